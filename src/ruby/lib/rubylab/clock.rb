@@ -1,0 +1,16 @@
+# frozen_string_literal: true
+
+module Rubylab
+  # The runner's clock, for budgets and time limits. Workers time with their own.
+  module Clock
+    #: () -> Float
+    def self.now = Process.clock_gettime(Process::CLOCK_MONOTONIC).to_f
+
+    #: () { () -> void } -> Float
+    def self.seconds
+      start = now
+      yield
+      now - start
+    end
+  end
+end

@@ -1,0 +1,76 @@
+# frozen_string_literal: true
+
+require "etc"
+require "socket"
+require_relative "toolchain/shell"
+
+module Rubylab
+  # The computer that measures: what to record of it, and how to hold a process to one of its cores.
+  module Machine
+    #: () -> Hash[Symbol, untyped]
+    def self.describe
+      system = Etc.uname
+      { host: ENV.fetch("RUBYLAB_HOST") { Socket.gethostname }, cpu: cpu, cores: Etc.nprocessors,
+        memory_bytes: field("/proc/meminfo", "MemTotal")&.to_i&.*(1024),
+        kernel: "#{system[:sysname]} #{system[:release]} #{system[:machine]}", mitigations: mitigations,
+        governor: read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
+        load_average: read("/proc/loadavg")&.to_f }
+    end
+
+    # The cores that this process may use. Empty where it cannot pin.
+    #: () -> Array[Integer]
+    def self.cores
+      list = field("/proc/self/status", "Cpus_allowed_list") if Toolchain::Shell.which("taskset")
+      list.to_s.split(",").flat_map { |range| (range.to_i..range.split("-").last.to_i).to_a }
+    end
+
+    # Holds processes to `cores`, all their threads too.
+    #: (Array[Integer], Array[Integer]) -> void
+    def self.pin(pids, cores)
+      pids.each { |pid| taskset("-a", cores, pid) }
+    end
+
+    # Holds the calling thread to one core for the length of the block.
+    #: (Integer?) { () -> untyped } -> untyped
+    def self.on_core(core)
+      return yield unless core
+
+      allowed = cores
+      thread = File.basename(File.readlink("/proc/thread-self")).to_i
+      begin
+        taskset(nil, [core], thread)
+        yield
+      ensure
+        taskset(nil, allowed, thread)
+      end
+    end
+
+    #: (String?, Array[Integer], Integer) -> void
+    def self.taskset(flag, cores, id)
+      Kernel.system("taskset", *flag, "-p", "-c", cores.join(","), id.to_s, out: File::NULL, err: File::NULL)
+    end
+
+    #: () -> String
+    def self.cpu
+      return Toolchain::Shell.run("sysctl failed", %w[/usr/sbin/sysctl -n machdep.cpu.brand_string]).strip if RUBY_PLATFORM.include?("darwin")
+
+      field("/proc/cpuinfo", "model name") || Etc.uname[:machine]
+    end
+
+    #: () -> Hash[String, String?]
+    def self.mitigations
+      Dir.glob("/sys/devices/system/cpu/vulnerabilities/*").to_h { |path| [File.basename(path), read(path)] }
+    end
+
+    #: (String, String) -> String?
+    def self.field(path, name) = read(path)&.[](/^#{name}\s*:\s*(.*)$/, 1)
+
+    #: (String) -> String?
+    def self.read(path)
+      File.read(path).strip
+    rescue SystemCallError
+      nil
+    end
+    private_class_method :taskset, :cpu, :mitigations, :field, :read
+  end
+end

@@ -1,0 +1,85 @@
+# frozen_string_literal: true
+
+require_relative "analysis"
+require_relative "result_file"
+
+module Rubylab
+  # A finished run. It is a file from the start, and shows itself as the verdict table.
+  class Result
+    attr_reader :path #: String
+
+    # A `scratch` file lies in the cache until the user saves it.
+    #: (String, ?scratch: bool) -> void
+    def initialize(path, scratch: false)
+      @path = path
+      @scratch = scratch
+      @tables = {} #: Hash[String, String]
+    end
+
+    # A name that ends in .gz is compressed.
+    #: (untyped, ?overwrite: bool) -> Result
+    def save(destination, overwrite: false)
+      target = destination.to_s
+      return self if File.identical?(target, path)
+
+      copy_to(target, overwrite)
+      File.unlink(path) if @scratch
+      @path = File.expand_path(target)
+      @scratch = false
+      self
+    rescue Errno::EEXIST
+      raise Error, "#{target} already exists; save under another name, or pass `overwrite: true`"
+    rescue SystemCallError => e
+      raise Error, "cannot save to #{target}: #{e.message}. The result is still at #{path}"
+    end
+
+    # The rows of `rubylab compare --format json`, with Symbol keys. Takes `baseline:`, `metric:` and `margin:`.
+    #: (**untyped) -> Array[Hash[Symbol, untyped]]
+    def comparisons(**options)
+      flags = options.map { |name, value| "--#{name}=#{value}" }
+      JSON.parse(Analysis.call(["compare", path, "--format=json", *flags]), symbolize_names: true)[:comparisons]
+    end
+
+    # Whether every variant proved its treatment and was measured.
+    #: () -> bool
+    def valid?
+      valid = true
+      ResultFile.read(path) { |record| valid = false if record[:type] == "problem" && record[:invalid] }
+      valid
+    end
+
+    #: () -> String
+    def to_s = table("table") { |message| message }
+    alias inspect to_s
+
+    # Never raises: an error here would hang IRuby.
+    #: () -> String
+    def to_html = table("html") { |message| "<pre>#{Text.html(message)}</pre>" }
+
+    private
+
+    #: (String) { (String) -> String } -> String
+    def table(format)
+      @tables[format] ||= Analysis.call(["compare", path, "--format=#{format}"])
+    rescue Error, SystemCallError => e
+      yield e.message
+    end
+
+    # The name appears only when the copy is whole.
+    #: (String, bool) -> void
+    def copy_to(target, overwrite)
+      raise Errno::EEXIST if File.exist?(target) && !overwrite
+
+      FileUtils.mkdir_p(File.dirname(target))
+      partial = "#{target}.#{Process.pid}.partial"
+      if target.end_with?(".gz") && !path.end_with?(".gz")
+        Zlib::GzipWriter.open(partial, Zlib::BEST_COMPRESSION) { |gzip| IO.copy_stream(path, gzip) }
+      else
+        FileUtils.cp(path, partial)
+      end
+      File.rename(partial, target)
+    ensure
+      FileUtils.rm_f(partial) if partial
+    end
+  end
+end

@@ -1,0 +1,127 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require "json"
+require "zlib"
+require_relative "errors"
+
+module Rubylab
+  # The result on disk: one JSON document with a record to a line (docs/formats.md). Each append rewrites only the
+  # closing line, so the file is whole between rounds, and a write that is cut short costs only its own record.
+  class ResultFile
+    FORMAT = "rubylab-result"
+    VERSION = 1
+    OPENING = ',"records":['
+    CLOSING = "]}\n"
+
+    attr_reader :path #: String
+
+    # Yields each whole record with the offset of its end, and returns the header.
+    #: (String) ?{ (untyped, Integer) -> void } -> untyped
+    def self.read(path)
+      gzip = File.binread(path, 2) == "\x1f\x8b".b
+      io = gzip ? Zlib::GzipReader.open(path, encoding: "UTF-8") : File.new(path, "r:UTF-8") #: untyped
+      header = parse_header(path, io.gets.to_s)
+      while block_given? && (record = parse(io.gets.to_s.delete_prefix(",")))
+        yield record, io.pos
+      end
+      header
+    ensure
+      io&.close
+    end
+
+    #: (String, String) -> untyped
+    def self.parse_header(path, line)
+      header = parse("#{line.scrub.chomp}]}\n")
+      raise Error, "#{path} is not a result as rubylab wrote it" unless header.is_a?(Hash) && header[:format] == FORMAT
+      raise Error, "#{path} was written by a newer rubylab; upgrade to use it" if header[:version] > VERSION
+
+      header
+    end
+
+    #: (String) -> untyped
+    def self.parse(line)
+      JSON.parse(line, symbolize_names: true) if line.end_with?("\n")
+    rescue JSON::ParserError
+      nil
+    end
+    private_class_method :parse_header, :parse
+
+    #: (String, Hash[Symbol, untyped], overwrite: bool) -> ResultFile
+    def self.create(path, header, overwrite:)
+      FileUtils.mkdir_p(File.dirname(path))
+      opening = "#{JSON.generate({ format: FORMAT, version: VERSION, **header }).chop}#{OPENING}\n"
+      new(path, File::CREAT | (overwrite ? 0 : File::EXCL)).tap { |file| file.start_with(opening) }
+    rescue Errno::EEXIST
+      raise Error, taken(path)
+    end
+
+    #: (String) -> ResultFile
+    def self.reopen(path)
+      new(path, 0).tap(&:find_end)
+    end
+
+    #: (String) -> String
+    def self.taken(path)
+      "#{path} already exists; choose another name, or ask to resume or overwrite it (--resume, --overwrite)"
+    end
+
+    #: (String, Integer) -> void
+    def initialize(path, flags)
+      @path = path
+      @file = File.new(path, File::WRONLY | flags)
+      @end = 0
+      @separator = ""
+      return if @file.flock(File::LOCK_EX | File::LOCK_NB)
+
+      close
+      raise Error, "another run is writing #{path}"
+    end
+
+    #: (String) -> void
+    def start_with(opening)
+      @file.truncate(0)
+      write(opening)
+    end
+
+    # Drops a record that was cut short.
+    #: () -> void
+    def find_end
+      @end = File.open(path, "rb", &:readline).bytesize
+      ResultFile.read(path) do |_, offset|
+        @end = offset
+        @separator = ","
+      end
+      seal
+    end
+
+    #: (Hash[Symbol, untyped]) -> void
+    def append(record)
+      write("#{@separator}#{JSON.generate(record)}\n")
+      @separator = ","
+    end
+
+    #: () -> void
+    def close = @file.close
+
+    private
+
+    #: (String) -> void
+    def write(line)
+      bytes = (line + CLOSING).b
+      done = 0
+      done += @file.pwrite(bytes.byteslice(done..).to_s, @end + done) while done < bytes.bytesize
+      @end += line.bytesize
+    rescue Errno::ENOSPC, Errno::EDQUOT, Errno::EFBIG => e
+      seal if @end.positive?
+      raise Error, "cannot write #{path}: #{e.class.new.message}. Its finished rounds are kept; make room, then resume"
+    end
+
+    # Needs no new space: the closing line stood here before.
+    #: () -> void
+    def seal
+      @file.pwrite(CLOSING, @end)
+      @file.truncate(@end + CLOSING.bytesize)
+    end
+  end
+end

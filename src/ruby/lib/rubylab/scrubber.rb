@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+require "rbconfig"
+require_relative "text"
+require_relative "toolchain/cache"
+
+module Rubylab
+  # Makes a record fit to publish: this machine's folders become placeholders, and secrets are taken out.
+  class Scrubber
+    SECRET_NAME = /SECRET|TOKEN|PASS(WORD|WD|PHRASE)?\b|PASSWORD|CREDENTIAL|PRIVATE|AUTH\b|AUTHORIZATION|KEY(S|_|\b)|DSN/i #: Regexp
+    URL_LOGIN = %r{(?<=://)[^/\s@"']+(?=@)} #: Regexp
+    REDACTED = "{{redacted}}"
+
+    # Longest first, so that a cache inside the home folder keeps its own name.
+    #: () -> Array[[String, String]]
+    def self.places
+      { "{{cache}}" => Toolchain::Cache.root, "{{ruby}}" => RbConfig::CONFIG["prefix"], "{{home}}" => Dir.home,
+        "{{rubylab}}" => File.expand_path("../../..", __dir__) }
+        .reject { |_, path| %w[/ /usr /usr/local].include?(path) }.sort_by { |_, path| -path.size }
+    end
+
+    #: (String) -> String
+    def self.restore(text) = places.reduce(text) { |done, (mark, path)| done.gsub(mark) { path } }
+
+    # `envs` are the environments whose secret values must not appear anywhere, not even in an error message.
+    #: (Array[Hash[String, String?]]) -> void
+    def initialize(envs)
+      secrets = [ENV.to_h, *envs].flat_map { |env| env.select { |name, _| name.match?(SECRET_NAME) }.values }
+      # A short value, such as "true", would match innocent text.
+      @secrets = secrets.compact.map { Text.utf8(_1) }.select { |secret| secret.size >= 8 }.sort_by { -_1.size } #: Array[String]
+      @places = Scrubber.places.map { |mark, path| [%r{(?<![\w/.])#{Regexp.escape(path)}(?![\w.-])|(?<=-I|-r|-L)#{Regexp.escape(path)}}, mark] } #: Array[[Regexp, String]]
+    end
+
+    #: (untyped) -> untyped
+    def call(value)
+      case value
+      when String then text(value)
+      when Array then value.first.is_a?(Numeric) ? value : value.map { |item| call(item) }
+      when Hash then value.to_h { |key, item| [call(key), key == :env ? environment(item) : call(item)] }
+      else value
+      end
+    end
+
+    private
+
+    #: (untyped) -> untyped
+    def environment(env) = env.to_h { |name, value| [name, value && name.match?(SECRET_NAME) ? REDACTED : call(value)] }
+
+    #: (String) -> String
+    def text(string)
+      clean = @secrets.reduce(Text.utf8(string)) { |done, secret| done.gsub(secret, REDACTED) }
+      @places.reduce(clean) { |done, (path, mark)| done.gsub(path, mark) }.gsub(URL_LOGIN, REDACTED)
+    end
+  end
+end

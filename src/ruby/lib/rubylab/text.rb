@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+module Rubylab
+  # Makes any bytes safe to show. Invalid UTF-8 cannot go into JSON, and hangs IRuby without a word.
+  module Text
+    ENTITIES = { "&" => "&amp;", "<" => "&lt;", ">" => "&gt;", '"' => "&quot;", "$" => "<span>$</span>" }.freeze #: Hash[String, String]
+
+    #: (untyped) -> String
+    def self.utf8(value)
+      value.to_s.dup.force_encoding(Encoding::UTF_8).scrub { |bytes| hex(bytes) }
+    end
+
+    # Control characters as hex too, so that text cannot steer a terminal.
+    #: (untyped) -> String
+    def self.printable(value)
+      utf8(value).gsub(/[\x00-\x09\x0b-\x1f\x7f]/) { |character| hex(character) }
+    end
+
+    #: (untyped) -> String
+    def self.xml(value)
+      printable(value).gsub(/[&<>"]/, ENTITIES)
+    end
+
+    # Dollar signs are wrapped, or Jupyter would typeset what lies between two of them as mathematics.
+    #: (untyped) -> String
+    def self.html(value)
+      printable(value).gsub(/[&<>"$]/, ENTITIES)
+    end
+
+    #: (String) -> String
+    def self.hex(bytes)
+      bytes.bytes.map { |byte| format("\\x%02X", byte) }.join
+    end
+
+    #: (String) -> String
+    def self.slug(name)
+      slug = name.downcase.gsub(/[^[:alnum:].]+/, "-").gsub(/\A[-.]+|-\z/, "")[0, 60].to_s
+      slug.empty? ? "study" : slug
+    end
+  end
+end

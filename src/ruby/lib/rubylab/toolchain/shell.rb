@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+require "rbconfig"
+require "tempfile"
+require_relative "../children"
+require_relative "../errors"
+require_relative "../text"
+
+module Rubylab
+  # Finds, installs and builds what variants ask for. Nothing here is timed.
+  module Toolchain
+    # Runs build tools. They keep the user's proxies and mirrors, but not the Ruby set-up of this process.
+    module Shell
+      INHERITED_RUBY = /\A(RUBYOPT|RUBYLIB|RUBYGEMS_GEMDEPS|GEM_(HOME|PATH)|BUNDLER_.*|BUNDLE_(GEMFILE|BIN_PATH|LOCKFILE)|
+                          GIT_(DIR|INDEX_FILE|WORK_TREE)|MAKEFLAGS|(C|CPP|CXX|LD)FLAGS)\z/x #: Regexp
+      TELLING = /error|fatal|cannot|could not|not found|no such|invalid|requires|does not exist/i #: Regexp
+
+      # Returns the command's standard output. On failure, the Error starts with `failure`.
+      #: (String, Array[String], ?env: Hash[String, String?], ?chdir: String) -> String
+      def self.run(failure, argv, env: {}, chdir: Dir.pwd)
+        Tempfile.create("rubylab") do |out|
+          Tempfile.create("rubylab") do |err|
+            status = finish(Children.start(environment.merge(env), argv, out: out, err: err, chdir: chdir))
+            output = Text.utf8(File.binread(out.path))
+            status.success? ? output : raise(Error, "#{failure}:\n#{gist(output + Text.utf8(File.binread(err.path)))}")
+          end
+        end
+      rescue Errno::ENOENT, Errno::EACCES, Errno::ENOEXEC => e
+        raise Error, "#{failure}: #{e.message}"
+      end
+
+      #: () -> Hash[String, String?]
+      def self.environment = ENV.to_h.reject { |name, _| name.match?(INHERITED_RUBY) }.merge("PATH" => path)
+
+      # Conda's Ruby names a compiler that lies beside it, so its folder comes first.
+      #: (*String) -> String
+      def self.path(*first)
+        [*first, RbConfig::CONFIG["bindir"], *ENV.fetch("PATH", "").split(File::PATH_SEPARATOR)].uniq.join(File::PATH_SEPARATOR)
+      end
+
+      #: (String) -> String?
+      def self.which(name)
+        path.split(File::PATH_SEPARATOR).map { |folder| File.join(folder, name) }
+            .find { |file| File.file?(file) && File.executable?(file) }
+      end
+
+      # The lines of a log that say what went wrong, or else its last ones.
+      #: (String) -> String
+      def self.gist(log)
+        lines = log.lines.map(&:strip).reject(&:empty?)
+        telling = lines.grep(TELLING).grep_v(/ -W(no-)?error/).uniq
+        (telling.any? ? telling.first(8) : lines.last(8)).map { |line| "  #{line[0, 300]}" }.join("\n")
+      end
+
+      #: (Integer) -> untyped
+      def self.finish(pid)
+        Children.wait(pid, nil)
+      ensure
+        Children.stop(pid)
+      end
+      private_class_method :finish
+    end
+  end
+end

@@ -1,0 +1,15 @@
+# frozen_string_literal: true
+
+# Loaded through RUBYOPT into commands and servers, which have no channel to the runner. Each Ruby process leaves
+# a report in the runner's folder as it exits. Being registered first, this hook runs last.
+
+require_relative "probe"
+
+folder = ENV.fetch("RUBYLAB_REPORTS")
+full = ENV.key?("RUBYLAB_REPORT_STATE")
+
+at_exit do
+  probe = Rubylab::Worker::Probe
+  report = { peak_memory: probe.peak_memory, state: full ? probe.state : nil }
+  File.binwrite(File.join(folder, "#{Process.pid}.report"), Marshal.dump(report))
+end

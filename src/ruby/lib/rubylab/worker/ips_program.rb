@@ -1,0 +1,86 @@
+# frozen_string_literal: true
+
+require_relative "ips_job"
+
+module Rubylab
+  module Worker
+    # One report of a benchmark-ips script, behind the same methods as Program. The script runs unchanged, with our
+    # IpsJob in place of the gem's.
+    class IpsProgram
+      # Every `Benchmark.ips` block of the script: its labels, and the seconds it asked for per report.
+      #: (String) -> Array[untyped]
+      def self.list(path)
+        blocks = [] #: Array[untyped]
+        begin
+          run_script(path) { |job| blocks << { labels: job.reports.map(&:first), seconds: job.seconds } }
+        rescue SystemExit => e
+          raise unless e.success?
+        end
+        blocks
+      end
+
+      #: (untyped) { (IpsProgram) -> void } -> void
+      def self.find(place)
+        index = -1
+        run_script(place[:path]) do |job|
+          next unless (index += 1) == place[:block]
+
+          _, action = job.reports.fetch(place[:report])
+          yield new(action)
+        end
+        raise "the script did not reach its Benchmark.ips block number #{place[:block] + 1} under this variant"
+      end
+
+      #: (String) { (IpsJob) -> void } -> void
+      def self.run_script(path, &on_job)
+        IpsJob.install(&on_job)
+        $PROGRAM_NAME = path
+        load path
+      end
+
+      #: (untyped) -> void
+      def initialize(action)
+        @action = action
+      end
+
+      #: () -> Hash[String, untyped]
+      def inputs
+        {}
+      end
+
+      #: () -> untyped
+      def value
+        return TOPLEVEL_BINDING.eval("->() { #{@action}\n}").call if @action.is_a?(String) # rubocop:disable Style/DocumentDynamicEvalDefinition
+
+        counted? ? @action.call(1) : @action.call
+      end
+
+      #: () -> untyped
+      def loop
+        return ->(calls) { (calls.positive? && @action.call(calls) && -1) || -1 } if counted?
+
+        compile(@action)
+      end
+
+      #: () -> untyped
+      def empty_loop
+        compile(@action.is_a?(String) || counted? ? "nil" : proc {})
+      end
+
+      private
+
+      # As in benchmark-ips, a block that takes an argument does its own looping.
+      #: () -> bool
+      def counted?
+        @action.respond_to?(:arity) && @action.arity.positive?
+      end
+
+      #: (untyped) -> untyped
+      def compile(action)
+        scope = TOPLEVEL_BINDING.dup
+        scope.local_variable_set(:__action, action)
+        scope.eval(Program.loop_source(action.is_a?(String) ? action : "__action.call", false), "(report)")
+      end
+    end
+  end
+end

@@ -1,0 +1,99 @@
+# frozen_string_literal: true
+
+module Rubylab
+  module Worker
+    # What this process really is, whatever was asked for. The runner's Proof compares the two.
+    module Probe
+      ALLOCATORS = /jemalloc|tcmalloc|mimalloc/.freeze #: Regexp
+      MJIT_PATIENCE = 5
+
+      #: () -> Hash[Symbol, untyped]
+      def self.state
+        features = $LOADED_FEATURES.dup
+        require "rbconfig"
+        { description: RUBY_DESCRIPTION, engine: RUBY_ENGINE, version: RUBY_VERSION, executable: RbConfig.ruby,
+          compiler: RbConfig::CONFIG["CC_VERSION_MESSAGE"] || RbConfig::CONFIG["CC"], jit: working_jit,
+          allocators: allocators, gemfile: defined?(Bundler) ? ENV.fetch("BUNDLE_GEMFILE", nil) : nil,
+          gems: gems, features: features, load_path: $LOAD_PATH.map(&:to_s) }
+      end
+
+      #: () -> String?
+      def self.jit
+        return nil unless RUBY_ENGINE == "ruby"
+
+        name = %w[YJIT ZJIT RJIT MJIT].find do |jit|
+          compiler = RubyVM.const_defined?(jit, false) && RubyVM.const_get(jit)
+          compiler.respond_to?(:enabled?) && compiler.enabled?
+        end
+        name&.downcase
+      end
+
+      # MJIT calls a C compiler at run time, and says that it is on even where that compiler is gone.
+      #: () -> String?
+      def self.working_jit
+        return jit unless jit == "mjit" && maps
+
+        (MJIT_PATIENCE * 20).times do
+          return "mjit" if maps.to_s.include?("_ruby_mjit_")
+
+          20_000.times { |count| bait(count) }
+          sleep 0.05
+        end
+        nil
+      end
+
+      #: (Integer) -> Integer
+      def self.bait(count)
+        count + 1
+      end
+
+      #: () -> Array[untyped]?
+      def self.allocators
+        maps&.scan(%r{/lib(#{ALLOCATORS})[^/]*\.so}o)&.flatten&.uniq
+      end
+
+      #: () -> String?
+      def self.maps
+        File.binread("/proc/self/maps") if File.exist?("/proc/self/maps")
+      end
+
+      #: () -> Array[untyped]
+      def self.gems
+        specs = defined?(Gem) ? Object.const_get(:Gem).loaded_specs.values : nil
+        Array(specs).map { |spec| { name: spec.name, version: spec.version.to_s, folder: spec.full_gem_path } }
+      end
+
+      # VmHWM is this process's own. `ru_maxrss` would start from the size of its parent.
+      #: () -> Integer?
+      def self.peak_memory
+        kilobytes = File.read("/proc/self/status")[/^VmHWM:\s*(\d+)/, 1] if File.exist?("/proc/self/status")
+        kilobytes && (kilobytes.to_i * 1024)
+      end
+
+      # With the CPU time of finished children.
+      #: () -> Integer
+      def self.cpu_ns
+        times = Process.times
+        ((times.utime + times.stime + times.cutime + times.cstime) * 1e9).to_i
+      end
+
+      #: (Integer) -> Hash[Symbol, untyped]
+      def self.usage(cpu_before)
+        { cpu_ns: cpu_ns - cpu_before, threads: Thread.list.size, peak_memory: peak_memory }
+      end
+
+      # An exception and its causes as plain data, since the runner may not have their classes.
+      #: (Exception?) -> Array[Hash[Symbol, untyped]]
+      def self.causes(error)
+        chain = [] #: Array[Exception]
+        while error && chain.none? { |seen| seen.equal?(error) }
+          chain << error
+          error = error.cause
+        end
+        chain.map do |link|
+          { class: link.class.name, message: String.new(link.message.to_s), backtrace: Array(link.backtrace).first(200) }
+        end
+      end
+    end
+  end
+end

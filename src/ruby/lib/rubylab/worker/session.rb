@@ -1,0 +1,113 @@
+# frozen_string_literal: true
+
+require_relative "canonical"
+require_relative "probe"
+require_relative "program"
+require_relative "stopwatch"
+
+$LOAD_PATH.push(File.expand_path("../../..", __FILE__))
+
+module Rubylab
+  autoload :Payloads, File.expand_path("../../payloads.rb", __FILE__)
+
+  module Worker
+    # Answers the runner's requests. They travel on two pipes of their own, so the code may print or read stdin.
+    class Session
+      # @rbs @program: untyped
+
+      #: (IO, IO) -> void
+      def initialize(requests, replies)
+        @requests = requests
+        @replies = replies
+        [requests, replies].each { |pipe| pipe.close_on_exec = true }
+        @replies.sync = true
+        @stopwatch = Stopwatch.new
+      end
+
+      # Ends with `exit!`, so that the code's `at_exit` hooks never run.
+      #: () -> void
+      def serve
+        until @requests.eof?
+          name, *arguments = Marshal.load(@requests) # rubocop:disable Security/MarshalLoad -- from our own runner
+          reply(:ok, __send__(name, *arguments))
+        end
+      rescue Exception => e # rubocop:disable Lint/RescueException -- `exit` and SyntaxError are findings too
+        reply(:error, Probe.causes(e))
+      ensure
+        exit!(0)
+      end
+
+      private
+
+      #: (Symbol, untyped) -> void
+      def reply(status, value)
+        @replies.write(Marshal.dump([status, value]))
+      end
+
+      #: (untyped) -> void
+      def prepare(job)
+        @program = Program.new(job)
+        return unless job[:script]
+
+        require_relative "ips_program"
+        # The script is still inside Benchmark.ips while we serve, so what it set up around that block stays alive.
+        IpsProgram.find(job[:script]) do |program|
+          @program = program
+          reply(:ok, nil)
+          serve
+        end
+      end
+
+      #: (String) -> untyped
+      def list_reports(path)
+        require_relative "ips_program"
+        IpsProgram.list(path)
+      end
+
+      #: () -> untyped
+      def check
+        input = Canonical.text(@program.inputs)
+        { input: input, output: Canonical.text(@program.value) }
+      end
+
+      #: (Integer) -> untyped
+      def calibrate(nanoseconds)
+        before = input_sizes
+        call = @stopwatch.estimate(@program.loop, nanoseconds)
+        grown = input_sizes.select { |name, size| before[name] && size > before[name] + 16 }
+        { call_ns: call, floor_ns: @stopwatch.estimate(@program.empty_loop, nanoseconds / 8), grown: grown.keys }
+      end
+
+      #: () -> untyped
+      def input_sizes
+        @program.inputs.map { |name, value| [name, Canonical.size(value)] }.to_h
+      end
+
+      # Times one slice per order of 8 bytes, until an order for no calls. Nothing here allocates, so the only
+      # garbage in the process is the code's own.
+      #: () -> untyped
+      def slices
+        order = String.new
+        loop_to_time = @program.loop
+        before = Probe.cpu_ns
+        reply(:ok, nil)
+        while @requests.read(8, order) && (calls = number(order, 4)).positive?
+          @stopwatch.slice(loop_to_time, number(order, 0), calls)
+          @replies.syswrite(".")
+        end
+        { readings: @stopwatch.readings, jit: Probe.jit, usage: Probe.usage(before) }
+      end
+
+      #: (untyped, Integer) -> Integer
+      def number(bytes, at)
+        (bytes.getbyte(at) << 24) | (bytes.getbyte(at + 1) << 16) | (bytes.getbyte(at + 2) << 8) |
+          bytes.getbyte(at + 3)
+      end
+
+      #: () -> untyped
+      def state
+        Probe.state
+      end
+    end
+  end
+end

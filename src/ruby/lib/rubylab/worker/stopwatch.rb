@@ -1,0 +1,102 @@
+# frozen_string_literal: true
+
+require_relative "run_queue"
+
+module Rubylab
+  module Worker
+    # Times slices. `readings` is flat, seven integers a slice, because an Array per slice would be garbage of ours
+    # in the heap that is measured: start, wall, CPU and stolen nanoseconds, allocations, GC runs, GC nanoseconds.
+    # A counter that this Ruby lacks reads nil.
+    class Stopwatch
+      # Taken before the user's code runs, since that may replace the clock.
+      CLOCK = Process.method(:clock_gettime) #: untyped
+      MONOTONIC = Process::CLOCK_MONOTONIC #: untyped
+
+      attr_reader :readings #: Array[Integer?]
+
+      #: () -> void
+      def initialize
+        @readings = []
+        @cruby = RUBY_ENGINE == "ruby"
+        @times_gc = @cruby && GC.respond_to?(:total_time)
+        @run_queue = RunQueue.new
+      end
+
+      # The untimed lead-in refills the caches that the other variants have just used.
+      #: (untyped, Integer, Integer) -> void
+      def slice(work, lead_in, calls)
+        work.call(lead_in)
+        gc_runs = gc_count
+        gc_time = gc_ns
+        objects = allocations
+        time(work, calls)
+        @readings << (objects && (allocations - objects)) << (gc_runs && (gc_count - gc_runs))
+        @readings << (gc_time && (gc_ns - gc_time))
+      end
+
+      # A rough time per call, to size the slices: the best of the larger batches, so that a pause or a JIT's first
+      # calls do not shrink them.
+      #: (untyped, Integer) -> Float
+      def estimate(work, nanoseconds)
+        deadline = now + nanoseconds
+        calls = 1
+        best = Float::INFINITY
+        # Bounded for a clock that does not move.
+        2000.times do
+          start = now
+          check_complete(work.call(calls))
+          took = now - start
+          best = [best, took.to_f / calls].min || best
+          break if now >= deadline
+
+          calls *= 2 if took < nanoseconds / 100 && calls < 1 << 20
+        end
+        best
+      end
+
+      private
+
+      #: (untyped, Integer) -> void
+      def time(work, calls)
+        @run_queue.start
+        cpu = cpu_ns
+        start = now
+        left = work.call(calls)
+        wall = now - start
+        cpu &&= cpu_ns - cpu
+        @readings << start << wall << cpu << (cpu && @run_queue.stolen(wall - cpu))
+        check_complete(left)
+      end
+
+      #: (untyped) -> void
+      def check_complete(left)
+        raise "the code left the timing loop early; remove its `break` or `return`" unless left == -1
+      end
+
+      #: () -> Integer
+      def now
+        CLOCK.call(MONOTONIC, :nanosecond)
+      end
+
+      #: () -> untyped
+      def cpu_ns
+        CLOCK.call(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond) if @cruby
+      end
+
+      #: () -> untyped
+      def allocations
+        GC.stat(:total_allocated_objects) if @cruby
+      end
+
+      #: () -> untyped
+      def gc_count
+        GC.count if @cruby
+      end
+
+      #: () -> untyped
+      def gc_ns
+        GC.total_time if @times_gc
+      end
+    end
+  end
+end

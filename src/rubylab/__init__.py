@@ -1,0 +1,34 @@
+"""Loads benchmark results into pandas and judges them. The Ruby gem of the same name measures.
+
+`load` gives one row per run and metric, `compare` turns that into verdicts, and `rubylab.stats` and `rubylab.plots`
+hold the rest.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from rubylab.errors import InputError
+
+if TYPE_CHECKING:
+    from rubylab import plots, stats
+    from rubylab.readers import load, load_samples
+    from rubylab.report.tables import show
+    from rubylab.stats import compare
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "compare", "load", "load_samples", "plots", "show", "stats"]
+
+_HOMES = {"load": "readers", "load_samples": "readers", "compare": "stats", "show": "report.tables"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: `rubylab run` should not hold pandas while it measures, nor `compare` wait for matplotlib.
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"rubylab.{_HOMES[name]}"), name)
+    if name in __all__:
+        return importlib.import_module(f"rubylab.{name}")
+    raise AttributeError(f"module 'rubylab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

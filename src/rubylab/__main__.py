@@ -1,0 +1,5 @@
+import sys
+
+from rubylab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,28 @@
+"""The `rubylab` command. Results go to standard output; progress and errors go to standard error."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+from rubylab.cli.arguments import parser
+from rubylab.errors import InputError
+from rubylab.wording import printable
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = parser().parse_args(argv)
+    try:
+        # Each command imports only what it needs.
+        status: int = importlib.import_module(f"rubylab.cli.{arguments.command}").main(arguments)
+    except InputError as error:
+        print(f"rubylab: {printable(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status

@@ -1,0 +1,43 @@
+"""`rubylab compare`, and the judging and the gate that `run` and `report` share with it."""
+
+import sys
+from argparse import Namespace
+
+import pandas as pd
+
+from rubylab import readers, stats
+from rubylab.errors import InputError
+from rubylab.report import tables
+from rubylab.wording import printable, sentence
+
+GATE_FAILED = 1
+INVALID = 3
+
+
+def main(arguments: Namespace) -> int:
+    return print_verdicts(load(arguments), arguments)
+
+
+def load(arguments: Namespace) -> pd.DataFrame:
+    return readers.load(*arguments.inputs, columns=dict(arguments.column), unit=arguments.unit, paired=arguments.paired)
+
+
+def judge(frame: pd.DataFrame, arguments: Namespace) -> pd.DataFrame:
+    return stats.compare(frame, arguments.baseline, arguments.metric, arguments.margin, method=arguments.method)
+
+
+def print_verdicts(frame: pd.DataFrame, arguments: Namespace) -> int:
+    comparisons = judge(frame, arguments)
+    sys.stdout.write(tables.render(frame, comparisons, arguments.format, arguments.metric))
+    return exit_status(frame, comparisons, arguments.fail_on)
+
+
+def exit_status(frame: pd.DataFrame, comparisons: pd.DataFrame, fail_on: list[str]) -> int:
+    if frame["invalid"].notna().any():
+        return INVALID
+    if fail_on and comparisons.empty:
+        raise InputError("--fail-on has nothing to judge: no benchmark has two variants")
+    failed = comparisons[comparisons["verdict"].isin(fail_on)].to_dict("records")
+    for row in failed:
+        print(f"rubylab: gate failed, {row['verdict']}. {printable(sentence(row))}", file=sys.stderr)
+    return GATE_FAILED if failed else 0

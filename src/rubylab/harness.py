@@ -1,0 +1,44 @@
+"""Starts the Ruby half. The gem travels inside this package, so any Ruby from 3.1 on PATH is enough."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from rubylab.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent
+# In a wheel the gem is inside the package, and in a checkout beside it.
+GEM = _PACKAGE / "ruby" if (_PACKAGE / "ruby").is_dir() else _PACKAGE.parent / "ruby"
+
+
+def ruby() -> str:
+    beside = Path(sys.prefix) / "bin" / "ruby"
+    found = os.environ.get("RUBYLAB_RUBY") or (str(beside) if beside.exists() else shutil.which("ruby"))
+    if not found or not shutil.which(found):
+        raise InputError("measuring needs Ruby 3.1 or later on PATH, or its path in RUBYLAB_RUBY")
+    return found
+
+
+def call(program: str, arguments: list[str]) -> tuple[int, str]:
+    """Runs one of the gem's programs, and returns its exit status and standard output.
+
+    It holds a pipe from us, and stops as if interrupted when that closes, so even `kill -9` here ends the run.
+    """
+    lifeline, ours = os.pipe()
+    env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
+    command = [ruby(), str(GEM / "exe" / program), *arguments]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, pass_fds=[lifeline], env=env | {"RUBYLAB_LIFELINE": str(lifeline)}
+    ) as process:
+        os.close(lifeline)
+        # Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept.
+        previous = signal.signal(signal.SIGINT, lambda *_: process.send_signal(signal.SIGINT))
+        try:
+            output = process.communicate()[0]
+        finally:
+            signal.signal(signal.SIGINT, previous)
+            os.close(ours)
+    return (process.returncode if process.returncode >= 0 else 128 - process.returncode), os.fsdecode(output).strip()

@@ -1,0 +1,109 @@
+"""From what the user typed (a file, a folder, a glob, NAME=GLOB) to readings, choosing each reader by content."""
+
+import glob
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from rubylab.errors import InputError
+from rubylab.readers import driver, hyperfine, ips_json, ips_text, native, rails_ruby_bench, ruby_bench, stdlib, tidy_csv
+from rubylab.readers.document import Document
+from rubylab.readers.reading import Reading
+
+Input = str | os.PathLike[str]
+
+_JSON_READERS = (native.read, rails_ruby_bench.read, hyperfine.read, ruby_bench.read, ips_json.read)
+_TEXT_READERS = (driver.read, ips_text.read, stdlib.read)
+
+
+class UnknownFormatError(InputError):
+    """Not damaged, only not a result. In a folder that earns a warning."""
+
+
+def read_all(inputs: Iterable[Input], options: tidy_csv.Options, warnings: list[str]) -> list[tuple[str | None, Reading]]:
+    """Each file's reading, with the variant name that the user gave it."""
+    readings = []
+    seen: dict[tuple[str | None, bytes], Path] = {}
+    for given in inputs:
+        name, pattern = _split(given)
+        before = len(readings) + len(warnings)
+        for path, was_named in _paths(pattern):
+            document = Document(path)
+            key = name, hashlib.sha1(document.utf8, usedforsecurity=False).digest()
+            if key in seen:
+                warnings.append(f"{path} is a copy of {seen[key]} and was read once.")
+                continue
+            try:
+                readings.append((name, read_one(document, options)))
+                seen[key] = path
+            except UnknownFormatError:
+                if was_named:
+                    raise
+                warnings.append(f"{path} is not a result in a known format and was passed over.")
+        if len(readings) + len(warnings) == before or not readings:
+            raise InputError(f"{pattern} holds no result in a known format")
+    if not readings:
+        raise InputError("name at least one file or folder of results")
+    return readings
+
+
+def read_one(document: Document, options: tidy_csv.Options) -> Reading:
+    try:
+        reading = _first_match(document, options)
+    except InputError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        # A reader knew the file by its outline, and then met something that its writer never writes.
+        cause = f"the field {error} is missing" if isinstance(error, KeyError) else f"a field has the wrong form ({error})"
+        raise document.error(None, f"is damaged or was edited: {cause}") from error
+    if reading and reading.runs:
+        reading.source = document.name
+        reading.warnings += document.warnings
+        return reading
+    if document.json_error:
+        raise document.json_error
+    if not document.utf8.strip():
+        raise UnknownFormatError(f"{document.name} is empty")
+    if document.utf8.startswith((b"PK\x03\x04", "ÐÏ\x11à".encode())):
+        raise UnknownFormatError(f"{document.name} is a spreadsheet or a zip archive; save it as CSV, or unpack it")
+    raise UnknownFormatError(f"{document.name} holds no result in a known format{tidy_csv.header_hint(document)}")
+
+
+def _first_match(document: Document, options: tidy_csv.Options) -> Reading | None:
+    reading = next(filter(None, (read(document) for read in _JSON_READERS)), None)
+    if reading or document.json is not None:
+        return reading
+    return tidy_csv.read(document, options) or next(filter(None, (read(document) for read in _TEXT_READERS)), None)
+
+
+def _split(given: Input) -> tuple[str | None, str]:
+    text = os.fspath(given)
+    if isinstance(given, str) and not os.path.exists(text):
+        # A name may hold "=" too, as in ARENA_MAX=2=runs/*.json: take the first cut that finds files.
+        cuts = [(text[:at], text[at + 1 :]) for at in range(1, len(text)) if text[at] == "="]
+        for name, pattern in cuts:
+            if _matches(pattern):
+                return name, pattern
+        if cuts and not _matches(text):
+            return cuts[0]
+    return None, text
+
+
+def _matches(pattern: str) -> list[str]:
+    pattern = os.path.expanduser(pattern)
+    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
+
+
+def _paths(pattern: str) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether the user named it and not only its folder."""
+    matches = _matches(pattern)
+    if not matches:
+        raise InputError(f"there is no file {'that matches' if glob.has_magic(pattern) else 'called'} {pattern}")
+    for match in map(Path, matches):
+        if not match.is_dir():
+            yield match, True
+            continue
+        for path in sorted(match.rglob("*")):
+            if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(match).parts):
+                yield path, False

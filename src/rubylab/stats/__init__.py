@@ -1,0 +1,29 @@
+"""The statistics. Every function takes frames and returns a DataFrame, and none knows of files or figures.
+
+The unit of replication is the run. Samples inside a run are first reduced to one value for it.
+"""
+
+from rubylab.stats.comparison import compare, compare_summaries, geometric_mean, summarize
+from rubylab.stats.latency import client_totals, percentiles, throughput
+from rubylab.stats.seeds import seed_effect, seed_ratios
+from rubylab.stats.trends import growth, speed_index
+from rubylab.stats.variance import rounds_needed, variance_components
+from rubylab.stats.warmup import break_even, warmup
+
+__all__ = [
+    "break_even",
+    "client_totals",
+    "compare",
+    "compare_summaries",
+    "geometric_mean",
+    "growth",
+    "percentiles",
+    "rounds_needed",
+    "seed_effect",
+    "seed_ratios",
+    "speed_index",
+    "summarize",
+    "throughput",
+    "variance_components",
+    "warmup",
+]

@@ -1,0 +1,142 @@
+"""A 95% interval and a p-value for the shift between two samples, by each named method.
+
+A paired method takes the differences, and an unpaired one the baseline's and the candidate's values.
+"""
+
+import bisect
+import itertools
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from rubylab.stats.contrasts import Floats
+
+ALPHA = 0.05
+TRIM = 0.2
+RESAMPLES = 9999
+# Fixed, and apart from the seeds of the data and the schedule, so that one file always gives one answer.
+ANALYSIS_SEED = 20240
+
+
+class Shift(NamedTuple):
+    estimate: float
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+    se: float = math.nan
+    df: float = math.nan
+
+
+def student(estimate: float, se: float, df: float) -> Shift:
+    """Also for samples without spread, where SciPy's tests give NaN."""
+    if se < 1e-13:
+        return Shift(estimate, estimate, estimate, 1.0 if abs(estimate) < 1e-12 else 0.0, 0.0, df)
+    half = float(stats.t.ppf(1 - ALPHA / 2, df)) * se
+    return Shift(estimate, estimate - half, estimate + half, float(2 * stats.t.sf(abs(estimate) / se, df)), se, df)
+
+
+def combine(estimate: float, variances: list[float], dfs: list[float]) -> Shift:
+    """For an estimate whose variance is a sum of independent parts (Welch and Satterthwaite)."""
+    total = sum(variances)
+    spread = sum(variance**2 / df for variance, df in zip(variances, dfs, strict=True))
+    return student(estimate, math.sqrt(total), total**2 / spread if spread else sum(dfs))
+
+
+def paired_t(differences: Floats) -> Shift:
+    return student(float(differences.mean()), float(differences.std(ddof=1)) / math.sqrt(len(differences)), len(differences) - 1)
+
+
+def welch(ours: Floats, theirs: Floats) -> Shift:
+    variances = [float(sample.var(ddof=1)) / len(sample) for sample in (ours, theirs)]
+    return combine(float(theirs.mean() - ours.mean()), variances, [len(ours) - 1, len(theirs) - 1])
+
+
+def _trimmed(sample: Floats) -> tuple[float, float, int]:
+    """The trimmed mean, its variance after Yuen, and its degrees of freedom."""
+    kept = len(sample) - 2 * int(TRIM * len(sample))
+    winsorized = np.asarray(stats.mstats.winsorize(sample, (TRIM, TRIM)))
+    return float(stats.trim_mean(sample, TRIM)), float(winsorized.var()) * len(sample) / (kept * (kept - 1)), kept - 1
+
+
+def paired_trimmed(differences: Floats) -> Shift:
+    mean, variance, df = _trimmed(differences)
+    return student(mean, math.sqrt(variance), df)
+
+
+def yuen(ours: Floats, theirs: Floats) -> Shift:
+    base, other = _trimmed(ours), _trimmed(theirs)
+    return combine(other[0] - base[0], [base[1], other[1]], [base[2], other[2]])
+
+
+def _invert(steps: Floats, p_at: Callable[[float], float]) -> Shift:
+    """Hodges and Lehmann: a rank test's p-value changes only at `steps`, so its interval ends on two of them."""
+    estimate, steps = float(np.median(steps)), np.unique(steps)
+    if len(steps) == 1:
+        return student(estimate, 0, math.nan)
+    between = np.concatenate([[steps[0] - 1], (steps[:-1] + steps[1:]) / 2, [steps[-1] + 1]])
+    middle = int(np.searchsorted(between, estimate))
+    first = bisect.bisect_left(range(middle), True, key=lambda at: p_at(between[at]) > ALPHA)
+    beyond = middle + bisect.bisect_left(range(middle, len(between)), True, key=lambda at: p_at(between[at]) <= ALPHA)
+    if first == 0 or beyond == len(between):
+        return Shift(estimate, p=p_at(0))
+    return Shift(estimate, float(steps[first - 1]), float(steps[beyond - 1]), p_at(0))
+
+
+def signed_rank(differences: Floats) -> Shift:
+    rows, columns = np.triu_indices(len(differences))
+    averages = (differences[rows] + differences[columns]) / 2
+    return _invert(averages, lambda shift: float(stats.wilcoxon(differences - shift).pvalue))
+
+
+def rank_sum(ours: Floats, theirs: Floats) -> Shift:
+    gaps = np.subtract.outer(theirs, ours).ravel()
+    return _invert(gaps, lambda shift: float(stats.mannwhitneyu(theirs - shift, ours).pvalue))
+
+
+def _from_crossings(estimate: float, crossings: Floats) -> Shift:
+    """SciPy's permutation test gives no interval. Each rearrangement overtakes the observed statistic at one shift,
+    so the interval is two order statistics of those shifts (Hartigan, 1969), and the p-value a count of them."""
+    crossings, total = np.sort(crossings), len(crossings) + 1
+    p = min(1.0, 2 * (1 + min(int((crossings <= 1e-14).sum()), int((crossings >= -1e-14).sum()))) / total)
+    outside = int(total * ALPHA / 2)
+    return Shift(estimate, float(crossings[outside - 1]), float(crossings[-outside]), p) if outside else Shift(estimate, p=p)
+
+
+def sign_flips(differences: Floats) -> Shift:
+    size = len(differences)
+    if 2**size <= RESAMPLES:
+        flipped = np.array(list(itertools.product([False, True], repeat=size)))
+    else:
+        flipped = np.random.default_rng(ANALYSIS_SEED).integers(0, 2, (RESAMPLES, size), dtype=bool)
+    flipped = flipped[flipped.any(axis=1)]
+    return _from_crossings(float(differences.mean()), flipped @ differences / flipped.sum(axis=1))
+
+
+def relabellings(ours: Floats, theirs: Floats) -> Shift:
+    pooled, size = np.concatenate([ours, theirs]), len(ours)
+    if math.comb(len(pooled), size) <= RESAMPLES:
+        chosen = np.array(list(itertools.combinations(range(len(pooled)), size)))
+    else:
+        everyone = np.tile(np.arange(len(pooled), dtype=np.int32), (RESAMPLES, 1))
+        chosen = np.random.default_rng(ANALYSIS_SEED).permuted(everyone, axis=1)[:, :size]
+    swapped = (chosen >= size).sum(axis=1)
+    gains = pooled[chosen].sum(axis=1) - ours.sum()
+    return _from_crossings(float(theirs.mean() - ours.mean()), gains[swapped > 0] / swapped[swapped > 0])
+
+
+class Method(NamedTuple):
+    paired_name: str
+    paired: Callable[[Floats], Shift]
+    unpaired_name: str
+    unpaired: Callable[[Floats, Floats], Shift]
+
+
+METHODS = {
+    "t": Method("paired t", paired_t, "Welch's t", welch),
+    "rank": Method("Wilcoxon signed-rank", signed_rank, "Mann-Whitney", rank_sum),
+    "permutation": Method("paired permutation", sign_flips, "permutation", relabellings),
+    "trimmed": Method("paired 20% trimmed t", paired_trimmed, "Yuen's 20% trimmed t", yuen),
+}

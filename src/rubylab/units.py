@@ -1,0 +1,56 @@
+"""Units: how they are spelled in files, and how values are shown to people. Imports nothing else of ours."""
+
+import math
+import re
+
+SECONDS = {
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
+    **dict.fromkeys(["ms", "msec", "millisecond", "milliseconds"], 1e-3),
+    **dict.fromkeys(["us", "\N{MICRO SIGN}s", "\N{GREEK SMALL LETTER MU}s", "usec", "microseconds"], 1e-6),
+    **dict.fromkeys(["ns", "nsec", "nanoseconds"], 1e-9),
+    **dict.fromkeys(["min", "minutes"], 60.0),
+}
+BYTES = {"b": 1, "byte": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
+CALL_RATES = {"i/s", "ips", "it/s", "iter/s", "iterations/s", "ops/s", "op/s", "calls/s"}
+COUNTS = {"objects", "count", "allocations", "allocs"}
+
+_SCALES = {
+    "s": [(1.0, "s"), (1e-3, "ms"), (1e-6, "\N{MICRO SIGN}s"), (1e-9, "ns")],
+    "B": [(1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B")],
+}
+
+
+def standard(value: float, unit: str) -> tuple[float, str]:
+    """Times become seconds and sizes bytes. A rate of calls becomes the time of one call."""
+    key = unit.strip().lower()
+    if key in CALL_RATES:
+        return (1 / value if value else 0.0), "s"
+    if (per_call := re.sub(r"/(i|op|call)$", "", key)) in SECONDS:
+        return value * SECONDS[per_call], "s"
+    if key in BYTES:
+        return value * BYTES[key], "B"
+    return value, unit.strip()
+
+
+def is_rate(text: str) -> bool:
+    """Whether a unit or a column's name speaks of work per second."""
+    return bool(re.search(r"/s(ec)?\b|per[ _]sec|throughput|(^|[\W_])([fiqr]ps|req_s)($|[\W_])", text, re.IGNORECASE))
+
+
+def better(metric: str, unit: str) -> str:
+    return "higher" if unit not in ("s", "B") and is_rate(f"{metric} {unit}") else "lower"
+
+
+def scale_for(value: float, unit: str) -> tuple[float, str]:
+    """The divisor and unit in which a value of this size reads well."""
+    scales = _SCALES.get(unit, [(1.0, unit)])
+    return next((scale for scale in scales if abs(value) >= scale[0] or value == 0), scales[-1])
+
+
+def quantity(value: float, unit: str) -> str:
+    if not math.isfinite(value):
+        return "-"
+    divisor, name = scale_for(value, unit)
+    scaled = value / divisor
+    digits = f"{scaled:,.0f}" if abs(scaled) >= 99.95 or scaled == round(scaled) else f"{scaled:#.3g}"
+    return f"{digits} {name}".strip()

@@ -1,0 +1,60 @@
+"""Make this checkout visible inside the environment: the package, the gem, the command and the Ruby kernel.
+
+Everything is a link or holds absolute paths, so edits take effect at once and nothing needs activation.
+"""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[1]
+PREFIX = Path(sys.prefix)
+RUBY = PREFIX / "bin" / "ruby"
+
+
+def ask_ruby(expression: str) -> str:
+    return subprocess.check_output([RUBY, "-e", f"print {expression}"], text=True, env={})
+
+
+def link(name: Path, target: Path) -> None:
+    name.parent.mkdir(parents=True, exist_ok=True)
+    name.unlink(missing_ok=True)
+    name.symlink_to(target)
+
+
+def write_command() -> None:
+    command = PREFIX / "bin" / "rubylab"
+    # -P keeps a folder called rubylab in the user's directory from shadowing the package.
+    command.write_text(f'#!/bin/sh\nexec {shlex.quote(str(PREFIX / "bin" / "python"))} -P -m rubylab "$@"\n')
+    command.chmod(0o755)
+
+
+def register_kernel() -> None:
+    gem_home = ask_ruby("Gem.default_dir")
+    iruby = Path(ask_ruby('Gem.bin_path("iruby", "iruby")'))
+    folder = PREFIX / "share" / "jupyter" / "kernels" / "ruby"
+    folder.mkdir(parents=True, exist_ok=True)
+    # Under a C locale IRuby fails on any cell with a non-ASCII character.
+    locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+    spec = {
+        "argv": [str(RUBY), str(iruby), "kernel", "-f", "{connection_file}"],
+        "display_name": "Ruby",
+        "language": "ruby",
+        "env": {"GEM_HOME": gem_home, "GEM_PATH": gem_home, "RUBYOPT": "", "LC_ALL": locale},
+    }
+    (folder / "kernel.json").write_text(json.dumps(spec, indent=2))
+    for logo in iruby.parents[1].glob("lib/iruby/assets/logo-*.png"):
+        shutil.copy(logo, folder)
+
+
+if __name__ == "__main__":
+    link(Path(sysconfig.get_path("purelib")) / "rubylab", SOURCE / "rubylab")
+    site_ruby = Path(ask_ruby('RbConfig::CONFIG["sitelibdir"]'))
+    for entry in ("rubylab.rb", "rubylab"):
+        link(site_ruby / entry, SOURCE / "ruby" / "lib" / entry)
+    write_command()
+    register_kernel()
