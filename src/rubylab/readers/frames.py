@@ -18,8 +18,10 @@ def runs_frame(readings: list[Reading]) -> pd.DataFrame:
     for reading in readings:
         for run in reading.runs:
             head = (run.benchmark, run.variant, run.round, run.seed)
-            tail = (run.pair, run.host, reading.source, run.floor, "\n\n".join(run.warnings) or None, run.invalid)
-            rows += [(*head, *value, *tail) for value in run.values]
+            origin = (run.pair, run.host, reading.source, run.floor)
+            for *figures, warning in run.values:
+                warnings = "\n\n".join([*run.warnings, warning] if warning else run.warnings) or None  # type: ignore[list-item]
+                rows.append((*head, *figures, *origin, warnings, run.invalid))
             extras += [run.columns] * len(run.values)
     frame = pd.DataFrame(rows, columns=LEADING + TRAILING).astype(dict.fromkeys(TEXT, "str") | {"value": "float"})
     return pd.concat([frame[LEADING], pd.DataFrame(extras), frame[TRAILING]], axis="columns")

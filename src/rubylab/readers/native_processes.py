@@ -11,6 +11,10 @@ from rubylab.readers.reading import Run, Series, Value
 Record = dict[str, Any]
 
 DRIFT_FACTOR = 1.3
+PREFAULTED = (
+    "Peak memory includes 64 MiB that was touched beforehand, as this code's garbage would fill it in a long run; "
+    'to see the code\'s own peak, give a variant `allocator: "malloc"`.'
+)
 
 
 def fill(run: Run, process: Record, round_start: float) -> None:
@@ -39,7 +43,7 @@ def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
         run.values.append(Value("allocations", "objects", _whole_if_steady(per_call["allocations"])))
         run.values.append(Value("gc_runs", "runs", per_call["gc_runs"]))
     if process["peak_memory"]:
-        run.values.append(Value("peak_memory", "B", process["peak_memory"]))
+        run.values.append(Value("peak_memory", "B", process["peak_memory"], warning=PREFAULTED if process["prefault"] else None))
     times, at = slices["own_ns"] / slices["calls"] / 1e9, round_start + slices["at_us"] / 1e6
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
         run.series.append(Series("time", times[part], phase=phase, at=at[part], calls=slices["calls"][part]))

@@ -12,6 +12,7 @@ class Value(NamedTuple):
     unit: str
     value: float
     better: str = "lower"
+    warning: str | None = None
 
 
 NO_TIME = Value("time", "s", math.nan)

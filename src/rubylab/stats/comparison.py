@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from rubylab import units
 from rubylab.errors import InputError
@@ -83,11 +82,10 @@ def _table(rows: list[dict[str, Any]], margin: float, warnings: list[str]) -> pd
 
 
 def _correct(family: list[dict[str, Any]]) -> None:
-    """Holm's method over the comparisons of one metric."""
-    if not family:
-        return
-    for row, adjusted in zip(family, multipletests([row["p"] for row in family], method="holm")[1], strict=True):
-        row["p_holm"] = float(adjusted)
+    """Holm's method over the comparisons of one metric. Written out, as statsmodels takes most of a second to import."""
+    adjusted = 0.0
+    for rank, row in enumerate(sorted(family, key=lambda row: row["p"])):
+        row["p_holm"] = adjusted = min(1.0, max(adjusted, (len(family) - rank) * row["p"]))
         if row["verdict"] in ("improved", "regressed") and adjusted > intervals.ALPHA:
             row["warnings"].append(
                 f"Alone this would be `{row['verdict']}`, but it loses that to Holm's correction for {len(family)} "

@@ -10,7 +10,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # its `stats` loads on first use, which takes as long as all the rest of `rubylab compare`
+from scipy import special
 
 from rubylab.stats.contrasts import Floats
 
@@ -34,8 +35,8 @@ def student(estimate: float, se: float, df: float) -> Shift:
     """Also for samples without spread, where SciPy's tests give NaN."""
     if se < 1e-13:
         return Shift(estimate, estimate, estimate, 1.0 if abs(estimate) < 1e-12 else 0.0, 0.0, df)
-    half = float(stats.t.ppf(1 - ALPHA / 2, df)) * se
-    return Shift(estimate, estimate - half, estimate + half, float(2 * stats.t.sf(abs(estimate) / se, df)), se, df)
+    half = float(special.stdtrit(df, 1 - ALPHA / 2)) * se
+    return Shift(estimate, estimate - half, estimate + half, float(2 * special.stdtr(df, -abs(estimate) / se)), se, df)
 
 
 def combine(estimate: float, variances: list[float], dfs: list[float]) -> Shift:
@@ -57,8 +58,8 @@ def welch(ours: Floats, theirs: Floats) -> Shift:
 def _trimmed(sample: Floats) -> tuple[float, float, int]:
     """The trimmed mean, its variance after Yuen, and its degrees of freedom."""
     kept = len(sample) - 2 * int(TRIM * len(sample))
-    winsorized = np.asarray(stats.mstats.winsorize(sample, (TRIM, TRIM)))
-    return float(stats.trim_mean(sample, TRIM)), float(winsorized.var()) * len(sample) / (kept * (kept - 1)), kept - 1
+    winsorized = np.asarray(scipy.stats.mstats.winsorize(sample, (TRIM, TRIM)))
+    return float(scipy.stats.trim_mean(sample, TRIM)), float(winsorized.var()) * len(sample) / (kept * (kept - 1)), kept - 1
 
 
 def paired_trimmed(differences: Floats) -> Shift:
@@ -88,12 +89,12 @@ def _invert(steps: Floats, p_at: Callable[[float], float]) -> Shift:
 def signed_rank(differences: Floats) -> Shift:
     rows, columns = np.triu_indices(len(differences))
     averages = (differences[rows] + differences[columns]) / 2
-    return _invert(averages, lambda shift: float(stats.wilcoxon(differences - shift).pvalue))
+    return _invert(averages, lambda shift: float(scipy.stats.wilcoxon(differences - shift).pvalue))
 
 
 def rank_sum(ours: Floats, theirs: Floats) -> Shift:
     gaps = np.subtract.outer(theirs, ours).ravel()
-    return _invert(gaps, lambda shift: float(stats.mannwhitneyu(theirs - shift, ours).pvalue))
+    return _invert(gaps, lambda shift: float(scipy.stats.mannwhitneyu(theirs - shift, ours).pvalue))
 
 
 def _from_crossings(estimate: float, crossings: Floats) -> Shift:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from rubylab.errors import InputError
 from rubylab.stats.contrasts import Contrast, contrasts
@@ -72,4 +72,4 @@ def _test(contrast: Contrast) -> tuple[float, float]:
     between = float(weights @ (means - np.average(means, weights=weights)) ** 2) / (len(parts) - 1)
     if noise < 1e-24:
         return float(between < 1e-24), math.sqrt(between / weights.mean())
-    return float(stats.f.sf(between / noise, len(parts) - 1, df)), math.sqrt(max(between - noise, 0) / weights.mean())
+    return float(special.fdtrc(len(parts) - 1, df, between / noise)), math.sqrt(max(between - noise, 0) / weights.mean())

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from rubylab.errors import InputError
 from rubylab.stats.comparison import compare, geometric_mean
@@ -62,7 +62,7 @@ def growth(frame: pd.DataFrame, parameter: str, metric: str | None = None) -> pd
         means = rows[rows["value"] > 0].groupby(parameter)["value"].agg(lambda values: np.log(values).mean())
         shift = Shift(math.nan)
         if len(means) > 1:
-            fit = stats.linregress(np.log(means.index.to_numpy(dtype=float)), means.to_numpy(dtype=float))
+            fit = scipy.stats.linregress(np.log(means.index.to_numpy(dtype=float)), means.to_numpy(dtype=float))
             shift = student(fit.slope, fit.stderr, len(means) - 2) if len(means) > 2 else Shift(fit.slope)
         labels = dict(zip(["benchmark", "metric", "variant"], keys, strict=True))
         found.append(labels | {"exponent": shift.estimate, "low": shift.low, "high": shift.high, "sizes": len(means)})

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from rubylab.stats.contrasts import Floats
 from rubylab.stats.tidy import main_samples, runs_of, variant_order
@@ -39,7 +39,7 @@ def _diagnose(values: Floats, calls: Floats) -> dict[str, object]:
         return row
     width = math.ceil(len(values) / MOST_POINTS)
     logs = np.log(np.maximum([np.median(values[at : at + width]) for at in range(0, len(values), width)], 1e-12))
-    noise = max(float(stats.median_abs_deviation(np.diff(logs), scale="normal")) / math.sqrt(2), 1e-3)
+    noise = max(float(scipy.stats.median_abs_deviation(np.diff(logs), scale="normal")) / math.sqrt(2), 1e-3)
     edges = [0, *_change_points(logs, noise)]
     levels = [float(np.median(logs[start:stop])) for start, stop in itertools.pairwise(edges)]
     unlike = [at for at, level in enumerate(levels) if abs(level - levels[-1]) > max(math.log(SAME_SPEED), noise)]
@@ -53,7 +53,7 @@ def _diagnose(values: Floats, calls: Floats) -> dict[str, object]:
         "steady_from": first,
         "steady_after": float(values[:first] @ calls[:first]),
         "steady_value": float(np.average(values[first:], weights=calls[first:])),
-        "drift": math.expm1(stats.theilslopes(logs[start:]).slope * (len(logs) - start)),
+        "drift": math.expm1(scipy.stats.theilslopes(logs[start:]).slope * (len(logs) - start)),
     }
 
 

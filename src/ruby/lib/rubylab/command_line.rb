@@ -1,15 +1,14 @@
 # frozen_string_literal: true
 
-require "optparse"
+require_relative "executable"
+require_relative "recorded_study"
 require_relative "study_file"
 require_relative "variant_flag"
 
 module Rubylab
   # `rubylab-measure`: the half of `rubylab run` that needs no Python.
   class CommandLine
-    BAD_INPUT = 2
     INVALID = 3
-    INTERRUPTED = 130
 
     #: () -> void
     def initialize
@@ -24,11 +23,7 @@ module Rubylab
       paths = parser.parse(arguments.map { |argument| Text.utf8(argument) }, into: @options)
       raise Error, "name one study; see --help" unless paths.one?
 
-      with_output_on_stderr { measure(paths.fetch(0)) }.then { |result| conclude(result) }
-    rescue Error, OptionParser::ParseError => e
-      complain(e.message, BAD_INPUT)
-    rescue Interrupt => e
-      complain(e.message.empty? ? "Interrupted before anything was measured." : e.message, INTERRUPTED)
+      conclude(Executable.with_output_on_stderr { measure(paths.fetch(0)) })
     end
 
     private
@@ -49,19 +44,38 @@ module Rubylab
       parser.on("--bundle GEMFILE", "for a benchmark-ips script")
       parser.on("--resume", "go on with an interrupted result")
       parser.on("--overwrite", "replace an existing result")
+      parser.on("--yes", "run the code in a result without asking")
+      parser.on("--baseline NAME", "refuse to start if the study has no such variant")
+      parser.on("--quiet", "show no progress") { @progress = Progress.new }
       parser.on("--print-path", "print the result's path in place of the verdict")
     end
 
     #: (String) -> Result
     def measure(path)
-      study = StudyFile.read(path, @variants, @options.slice(:bundle), @progress)
+      study = RecordedStudy.result?(path) ? repeat(path) : StudyFile.read(path, @variants, @options.slice(:bundle), @progress)
+      baseline = @options[:baseline]
+      raise Error, "there is no variant #{baseline.inspect} to be the baseline" if baseline && study.variants.none? { _1.name == baseline }
+
       Runner.new(study, @options.slice(*Settings::TYPES.keys), @progress)
             .run(@options[:output] || default_output(path), resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
     end
 
+    # A result may come from anyone, and repeating it runs what they wrote.
+    #: (String) -> Study
+    def repeat(path)
+      recorded = RecordedStudy.new(path)
+      warn "#{path} holds this study. Repeating it runs this code, and installs these gems, as you:\n\n#{recorded}\n"
+      return recorded.study if @options[:yes]
+
+      $stderr.print "Run it? [y/N] "
+      raise Error, "nothing was run; answer y, or pass --yes" unless $stdin.gets&.strip&.match?(/\Ay(es)?\z/i)
+
+      recorded.study
+    end
+
     #: (String) -> String
     def default_output(path)
-      stem = [File.basename(path, ".*"), *@options[:shard]&.sub("/", "of")].join("-")
+      stem = [File.basename(path).sub(/(-\d{8}-\d{6})?(\.(rb|json|gz))+\z/, ""), *@options[:shard]&.sub("/", "of")].join("-")
       earlier = Dir.children(".").grep(/\A#{Regexp.escape(stem)}-\d{8}-\d{6}(_\d+)?\.json\z/)
       return earlier.max || raise(Error, "there is no #{stem}-*.json here to resume; name it with -o") if @options[:resume]
 
@@ -69,29 +83,11 @@ module Rubylab
       earlier.include?("#{name}.json") ? "#{name}_#{Process.pid}.json" : "#{name}.json"
     end
 
-    # Standard output is for the verdict alone, whatever the study's file prints.
-    #: () { () -> Result } -> Result
-    def with_output_on_stderr
-      original = $stdout.dup
-      $stdout.reopen($stderr)
-      yield
-    ensure
-      $stdout.flush
-      $stdout.reopen(original) if original
-    end
-
     #: (Result) -> Integer
     def conclude(result)
-      warn "Saved #{FailureReport.shorten(result.path)}"
+      warn "Saved #{FailureReport.shorten(result.path)}" unless @options.key?(:quiet)
       puts @options[:"print-path"] ? result.path : result.to_s
       @options[:"print-path"] || result.valid? ? 0 : INVALID
-    end
-
-    #: (String, Integer) -> Integer
-    def complain(message, status)
-      @progress.finish
-      warn "rubylab: #{Text.printable(message)}"
-      status
     end
   end
 end

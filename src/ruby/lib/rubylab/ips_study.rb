@@ -34,7 +34,7 @@ module Rubylab
 
     #: (Progress) -> Array[untyped]
     def list_blocks(progress)
-      launch = Toolchain::Launch.new(@lister, progress.method(:note).to_proc)
+      launch = Toolchain::Launch.all([@lister], progress).fetch(0)
       WorkerProcess.open(launch, LISTING_SECONDS) { |worker| worker.ask(:list_reports, File.expand_path(@path)) }
     rescue VariantFailure => e
       raise Error, "#{@path} #{e.message}"

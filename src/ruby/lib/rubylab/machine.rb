@@ -24,30 +24,10 @@ module Rubylab
       list.to_s.split(",").flat_map { |range| (range.to_i..range.split("-").last.to_i).to_a }
     end
 
-    # Holds processes to `cores`, all their threads too.
-    #: (Array[Integer], Array[Integer]) -> void
-    def self.pin(pids, cores)
-      pids.each { |pid| taskset("-a", cores, pid) }
-    end
-
-    # Holds the calling thread to one core for the length of the block.
-    #: (Integer?) { () -> untyped } -> untyped
-    def self.on_core(core)
-      return yield unless core
-
-      allowed = cores
-      thread = File.basename(File.readlink("/proc/thread-self")).to_i
-      begin
-        taskset(nil, [core], thread)
-        yield
-      ensure
-        taskset(nil, allowed, thread)
-      end
-    end
-
-    #: (String?, Array[Integer], Integer) -> void
-    def self.taskset(flag, cores, id)
-      Kernel.system("taskset", *flag, "-p", "-c", cores.join(","), id.to_s, out: File::NULL, err: File::NULL)
+    # Holds a process to one core, with all its threads.
+    #: (Integer, Integer) -> void
+    def self.pin(pid, core)
+      Kernel.system("taskset", "-a", "-p", "-c", core.to_s, pid.to_s, out: File::NULL, err: File::NULL)
     end
 
     #: () -> String
@@ -71,6 +51,6 @@ module Rubylab
     rescue SystemCallError
       nil
     end
-    private_class_method :taskset, :cpu, :mitigations, :field, :read
+    private_class_method :cpu, :mitigations, :field, :read
   end
 end

@@ -30,7 +30,7 @@ module Rubylab
     def run(path, resume:, overwrite:)
       target = path || scratch_path
       choose_settings(path, resume, overwrite)
-      launches = @study.variants.map { |variant| Toolchain::Launch.new(variant, @progress.method(:note).to_proc) }
+      launches = Toolchain::Launch.all(@study.variants, @progress)
       header = header(launches)
       @resumption&.check(header)
       queue = prepare(launches)

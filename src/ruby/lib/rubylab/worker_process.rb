@@ -32,7 +32,7 @@ module Rubylab
       replies, their_replies = IO.pipe(binmode: true)
       @requests = requests #: IO
       @replies = replies #: IO
-      @pid = Children.start(launch.env, [launch.ruby.executable, *launch.ruby.quick_start, *launch.flags, MAIN],
+      @pid = Children.start(launch.worker_env, [launch.ruby.executable, *launch.ruby.quick_start, *launch.flags, MAIN],
                             out: File::NULL, err: @log, 3 => their_requests, 4 => their_replies) # steep:ignore
       [their_requests, their_replies].each(&:close)
     end
@@ -57,8 +57,10 @@ module Rubylab
     end
 
     #: (Integer, Integer) -> void
-    def slice(lead_in, calls)
-      write([lead_in, calls].pack("NN"))
+    def order_slice(lead_in, calls) = write([lead_in, calls].pack("NN"))
+
+    #: () -> void
+    def await_slice
       await
       byte = @replies.getbyte or raise death
       return if byte == ".".ord
@@ -69,7 +71,7 @@ module Rubylab
 
     #: () -> untyped
     def end_slices
-      write([0, 0].pack("NN"))
+      order_slice(0, 0)
       answer
     end
 

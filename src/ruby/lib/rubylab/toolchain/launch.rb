@@ -16,13 +16,27 @@ module Rubylab
       BUNDLE_PLACES = %w[GEM_HOME GEM_PATH BUNDLE_PATH BUNDLE_APP_CONFIG BUNDLE_WITHOUT].freeze #: Array[String]
       LOCALE = RUBY_PLATFORM.include?("darwin") ? "en_US.UTF-8" : "C.UTF-8" #: String
 
+      # A young process gives freed memory back to the system and faults it in again, in waves, which die out as its
+      # heap fragments. These settings of glibc's malloc start a worker in that later state.
+      KEEP_FREED_MEMORY = { "MALLOC_TRIM_THRESHOLD_" => (1 << 30).to_s,
+                            "MALLOC_MMAP_THRESHOLD_" => (32 << 20).to_s }.freeze #: Hash[String, String?]
+
       attr_reader :variant #: Variant
       attr_reader :ruby #: Ruby
+      attr_reader :stock_malloc #: bool
       attr_reader :gems #: Array[GemBuild]
 
-      #: (Variant, ^(String) -> void) -> void
-      def initialize(variant, notify)
+      # Where any variant concerns the allocator, that is the subject, and no worker's malloc is touched.
+      #: (Array[Variant], Progress) -> Array[Launch]
+      def self.all(variants, progress)
+        stock_malloc = variants.any? { _1[:allocator] || _1.env.keys.any?(/MALLOC|LD_PRELOAD|GLIBC_TUNABLES/) }
+        variants.map { |variant| new(variant, ->(text) { progress.note(text) }, stock_malloc: stock_malloc) }
+      end
+
+      #: (Variant, ^(String) -> void, stock_malloc: bool) -> void
+      def initialize(variant, notify, stock_malloc:)
         @variant = variant
+        @stock_malloc = stock_malloc
         @ruby = Ruby.find(variant[:ruby], notify: notify)
         @preload = Allocator.library(variant[:allocator]) #: String?
         @gems = build_gems(variant[:build] || [], notify)
@@ -48,6 +62,9 @@ module Rubylab
         ours = { "PATH" => Shell.path(ruby.bin), "LANG" => LOCALE, "LD_PRELOAD" => @preload }
         ENV.slice(*INHERITED).merge(ours, gem_env, variant.env, load_path_env).compact
       end
+
+      #: () -> Hash[String, String?]
+      def worker_env = @stock_malloc ? env : KEEP_FREED_MEMORY.merge(env)
 
       # All that makes this variant what it is, with a checkout's content in place of its path.
       #: () -> Array[untyped]

@@ -4,7 +4,7 @@ module Rubylab
   module Worker
     # A benchmark's source text, turned into a bare loop that sees the locals of its setup.
     class Program
-      UNROLLED_CALLS = 4
+      UNROLLED_CALLS = 8
 
       #: (untyped) -> void
       def initialize(job)

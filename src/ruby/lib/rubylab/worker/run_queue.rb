@@ -2,62 +2,72 @@
 
 module Rubylab
   module Worker
-    # Tells how much of a slice went to other programs. Linux counts the time that a thread was ready to run but
-    # had no core. Time that the code chose to spend asleep or waiting for I/O is not in that count, and stays its own.
+    # Tells how much of a slice went to other programs, from Linux's own counts. Time that the code chose to spend
+    # asleep or waiting for I/O stays its own. Nothing here allocates.
     class RunQueue
-      STATISTICS = "/proc/thread-self/schedstat"
-      SPACE = 32
-      ZERO = 48
+      SLEEPS = "\nvoluntary_ctxt_switches:\t".b.freeze #: String
+      DIGITS = (48..57).freeze #: Range[Integer]
 
+      # @rbs @sleeps: Integer
       # @rbs @waited: Integer
-      # @rbs @turns: Integer
 
       #: () -> void
       def initialize
-        @file = File.readable?(STATISTICS) ? File.new(STATISTICS, "rb") : nil #: untyped
-        @line = String.new #: untyped
+        paths = %w[status schedstat].map { |name| "/proc/thread-self/#{name}" }
+        files = paths.all? { |path| File.readable?(path) } ? paths.map { |path| File.new(path, "rb") } : nil #: untyped
+        @status = files&.first #: untyped
+        @schedule = files&.last #: untyped
+        @text = String.new #: untyped
+      end
+
+      # The dearer of the two readings, so it is taken before the lead-in.
+      #: () -> void
+      def prepare
+        @sleeps = sleeps if @status
       end
 
       #: () -> void
       def start
-        return unless @file
-
-        read
-        @waited = field(1)
-        @turns = field(2)
+        @waited = waited if @status
       end
 
       # The part of `off_cpu` nanoseconds since `start` that was not the code's doing.
       #: (Integer) -> Integer
       def stolen(off_cpu)
-        return 0 unless @file && off_cpu.positive?
+        return 0 unless @status && off_cpu.positive?
 
-        read
-        # A kernel that keeps no statistics writes zeros.
-        return 0 if @turns.zero?
-        # The thread never left its core, so the hypervisor or an interrupt took the time.
-        return off_cpu if field(2) == @turns
-
-        waited = field(1) - @waited
-        waited < off_cpu ? waited : off_cpu # rubocop:disable Style/MinMaxComparison -- an Array on Ruby 2.3
+        queued = waited - @waited
+        # Code that never went to sleep lost all of it to other programs or to the hypervisor.
+        queued < off_cpu && sleeps != @sleeps ? queued : off_cpu
       end
 
       private
 
-      #: () -> void
-      def read
-        @file.sysseek(0)
-        @file.sysread(96, @line)
+      #: () -> Integer
+      def sleeps
+        at = read(@status).index(SLEEPS)
+        # Without the count, no slice is taken to be free of sleep.
+        at ? number(at + SLEEPS.bytesize) : (@sleeps || 0) + 1
       end
 
-      # Parses in place, where `split` would allocate.
+      # Nanoseconds for which this thread was ready to run but had no core.
+      #: () -> Integer
+      def waited
+        number(read(@schedule).index(" ") + 1)
+      end
+
+      #: (File) -> untyped
+      def read(file)
+        file.sysseek(0)
+        file.sysread(8192, @text)
+      end
+
       #: (Integer) -> Integer
-      def field(wanted)
-        index = -1
+      def number(at)
         value = 0
-        while (byte = @line.getbyte(index += 1))
-          wanted -= 1 if byte == SPACE
-          value = (value * 10) + byte - ZERO if wanted.zero? && byte >= ZERO
+        while DIGITS.cover?(byte = @text.getbyte(at))
+          value = (value * 10) + byte - DIGITS.begin
+          at += 1
         end
         value
       end

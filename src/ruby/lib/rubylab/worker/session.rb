@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "calibration"
 require_relative "canonical"
 require_relative "probe"
 require_relative "program"
@@ -70,12 +71,12 @@ module Rubylab
         { input: input, output: Canonical.text(@program.value) }
       end
 
-      #: (Integer) -> untyped
-      def calibrate(nanoseconds)
+      #: (Integer, bool) -> untyped
+      def calibrate(most_ns, may_prefault)
         before = input_sizes
-        call = @stopwatch.estimate(@program.loop, nanoseconds)
+        figures = Calibration.of(@program.loop, most_ns, may_prefault)
         grown = input_sizes.select { |name, size| before[name] && size > before[name] + 16 }
-        { call_ns: call, floor_ns: @stopwatch.estimate(@program.empty_loop, nanoseconds / 8), grown: grown.keys }
+        figures.merge(grown: grown.keys, floor_ns: Calibration.new(@program.empty_loop, 3_000_000).call_ns)
       end
 
       #: () -> untyped
@@ -85,10 +86,11 @@ module Rubylab
 
       # Times one slice per order of 8 bytes, until an order for no calls. Nothing here allocates, so the only
       # garbage in the process is the code's own.
-      #: () -> untyped
-      def slices
+      #: (bool) -> untyped
+      def slices(prefault)
         order = String.new
         loop_to_time = @program.loop
+        Heap.prepare(prefault)
         before = Probe.cpu_ns
         reply(:ok, nil)
         while @requests.read(8, order) && (calls = number(order, 4)).positive?

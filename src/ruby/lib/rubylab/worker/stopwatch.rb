@@ -14,6 +14,16 @@ module Rubylab
 
       attr_reader :readings #: Array[Integer?]
 
+      #: () -> Integer
+      def self.now
+        CLOCK.call(MONOTONIC, :nanosecond)
+      end
+
+      #: (untyped) -> void
+      def self.check_complete(left)
+        raise "the code left the timing loop early; remove its `break` or `return`" unless left == -1
+      end
+
       #: () -> void
       def initialize
         @readings = []
@@ -25,6 +35,7 @@ module Rubylab
       # The untimed lead-in refills the caches that the other variants have just used.
       #: (untyped, Integer, Integer) -> void
       def slice(work, lead_in, calls)
+        @run_queue.prepare
         work.call(lead_in)
         gc_runs = gc_count
         gc_time = gc_ns
@@ -34,48 +45,18 @@ module Rubylab
         @readings << (gc_time && (gc_ns - gc_time))
       end
 
-      # A rough time per call, to size the slices: the best of the larger batches, so that a pause or a JIT's first
-      # calls do not shrink them.
-      #: (untyped, Integer) -> Float
-      def estimate(work, nanoseconds)
-        deadline = now + nanoseconds
-        calls = 1
-        best = Float::INFINITY
-        # Bounded for a clock that does not move.
-        2000.times do
-          start = now
-          check_complete(work.call(calls))
-          took = now - start
-          best = [best, took.to_f / calls].min || best
-          break if now >= deadline
-
-          calls *= 2 if took < nanoseconds / 100 && calls < 1 << 20
-        end
-        best
-      end
-
       private
 
       #: (untyped, Integer) -> void
       def time(work, calls)
         @run_queue.start
         cpu = cpu_ns
-        start = now
+        start = Stopwatch.now
         left = work.call(calls)
-        wall = now - start
+        wall = Stopwatch.now - start
         cpu &&= cpu_ns - cpu
         @readings << start << wall << cpu << (cpu && @run_queue.stolen(wall - cpu))
-        check_complete(left)
-      end
-
-      #: (untyped) -> void
-      def check_complete(left)
-        raise "the code left the timing loop early; remove its `break` or `return`" unless left == -1
-      end
-
-      #: () -> Integer
-      def now
-        CLOCK.call(MONOTONIC, :nanosecond)
+        Stopwatch.check_complete(left)
       end
 
       #: () -> untyped

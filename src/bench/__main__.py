@@ -1,0 +1,19 @@
+"""Runs the named parts (default: all), keeps their raw observations in data/runs, and prints their tables."""
+
+import importlib
+import json
+import sys
+from pathlib import Path
+
+from rubylab.report.markup import as_markdown
+
+PARTS = ("harness", "analysis", "escaper", "server")
+RUNS = Path(__file__).resolve().parents[2] / "data" / "runs"
+
+for name in sys.argv[1:] or PARTS:
+    if name not in PARTS:
+        sys.exit(f"there is no part {name!r}; choose from {', '.join(PARTS)}")
+    part = importlib.import_module(f"bench.{name}")
+    observations = part.measure()
+    (RUNS / f"bench-{name}.json").write_text(json.dumps(observations, indent=0) + "\n")
+    print("\n".join(as_markdown(grid) for grid in part.tables(observations)))

@@ -1,0 +1,120 @@
+"""How exact and how honest the harness is, beside benchmark-ips and benchmark-driver. Takes about 21 minutes."""
+
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+
+from bench.tools import Observation, load_on_two_cores, progress, ruby, with_driver, with_ips, with_rubylab
+from rubylab import units
+from rubylab.report.markup import Grid
+
+SECONDS, SHORT_SECONDS = 10, 2
+REPEATS, SHORT_REPEATS, LONG_RUNS = 5, 25, 6
+PAYLOADS = ("tweets", "small hash")
+GENERATE = "JSON.generate(data)"
+TOOLS = {"rubylab": with_rubylab, "benchmark-ips": with_ips, "benchmark-driver": with_driver}
+# 51 parts against 50 of the very same work.
+TWO_PERCENT = {
+    "tweets": ("JSON.generate(fifty)", "JSON.generate(fifty_one)"),
+    "small hash": (f"50.times {{ {GENERATE} }}", f"51.times {{ {GENERATE} }}"),
+}
+# The payload, the two codes, and the true ratio where it follows from the code.
+PAIRS = {
+    "small hash, 21 calls against 20": ("small hash", (f"20.times {{ {GENERATE} }}", f"21.times {{ {GENERATE} }}"), 1.05),
+    "tweets, twice against once": ("tweets", (GENERATE, f"{GENERATE}; {GENERATE}"), 2.0),
+    "tweets, parse against generate": ("tweets", (GENERATE, "JSON.parse(text)"), None),
+    "small hash, 50 calls against 10": ("small hash", (f"10.times {{ {GENERATE} }}", f"50.times {{ {GENERATE} }}"), 5.0),
+}
+# Plain Ruby with nothing of our harness: a second of warm-up, then 1.6 s in blocks long enough to hold collections.
+LONG_RUN = """{setup}
+clock = -> {{ Process.clock_gettime(Process::CLOCK_MONOTONIC) }}
+block = ->(seconds) do
+  start, calls = clock.call, 0
+  (10.times {{ {code} }}; calls += 10) while clock.call - start < seconds
+  (clock.call - start) / calls
+end
+block.call(1.0)
+p Array.new(16) {{ block.call(0.1) }}
+"""
+
+
+def setup_for(payload: str) -> str:
+    setup = f'require "json"; require "rubylab/payloads"; data = Rubylab::Payloads.data("{payload}")'
+    extra = '; fifty = data["statuses"].first(1) * 50; fifty_one = fifty + fifty.first(1); text = JSON.generate(data)'
+    return setup + (extra if payload == "tweets" else "")
+
+
+def measure() -> list[Observation]:
+    seen: list[Observation] = []
+    for loaded, payload in itertools.product((False, True), PAYLOADS):
+        where, setup = {"payload": payload, "machine": "bursty load" if loaded else "quiet"}, setup_for(payload)
+        progress(f"{payload}, {where['machine']}")
+        with load_on_two_cores(loaded):
+            for _, (tool, run) in itertools.product(range(REPEATS), TOOLS.items()):
+                seen.append(where | {"test": "identical", "tool": tool} | run(setup, (GENERATE, GENERATE), SECONDS))
+            seen += [where | {"test": "2%"} | with_rubylab(setup, TWO_PERCENT[payload], SECONDS) for _ in range(REPEATS)]
+            seen += [where | {"test": "short"} | with_rubylab(setup, (GENERATE, GENERATE), SHORT_SECONDS) for _ in range(SHORT_REPEATS)]
+    for name, (payload, codes, _) in PAIRS.items():
+        progress(name)
+        scripts = [LONG_RUN.format(setup=setup_for(payload), code=code) for code in codes]
+        blocks = [[json.loads(ruby("-e", script)) for script in scripts] for _ in range(LONG_RUNS)]
+        seen.append({"test": "bias", "pair": name, "blocks": blocks} | with_rubylab(setup_for(payload), codes, SECONDS))
+    for _ in range(3):
+        seen.append({"test": "empty", "tool": "rubylab"} | with_rubylab("", ("nil", "nil"), SHORT_SECONDS))
+        seen.append({"test": "empty", "tool": "benchmark-ips"} | with_ips("", ("nil", "nil"), SHORT_SECONDS, blocks=False))
+    seen.append({"test": "double budget"} | with_rubylab(setup_for("small hash"), (GENERATE, GENERATE), 2 * SECONDS))
+    return seen
+
+
+def tables(observations: list[Observation]) -> list[Grid]:
+    tests = {str(name): rows for name, rows in pd.DataFrame(observations).groupby("test")}
+    return [_noise(tests), _bias(tests["bias"]), _costs(tests)]
+
+
+def _noise(tests: dict[str, pd.DataFrame]) -> Grid:
+    def of(test: str, machine: str, payload: str) -> pd.DataFrame:
+        rows = tests[test]
+        return rows if machine == "all" else rows[(rows["machine"] == machine) & (rows["payload"] == payload)]
+
+    table = []
+    for machine, payload in [*itertools.product(("quiet", "bursty load"), PAYLOADS), ("all", "both")]:
+        same, slower = of("identical", machine, payload), of("2%", machine, payload)
+        errors = {tool: np.sqrt((np.log(same.loc[same["tool"] == tool, "ratio"]) ** 2).mean()) for tool in TOOLS}
+        ours = same[same["tool"] == "rubylab"]
+        intervals = pd.concat([ours, of("short", machine, payload)])
+        table.append(
+            [machine, payload, *(f"{error:.2%}" for error in errors.values())]
+            + [f"{errors['benchmark-ips'] / errors['rubylab']:.0f}x", f"{((ours['high'] - ours['low']) / 2).median():.2%}"]
+            + [f"{((intervals['low'] <= 1) & (intervals['high'] >= 1)).sum()} of {len(intervals)}"]
+            + [f"{(slower['verdict'] == 'regressed').sum()} of {len(slower)}"]
+        )
+    header = ["machine", "payload", *(f"RMS error, {tool}" for tool in TOOLS), "ips / ours", "half-width", "cover 1.0", "2% found"]
+    walls = ", ".join(f"{tool} {seconds:.1f} s" for tool, seconds in tests["identical"].groupby("tool")["seconds"].mean().items())
+    return Grid(header, table, frozenset(header[2:]), f"Mean wall time of one comparison: {walls}.")
+
+
+def _bias(rows: pd.DataFrame) -> Grid:
+    table = []
+    for row in rows.to_dict("records"):
+        # The second-best block of each run: a shared machine slows whole seconds at a time, by far more than 2%.
+        runs = np.sort(np.array(row["blocks"]), axis=2)[:, :, 1]
+        logs = np.log(runs[:, 1] / runs[:, 0])
+        reference, truth = float(np.exp(np.median(logs))), PAIRS[row["pair"]][2]
+        spread = f"{np.exp(logs.min()):.2f}-{np.exp(logs.max()):.2f}"
+        ours = f"{row['ratio']:.3f} ({row['low']:.3f}-{row['high']:.3f})"
+        known = [f"{truth:g}", f"{row['ratio'] / truth - 1:+.1%}"] if truth else ["-", "-"]
+        table.append([row["pair"], ours, f"{reference:.3f} ({spread})", f"{row['ratio'] / reference - 1:+.1%}", *known])
+    header = ["pair", "rubylab (95% CI)", "long runs, median (range)", "off by", "by construction", "off that by"]
+    return Grid(header, table, frozenset(header[1:]))
+
+
+def _costs(tests: dict[str, pd.DataFrame]) -> Grid:
+    empty = tests["empty"].groupby("tool")["best"].min()
+    usual, double = tests["identical"], tests["double budget"]
+    rows = [[f"empty loop per call, {tool}", units.quantity(seconds, "s")] for tool, seconds in empty.items()]
+    for title, column in [("runner's peak memory", "runner_bytes"), ("result file", "result_bytes")]:
+        rows.append([f"{title}, largest at {SECONDS} s", units.quantity(usual[column].max(), "B")])
+        rows.append([f"{title} at {2 * SECONDS} s", units.quantity(double[column].max(), "B")])
+    return Grid(["cost", "measured"], rows, frozenset({"measured"}))
