@@ -93,7 +93,7 @@ def with_driver(setup: str, codes: tuple[str, str], seconds: float) -> Observati
     with scratch() as folder:
         (folder / "jobs.yml").write_text(json.dumps({"prelude": setup, "benchmark": dict(zip("ab", codes, strict=True))}))
         program = f'Dir.chdir({literal(str(folder))}); load Gem.bin_path("benchmark_driver", "benchmark-driver")'
-        flags = ["jobs.yml", "--run-duration", str(seconds / 3.2), "--output", "record"]
+        flags = ["jobs.yml", "--run-duration", str(seconds / 3.4), "--output", "record"]
         return _peer(folder / "benchmark_driver.record.yml", "-e", program, "--", *flags)
 
 

@@ -1,5 +1,8 @@
 # frozen_string_literal: true
 
+# Where this file was reached through a link, `require "rubylab/escape"` must find the same path as the autoload.
+$LOAD_PATH.unshift(__dir__.to_s) unless $LOAD_PATH.include?(__dir__)
+
 require_relative "rubylab/version"
 require_relative "rubylab/study"
 

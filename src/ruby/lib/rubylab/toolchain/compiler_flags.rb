@@ -12,7 +12,7 @@ module Rubylab
         Dir.glob("ext/**/Makefile", base: gem_folder).sort.filter_map do |file|
           text = File.read(File.join(gem_folder, file), encoding: Encoding::UTF_8).scrub
           variables = text.lines.filter_map { |line| line.match(/\A(\w+)\s*=(.*)/)&.captures }.to_h { [_1[0], _1[1]] }
-          next unless variables["TARGET"]
+          next if variables["TARGET"].to_s.strip.empty?
 
           [variables["TARGET"].to_s.strip, expand("$(CC) $(CPPFLAGS) $(CFLAGS)", variables).gsub(PLACES, "").split.join(" ")]
         end.to_h

@@ -6,7 +6,7 @@ require_relative "probe"
 require_relative "program"
 require_relative "stopwatch"
 
-$LOAD_PATH.push(File.expand_path("../../..", __FILE__))
+$LOAD_PATH.unshift(File.expand_path("../../..", __FILE__))
 
 module Rubylab
   autoload :Payloads, File.expand_path("../../payloads.rb", __FILE__)
