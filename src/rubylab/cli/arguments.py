@@ -34,6 +34,7 @@ def parser() -> argparse.ArgumentParser:
     report = command("report", "write a report as .html, .md or .ipynb")
     report.add_argument("-o", "--output", required=True, metavar="FILE")
     report.add_argument("--title")
+    report.add_argument("--overwrite", action="store_true", help="replace an existing notebook")
     for reading in (compare, report):
         _add_inputs(reading)
         _add_judging(reading)
@@ -79,7 +80,9 @@ def _add_judging(command: argparse.ArgumentParser) -> None:
 
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
-    profile.add_argument("study", metavar="FILE")
+    profile.add_argument("study", metavar="FILE", help="a study, a benchmark-ips script, a saved profile, or a JSON payload")
+    text = "print one view as HTML, for notebooks"
+    profile.add_argument("--show", choices=["hottest", "ruby", "native", "ruby-lines", "native-lines", "difference", "payload"], help=text)
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")
     profile.add_argument("--benchmark", metavar="NAME", help="default: the first")
     profile.add_argument("--seconds", type=float, default=2.0, help="how long to sample each variant (default 2)")

@@ -26,7 +26,7 @@ def read_all(inputs: Iterable[Input], options: tidy_csv.Options, warnings: list[
     readings = []
     seen: dict[tuple[str | None, bytes], Path] = {}
     for given in inputs:
-        name, pattern = _split(given)
+        name, pattern = split_input(given)
         before = len(readings) + len(warnings)
         for path, was_named in _paths(pattern):
             document = Document(path)
@@ -77,7 +77,7 @@ def _first_match(document: Document, options: tidy_csv.Options) -> Reading | Non
     return tidy_csv.read(document, options) or next(filter(None, (read(document) for read in _TEXT_READERS)), None)
 
 
-def _split(given: Input) -> tuple[str | None, str]:
+def split_input(given: Input) -> tuple[str | None, str]:
     text = os.fspath(given)
     if isinstance(given, str) and not os.path.exists(text):
         # A name may hold "=" too, as in ARENA_MAX=2=runs/*.json: take the first cut that finds files.

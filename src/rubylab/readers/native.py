@@ -87,12 +87,20 @@ def _runs(document: Document, result: Record, benchmark: Record, records: dict[s
         about = [problem for problem in records["problem"] if problem["variant"] in (variant, None)]
         warnings = [problem["message"] for problem in about if not problem["invalid"]]
         warnings += native_processes.diagnose(variant, processes, records["plan"][0])
+        warnings += _left_out(records)
         floors = [check["floor_ns"] / 1e9 for check in records["check"] if check["variant"] == variant and "floor_ns" in check]
         for run in own:
             run.columns, run.warnings, run.floor = columns, warnings, min(floors, default=run.floor)
             run.invalid = next((problem["message"] for problem in about if problem["invalid"]), None)
         runs += own
     return runs
+
+
+def _left_out(records: dict[str, list[Record]]) -> list[str]:
+    lost = records["left_out"]
+    causes = "; ".join(f'in round {each["round"]}, variant "{each["variant"]}" {each["message"]}' for each in lost[:3])
+    total = len(lost) + len(records["round"])
+    return [f"{len(lost)} of {total} rounds were left out for all variants: {causes}."] if lost else []
 
 
 def _environments(result: Record, records: dict[str | None, defaultdict[str, list[Record]]]) -> dict[str, dict[str, str]]:

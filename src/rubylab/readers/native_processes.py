@@ -11,6 +11,8 @@ from rubylab.readers.reading import Run, Series, Value
 Record = dict[str, Any]
 
 DRIFT_FACTOR = 1.3
+# At some microseconds each, this many are about a twentieth of the time.
+MANY_FAULTS_PER_MS = 20
 PREFAULTED = (
     "Peak memory includes 64 MiB that was touched beforehand, as this code's garbage would fill it in a long run; "
     'to see the code\'s own peak, give a variant `allocator: "malloc"`.'
@@ -25,7 +27,7 @@ def fill(run: Run, process: Record, round_start: float) -> None:
     for metric in process.get("metrics", []):
         run.values.append(Value(metric["name"], metric["unit"], metric["value"], metric.get("better", "lower")))
     for series in process.get("series", []):
-        at = round_start + np.asarray(series["at_us"]) / 1e6
+        at = round_start + np.asarray(series["at_us"]) / 1e6 if "at_us" in series else None
         run.series.append(Series(series["name"], series["values"], series["unit"], at=at))
 
 
@@ -56,10 +58,12 @@ def _whole_if_steady(allocations: float) -> float:
 
 
 def diagnose(variant: str, processes: list[Record], plan: Record) -> list[str]:
+    if findings := requests.diagnose([process for process in processes if "requests" in process]):
+        return [f'variant "{variant}" {finding}' for finding in findings]
     sliced = [process for process in processes if "slices" in process]
     if not sliced:
         return []
-    findings = [_drift(sliced), _concurrency(sliced) if plan["schedule"] == "interleaved" else None]
+    findings = [_drift(sliced), _growth(sliced), _concurrency(sliced) if plan["schedule"] == "interleaved" else None]
     return [f'variant "{variant}" {finding}' for finding in findings if finding]
 
 
@@ -80,6 +84,20 @@ def _drift(processes: list[Record]) -> str | None:
     if len(factors) > 1 and high < 1 / DRIFT_FACTOR:
         return f"drifts: a call is {1 / typical:.1f}x as fast at the end of a process; raise --warmup"
     return None
+
+
+def _growth(processes: list[Record]) -> str | None:
+    def faults_per_ms(process: Record) -> float:
+        calls, times = (process["slices"][name][process["warmup_slices"] :] for name in ("calls", "own_ns"))
+        timed_share = calls.sum() / (calls + process["lead_in"]).sum()
+        return float(process["page_faults"] * timed_share / max(times.sum() / 1e6, 1))
+
+    if (rate := np.median([faults_per_ms(process) for process in processes])) < MANY_FAULTS_PER_MS:
+        return None
+    return (
+        f"was still taking new memory while it was timed ({rate:.0f} page faults a millisecond). If a long run "
+        "would stop doing that, it looks slower than it is; raise --warmup or --budget"
+    )
 
 
 def _concurrency(processes: list[Record]) -> str | None:

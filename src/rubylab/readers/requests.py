@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from rubylab.readers.reading import Run, Series, Value
 
 PERCENTILES = (50, 90, 99)
+# The clients share one core. Past this share of it, or of the server's CPU time, they shape the result.
+CLIENT_BUSY = 0.5
 
 
 def summary(latencies: NDArray[np.float64], clients: NDArray[np.int32], seconds: float | None = None) -> list[Value]:
@@ -32,3 +34,21 @@ def fill_from_server(run: Run, process: dict[str, Any], round_start: float) -> N
     run.values += [*values[1:], values[0]] if process["rate"] else values
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
         run.series.append(Series("latency", latencies[part], phase=phase, at=at[part], client=clients[part]))
+
+
+def diagnose(processes: list[dict[str, Any]]) -> list[str]:
+    if not processes:
+        return []
+    findings = []
+    client, server, seconds = (
+        sum(process[name] or 0 for process in processes) for name in ("client_cpu_seconds", "server_cpu_seconds", "load_seconds")
+    )
+    if client > CLIENT_BUSY * seconds or (server and client > CLIENT_BUSY * server and not processes[0]["rate"]):
+        findings.append(
+            f"may be held back by the client, which was busy for {client / seconds:.0%} of the load; differences "
+            "will look too small, so measure heavier requests"
+        )
+    statuses = np.concatenate([process["requests"]["status"] for process in processes])
+    if refused := int((statuses >= 400).sum()):
+        findings.append(f"answered {refused} of {len(statuses)} requests with a 4xx status; check the scenario")
+    return findings

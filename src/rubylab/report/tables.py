@@ -10,20 +10,8 @@ import pandas as pd
 
 from rubylab import stats, units, wording
 from rubylab.report import markup
+from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
-
-
-class Table:
-    """Shows itself as HTML in a notebook and as text elsewhere."""
-
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
-
-    def __repr__(self) -> str:
-        return markup.as_text(self.grid)
-
-    def _repr_html_(self) -> str:
-        return markup.as_html(self.grid)
 
 
 def show(comparisons: pd.DataFrame) -> Table:

@@ -19,4 +19,7 @@ module Rubylab
     #: () -> bool
     def input? = @input
   end
+
+  # A server failed one request. The round is left out for every variant, and counted.
+  class RoundFailure < VariantFailure; end
 end

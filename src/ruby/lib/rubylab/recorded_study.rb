@@ -7,7 +7,7 @@ module Rubylab
   # The study inside a result, to be shown and then repeated. Nothing of it runs before `study` is measured.
   class RecordedStudy
     KINDS = { "code" => Benchmarks::Code, "command" => Benchmarks::Command,
-              "script" => Benchmarks::Script }.freeze #: Hash[String, untyped]
+              "server" => Benchmarks::Server, "script" => Benchmarks::Script }.freeze #: Hash[String, untyped]
 
     #: (String) -> bool
     def self.result?(path)

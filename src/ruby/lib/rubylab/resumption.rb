@@ -37,7 +37,8 @@ module Rubylab
       check_data(recorded_name, own.fetch("check", []), trial.records.select { _1[:type] == "check" })
       check_failures(trial, own.fetch("problem", []))
       trial.plan = trial.plan.merge(plan.slice(:rounds, :seconds_per_round))
-      own.fetch("round", []).map { |round| round[:round] }
+      trial.spoilers.concat(own.fetch("left_out", []).map { |record| record[:variant] })
+      own.values_at("round", "left_out").compact.flatten.map { |round| round[:round] }
     end
 
     private

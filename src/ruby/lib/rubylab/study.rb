@@ -2,6 +2,8 @@
 
 require_relative "benchmarks/code"
 require_relative "benchmarks/command"
+require_relative "benchmarks/server"
+require_relative "profile"
 require_relative "runner"
 require_relative "settings"
 require_relative "variant"
@@ -55,11 +57,22 @@ module Rubylab
       add(@benchmarks, Benchmarks::Command.expand(name, { run: command }.merge(options)))
     end
 
+    #: (untyped, ?untyped, **untyped) -> void
+    def server(name, command = nil, **options)
+      add(@benchmarks, Benchmarks::Server.expand(name, { run: command }.merge(options)))
+    end
+
     # Measures, appending each round to the file `to` as it ends. Without `to`, the file waits in the cache for
     # Result#save. `resume: true` goes on with an interrupted `to`.
     #: (?to: untyped, ?resume: bool, ?overwrite: bool, ?progress: untyped, **untyped) -> Result
     def run(to: nil, resume: false, overwrite: false, progress: Progress.for_here, **settings)
       Runner.new(self, settings, progress).run(to&.to_s, resume: resume, overwrite: overwrite)
+    end
+
+    # Samples one benchmark, by default the first, under each variant.
+    #: (?String?, ?seconds: untyped, ?to: untyped, ?progress: untyped) -> Profile
+    def profile(benchmark = nil, seconds: 2, to: nil, progress: Progress.for_here)
+      Profile.new(Profiling::Profiler.new(self, benchmark, seconds, progress || Progress.new).document, to&.to_s)
     end
 
     #: () -> void

@@ -9,6 +9,8 @@ module Rubylab
     attr_reader :benchmark #: untyped
     attr_reader :records #: Array[untyped]
     attr_accessor :plan #: untyped
+    # The variant at fault in each round that was left out.
+    attr_reader :spoilers #: Array[String]
 
     #: (untyped, Array[Toolchain::Launch], Settings) -> void
     def initialize(benchmark, launches, settings)
@@ -18,6 +20,7 @@ module Rubylab
       @launches = benchmark.takers(launches.map(&:variant)).map { |variant| launches.find { _1.variant == variant } } #: Array[untyped]
       @least = [@launches.size, 2].min #: Integer
       @records = []
+      @spoilers = []
       @plan = nil
     end
 
@@ -47,12 +50,26 @@ module Rubylab
       at = Time.now.to_f.round(3)
       processes = @meter.round(@launches, plan, seed: seed, random: random, deadline: deadline)
       yield({ type: "round", benchmark: benchmark.name, round: number, seed: seed.to_s, at: at, processes: processes })
+    rescue RoundFailure => e
+      leave_out(number, e).each { |record| yield record }
     rescue VariantFailure => e
       yield problem(e.variant, e.message, invalid: true)
       retry if measurable?
     end
 
     private
+
+    # The rounds that survive many failures are no fair sample, so past a fifth the variant is invalid.
+    #: (Integer, RoundFailure) -> Array[untyped]
+    def leave_out(number, failure)
+      name = failure.variant.to_s
+      spoilers << name
+      record = { type: "left_out", benchmark: benchmark.name, round: number, variant: name, message: failure.message }
+      rounds = @settings.share_of(plan[:rounds]).size
+      return [record] if spoilers.size <= (rounds > 2 ? [rounds / 5, 1].max : 0)
+
+      [record, problem(name, "#{failure.message}; #{spoilers.size} of #{rounds} rounds were lost so, which is too many", invalid: true)]
+    end
 
     #: (Integer) -> Array[Meters::Pilot]
     def check(seed)

@@ -7,7 +7,7 @@ module Rubylab
   module Benchmarks
     # `s.command`: a whole process, timed from start to exit.
     class Command < Base
-      METRIC = { name: [String], pattern: [Regexp], unit: [String],
+      METRIC = { name: [String], pattern: [Regexp], history: [Regexp], unit: [String],
                  better: [:lower, :higher, "lower", "higher"] }.freeze #: Hash[Symbol, Array[untyped]]
 
       #: (untyped, Hash[Symbol, untyped], Hash[String, untyped]) -> void
@@ -15,7 +15,7 @@ module Rubylab
         super
         return unless metric
 
-        missing = METRIC.keys - Options.check("`metric:` of #{self}", metric, METRIC).keys
+        missing = METRIC.keys - [:history] - Options.check("`metric:` of #{self}", metric, METRIC).keys
         raise Error, "`metric:` of #{self} needs #{missing.join(", ")}" if missing.any?
       end
 

@@ -25,7 +25,7 @@ module Rubylab
       def round(launches, _plan, seed:, random:, deadline:) # rubocop:disable Lint/UnusedMethodArgument
         launches.shuffle(random: random).map do |launch|
           execute(launch, seed, prove: false) do |process, output, figures|
-            { variant: launch.name, metrics: metrics(process, output, figures) }
+            { variant: launch.name, metrics: metrics(process, output, figures), series: history(output) }
           end
         end
       end
@@ -67,6 +67,14 @@ module Rubylab
         raise process.failure("printed #{text.inspect} as its #{metric[:name]}, which is no number") unless value&.finite?
 
         { name: metric[:name], unit: metric[:unit], better: metric[:better].to_s, value: value }
+      end
+
+      # The metric's course within the process, where the program prints it.
+      #: (String) -> Array[untyped]
+      def history(output)
+        pattern = @benchmark.metric&.[](:history) or return []
+        values = output.scan(pattern).flatten.filter_map { |text| Float(text, exception: false) }
+        values.empty? ? [] : [{ **@benchmark.metric.slice(:name, :unit), values: values }]
       end
 
       #: (OutsideProcess, String) -> String?

@@ -45,6 +45,10 @@ module Rubylab
       #: (Symbol) -> untyped
       def total(key) = variants.values.sum { |plan| plan[key] }
 
+      # If one variant needs its pages touched, all get it: a pilot's bad luck must not set two variants apart.
+      #: () -> untyped
+      def prefault_ns = @pilots.map { |pilot| pilot.figures.fetch(:prefault_ns, 0) }.max
+
       # Processes start and settle side by side, on as many cores as there are.
       #: () -> untyped
       def preparation
@@ -53,7 +57,7 @@ module Rubylab
           call_ns, settle_calls, settle_ns, start = pilot.figures.values_at(:call_ns, :settle_calls, :settle_ns, :start_seconds)
           calls = (plan[:settle_slices] + (plan[:phase_slices] / 2)) * plan[:settle_calls]
           settling = calls.zero? ? 0 : settle_ns + ([calls - settle_calls, 0].max * call_ns)
-          SAFETY * (OVERHEAD_SECONDS + start + ((settling + pilot.figures.fetch(:prefault_ns, 0)) / 1e9))
+          SAFETY * (OVERHEAD_SECONDS + start + ((settling + prefault_ns) / 1e9))
         end
         [each.max, each.sum / (@settings.whole? ? 1 : Etc.nprocessors)].max + total(:warmup_seconds)
       end
@@ -75,7 +79,7 @@ module Rubylab
       def warmup(pilot)
         jit = pilot.proof&.to_h&.fetch(:jit)
         slow_jit = !pilot.launch.ruby.cruby? || %w[mjit rjit].include?(jit)
-        { jit: jit, pin: !slow_jit, prefault: pilot.figures.key?(:prefault_ns), **settling(pilot, jit),
+        { jit: jit, pin: !slow_jit, prefault: prefault_ns.positive?, **settling(pilot, jit),
           warmup_seconds: @settings.warmup || (slow_jit ? SLOW_JIT_WARMUP_SECONDS : WARMUP_SECONDS) }
       end
 

@@ -2,6 +2,7 @@
 
 require_relative "../clock"
 require_relative "../machine"
+require_relative "../worker/heap"
 
 module Rubylab
   module Meters
@@ -26,9 +27,9 @@ module Rubylab
         core = Machine.cores.sample(random: @random) if pin && @plans.values.all? { |plan| plan[:pin] }
         @workers.each { |worker| Machine.pin(worker.pid, core) } if core
         warmups = warm_up
-        measure(deadline)
+        faults = page_faults { measure(deadline) }
         reports = @workers.map(&:end_slices)
-        @workers.zip(reports).map { |worker, report| record(worker, report, warmups.fetch(worker)) }
+        @workers.zip(reports).map { |worker, report| record(worker, report, warmups.fetch(worker)).merge(page_faults: faults[worker]) }
       end
 
       private
@@ -53,6 +54,13 @@ module Rubylab
           turn(group) while Clock.now < finish
         end
         @orders.transform_values(&:size)
+      end
+
+      #: () { () -> void } -> Hash[WorkerProcess, Integer]
+      def page_faults
+        before = @workers.to_h { |worker| [worker, Worker::Heap.page_faults(worker.pid)] }
+        yield
+        before.to_h { |worker, count| [worker, Worker::Heap.page_faults(worker.pid) - count] }
       end
 
       # Stops at a whole turn, at the one that ends nearest to the deadline.

@@ -26,11 +26,11 @@ module Rubylab
         first = new(work, most_ns) { may_prefault && Heap.driven_by_malloc? }
         return first.to_h unless may_prefault && Heap.driven_by_malloc?
 
+        bytes_per_call = [GC.stat(:malloc_increase_bytes), Heap::TELLING_BYTES].max.to_i / first.calls
         start = Stopwatch.now
         Heap.prepare(true)
         prefault_ns = Stopwatch.now - start
-        # The first collection comes after half of what a later cycle holds.
-        new(work, most_ns / 4).to_h.merge(prefault_ns: prefault_ns, cycle_calls: 2 * first.calls)
+        new(work, most_ns / 4).to_h.merge(prefault_ns: prefault_ns, cycle_calls: Heap::CYCLE_BYTES / 2 / bytes_per_call)
       end
 
       # Goes on for twice as long as the growth lasted, and for `most_ns` at most, or until the block says so.
@@ -60,13 +60,14 @@ module Rubylab
       #: (Integer) -> Integer
       def batch(size)
         before = Heap.page_faults
+        pages = Heap.pages
         start = Stopwatch.now
         Stopwatch.check_complete(@work.call(size))
         took = Stopwatch.now - start
         @call_ns = took.to_f / size if took.to_f / size < @call_ns
         @calls += size
         @spent += took
-        growing if Heap.page_faults - before > 16 + (took / NS_PER_FAULT)
+        growing if Heap.page_faults - before > 16 + (took / NS_PER_FAULT) || Heap.pages > pages
         took
       end
 

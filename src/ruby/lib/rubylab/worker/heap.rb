@@ -6,6 +6,7 @@ module Rubylab
     module Heap
       # CRuby collects after 32 MB of malloc at most and frees lazily, so such code cycles through about twice that.
       CYCLE_BYTES = 64 << 20
+      TELLING_BYTES = 3 << 20
       CHUNK_BYTES = 256 << 10
 
       # With `prefault`, the pages that the code's garbage would grow into are touched now, and left with malloc.
@@ -18,17 +19,25 @@ module Rubylab
         3.times { |count| GC.start(full_mark: count.zero?) }
       end
 
-      # Whether the last collection was set off by malloc, and not by a lack of slots.
+      # Whether malloc, and not a lack of slots, is what sets off the collector, or is well on the way to it.
       #: () -> bool
       def self.driven_by_malloc?
-        RUBY_ENGINE == "ruby" && GC.latest_gc_info(:gc_by) == :malloc
+        return false unless RUBY_ENGINE == "ruby"
+
+        GC.stat(:malloc_increase_bytes) > TELLING_BYTES || GC.latest_gc_info(:gc_by) == :malloc
       end
 
+      # While Ruby is still adding pages of slots, it collects more often than it will.
       #: () -> Integer
-      def self.page_faults
-        return 0 unless RUBY_ENGINE == "ruby" && File.exist?("/proc/self/stat")
+      def self.pages
+        RUBY_ENGINE == "ruby" ? GC.stat(:heap_allocated_pages) : 0
+      end
 
-        File.read("/proc/self/stat").rpartition(") ").last.split[7].to_i
+      #: (?untyped) -> Integer
+      def self.page_faults(pid = "self")
+        return 0 unless RUBY_ENGINE == "ruby" && File.exist?("/proc/#{pid}/stat")
+
+        File.read("/proc/#{pid}/stat").rpartition(") ").last.split[7].to_i
       end
     end
   end

@@ -106,6 +106,18 @@ module Rubylab
           bytes.getbyte(at + 3)
       end
 
+      #: (Integer, Integer) -> Float
+      def spin(batch, nanoseconds)
+        require_relative "sampling"
+        Sampling.spin(@program.loop, batch, nanoseconds)
+      end
+
+      #: (Array[String], Integer, Integer) -> untyped
+      def ruby_frames(stackprof_path, batch, nanoseconds)
+        $LOAD_PATH.unshift(*stackprof_path)
+        Sampling.ruby_frames(@program.loop, batch, nanoseconds)
+      end
+
       #: () -> untyped
       def state
         Probe.state

@@ -1,0 +1,37 @@
+AllCops:
+  TargetRubyVersion: 3.1
+  NewCops: enable
+  SuggestExtensions: false
+  Exclude: [".conda/**/*", "build/**/*", "data/**/*"]
+
+Style/StringLiterals:
+  EnforcedStyle: double_quotes
+Style/StringLiteralsInInterpolation:
+  EnforcedStyle: double_quotes
+Style/FormatStringToken:
+  Enabled: false
+Layout/LeadingCommentSpace:
+  AllowRBSInlineAnnotation: true
+Layout/LineLength:
+  Max: 120
+  AllowRBSInlineAnnotation: true
+# Each attribute carries its own type.
+Style/AccessorGrouping:
+  Enabled: false
+# Steep takes the type of an empty literal from a comment on its line.
+Style/CommentedKeyword:
+  Enabled: false
+
+Metrics/AbcSize:
+  Max: 45
+Metrics/ClassLength:
+  Max: 130
+  Exclude: ["tests/**/*"]
+Metrics/CyclomaticComplexity:
+  Max: 14
+Metrics/PerceivedComplexity:
+  Max: 14
+Metrics/MethodLength:
+  Max: 20
+Metrics/ParameterLists:
+  CountKeywordArgs: false

@@ -1,0 +1,9 @@
+# frozen_string_literal: true
+
+# Signatures are inline RBS, in the `#:` comment above each method. The forum is left out: Rails ships no RBS.
+target :source do
+  check "src/ruby/lib", "src/workloads/console", inline: true
+  signature "src/ruby/sig"
+  library "digest", "etc", "fileutils", "json", "net-http", "open3", "optparse", "pathname", "securerandom",
+          "shellwords", "socket", "tempfile", "timeout", "tmpdir", "uri", "zlib"
+end

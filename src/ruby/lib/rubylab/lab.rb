@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+require_relative "errors"
+require_relative "toolchain/shell"
+
+module Rubylab
+  # What the measure notebooks of a checkout share: how much to measure, and where results go.
+  #
+  # RUBYLAB_FORM is "full" (the default), "short" (`make run`) or "smoke" (the tests: the short form, barely measured).
+  module Lab
+    SMOKE = { budget: 0.2, rounds: 2 }.freeze #: Hash[Symbol, untyped]
+
+    #: () -> String
+    def self.form
+      form = ENV.fetch("RUBYLAB_FORM", "full")
+      %w[full short smoke].include?(form) ? form : raise(Error, "RUBYLAB_FORM is full, short or smoke, not #{form}")
+    end
+
+    #: (full: untyped, short: untyped) -> untyped
+    def self.pick(full:, short:) = form == "full" ? full : short
+
+    # Runs the study into data/runs under a new name, where the analysis notebook of that name finds it.
+    #: (Study, String, **untyped) -> Result
+    def self.run(study, name, **settings)
+      settings = settings.merge(SMOKE, settings[:seeds] ? { seeds: settings[:seeds].first(2), rounds: 4 } : {}) if form == "smoke"
+      folder = ENV.fetch("RUBYLAB_RUNS") { File.expand_path("../../../../data/runs", __dir__) }
+      path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")
+      study.run(**settings).save(path)
+    end
+
+    #: (String) -> bool
+    def self.installed?(program) = !Toolchain::Shell.which(program).nil?
+  end
+end

@@ -1,0 +1,44 @@
+# frozen_string_literal: true
+
+require "etc"
+
+module Rubylab
+  module Load
+    # A server with all its workers, as /proc shows them. Elsewhere than on Linux every figure is nil.
+    class ProcessTree
+      #: (Integer) -> void
+      def initialize(group)
+        @group = group
+      end
+
+      # Proportional set size, so that pages which forked workers share count once.
+      #: () -> Integer?
+      def memory
+        sizes = members.keys.filter_map { |pid| read("/proc/#{pid}/smaps_rollup")[/^Pss:\s*(\d+)/, 1] }
+        sizes.sum(&:to_i) * 1024 if sizes.any?
+      end
+
+      #: () -> Float?
+      def cpu_seconds
+        ticks = members.values.map { |fields| fields[11].to_i + fields[12].to_i }
+        ticks.sum.fdiv(Etc.sysconf(Etc::SC_CLK_TCK).to_i) if ticks.any?
+      end
+
+      private
+
+      # The fields of each member's stat file, from the one after its name.
+      #: () -> Hash[String, Array[String]]
+      def members
+        Dir.glob("[0-9]*", base: "/proc").to_h { |pid| [pid, read("/proc/#{pid}/stat").rpartition(") ").last.split] }
+           .select { |_, fields| fields[2].to_i == @group }
+      end
+
+      #: (String) -> String
+      def read(path)
+        File.binread(path)
+      rescue SystemCallError
+        ""
+      end
+    end
+  end
+end

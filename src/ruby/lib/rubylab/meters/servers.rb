@@ -1,0 +1,95 @@
+# frozen_string_literal: true
+
+require_relative "base"
+require_relative "../load/driver"
+
+module Rubylab
+  module Meters
+    # Measures servers. A round boots one for each variant, one at a time, and then loads them in turn in short bursts.
+    class Servers < Base
+      PILOT_ACTIONS = 10
+      BURST_SECONDS = 0.06
+      # A backlog must have time to build, or fixed-rate load would hide what it is there to show.
+      PACED_BURST_SECONDS = 1.0
+      LEAST_MEASURE_SECONDS = 2.0
+
+      #: (Toolchain::Launch, Integer) -> Pilot
+      def pilot(launch, seed)
+        with_servers([launch], seed, prove: true) do |(driver)|
+          seconds = trial_burst(driver)
+          figures = { boot_seconds: driver.server.boot_seconds, action_seconds: seconds / PILOT_ACTIONS }
+          driver.close
+          # A failed request cuts the burst short, so the proof of equal requests is left to the rounds.
+          Pilot.new(launch, driver.server.final_state, input: seconds.positive? ? driver.fingerprint : "", output: nil, figures: figures)
+        end
+      end
+
+      #: (Array[Pilot], Float) -> Hash[Symbol, untyped]
+      def plan(pilots, seconds)
+        boots, action = %i[boot_seconds action_seconds].map { |figure| pilots.sum { |pilot| pilot.figures[figure] } }
+        preparation = boots + (action * warmup_actions) + (0.05 * pilots.size)
+        measure = @benchmark[:scenario] ? [preparation, LEAST_MEASURE_SECONDS * pilots.size].max : 0
+        { rounds: rounds_for(seconds, preparation + measure, nominal: 8.0 * pilots.size), least_seconds: preparation,
+          burst_actions: (BURST_SECONDS * pilots.size / [action, 1e-4].max).ceil.clamp(4, 100) }
+      end
+
+      #: (Array[Toolchain::Launch], untyped, seed: Integer, random: Random, deadline: Float) -> Array[untyped]
+      def round(launches, plan, seed:, random:, deadline:)
+        with_servers(launches.shuffle(random: random), seed, prove: false) do |drivers|
+          load(drivers, plan[:burst_actions], random, deadline) if @benchmark[:scenario]
+          stray = drivers.find { |driver| driver.fingerprint != drivers.first.fingerprint }
+          raise VariantFailure.new(stray.server.name, UNEQUAL_REQUESTS) if stray
+
+          drivers.map(&:record)
+        end
+      end
+
+      UNEQUAL_REQUESTS = "got other requests than the rest. Build paths and bodies from the scenario's own `rand` and " \
+                         "`pick`, and put what the server hands out, such as a CSRF token, in `headers:`"
+
+      private
+
+      # For each client.
+      #: () -> Integer
+      def warmup_actions = @benchmark[:warmup_actions].fdiv(@benchmark[:clients]).ceil
+
+      # The seconds of a second burst, since the first loads code. Zero where it failed: the rounds will count that.
+      #: (Load::Driver) -> Float
+      def trial_burst(driver)
+        return 0.0 unless @benchmark[:scenario]
+
+        driver.burst(PILOT_ACTIONS, paced: false)
+        driver.burst(PILOT_ACTIONS, paced: false)
+      rescue RoundFailure
+        0.0
+      end
+
+      #: (Array[Load::Driver], Integer, Random, Float) -> void
+      def load(drivers, actions, random, deadline)
+        (1..warmup_actions).each_slice(actions) { |part| drivers.shuffle(random: random).each { _1.burst(part.size, paced: false) } }
+        drivers.each(&:start_measuring)
+        actions = (PACED_BURST_SECONDS * @benchmark[:rate] / @benchmark[:clients]).ceil if @benchmark[:rate]
+        (1..).each do |turns|
+          seconds = drivers.shuffle(random: random).sum { |driver| driver.burst(actions) }
+          break if Clock.now + (seconds / 2) > deadline && (turns >= 4 || @benchmark[:rate])
+        end
+      end
+
+      #: (Array[Toolchain::Launch], Integer, prove: bool) { (untyped) -> untyped } -> untyped
+      def with_servers(launches, seed, prove:)
+        origin = Clock.now
+        scenario = @benchmark.scenario
+        servers = [] #: Array[Load::RunningServer]
+        launches.each do |launch|
+          servers << Load::RunningServer.new(launch, @benchmark, seed, prove: prove)
+          servers.fetch(-1).boot([@settings.timeout, 1].max)
+        end
+        drivers = servers.map { |server| Load::Driver.new(server, @benchmark, scenario, seed, origin) }
+        yield drivers
+      ensure
+        drivers&.each(&:close)
+        servers&.each(&:stop)
+      end
+    end
+  end
+end

@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+require "tmpdir"
+require_relative "samples"
+require_relative "../toolchain/shell"
+
+module Rubylab
+  module Profiling
+    # Samples a running worker's native frames. The cpu-clock event needs no hardware counters, so it works in a VM.
+    module Perf
+      REMEDY = "Install linux-perf, and allow it with `sudo sysctl kernel.perf_event_paranoid=2` (in a container, " \
+               "add the PERFMON capability)."
+      # The interpreter's way down to the benchmark, which is the same under every sample.
+      INTERPRETER = /\A(rb_)?vm_(exec|call|sendish|yield|invoke)|\A(rb_yield|invoke_block|\[unknown\]\z)/ #: Regexp
+
+      # The block keeps the worker busy for longer than `seconds`, and returns its nanoseconds per call.
+      #: (Integer, untyped) { () -> Float } -> Samples
+      def self.record(pid, seconds)
+        perf = Toolchain::Shell.which("perf") or raise Error, "perf is not installed"
+        Dir.mktmpdir("rubylab") do |folder|
+          data = File.join(folder, "perf.data")
+          # Unwinding by DWARF, since Ruby and its gems are built without frame pointers.
+          Toolchain::Shell.run("perf may not record here",
+                               [perf, "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "999", "--call-graph",
+                                "dwarf,16384", "-p", pid.to_s, "-o", data, "--", "sleep", seconds.to_s])
+          Samples.new(yield).tap { |samples| read(perf, data, samples) }
+        end
+      end
+
+      #: (String, String, Samples) -> void
+      def self.read(perf, data, samples)
+        script = Toolchain::Shell.run("perf cannot read its own record", [perf, "script", "-i", data, "--no-inline", "-F", "ip,sym,dso"])
+        leaves = Hash.new(0) #: Hash[untyped, Integer]
+        script.split(/\n\s*\n/).each do |sample|
+          frames = sample.lines.filter_map { |line| line.match(/\A\s*(\h+) (.*) \((.*)\)$/)&.captures }
+          next if frames.empty?
+
+          samples.stacks[stack(frames)] += 1
+          leaves[frames.fetch(0).values_at(2, 0)] += 1
+        end
+        raise Error, "perf recorded no sample" if samples.stacks.empty?
+
+        leaves.group_by { |(library, _), _| library }.each { |library, counts| add_lines(samples, library, counts) }
+      end
+
+      # From the root. Recursion is folded, or a JSON tree's depth would split each function into slivers.
+      #: (Array[untyped]) -> Array[String]
+      def self.stack(frames)
+        names = frames.reverse.map do |_, name, library|
+          name == "[unknown]" ? "(in #{File.basename(library)})" : name.sub(/\.(isra|part|constprop|lto_priv|cold).*|@.*/, "")
+        end
+        inner = names.drop((names.index { |name| name.start_with?("vm_exec") } || -1) + 1)
+        inner = inner.grep_v(INTERPRETER).drop_while { |name| name.start_with?("(in ") }
+        folded = inner.each_with_object([]) { |name, path| path.slice!((path.index(name) || path.size)..) && path.push(name) }
+        folded.empty? ? ["(interpreter)"] : folded
+      end
+
+      # Only libraries built with -g have lines, and only those whose source is still there are worth listing.
+      #: (Samples, String, Array[untyped]) -> void
+      def self.add_lines(samples, library, counts)
+        tool = %w[addr2line x86_64-conda-linux-gnu-addr2line].filter_map { Toolchain::Shell.which(_1) }.first
+        return unless tool && File.file?(library)
+
+        places = Toolchain::Shell.run("addr2line failed", [tool, "-e", library, *counts.map { |(_, address), _| address }]).lines
+        places.zip(counts) do |place, (_, count)|
+          file, line = place.match(/\A(.*):(\d+)/)&.captures
+          samples.lines[[file.to_s, line.to_i]] += count if file && File.file?(file)
+        end
+      end
+      private_class_method :read, :stack, :add_lines
+    end
+  end
+end

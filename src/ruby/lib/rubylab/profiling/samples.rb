@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+require_relative "../text"
+
+module Rubylab
+  # Takes profiles: Ruby frames from stackprof and native ones from perf.
+  module Profiling
+    # What one profiler saw of one variant: how often each stack, and each source line.
+    class Samples
+      HOT_LINES = 7
+      NEIGHBOURS = 2
+
+      attr_reader :stacks #: Hash[Array[String], Integer]
+      attr_reader :lines #: Hash[[String, Integer], Integer]
+
+      #: (Float) -> void
+      def initialize(call_ns)
+        @call_ns = call_ns
+        @stacks = Hash.new(0)
+        @lines = Hash.new(0)
+      end
+
+      # Each stack's share of one call, in nanoseconds.
+      #: () -> Array[Float]
+      def weights
+        total = stacks.values.sum
+        stacks.values.map { |count| (@call_ns * count / total).round(3).to_f }
+      end
+
+      # The hottest lines with their neighbours. The text goes into the profile, so that it reads anywhere.
+      #: (Array[Source]) -> Array[untyped]
+      def listing(sources)
+        total = stacks.values.sum
+        hot = lines.max_by(HOT_LINES) { |_, count| count }.select { |_, count| count * 200 > total }.map(&:first)
+        places = hot.flat_map { |file, line| ((line - NEIGHBOURS)..(line + NEIGHBOURS)).map { |near| [file, near] } }.uniq
+        places.filter_map do |file, line|
+          text = text_at(file.to_s, line.to_i, sources) or next
+          { file: file.to_s.split("/").last(3).join("/").delete_prefix("/").sub(%r{.*/escape-\h+/}, "escape/"), line: line,
+            text: Text.printable(text.rstrip.gsub("\t", "    ")), share: lines[[file.to_s, line.to_i]].fdiv(total).round(4) }
+        end
+      end
+
+      private
+
+      #: (String, Integer, Array[Source]) -> String?
+      def text_at(file, line, sources)
+        return if line < 1
+        return Text.utf8(File.binread(file)).lines[line - 1] if File.file?(file)
+
+        sources.find { |source| source.file == file }&.then { |source| source.text.lines[line - source.line] }
+      end
+    end
+  end
+end

@@ -1,0 +1,35 @@
+# frozen_string_literal: true
+
+require_relative "stopwatch"
+
+module Rubylab
+  module Worker
+    # Keeps the code running while a profiler watches.
+    module Sampling
+      INTERVAL_MICROSECONDS = 500
+
+      # Returns the nanoseconds per call.
+      #: (untyped, Integer, Integer) -> Float
+      def self.spin(work, batch, nanoseconds)
+        start = Stopwatch.now
+        calls = 0
+        while calls.zero? || Stopwatch.now - start < nanoseconds
+          work.call(batch)
+          calls += batch
+        end
+        (Stopwatch.now - start).fdiv(calls)
+      end
+
+      # stackprof is loaded only now, after the setup has chosen its gems.
+      #: (untyped, Integer, Integer) -> untyped
+      def self.ruby_frames(work, batch, nanoseconds)
+        require "stackprof"
+        call_ns = 0.0
+        profile = Object.const_get(:StackProf).run(mode: :wall, interval: INTERVAL_MICROSECONDS, raw: true) do
+          call_ns = spin(work, batch, nanoseconds)
+        end
+        { call_ns: call_ns, frames: profile[:frames], raw: profile[:raw], raw_lines: profile[:raw_lines] }
+      end
+    end
+  end
+end

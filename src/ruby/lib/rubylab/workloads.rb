@@ -1,0 +1,68 @@
+# frozen_string_literal: true
+
+require_relative "progress"
+require_relative "toolchain/ruby"
+
+module Rubylab
+  # The programs in src/workloads, as options for a study.
+  module Workloads
+    FOLDER = File.expand_path("../../../workloads", __dir__) #: String
+    FORUM = File.join(FOLDER, "forum") #: String
+    # OptCarrot and our console print the same three things.
+    FRAMES = { metric: { name: "fps", pattern: /^fps: (\S+)/, history: /^\d+,([\d.]+)$/, unit: "frames/s", better: :higher },
+               check: /^checksum: (\d+)/ }.freeze #: Hash[Symbol, untyped]
+
+    # Options of `s.command` for the CPU benchmark: our console, or OptCarrot where RUBYLAB_OPTCARROT names a checkout.
+    #: (?frames: Integer, ?optcarrot: String?) -> Hash[Symbol, untyped]
+    def self.cpu(frames: 180, optcarrot: ENV.fetch("RUBYLAB_OPTCARROT", nil))
+      program = [File.join(FOLDER, "console", "main.rb")]
+      if optcarrot
+        program = [File.join(optcarrot, "bin", "optcarrot"), "--benchmark", File.join(optcarrot, "examples", "Lan_Master.nes")]
+        raise Error, "#{optcarrot} is no checkout of OptCarrot: it has no bin/optcarrot" unless File.file?(program.fetch(0))
+      end
+      { run: ["ruby", *program, "--frames=#{frames}", "--print-fps-history"], **FRAMES }
+    end
+
+    # Options of `s.variant` for the forum: those given, and its bundle, which is installed on first use.
+    #: (**untyped) -> Hash[Symbol, untyped]
+    def self.forum_variant(**options)
+      # The bundle has a path of its own, and the kernel's gems are built for one Ruby only.
+      env = { "GEM_HOME" => nil, "GEM_PATH" => nil, **options.fetch(:env, {}) }
+      options.merge(bundle: File.join(forum_bundle(options[:ruby]), "Gemfile"), env: env)
+    end
+
+    # Options of `s.server` for the forum. One process of three threads leaves the second core to the clients.
+    #: (?processes: Integer, ?threads: Integer, **untyped) -> Hash[Symbol, untyped]
+    def self.forum(processes: 1, threads: 3, **options)
+      { run: ["ruby", File.join(FORUM, "server.rb"), processes.to_s, threads.to_s], ready: "/up",
+        reset: ["cp", forum_database, "$RUBYLAB_DATA/forum.sqlite3"], clients: processes * threads,
+        scenario: File.read(File.join(FORUM, "scenario.rb"), encoding: Encoding::UTF_8) }.merge(options)
+    end
+
+    #: (String?) -> String
+    def self.forum_bundle(version)
+      progress = Progress.for_here
+      ruby = Toolchain::Ruby.find(version, notify: ->(text) { progress.note(text) })
+      Toolchain::Cache.fetch("bundles", "forum", [Toolchain::Cache.digest(FORUM, ["Gemfile"]), *ruby.identity]) do |folder|
+        progress.note("Installing Rails for #{ruby.description[/\A\S+ \S+/]}")
+        FileUtils.mkdir_p(File.join(folder, ".bundle"))
+        FileUtils.cp(File.join(FORUM, "Gemfile"), folder)
+        File.write(File.join(folder, ".bundle", "config"), "---\nBUNDLE_PATH: gems\n")
+        ruby.run("the forum's gems will not install", ["-e", "load Gem.bin_path('bundler', 'bundle')", "install", "--jobs=4"], chdir: folder)
+        progress.finish
+      end
+    end
+
+    #: () -> String
+    def self.forum_database
+      gemfile = File.join(forum_bundle(nil), "Gemfile")
+      folder = Toolchain::Cache.fetch("databases", "forum", [Toolchain::Cache.digest(FORUM, %w[seed.rb models.rb])]) do |place|
+        FileUtils.mkdir_p(place)
+        Toolchain::Ruby.find(nil).run("the forum's database cannot be made", ["-rbundler/setup", File.join(FORUM, "seed.rb")],
+                                      env: { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place })
+      end
+      File.join(folder, "forum.sqlite3")
+    end
+    private_class_method :forum_bundle, :forum_database
+  end
+end

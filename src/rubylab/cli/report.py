@@ -1,0 +1,50 @@
+"""`rubylab report`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import matplotlib as mpl
+
+from rubylab.cli.compare import exit_status
+from rubylab.errors import InputError
+from rubylab.report import sections
+from rubylab.report.outline import Report
+from rubylab.report.writers import writer_for
+from rubylab.thresholds import DEFAULT_MARGIN
+
+
+def main(arguments: Namespace) -> int:
+    mpl.use("agg")
+    path = Path(arguments.output)
+    write = writer_for(path)
+    reading = {"columns": dict(arguments.column), "unit": arguments.unit, "paired": arguments.paired}
+    judging = {name: getattr(arguments, name) for name in ("baseline", "metric", "margin", "method")}
+    report = Report(arguments.title, [_without_home(given) for given in arguments.inputs], reading, judging, _command(arguments))
+    if any(path.exists() and path.samefile(Path(source).expanduser()) for source in report.frame.attrs["metadata"]):
+        raise InputError(f"{path} is one of the inputs; give the report another name")
+    if path.suffix == ".ipynb" and path.exists() and not arguments.overwrite:
+        raise InputError(f"{path} exists and may hold your edits; give another name, or pass --overwrite")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write(report, path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    print(sections.answer(report.comparisons))
+    print(f"Wrote {path}", file=sys.stderr)
+    return exit_status(report.frame, report.comparisons, arguments.fail_on)
+
+
+def _without_home(given: str) -> str:
+    """Reports get published, so a path under the working folder is named from there."""
+    return given.replace(f"{Path.cwd()}/", "") if Path.cwd() != Path("/") else given
+
+
+def _command(arguments: Namespace) -> list[str]:
+    given = vars(arguments)
+    metric = ",".join(arguments.metric) if isinstance(arguments.metric, list) else arguments.metric
+    flags = [f"--{name}={given[name]}" for name in ("baseline", "unit", "title") if given[name]]
+    flags += [f"--column={ours}={theirs}" for ours, theirs in arguments.column] + ["--paired"] * arguments.paired
+    flags += [f"--metric={metric}"] * bool(metric) + [f"--method={arguments.method}"] * (arguments.method != "t")
+    flags += [f"--margin={arguments.margin * 100:g}%"] * (arguments.margin != DEFAULT_MARGIN)
+    return ["rubylab", "report", *map(_without_home, arguments.inputs), *flags, "-o", Path(arguments.output).name]

@@ -1,0 +1,66 @@
+"""What the notebooks of a checkout share: where their data is, and prose that is computed from it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import display
+
+from rubylab import wording
+from rubylab.errors import InputError
+from rubylab.report.blocks import Prose
+from rubylab.report.sections import differences, environment
+
+__all__ = ["differences", "environment", "exercise", "listing", "published", "recorded", "result", "runs_folder", "say", "sentences"]
+
+DATA = Path(__file__).resolve().parents[2] / "data"
+
+
+def runs_folder() -> Path:
+    return Path(os.environ.get("RUBYLAB_RUNS", DATA / "runs"))
+
+
+def result(name: str) -> Path:
+    """The user's newest run of a study, or else the recorded one. Says which."""
+    own = sorted(runs_folder().glob(f"{name}-[0-9]*-[0-9]*.json"))
+    if own:
+        display(Prose([f"Using your own run, {own[-1].name}. Move it out of data/runs to see the recorded one."]))  # type: ignore[no-untyped-call]
+        return _relative(own[-1])
+    path = recorded(name)
+    display(Prose([f"Using the recorded result, data/recorded/{path.name}. Run the measure notebook to use your own."]))  # type: ignore[no-untyped-call]
+    return path
+
+
+def recorded(name: str) -> Path:
+    path = DATA / "recorded" / f"{name}.json.gz"
+    if not path.exists():
+        raise InputError(f"there is no run of {name!r}, yours or recorded; run its notebook in notebooks/measure")
+    return _relative(path)
+
+
+def published(name: str) -> pd.DataFrame:
+    """A table from data/published. Versions and seeds stay text."""
+    return pd.read_csv(DATA / "published" / f"{name}.csv", dtype={"variant": str, "seed": str, "ruby": str})
+
+
+def say(*paragraphs: str) -> Prose:
+    return Prose(list(paragraphs))
+
+
+def exercise(solved: bool, hint: str) -> Prose:
+    return Prose(["Correct: well done." if solved else f"Not yet. Hint: {hint}"])
+
+
+def sentences(comparisons: pd.DataFrame) -> Prose:
+    return Prose([], [wording.sentence(row) for row in comparisons.to_dict("records")])
+
+
+def listing(names: Iterable[object], otherwise: str = "none") -> str:
+    *first, last = [str(name) for name in names] or [otherwise]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _relative(path: Path) -> Path:
+    """A notebook's outputs get shared, so they should not name the user's folders."""
+    return Path(os.path.relpath(path))

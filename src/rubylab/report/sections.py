@@ -1,0 +1,105 @@
+"""The words and tables of a report, each made from the data alone."""
+
+import datetime
+import shlex
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from rubylab import wording
+from rubylab.report.blocks import Prose, Table
+from rubylab.report.markup import Grid
+from rubylab.report.tables import means_of, values_grid
+
+MOST_SENTENCES = 8
+LONGEST_FACT = 110
+
+
+def answer(comparisons: pd.DataFrame) -> Prose:
+    """Every comparison in a sentence, or where there are many, their tally and the largest changes."""
+    rows = comparisons.to_dict("records")
+    if not rows:
+        return Prose(["There is only one variant, so nothing was compared."])
+    overall = [wording.sentence(row) for row in means_of(comparisons).to_dict("records")]
+    if len(rows) == 1:
+        return Prose([wording.sentence(rows[0])])
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row["verdict"] for row in rows).most_common())
+    opening = f"Of {len(rows)} comparisons: {tally}."
+    if len(rows) > MOST_SENTENCES:
+        urgency = {"invalid": 0, "regressed": 1, "improved": 2}
+        changed = [row for row in rows if row["verdict"] in urgency]
+        changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
+        rows = changed[: MOST_SENTENCES - 3]
+        opening += " The worst and the largest are below; the table has them all." if rows else ""
+    return Prose([*overall, opening], [wording.sentence(row) for row in rows])
+
+
+def values(frame: pd.DataFrame) -> Table:
+    return Table(values_grid(frame, None, frame.attrs.get("warnings", [])))
+
+
+def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
+    formats = Counter(metadata["format"] for metadata in frame.attrs.get("metadata", {}).values())
+    paragraphs = [f"Read from {', '.join(f'{count} {name} file' + 's' * (count > 1) for name, count in formats.items())}."]
+    if "rubylab" in formats and frame["pair"].notna().any():
+        paragraphs[0] += (
+            " Each round started a fresh process for every variant and measured them in random order; the round is "
+            "the unit of replication, and the number of rounds was fixed before any was seen."
+        )
+    tests = [name for name in comparisons["method"].unique() if name != "none"]
+    if tests:
+        paragraphs.append(
+            f"Each ratio is candidate over baseline, with a 95% interval ({', '.join(tests)}). A change is equivalent if its "
+            f"whole interval lies within {comparisons.attrs['margin'] * 100:g}%, and otherwise improved or regressed if the "
+            "interval excludes 1 and survives Holm's correction over the comparisons of its metric. No outlier was dropped"
+            + (", apart from the trimming that was asked for." if any("trimmed" in name for name in tests) else ".")
+        )
+    return Prose(paragraphs)
+
+
+def _facts(frame: pd.DataFrame) -> pd.DataFrame:
+    """A row for each fact, and a column for each variant."""
+    found: dict[str, dict[str, dict[str, None]]] = {}
+    present = set(frame["variant"].unique())
+    for environments in frame.attrs.get("environments", {}).values():
+        for variant in (variant for variant in environments if variant in present):
+            for key, text in environments[variant].items():
+                found.setdefault(variant, {}).setdefault(key, {})[text] = None
+    return pd.DataFrame({variant: {key: " | ".join(texts) for key, texts in facts.items()} for variant, facts in found.items()})
+
+
+def environment(frame: pd.DataFrame) -> Prose:
+    """Where and when it was measured: what all variants had in common."""
+    facts = _facts(frame)
+    shared = facts[facts.nunique(axis="columns", dropna=False) == 1].iloc[:, 0].to_dict() if len(facts) else {}
+    parts = [f"{shared[key]}{suffix}" for key, suffix in [("cpu", ""), ("cores", " cores"), ("kernel", ""), ("ruby", "")] if key in shared]
+    starts = [start["at"] for metadata in frame.attrs.get("metadata", {}).values() for start in metadata.get("starts", [])]
+    days = sorted({datetime.datetime.fromtimestamp(at, datetime.UTC).date().isoformat() for at in starts})
+    if not parts and not days:
+        return Prose(["The inputs do not say where they were measured."])
+    return Prose([f"Measured{' on ' + ' and '.join(days) if days else ''}{' with ' + ', '.join(parts) if parts else ''}."])
+
+
+def differences(frame: pd.DataFrame) -> Table:
+    """Every recorded fact that was not the same for all variants and files."""
+    facts = _facts(frame).fillna("-")
+    rows = []
+    for key, texts in facts.iterrows():
+        if texts.nunique() == 1 and " | " not in texts.iloc[0]:
+            continue
+        # Compiler flags are long and mostly alike, so only the words that differ are kept.
+        lists = [text.split() for text in texts if text != "-"]
+        common = set(lists[0]).intersection(*lists) if str(key).startswith("flags of") and len(lists) > 1 else set()
+        for text, variants in texts.groupby(texts, sort=False):
+            own = " ".join(word for word in str(text).split() if word not in common) or "(only the common flags)"
+            shown = own if len(own) <= LONGEST_FACT else f"{own[:LONGEST_FACT]}\N{HORIZONTAL ELLIPSIS}"
+            rows.append([str(key), ", ".join(map(str, variants.index)), shown])
+    return Table(Grid(["what differed", "variants", "value"], rows))
+
+
+def repetition(frame: pd.DataFrame, command: list[str]) -> Prose:
+    ours = [source for source, metadata in frame.attrs.get("metadata", {}).items() if metadata["format"] == "rubylab"]
+    measure = [f"rubylab run {shlex.quote(source)}" for source in ours[:4]]
+    words = "To measure again (this shows the study's code, and asks first), and to" if ours else "To"
+    return Prose([f"{words} make this report:"], code="\n".join([*measure, shlex.join(command)]))

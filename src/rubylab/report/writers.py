@@ -1,0 +1,97 @@
+"""A report as HTML, Markdown or an executed notebook."""
+
+import html
+import os
+import urllib.parse
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from rubylab.errors import InputError
+from rubylab.readers.inputs import split_input
+from rubylab.report import markup
+from rubylab.report.blocks import Block, Picture
+from rubylab.report.outline import Part, Report
+from rubylab.wording import printable
+
+CELL_SECONDS = 120
+
+
+def page(title: str, blocks: list[tuple[str, Block]]) -> str:
+    """One file that needs no network. A block with an empty heading goes on under the one before."""
+    body = "\n".join((f"<h2>{markup.html_text(heading)}</h2>\n" if heading else "") + block._repr_html_() for heading, block in blocks)
+    template = Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+    return template.substitute(title=html.escape(printable(title)), body=body)
+
+
+def _headed(report: Report) -> Iterator[tuple[str, Part]]:
+    previous = ""
+    for part in report.parts():
+        yield ("" if part.heading == previous else part.heading), part
+        previous = part.heading
+
+
+def write_html(report: Report, path: Path) -> None:
+    path.write_text(page(report.title, [(heading, report.block(part)) for heading, part in _headed(report)]), encoding="utf-8")
+
+
+def write_markdown(report: Report, path: Path) -> None:
+    pieces, figures = [f"# {markup.markdown_text(report.title)}\n"], 0
+    for heading, part in _headed(report):
+        pieces += [f"## {heading}\n"] if heading else []
+        block = report.block(part)
+        if isinstance(block, Picture):
+            figures += 1
+            image = path.with_name(f"{path.stem}-{figures}-{part.function.__name__}.png")
+            image.write_bytes(block.png)
+            pieces.append(f"![{part.heading}]({urllib.parse.quote(image.name)})\n")
+        else:
+            pieces.append(block.markdown())
+    path.write_text("\n".join(pieces), encoding="utf-8")
+
+
+def write_notebook(report: Report, path: Path) -> None:
+    import nbclient  # noqa: PLC0415 -- slow to import, and only this format needs it
+    import nbformat  # noqa: PLC0415
+
+    make: Any = nbformat.v4
+    cells = [make.new_markdown_cell(f"# {markup.markdown_text(report.title)}"), make.new_code_cell(_opening_cell(report, path))]
+    for heading, part in _headed(report):
+        cells += [make.new_markdown_cell(f"## {heading}")] if heading else []
+        cells.append(make.new_code_cell(part.source))
+    notebook = make.new_notebook(cells=cells, metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}})
+    client = nbclient.NotebookClient(notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}})
+    client.execute(extra_arguments=["--log-level=ERROR"], env=os.environ | {"MPLBACKEND": "inline"})
+    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
+
+
+def _opening_cell(report: Report, path: Path) -> str:
+    """Inputs are named from the notebook's own folder, which is where its kernel runs."""
+
+    def from_there(given: str) -> str:
+        name, pattern = split_input(given)
+        return f"{name}=" * (name is not None) + os.path.relpath(os.path.expanduser(pattern), path.parent)
+
+    def keywords(options: dict[str, Any]) -> str:
+        return "".join(f", {name}={value!r}" for name, value in options.items() if value or value == 0.0 and name == "margin")
+
+    lines = [
+        "import rubylab\nfrom rubylab.report import sections\n",
+        f"inputs = {[from_there(given) for given in report.inputs]!r}",
+        f"command = {report.command!r}",
+        f"frame = rubylab.load(*inputs{keywords(report.reading)})",
+        *(["samples = rubylab.load_samples(*inputs)"] if report.samples is not None else []),
+        f"comparisons = rubylab.compare(frame{keywords(report.judging)})",
+    ]
+    return "\n".join(lines)
+
+
+WRITERS = {".html": write_html, ".htm": write_html, ".md": write_markdown, ".ipynb": write_notebook}
+
+
+def writer_for(path: Path) -> Any:
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(f"a report's name must end in .html, .md or .ipynb, unlike {path}")
+    return WRITERS[path.suffix.lower()]

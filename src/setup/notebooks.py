@@ -1,0 +1,105 @@
+"""Runs, exports and copies notebooks, for the Makefile and the tests."""
+
+import argparse
+import copy
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbclient
+import nbconvert
+import nbformat
+
+ROOT = Path(__file__).resolve().parents[2]
+NOTEBOOKS = ROOT / "notebooks"
+BUILD = ROOT / "build"
+# IRuby can hang without a word, so no cell ever runs without a limit. A full study is one cell.
+CELL_SECONDS = 1800
+SOLUTION = re.compile(r"^(\s*(?:\w+ = )?).*# solution$", re.MULTILINE)
+
+Notebook = Any
+
+
+def read(path: Path) -> Notebook:
+    return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+
+
+def write(notebook: Notebook, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
+
+
+def execute(path: Path, env: Mapping[str, str] | None = None, cell_seconds: int = CELL_SECONDS) -> Notebook:
+    notebook = read(path)
+    client = nbclient.NotebookClient(
+        notebook,
+        timeout=cell_seconds,
+        record_timing=False,
+        coalesce_streams=True,
+        # IRuby has no control channel, so a polite shutdown only waits five seconds.
+        shutdown_kernel="immediate",
+        resources={"metadata": {"path": path.parent}},
+    )
+    # The log level is for ipykernel's notice on loopback sockets. IRuby takes no such flag.
+    quiet = ["--log-level=ERROR"] if notebook.metadata.kernelspec.language == "python" else []
+    client.execute(env={**os.environ, **(env or {})}, extra_arguments=quiet)
+    return notebook
+
+
+def export(notebook: Notebook, path: Path, *, code: bool) -> Path:
+    exporter: Any = nbconvert.HTMLExporter
+    page = exporter(exclude_input=not code, exclude_input_prompt=not code, exclude_output_prompt=True)
+    target = BUILD / "html" / "-".join(path.resolve().with_suffix(".html").parts[-2:])
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_text(page.from_notebook_node(notebook, {"metadata": {"name": path.stem}})[0], encoding="utf-8")
+    return target.relative_to(ROOT)
+
+
+def for_students(solved: Notebook) -> Notebook:
+    """Without outputs, and with `nil` in place of each line that ends in `# solution`."""
+    notebook = copy.deepcopy(solved)
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            blank = "nil" if notebook.metadata.kernelspec.language == "ruby" else "None"
+            cell.update(source=SOLUTION.sub(rf"\1{blank} # your answer", cell.source), outputs=[], execution_count=None)
+    return notebook
+
+
+def print_verdicts(notebook: Notebook) -> None:
+    for cell in notebook.cells:
+        if "verdicts" in cell.metadata.get("tags", []):
+            print(*(output.data["text/plain"] for output in cell.outputs if "data" in output), sep="\n", end="\n\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["run", "refresh", "export", "students"])
+    parser.add_argument("paths", nargs="+", type=Path)
+    arguments = parser.parse_args()
+    for path in arguments.paths:
+        if not path.is_file():
+            parser.error(f"there is no notebook at {path}")
+        if arguments.action == "students":
+            write(for_students(read(path)), BUILD / "lessons" / path.name)
+            print(f"Wrote build/lessons/{path.name}")
+        elif arguments.action == "export":
+            print(f"Wrote {export(read(path), path, code=False)}")
+        else:
+            print(f"Running {path}", file=sys.stderr)
+            notebook = execute(path)
+            if arguments.action == "refresh":
+                write(notebook, path)
+            else:
+                print_verdicts(notebook)
+                print(f"The HTML is in {export(notebook, path, code=True)}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except nbclient.exceptions.CellExecutionError as error:
+        sys.exit(f"A cell failed with {error.ename}: {error.evalue}")

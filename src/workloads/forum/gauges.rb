@@ -1,0 +1,21 @@
+# frozen_string_literal: true
+
+# What the forum says of itself, for the `gauges:` of a study.
+module Gauges
+  def self.reply(numbers) = [200, { "content-type" => "application/json" }, [JSON.generate(numbers)]]
+
+  # Garbage that is not yet swept counts as live, so the share of unused slots is taken from what the last
+  # collection marked.
+  def self.heap
+    stat = GC.stat
+    { heap_slots: stat[:heap_available_slots],
+      unused_slot_share: 1 - stat[:heap_marked_slots].fdiv(stat[:heap_available_slots]) }
+  end
+
+  # Bytes of Ruby source that have been loaded, by gem.
+  def self.loaded
+    $LOADED_FEATURES.select { |file| file.end_with?(".rb") && File.file?(file) }
+                    .group_by { |file| "loaded #{file[%r{.*/gems/([^/]+?)-\d}, 1] || "Ruby's library and the forum"}" }
+                    .transform_values { |files| files.sum { |file| File.size(file) } }
+  end
+end
