@@ -46,11 +46,15 @@ def measure() -> list[Observation]:
         for _ in range(REPEATS):
             for name, (prepare, work) in STEPS.items():
                 script = TIMED.format(prepare=prepare, work=work)
-                seconds, kilobytes = subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True).split()
+                seconds, kilobytes = subprocess.check_output(
+                    [sys.executable, "-c", script], cwd=folder, text=True
+                ).split()
                 seen.append({"step": name, "seconds": float(seconds), "bytes": int(kilobytes) * 1024})
             for name, arguments in commands.items():
                 start = time.monotonic()
-                subprocess.run([sys.executable, "-m", "rubylab", *arguments], cwd=folder, check=True, capture_output=True)
+                subprocess.run(
+                    [sys.executable, "-m", "rubylab", *arguments], cwd=folder, check=True, capture_output=True
+                )
                 size = (folder / arguments[-1]).stat().st_size if arguments[0] == "report" else None
                 seen.append({"step": name, "seconds": time.monotonic() - start, "file_bytes": size})
     return seen
@@ -62,7 +66,12 @@ def _write_inputs(folder: Path) -> None:
     (folder / "runs").mkdir()
     for number in range(FILES):
         times = random.lognormal(-2, 0.8, (THREADS, REQUESTS)).round(9).tolist()
-        run = {"version": 2, "settings": {}, "environment": {"RUBY_VERSION": f"2.{number % 3}"}, "requests": {"times": times}}
+        run = {
+            "version": 2,
+            "settings": {},
+            "environment": {"RUBY_VERSION": f"2.{number % 3}"},
+            "requests": {"times": times},
+        }
         (folder / "runs" / f"{number}.json").write_text(json.dumps(run, indent=2))
     cells = pd.MultiIndex.from_product([[f"benchmark {n}" for n in range(50)], list("abcd"), range(30)])
     wide = cells.to_frame(name=["benchmark", "variant", "round"]).assign(value=random.lognormal(0, 0.03, len(cells)))
@@ -77,8 +86,18 @@ def tables(observations: list[Observation]) -> list[Grid]:
         return f"{value / 1e6:.1f} MB" if value > 0 else "-"
 
     rows = [
-        [str(step), f"{row['seconds']:.2f} s", f"{row['seconds'] / peer:.2f}" if step in STEPS else "-", size(row["bytes"]), size(row["file_bytes"])]
+        [
+            str(step),
+            f"{row['seconds']:.2f} s",
+            f"{row['seconds'] / peer:.2f}" if step in STEPS else "-",
+            size(row["bytes"]),
+            size(row["file_bytes"]),
+        ]
         for step, row in medians.iterrows()
     ]
     header = ["step", "time", "against json.load", "peak memory", "file"]
-    return [Grid(header, rows, frozenset(header[1:]), f"{FILES * THREADS * REQUESTS:,} request times; medians of {REPEATS}.")]
+    return [
+        Grid(
+            header, rows, frozenset(header[1:]), f"{FILES * THREADS * REQUESTS:,} request times; medians of {REPEATS}."
+        )
+    ]

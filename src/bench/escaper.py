@@ -30,6 +30,11 @@ def tables(observations: list[Observation]) -> list[Grid]:
             entry.append([row["benchmark"], wording.change(row), row["verdict"]])
     header = ["input", "ours", "json / ours", "Oj / ours", "plain copy / ours"]
     return [
-        Grid(header, list(peers.values()), frozenset(header[1:]), "Ratios of time with 95% intervals: above 1, ours is faster."),
+        Grid(
+            header,
+            list(peers.values()),
+            frozenset(header[1:]),
+            "Ratios of time with 95% intervals: above 1, ours is faster.",
+        ),
         Grid(["input, under script_safe", "the 0xE2 entry against the table of lengths", "verdict"], entry),
     ]

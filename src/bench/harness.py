@@ -1,17 +1,18 @@
-"""How exact and how honest the harness is, beside benchmark-ips and benchmark-driver. Takes about 21 minutes."""
+"""How exact and how honest the harness is, beside benchmark-ips and benchmark-driver. Takes about 14 minutes."""
 
 import itertools
-import json
+import subprocess
 
 import numpy as np
 import pandas as pd
 
-from bench.tools import Observation, load_on_two_cores, progress, ruby, with_driver, with_ips, with_rubylab
-from rubylab import units
+from bench.tools import Observation, load_on_two_cores, progress, with_driver, with_ips, with_rubylab
+from rubylab import harness, units
 from rubylab.report.markup import Grid
+from rubylab.stats.intervals import paired_t
 
-SECONDS, SHORT_SECONDS = 10, 2
-REPEATS, SHORT_REPEATS, LONG_RUNS = 5, 25, 6
+SECONDS, SHORT_SECONDS = 10, 1.5
+REPEATS, SHORT_REPEATS, LONG_RUNS = 3, 25, 5
 PAYLOADS = ("tweets", "small hash")
 GENERATE = "JSON.generate(data)"
 TOOLS = {"rubylab": with_rubylab, "benchmark-ips": with_ips, "benchmark-driver": with_driver}
@@ -22,22 +23,47 @@ TWO_PERCENT = {
 }
 # The payload, the two codes, and the true ratio where it follows from the code.
 PAIRS = {
-    "small hash, 21 calls against 20": ("small hash", (f"20.times {{ {GENERATE} }}", f"21.times {{ {GENERATE} }}"), 1.05),
+    "small hash, 21 calls against 20": (
+        "small hash",
+        (f"20.times {{ {GENERATE} }}", f"21.times {{ {GENERATE} }}"),
+        1.05,
+    ),
     "tweets, twice against once": ("tweets", (GENERATE, f"{GENERATE}; {GENERATE}"), 2.0),
     "tweets, parse against generate": ("tweets", (GENERATE, "JSON.parse(text)"), None),
-    "small hash, 50 calls against 10": ("small hash", (f"10.times {{ {GENERATE} }}", f"50.times {{ {GENERATE} }}"), 5.0),
+    "small hash, 50 calls against 10": (
+        "small hash",
+        (f"10.times {{ {GENERATE} }}", f"50.times {{ {GENERATE} }}"),
+        5.0,
+    ),
 }
-# Plain Ruby with nothing of our harness: a second of warm-up, then 1.6 s in blocks long enough to hold collections.
+# Plain Ruby with nothing of our harness. For each line that it reads, it runs without a break for that many seconds.
 LONG_RUN = """{setup}
 clock = -> {{ Process.clock_gettime(Process::CLOCK_MONOTONIC) }}
-block = ->(seconds) do
+$stdin.each_line do |seconds|
   start, calls = clock.call, 0
-  (10.times {{ {code} }}; calls += 10) while clock.call - start < seconds
-  (clock.call - start) / calls
+  (10.times {{ {code} }}; calls += 10) while clock.call - start < seconds.to_f
+  puts (clock.call - start) / calls
+  $stdout.flush
 end
-block.call(1.0)
-p Array.new(16) {{ block.call(0.1) }}
 """
+
+
+def long_runs(setup: str, codes: tuple[str, str]) -> list[list[float]]:
+    """Both warm up for a second, and then take turns of 100 ms on one core: a whole run each would measure drift."""
+    commands = [["taskset", "-c", "1", harness.ruby(), "-e", LONG_RUN.format(setup=setup, code=code)] for code in codes]
+    processes = [
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) for command in commands
+    ]
+
+    def block(process: "subprocess.Popen[str]", seconds: float) -> float:
+        assert process.stdin and process.stdout
+        print(seconds, file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    turns = [[block(process, seconds) for process in processes] for seconds in [1.0] + [0.1] * 12]
+    for process in processes:
+        process.communicate()
+    return turns[1:]
 
 
 def setup_for(payload: str) -> str:
@@ -54,16 +80,22 @@ def measure() -> list[Observation]:
         with load_on_two_cores(loaded):
             for _, (tool, run) in itertools.product(range(REPEATS), TOOLS.items()):
                 seen.append(where | {"test": "identical", "tool": tool} | run(setup, (GENERATE, GENERATE), SECONDS))
-            seen += [where | {"test": "2%"} | with_rubylab(setup, TWO_PERCENT[payload], SECONDS) for _ in range(REPEATS)]
-            seen += [where | {"test": "short"} | with_rubylab(setup, (GENERATE, GENERATE), SHORT_SECONDS) for _ in range(SHORT_REPEATS)]
+            seen += [
+                where | {"test": "2%"} | with_rubylab(setup, TWO_PERCENT[payload], SECONDS) for _ in range(REPEATS)
+            ]
+            seen += [
+                where | {"test": "short"} | with_rubylab(setup, (GENERATE, GENERATE), SHORT_SECONDS)
+                for _ in range(SHORT_REPEATS)
+            ]
     for name, (payload, codes, _) in PAIRS.items():
         progress(name)
-        scripts = [LONG_RUN.format(setup=setup_for(payload), code=code) for code in codes]
-        blocks = [[json.loads(ruby("-e", script)) for script in scripts] for _ in range(LONG_RUNS)]
+        blocks = [long_runs(setup_for(payload), codes) for _ in range(LONG_RUNS)]
         seen.append({"test": "bias", "pair": name, "blocks": blocks} | with_rubylab(setup_for(payload), codes, SECONDS))
     for _ in range(3):
         seen.append({"test": "empty", "tool": "rubylab"} | with_rubylab("", ("nil", "nil"), SHORT_SECONDS))
-        seen.append({"test": "empty", "tool": "benchmark-ips"} | with_ips("", ("nil", "nil"), SHORT_SECONDS, blocks=False))
+        seen.append(
+            {"test": "empty", "tool": "benchmark-ips"} | with_ips("", ("nil", "nil"), SHORT_SECONDS, blocks=False)
+        )
     seen.append({"test": "double budget"} | with_rubylab(setup_for("small hash"), (GENERATE, GENERATE), 2 * SECONDS))
     return seen
 
@@ -86,27 +118,38 @@ def _noise(tests: dict[str, pd.DataFrame]) -> Grid:
         intervals = pd.concat([ours, of("short", machine, payload)])
         table.append(
             [machine, payload, *(f"{error:.2%}" for error in errors.values())]
-            + [f"{errors['benchmark-ips'] / errors['rubylab']:.0f}x", f"{((ours['high'] - ours['low']) / 2).median():.2%}"]
+            + [
+                f"{errors['benchmark-ips'] / errors['rubylab']:.0f}x",
+                f"{((ours['high'] - ours['low']) / 2).median():.2%}",
+            ]
             + [f"{((intervals['low'] <= 1) & (intervals['high'] >= 1)).sum()} of {len(intervals)}"]
             + [f"{(slower['verdict'] == 'regressed').sum()} of {len(slower)}"]
         )
-    header = ["machine", "payload", *(f"RMS error, {tool}" for tool in TOOLS), "ips / ours", "half-width", "cover 1.0", "2% found"]
-    walls = ", ".join(f"{tool} {seconds:.1f} s" for tool, seconds in tests["identical"].groupby("tool")["seconds"].mean().items())
+    header = [
+        "machine",
+        "payload",
+        *(f"RMS error, {tool}" for tool in TOOLS),
+        "ips / ours",
+        "half-width",
+        "cover 1.0",
+        "2% found",
+    ]
+    walls = ", ".join(
+        f"{tool} {seconds:.1f} s" for tool, seconds in tests["identical"].groupby("tool")["seconds"].mean().items()
+    )
     return Grid(header, table, frozenset(header[2:]), f"Mean wall time of one comparison: {walls}.")
 
 
 def _bias(rows: pd.DataFrame) -> Grid:
     table = []
     for row in rows.to_dict("records"):
-        # The second-best block of each run: a shared machine slows whole seconds at a time, by far more than 2%.
-        runs = np.sort(np.array(row["blocks"]), axis=2)[:, :, 1]
-        logs = np.log(runs[:, 1] / runs[:, 0])
-        reference, truth = float(np.exp(np.median(logs))), PAIRS[row["pair"]][2]
-        spread = f"{np.exp(logs.min()):.2f}-{np.exp(logs.max()):.2f}"
+        runs = np.array(row["blocks"]).mean(axis=1)
+        shift, truth = paired_t(np.log(runs[:, 1] / runs[:, 0])), PAIRS[row["pair"]][2]
+        reference, spread = np.exp(shift.estimate), f"{np.exp(shift.low):.3f}-{np.exp(shift.high):.3f}"
         ours = f"{row['ratio']:.3f} ({row['low']:.3f}-{row['high']:.3f})"
         known = [f"{truth:g}", f"{row['ratio'] / truth - 1:+.1%}"] if truth else ["-", "-"]
         table.append([row["pair"], ours, f"{reference:.3f} ({spread})", f"{row['ratio'] / reference - 1:+.1%}", *known])
-    header = ["pair", "rubylab (95% CI)", "long runs, median (range)", "off by", "by construction", "off that by"]
+    header = ["pair", "rubylab (95% CI)", "long runs (95% CI)", "off by", "by construction", "off that by"]
     return Grid(header, table, frozenset(header[1:]))
 
 

@@ -20,7 +20,10 @@ def measure() -> list[Observation]:
         result, cost = run_study(folder, IDENTICAL, "--budget=175")
         row = rubylab.compare(rubylab.load(result)).iloc[0]
         rounds = [record for record in json.loads(result.read_text())["records"] if record["type"] == "round"]
-    cpu = {name: sum(each[name] for record in rounds for each in record["processes"]) for name in ("client_cpu_seconds", "server_cpu_seconds")}
+    cpu = {
+        name: sum(each[name] for record in rounds for each in record["processes"])
+        for name in ("client_cpu_seconds", "server_cpu_seconds")
+    }
     identical = {name: float(row[name]) for name in ("ratio", "low", "high", "n", "baseline_value")}
     return [identical | cpu | cost | {"beside_wrk": json.loads(ruby(Path(__file__).with_name("beside_wrk.rb")))}]
 
@@ -29,10 +32,16 @@ def tables(observations: list[Observation]) -> list[Grid]:
     seen = observations[0]
     ours, theirs = np.array(seen["beside_wrk"]).T
     rows = [
-        [f"identical variants, {seen['n']:.0f} rounds in {seen['seconds']:.0f} s", f"{seen['ratio']:.3f} (95% CI {seen['low']:.3f}-{seen['high']:.3f})"],
+        [
+            f"identical variants, {seen['n']:.0f} rounds in {seen['seconds']:.0f} s",
+            f"{seen['ratio']:.3f} (95% CI {seen['low']:.3f}-{seen['high']:.3f})",
+        ],
         ["half-width of that interval", f"{(seen['high'] - seen['low']) / 2:.1%}"],
         ["throughput of the mixed scenario", f"{seen['baseline_value']:.0f} req/s"],
         ["the client's CPU time over the server's", f"{seen['client_cpu_seconds'] / seen['server_cpu_seconds']:.1%}"],
-        [f"one URL, ours and wrk's, {len(ours)} turns each", f"{ours.mean():.0f} and {theirs.mean():.0f} req/s ({ours.mean() / theirs.mean():.2f})"],
+        [
+            f"one URL, ours and wrk's, {len(ours)} turns each",
+            f"{ours.mean():.0f} and {theirs.mean():.0f} req/s ({ours.mean() / theirs.mean():.2f})",
+        ],
     ]
     return [Grid(["what", "measured"], rows)]

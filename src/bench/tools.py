@@ -58,7 +58,9 @@ def run_study(folder: Path, source: str, *flags: str) -> tuple[Path, Observation
     study, result = folder / "study.rb", folder / "result.json"
     study.write_text(source)
     start = time.monotonic()
-    output = ruby("-e", REPORT_MEMORY, harness.GEM / "exe" / "rubylab-measure", study, "-o", result, "--print-path", *flags)
+    output = ruby(
+        "-e", REPORT_MEMORY, harness.GEM / "exe" / "rubylab-measure", study, "-o", result, "--print-path", *flags
+    )
     cost = {"seconds": time.monotonic() - start, "runner_bytes": int(output.split()[-1]) * 1024}
     return result, cost | {"result_bytes": result.stat().st_size}
 
@@ -78,7 +80,10 @@ def with_rubylab(setup: str, codes: tuple[str, str], seconds: float) -> Observat
 
 def with_ips(setup: str, codes: tuple[str, str], seconds: float, *, blocks: bool = True) -> Observation:
     """Its default split of 2 s to 5 s between warming up and measuring, scaled to the same wall time."""
-    reports = [f"x.report({name!r}) {{ {code} }}" if blocks else f"x.report({name!r}, {literal(code)})" for name, code in zip("ab", codes, strict=True)]
+    reports = [
+        f"x.report({name!r}) {{ {code} }}" if blocks else f"x.report({name!r}, {literal(code)})"
+        for name, code in zip("ab", codes, strict=True)
+    ]
     with scratch() as folder:
         script = f"""require "benchmark/ips"; {setup}
           Benchmark.ips do |x|
@@ -91,7 +96,9 @@ def with_ips(setup: str, codes: tuple[str, str], seconds: float, *, blocks: bool
 def with_driver(setup: str, codes: tuple[str, str], seconds: float) -> Observation:
     """It warms each job for half of its run's duration."""
     with scratch() as folder:
-        (folder / "jobs.yml").write_text(json.dumps({"prelude": setup, "benchmark": dict(zip("ab", codes, strict=True))}))
+        (folder / "jobs.yml").write_text(
+            json.dumps({"prelude": setup, "benchmark": dict(zip("ab", codes, strict=True))})
+        )
         program = f'Dir.chdir({literal(str(folder))}); load Gem.bin_path("benchmark_driver", "benchmark-driver")'
         flags = ["jobs.yml", "--run-duration", str(seconds / 3.4), "--output", "record"]
         return _peer(folder / "benchmark_driver.record.yml", "-e", program, "--", *flags)

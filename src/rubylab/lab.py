@@ -12,7 +12,18 @@ from rubylab.errors import InputError
 from rubylab.report.blocks import Prose
 from rubylab.report.sections import differences, environment
 
-__all__ = ["differences", "environment", "exercise", "listing", "published", "recorded", "result", "runs_folder", "say", "sentences"]
+__all__ = [
+    "differences",
+    "environment",
+    "exercise",
+    "listing",
+    "published",
+    "recorded",
+    "result",
+    "runs_folder",
+    "say",
+    "sentences",
+]
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 

@@ -51,11 +51,20 @@ def load(path: str | os.PathLike[str]) -> Profile:
         raise Document(Path(path)).error(None, "is not a profile that rubylab wrote")
     names = [frame["name"] for frame in data["shared"]["frames"]]
     stacks = [
-        {"variant": own["variant"], "frames": own["frames"], "stack": tuple(names[at] for at in stack), "seconds": weight / 1e9}
+        {
+            "variant": own["variant"],
+            "frames": own["frames"],
+            "stack": tuple(names[at] for at in stack),
+            "seconds": weight / 1e9,
+        }
         for profile, own in zip(data["profiles"], data["rubylab"]["profiles"], strict=True)
         for stack, weight in zip(profile["samples"], profile["weights"], strict=True)
     ]
-    lines = [{"variant": own["variant"], "frames": own["frames"], **line} for own in data["rubylab"]["profiles"] for line in own["lines"]]
+    lines = [
+        {"variant": own["variant"], "frames": own["frames"], **line}
+        for own in data["rubylab"]["profiles"]
+        for line in own["lines"]
+    ]
     columns = ["variant", "frames", "file", "line", "text", "share"]
     return Profile(data["name"], pd.DataFrame(stacks), pd.DataFrame(lines, columns=columns), data["rubylab"]["notes"])
 

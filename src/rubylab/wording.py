@@ -48,7 +48,11 @@ def change(row: Row, *, interval: bool = True) -> str:
 def sentence(row: Row) -> str:
     """A comparison as a sentence that claims no more than its verdict."""
     metric = "" if row["metric"] == "time" else f" ({row['metric'].replace('_', ' ')})"
-    opening = f"Over {row['n']} benchmarks{metric}" if row["benchmark"] == "geometric mean" else f"On {row['benchmark']}{metric}"
+    opening = (
+        f"Over {row['n']} benchmarks{metric}"
+        if row["benchmark"] == "geometric mean"
+        else f"On {row['benchmark']}{metric}"
+    )
     candidate, baseline = row["candidate"], row["baseline"]
     verb = "has" if directions(row["unit"], row["better"])[0] == "less" else "is"
     claim = {

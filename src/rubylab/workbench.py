@@ -21,7 +21,9 @@ class Workbench:
     def __init__(self, choices: Iterable[str | Path], first: str | Path) -> None:
         self.frame, self.comparisons = pd.DataFrame(), pd.DataFrame()
         wide = {"width": "95%"}
-        self.files = ipywidgets.SelectMultiple(options=[*map(str, choices)], value=[str(first)], description="Files", rows=6, layout=wide)
+        self.files = ipywidgets.SelectMultiple(
+            options=[*map(str, choices)], value=[str(first)], description="Files", rows=6, layout=wide
+        )
         hint = "or type a file, a folder, or old=a/*.txt; new=b/*.txt, and press Enter"
         self.typed = ipywidgets.Text(description="Paths", placeholder=hint, continuous_update=False, layout=wide)
         self.baseline = ipywidgets.Dropdown(description="Baseline")
@@ -47,7 +49,10 @@ class Workbench:
             return
         # Setting a menu fires its observer, which must wait for the other menu.
         self._loading = True
-        self.baseline.options, self.metric.options = self.frame.attrs["variants"], [MAIN_METRIC, *self.frame["metric"].unique()]
+        self.baseline.options, self.metric.options = (
+            self.frame.attrs["variants"],
+            [MAIN_METRIC, *self.frame["metric"].unique()],
+        )
         self.baseline.index = self.metric.index = 0
         self._loading = False
         self._judge(None)
@@ -65,4 +70,6 @@ class Workbench:
             self._show([show(self.comparisons), Picture.of(plots.forest(self.frame, *options), "Forest plot", dpi=90)])
 
     def _show(self, blocks: list[Block]) -> None:
-        self.output.value = f'<div class="jp-RenderedHTMLCommon">{"".join(block._repr_html_() for block in blocks)}</div>'
+        self.output.value = (
+            f'<div class="jp-RenderedHTMLCommon">{"".join(block._repr_html_() for block in blocks)}</div>'
+        )

@@ -4,6 +4,7 @@ import argparse
 import copy
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,13 +40,14 @@ def execute(path: Path, env: Mapping[str, str] | None = None, cell_seconds: int 
         timeout=cell_seconds,
         record_timing=False,
         coalesce_streams=True,
+        # For ipykernel's notice on loopback sockets. IRuby takes no such flag.
+        extra_arguments=["--log-level=ERROR"] if notebook.metadata.kernelspec.language == "python" else [],
         # IRuby has no control channel, so a polite shutdown only waits five seconds.
         shutdown_kernel="immediate",
         resources={"metadata": {"path": path.parent}},
     )
-    # The log level is for ipykernel's notice on loopback sockets. IRuby takes no such flag.
-    quiet = ["--log-level=ERROR"] if notebook.metadata.kernelspec.language == "python" else []
-    client.execute(env={**os.environ, **(env or {})}, extra_arguments=quiet)
+    # IRuby writes its own log to standard output.
+    client.execute(env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL)
     return notebook
 
 

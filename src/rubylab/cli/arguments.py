@@ -80,9 +80,15 @@ def _add_judging(command: argparse.ArgumentParser) -> None:
 
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
-    profile.add_argument("study", metavar="FILE", help="a study, a benchmark-ips script, a saved profile, or a JSON payload")
+    profile.add_argument(
+        "study", metavar="FILE", help="a study, a benchmark-ips script, a saved profile, or a JSON payload"
+    )
     text = "print one view as HTML, for notebooks"
-    profile.add_argument("--show", choices=["hottest", "ruby", "native", "ruby-lines", "native-lines", "difference", "payload"], help=text)
+    profile.add_argument(
+        "--show",
+        choices=["hottest", "ruby", "native", "ruby-lines", "native-lines", "difference", "payload"],
+        help=text,
+    )
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")
     profile.add_argument("--benchmark", metavar="NAME", help="default: the first")
     profile.add_argument("--seconds", type=float, default=2.0, help="how long to sample each variant (default 2)")

@@ -28,7 +28,9 @@ def main(arguments: Namespace) -> int:  # noqa: ARG001 -- every command takes th
         return status
     kernel = Path(sys.prefix, "share", "jupyter", "kernels", "ruby").is_dir() and importlib.util.find_spec("jupyterlab")
     print(findings)
-    print("ok       JupyterLab with the Ruby kernel" if kernel else "missing  notebooks: run `make setup` in a checkout")
+    print(
+        "ok       JupyterLab with the Ruby kernel" if kernel else "missing  notebooks: run `make setup` in a checkout"
+    )
     print(f"\nMeasuring identical code on both sides for {BUDGET} s", flush=True)
     folder = Path(tempfile.mkdtemp())
     try:
@@ -53,5 +55,7 @@ def describe_noise(frame: pd.DataFrame) -> str:
         f"In {BUDGET} s this machine can see a change of about {visible:.1%}, four times in five.",
     ]
     if len(walls) and (stolen := 1 - times.sum() / walls.sum()) > 0.05:
-        lines.append(f"Other programs took {stolen:.0%} of the core. That time was left out, but closing them would help.")
+        lines.append(
+            f"Other programs took {stolen:.0%} of the core. That time was left out, but closing them would help."
+        )
     return "\n".join(lines)

@@ -19,7 +19,11 @@ def main(arguments: Namespace) -> int:
     folder = Path(arguments.output or f"{source.name.partition('.')[0]}-profile")
     if source.suffix.lower() not in (".json", ".gz"):
         saved = folder / "profile.speedscope.json"
-        flags = [f"--output={saved}", f"--seconds={arguments.seconds}", *(f"--variant={each}" for each in arguments.variant)]
+        flags = [
+            f"--output={saved}",
+            f"--seconds={arguments.seconds}",
+            *(f"--variant={each}" for each in arguments.variant),
+        ]
         flags += [f"--benchmark={arguments.benchmark}"] if arguments.benchmark else []
         if status := harness.call("rubylab-profile", [*flags, "--", str(source)])[0]:
             return status
@@ -43,7 +47,9 @@ def main(arguments: Namespace) -> int:
 def _blocks(source: Path, only: str | None) -> tuple[str, list[tuple[str, Block]]]:
     data = profiles.read_json(source)
     if not profiles.is_profile(data):
-        return f"Where the bytes of {source.name} go", [("", block) for block in profile_views.payload(data, source.name)]
+        return f"Where the bytes of {source.name} go", [
+            ("", block) for block in profile_views.payload(data, source.name)
+        ]
     profile = profiles.load(source)
     if only == "hottest":
         return profile.name, [("", profile_views.hottest(profile))]

@@ -20,7 +20,9 @@ def main(arguments: Namespace) -> int:
     write = writer_for(path)
     reading = {"columns": dict(arguments.column), "unit": arguments.unit, "paired": arguments.paired}
     judging = {name: getattr(arguments, name) for name in ("baseline", "metric", "margin", "method")}
-    report = Report(arguments.title, [_without_home(given) for given in arguments.inputs], reading, judging, _command(arguments))
+    report = Report(
+        arguments.title, [_without_home(given) for given in arguments.inputs], reading, judging, _command(arguments)
+    )
     if any(path.exists() and path.samefile(Path(source).expanduser()) for source in report.frame.attrs["metadata"]):
         raise InputError(f"{path} is one of the inputs; give the report another name")
     if path.suffix == ".ipynb" and path.exists() and not arguments.overwrite:

@@ -55,7 +55,7 @@ def distribution(
     looks = {variant: look for variant, look in style.looks(frame).items() if variant in curves}
 
     ax = style.axes(ax, 5.2)
-    panel = ax.inset_axes((0, -0.72 if kind == "cdf" else -0.56, 1, 0.48), sharex=ax if kind == "sorted" else None)
+    panel = style.split(ax, "below", shared=kind == "sorted")
     panel.axhline(0, color=style.INK, linewidth=0.8)
     for at, (variant, curve) in enumerate(curves.items()):
         look = looks[variant] | {"markevery": (5 + 7 * at % 40, 40), "markersize": 4, "linewidth": 1.4}
@@ -70,7 +70,9 @@ def distribution(
     return style.finish(ax, name)
 
 
-def tail(samples: pd.DataFrame, metric: str | None = None, *, benchmark: str | None = None, ax: Axes | None = None) -> Axes:
+def tail(
+    samples: pd.DataFrame, metric: str | None = None, *, benchmark: str | None = None, ax: Axes | None = None
+) -> Axes:
     """Pooled latency from the median outward, each nine given equal room. A curve ends where 10 samples lie beyond."""
     name, rows = style.one_benchmark(samples, benchmark)
     ordered, divisor, title = _sorted_values(rows, metric)
@@ -79,7 +81,13 @@ def tail(samples: pd.DataFrame, metric: str | None = None, *, benchmark: str | N
     ax.set(xscale="log", yscale="log", xlabel="percentile", ylabel=title)
     for at, (variant, values) in enumerate(ordered.items()):
         one_in = np.geomspace(2, max(len(values) / 10, 10), 120)
-        ax.plot(one_in, _quantiles(values, 1 - 1 / one_in) / divisor, markevery=(5 * at % 24, 24), markersize=4, **looks[variant])
+        ax.plot(
+            one_in,
+            _quantiles(values, 1 - 1 / one_in) / divisor,
+            markevery=(5 * at % 24, 24),
+            markersize=4,
+            **looks[variant],
+        )
     marks = [mark for mark in (2, 10, 100, 1e3, 1e4, 1e5, 1e6) if mark <= ax.get_xlim()[1]]
     ax.set_xticks(marks, [f"p{100 - 100 / mark:g}" for mark in marks])
     ax.set_xticks([], minor=True)

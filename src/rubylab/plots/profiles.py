@@ -28,7 +28,9 @@ def _choose(rows: pd.DataFrame, variant: str | None, frames: str) -> tuple[str, 
 
 
 def _boxes(stacks: Stacks, depth: int, left: float, least: float) -> Iterator[tuple[str, int, float, float]]:
-    for name, group in itertools.groupby((each for each in stacks if len(each[0]) > depth), key=lambda each: each[0][depth]):
+    for name, group in itertools.groupby(
+        (each for each in stacks if len(each[0]) > depth), key=lambda each: each[0][depth]
+    ):
         inside = list(group)
         if (width := sum(seconds for _, seconds in inside)) >= least:
             yield name, depth, left, width
@@ -45,11 +47,20 @@ def flame(stacks: pd.DataFrame, variant: str | None = None, frames: str = "ruby"
     height = 1 + max(depth for _, depth, _, _ in boxes)
     ax = style.axes(ax, 1.1 + 0.2 * max(height, 3))
     for function, depth, left, width in boxes:
-        shade = to_rgba(style.ORANGE if frames == "native" else style.SKY, 0.35 + zlib.crc32(function.encode()) % 5 / 10)
-        ax.add_patch(Rectangle((left / divisor, depth), width / divisor, 1, facecolor=shade, edgecolor="white", linewidth=0.6))
+        shade = to_rgba(
+            style.ORANGE if frames == "native" else style.SKY, 0.35 + zlib.crc32(function.encode()) % 5 / 10
+        )
+        ax.add_patch(
+            Rectangle((left / divisor, depth), width / divisor, 1, facecolor=shade, edgecolor="white", linewidth=0.6)
+        )
         if (room := int(CHARACTERS_ACROSS * width / total) - 1) >= 5:
             ax.text((left + total * 0.003) / divisor, depth + 0.45, style.label(function, room, 1), size=7, va="center")
-    ax.set(xlim=(0, total / divisor), ylim=(0, max(height, 3)), yticks=[], xlabel=f"time per call ({unit}), callees in alphabetical order")
+    ax.set(
+        xlim=(0, total / divisor),
+        ylim=(0, max(height, 3)),
+        yticks=[],
+        xlabel=f"time per call ({unit}), callees in alphabetical order",
+    )
     ax.spines["left"].set_visible(False)
     return style.finish(ax, f"{name}: {frames} frames", grid=None)
 
@@ -71,10 +82,23 @@ def heat(lines: pd.DataFrame, variant: str | None = None, frames: str = "ruby", 
     style.finish(ax, f"{name}: share of samples by line", grid=None)
     for at, (text, share) in enumerate(listing):
         if share:
-            ax.add_patch(Rectangle((0, at), 1, 1, color=style.ORANGE, alpha=0.08 + 0.8 * share / rows["share"].max(), linewidth=0))
+            ax.add_patch(
+                Rectangle(
+                    (0, at), 1, 1, color=style.ORANGE, alpha=0.08 + 0.8 * share / rows["share"].max(), linewidth=0
+                )
+            )
         shown = f"{text}" if share is None else f"{f'{share:.1%}' if share else '':>6}{text}"
         family = ["DejaVu Sans Mono", *style.fonts()]
-        ax.text(0.004, at + 0.55, shown[:128], size=7.5, va="center", family=family, weight="bold" if share is None else "normal", parse_math=False)
+        ax.text(
+            0.004,
+            at + 0.55,
+            shown[:128],
+            size=7.5,
+            va="center",
+            family=family,
+            weight="bold" if share is None else "normal",
+            parse_math=False,
+        )
     return ax
 
 
@@ -94,19 +118,25 @@ def profile_difference(own_time: pd.DataFrame, candidate: str | None = None, *, 
     return style.finish(ax, f"From {base} to {other}", grid="x")
 
 
-def treemap(sizes: "pd.Series[float]", unit: str = "B", *, title: str | None = None, most: int = 28, ax: Axes | None = None) -> Axes:
+def treemap(
+    sizes: "pd.Series[float]", unit: str = "B", *, title: str | None = None, most: int = 28, ax: Axes | None = None
+) -> Axes:
     """One rectangle for each label of `sizes`, its area in proportion. The smallest are gathered into one."""
     sizes = sizes[sizes > 0].sort_values(ascending=False)
     if sizes.empty:
         raise InputError("a treemap needs a size above zero")
-    parts = list(sizes.head(most).items()) + ([(f"{len(sizes) - most} others", sizes.iloc[most:].sum())] if len(sizes) > most else [])
+    parts = list(sizes.head(most).items()) + (
+        [(f"{len(sizes) - most} others", sizes.iloc[most:].sum())] if len(sizes) > most else []
+    )
     parts.sort(key=lambda part: -part[1])
     across, down = 120.0, 64.0  # about one unit to a character
     boxes = squarify.squarify(squarify.normalize_sizes([size for _, size in parts], across, down), 0, 0, across, down)
     ax = style.axes(ax, 4.9)
     for (name, size), box in zip(parts, boxes, strict=True):
         colour = to_rgba(style.SKY, 0.2 + 0.7 * size / parts[0][1]) if name in sizes.index else style.FAINT
-        ax.add_patch(Rectangle((box["x"], box["y"]), box["dx"], box["dy"], facecolor=colour, edgecolor="white", linewidth=1.5))
+        ax.add_patch(
+            Rectangle((box["x"], box["y"]), box["dx"], box["dy"], facecolor=colour, edgecolor="white", linewidth=1.5)
+        )
         if box["dx"] > 7 and box["dy"] > 4.4:
             text = style.label(name, int(box["dx"]) - 1, min(4, int(box["dy"] / 2.1) - 1))
             ax.text(box["x"] + 0.6, box["y"] + 0.7, f"{text}\n{units.quantity(size, unit)}", size=7.5, va="top")

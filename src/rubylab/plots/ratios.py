@@ -35,13 +35,18 @@ def forest(
     ax.axvspan(1 / band, band, color=style.GREEN, alpha=0.12, linewidth=0)
     ax.axvline(1, color=style.INK, linewidth=0.8)
 
-    dots = [np.exp(each.log_ratios) if each.positive else [] for each in contrasts(frame, baseline, metric, options.get("paired"))]
+    dots = [
+        np.exp(each.log_ratios) if each.positive else []
+        for each in contrasts(frame, baseline, metric, options.get("paired"))
+    ]
     _draw(ax, rows, places, dots)
     ax.set_yticks(places, ticks)
     ax.set_ylim(places[-1] + 0.7, -0.7)
     for place, heading in headings.items():
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
-        ax.text(0.005, place, heading, transform=ax.get_yaxis_transform(), va="center", size=9, weight="bold", bbox=backing)
+        ax.text(
+            0.005, place, heading, transform=ax.get_yaxis_transform(), va="center", size=9, weight="bold", bbox=backing
+        )
     for place, row in zip(places, rows, strict=True):
         change = "" if row["verdict"] == "invalid" else f"{wording.change(row, interval=False)}, "
         ax.text(1.015, place, change + row["verdict"], transform=ax.get_yaxis_transform(), va="center", size=8.5)
@@ -71,13 +76,33 @@ def _rows(table: pd.DataFrame) -> tuple[list[int], list[str], dict[int, str]]:
 def _draw(ax: Axes, rows: list[dict[Any, Any]], places: list[int], dots: list[Any]) -> None:
     """One artist for each verdict, not for each row, so that hundreds of rows stay quick."""
     for verdict, (colour, marker) in style.VERDICT_LOOKS.items():
-        own = [(row, place, points) for row, place, points in zip(rows, places, dots, strict=True) if row["verdict"] == verdict and row["ratio"] > 0]
+        own = [
+            (row, place, points)
+            for row, place, points in zip(rows, places, dots, strict=True)
+            if row["verdict"] == verdict and row["ratio"] > 0
+        ]
         if not own:
             continue
         heights = np.concatenate([place + style.jitter(len(points), 0.6) for _, place, points in own])
-        ax.scatter(np.concatenate([points for _, _, points in own]), heights, s=9, color=to_rgba(colour, 0.3), linewidths=0)
-        ax.plot([row["ratio"] for row, _, _ in own], [place for _, place, _ in own], marker, color=colour, markersize=5.5, markeredgecolor="white", markeredgewidth=0.6, zorder=4)
-    seen = [1 / 1.03, 1.03, *(value for points in dots for value in points), *(row["ratio"] for row in rows if row["ratio"] > 0)]
+        ax.scatter(
+            np.concatenate([points for _, _, points in own]), heights, s=9, color=to_rgba(colour, 0.3), linewidths=0
+        )
+        ax.plot(
+            [row["ratio"] for row, _, _ in own],
+            [place for _, place, _ in own],
+            marker,
+            color=colour,
+            markersize=5.5,
+            markeredgecolor="white",
+            markeredgewidth=0.6,
+            zorder=4,
+        )
+    seen = [
+        1 / 1.03,
+        1.03,
+        *(value for points in dots for value in points),
+        *(row["ratio"] for row in rows if row["ratio"] > 0),
+    ]
     # An interval from two rounds can span decades. It runs off the edge, and leaves the others legible.
     low, high = min(seen), max(seen)
     ends = np.clip([end for row in rows for end in (row["low"], row["high"]) if end > 0] or [1], low / 2, high * 2)
@@ -85,7 +110,14 @@ def _draw(ax: Axes, rows: list[dict[Any, Any]], places: list[int], dots: list[An
     pad = (high / low) ** 0.04
     ax.set_xlim(low / pad, high * pad)
     colours = [style.VERDICT_LOOKS.get(row["verdict"], (style.GREY,))[0] for row in rows]
-    ax.hlines(places, [max(row["low"], low / 9) for row in rows], [row["high"] for row in rows], colors=colours, linewidth=2, zorder=3)
+    ax.hlines(
+        places,
+        [max(row["low"], low / 9) for row in rows],
+        [row["high"] for row in rows],
+        colors=colours,
+        linewidth=2,
+        zorder=3,
+    )
 
 
 def _axis_title(table: pd.DataFrame) -> str:
@@ -93,12 +125,19 @@ def _axis_title(table: pd.DataFrame) -> str:
         return str(table[name].iloc[0]) if table[name].nunique() == 1 else otherwise
 
     side = {"lower": "; left is better", "higher": "; right is better"}.get(only("better", ""), "")
-    what = f"{only('metric', 'value').replace('_', ' ')} / that of {style.label(only('baseline', 'the baseline'), 30, 1)}"
+    what = (
+        f"{only('metric', 'value').replace('_', ' ')} / that of {style.label(only('baseline', 'the baseline'), 30, 1)}"
+    )
     return f"{what} (log scale{side})\nbar: 95% interval, dots: runs, band: \N{PLUS-MINUS SIGN}{table.attrs['margin'] * 100:g}% margin"
 
 
 def seeds(
-    frame: pd.DataFrame, baseline: str | None = None, metric: str | None = None, *, benchmark: str | None = None, ax: Axes | None = None
+    frame: pd.DataFrame,
+    baseline: str | None = None,
+    metric: str | None = None,
+    *,
+    benchmark: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Each candidate's ratio under each seed, with 95% intervals. Level lines mean that the seed does not matter."""
     name, rows = style.one_benchmark(frame, benchmark)

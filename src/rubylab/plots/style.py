@@ -27,7 +27,12 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY, INK = "#0072b2", "#e69f00", "#009e73", "#d5
 GREY, FAINT = "#777777", "#e8e8e8"
 COLOURS = (INK, BLUE, ORANGE, GREEN, RED, PINK, SKY)
 MARKERS = "osD^vPX<>hp*"
-VERDICT_LOOKS = {"improved": (BLUE, "o"), "regressed": (RED, "s"), "equivalent": (GREEN, "D"), "inconclusive": (GREY, "^")}
+VERDICT_LOOKS = {
+    "improved": (BLUE, "o"),
+    "regressed": (RED, "s"),
+    "equivalent": (GREEN, "D"),
+    "inconclusive": (GREY, "^"),
+}
 WIDTH = 8.5
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
 
@@ -39,7 +44,9 @@ def fonts() -> list[str]:
             font_manager.fontManager.addfont(path)
     # A variable font is listed at its thinnest weight, and matplotlib would then complain of every label.
     for font in [font for font in font_manager.fontManager.ttflist if "CJKjp-VF" in font.fname and font.weight != 400]:
-        font_manager.fontManager.ttflist.append(font_manager.FontEntry(font.fname, name=font.name, weight=400, size="scalable"))
+        font_manager.fontManager.ttflist.append(
+            font_manager.FontEntry(font.fname, name=font.name, weight=400, size="scalable")
+        )
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return ["DejaVu Sans", *[name for name in _JAPANESE_FONTS if name in installed][:1]]
 
@@ -57,6 +64,16 @@ def label(text: object, width: int = 34, lines: int = 2) -> str:
 
 def axes(ax: Axes | None, height: float) -> Axes:
     return ax or plt.subplots(figsize=(WIDTH, height), layout="constrained")[1]
+
+
+def split(ax: Axes, side: Literal["right", "below"], *, shared: bool = True) -> Axes:
+    """Gives a third of the Axes' room to a panel, which shares the axis that runs along both."""
+    place, figure = ax.get_subplotspec(), ax.figure
+    if place is None:
+        raise InputError("this figure has two panels, so `ax` must come from `plt.subplots`")
+    halves = place.subgridspec(1, 2, width_ratios=[2, 1]) if side == "right" else place.subgridspec(2, 1, height_ratios=[2, 1])
+    ax.set_subplotspec(halves[0])
+    return figure.add_subplot(halves[1], **({"sharey" if side == "right" else "sharex": ax} if shared else {}))
 
 
 def finish(ax: Axes, title: str | None = None, grid: Literal["x", "y", "both"] | None = "y") -> Axes:
@@ -79,7 +96,11 @@ def looks(frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 def looks_for(names: Iterable[str]) -> dict[str, dict[str, Any]]:
     return {
-        name: {"color": COLOURS[at % len(COLOURS)], "marker": MARKERS[at % len(MARKERS)], "linestyle": ["-", "--", ":"][at // len(COLOURS) % 3]}
+        name: {
+            "color": COLOURS[at % len(COLOURS)],
+            "marker": MARKERS[at % len(MARKERS)],
+            "linestyle": ["-", "--", ":"][at // len(COLOURS) % 3],
+        }
         for at, name in enumerate(names)
     }
 

@@ -9,7 +9,12 @@ from rubylab.stats.contrasts import groups
 
 
 def runs(
-    frame: pd.DataFrame, baseline: str | None = None, metric: str | None = None, *, benchmark: str | None = None, ax: Axes | None = None
+    frame: pd.DataFrame,
+    baseline: str | None = None,
+    metric: str | None = None,
+    *,
+    benchmark: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """One dot per run and a tick at the geometric mean. The panel on the right has each change with its 95% interval."""
     name, rows = style.one_benchmark(frame, benchmark)
@@ -19,12 +24,20 @@ def runs(
     looks, places = style.looks(frame), {side.name: at for at, side in enumerate(group.sides)}
     for side in group.sides:
         look, at = looks[side.name], places[side.name]
-        ax.scatter(side.values / divisor, at + style.jitter(len(side.values), 0.55), s=16, alpha=0.55, linewidths=0, color=look["color"], marker=look["marker"])
+        ax.scatter(
+            side.values / divisor,
+            at + style.jitter(len(side.values), 0.55),
+            s=16,
+            alpha=0.55,
+            linewidths=0,
+            color=look["color"],
+            marker=look["marker"],
+        )
         ax.vlines(side.typical / divisor, at - 0.38, at + 0.38, color=look["color"], linewidth=2)
     ax.set_yticks(list(places.values()), [style.label(variant, 26) for variant in places])
     ax.set(xlabel=f"{title}, one dot per run", ylim=(len(places) - 0.4, -0.6))
 
-    panel = ax.inset_axes((1.06, 0, 0.5, 1), sharey=ax)
+    panel = style.split(ax, "right")
     panel.axvline(0, color=style.INK, linewidth=0.8)
     for row in stats.compare(rows, baseline, group.metric).to_dict("records"):
         look, at = looks[row["candidate"]], places[row["candidate"]]

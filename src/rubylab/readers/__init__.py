@@ -29,7 +29,9 @@ def load_samples(*inputs: Input) -> pd.DataFrame:
     return _load(inputs, tidy_csv.Options(), frames.samples_frame)
 
 
-def _load(inputs: tuple[Input, ...], options: tidy_csv.Options, build: Callable[[list[Reading]], pd.DataFrame]) -> pd.DataFrame:
+def _load(
+    inputs: tuple[Input, ...], options: tidy_csv.Options, build: Callable[[list[Reading]], pd.DataFrame]
+) -> pd.DataFrame:
     warnings: list[str] = []
     readings = merge(read_all(inputs, options, warnings), warnings)
     frame = build(readings)

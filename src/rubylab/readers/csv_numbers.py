@@ -5,14 +5,18 @@ import re
 from rubylab.readers.document import Document
 
 _CELL = re.compile(r"(?P<digits>[+-]?[\d.,]*\d[\d.,]*(?:[eE][+-]?\d+)?) ?(?P<unit>[^\W\d_][\w/]*)?")
-_GROUPING = re.compile("(?<=\\d)[ '_\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}](?=\\d{3})")
+_GROUPING = re.compile(
+    "(?<=\\d)[ '_\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}](?=\\d{3})"
+)
 
 
 def parse_column(document: Document, cells: list[tuple[int, str]], delimiter: str) -> list[tuple[float, str]]:
     """Each cell's number, and the unit written after it, if any."""
     parts = []
     for line, cell in cells:
-        match = _CELL.fullmatch(_GROUPING.sub("", cell).replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " "))
+        match = _CELL.fullmatch(
+            _GROUPING.sub("", cell).replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ")
+        )
         if not match:
             problem = f"the value {cell!r} is not a number" if cell else "the value is missing"
             raise document.error(line, f"{problem}; fill it in or delete the row")

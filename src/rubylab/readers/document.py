@@ -46,7 +46,9 @@ class Document:
         """Numbered console lines, without colour codes, mail quoting or a CI log's time stamps."""
         plain = _COLOUR.sub("", self.text).translate(_SPACES).replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")
         numbered = enumerate(plain.split("\n"), 1)
-        return [(number, _QUOTED_OR_STAMPED.sub("", line).rstrip()) for number, line in numbered if len(line) < MAX_LINE]
+        return [
+            (number, _QUOTED_OR_STAMPED.sub("", line).rstrip()) for number, line in numbered if len(line) < MAX_LINE
+        ]
 
     def place(self, line: int | None) -> str:
         return f"{self.name}:{line}" if line else self.name

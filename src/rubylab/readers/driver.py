@@ -34,7 +34,7 @@ def read(document: Document) -> Reading | None:
         kind, cells = "record", _record(document)
     elif "Calculating ---" in text and "i/100ms" not in text and "%)" not in text:
         kind, cells = "text", _compare_text(document)
-    elif re.search(r"^\s*\|:?-{3}", text, re.MULTILINE) and re.search(r"^#+ .*\(\S+\)\s*$", text, re.MULTILINE):
+    elif re.search(r"^\s*\|:?-", text, re.MULTILINE) and re.search(r"^#+ .*\(\S+\)\s*$", text, re.MULTILINE):
         kind, cells = "Markdown", _markdown(document)
     else:
         return None
@@ -64,7 +64,9 @@ def _record(document: Document) -> list[_Cell]:
         for event in yaml.parse(document.text, yaml.SafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise document.error(event.start_mark.line + 1, f"is nested deeper than the limit of {MAX_DEPTH} levels")
+                raise document.error(
+                    event.start_mark.line + 1, f"is nested deeper than the limit of {MAX_DEPTH} levels"
+                )
         root = yaml.compose(document.text, yaml.SafeLoader)
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", -1) + 1
@@ -116,7 +118,9 @@ def _compare_text(document: Document) -> list[_Cell]:
     ]
 
 
-def _text_row(document: Document, number: int, line: str, row: re.Match[str], header: str) -> list[tuple[_Cell, Printed]]:
+def _text_row(
+    document: Document, number: int, line: str, row: re.Match[str], header: str
+) -> list[tuple[_Cell, Printed]]:
     executables = re.split(r" {2,}", header.strip())
     words = [*line[: row.start()].split(), *row["cells"].split()]
     if len(executables) == 1 and header:
@@ -144,7 +148,11 @@ def _markdown(document: Document) -> list[_Cell]:
             if not executables:
                 executables = values
             elif job:  # --output-compare adds rows of ratios without a name
-                if len(values) != len(executables) or not line.endswith("|") or not all(re.fullmatch(_CELL, v) for v in values):
+                if (
+                    len(values) != len(executables)
+                    or not line.endswith("|")
+                    or not all(re.fullmatch(_CELL, v) for v in values)
+                ):
                     raise document.error(number, f"expected {len(executables)} numbers in this row; is it truncated?")
                 pairs = zip(executables, values, strict=True)
                 cells += [_Cell(job, name, _parse_cell(text).value, unit, number) for name, text in pairs]

@@ -43,7 +43,9 @@ def samples_frame(readings: list[Reading]) -> pd.DataFrame:
 
     def numbers(name: str, default: float, dtype: type) -> Any:
         parts = [getattr(series, name) for _, _, series in found]
-        filled = [np.full(size, default, dtype) if part is None else part for part, size in zip(parts, sizes, strict=True)]
+        filled = [
+            np.full(size, default, dtype) if part is None else part for part, size in zip(parts, sizes, strict=True)
+        ]
         return np.concatenate(filled, dtype=dtype, casting="unsafe")
 
     columns = {name: labels([getattr(run, name) for _, run, _ in found]) for name in ("benchmark", "variant")}

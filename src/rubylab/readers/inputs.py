@@ -7,7 +7,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rubylab.errors import InputError
-from rubylab.readers import driver, hyperfine, ips_json, ips_text, native, rails_ruby_bench, ruby_bench, stdlib, tidy_csv
+from rubylab.readers import (
+    driver,
+    hyperfine,
+    ips_json,
+    ips_text,
+    native,
+    rails_ruby_bench,
+    ruby_bench,
+    stdlib,
+    tidy_csv,
+)
 from rubylab.readers.document import Document
 from rubylab.readers.reading import Reading
 
@@ -21,7 +31,9 @@ class UnknownFormatError(InputError):
     """Not damaged, only not a result. In a folder that earns a warning."""
 
 
-def read_all(inputs: Iterable[Input], options: tidy_csv.Options, warnings: list[str]) -> list[tuple[str | None, Reading]]:
+def read_all(
+    inputs: Iterable[Input], options: tidy_csv.Options, warnings: list[str]
+) -> list[tuple[str | None, Reading]]:
     """Each file's reading, with the variant name that the user gave it."""
     readings = []
     seen: dict[tuple[str | None, bytes], Path] = {}
@@ -55,7 +67,9 @@ def read_one(document: Document, options: tidy_csv.Options) -> Reading:
         raise
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         # A reader knew the file by its outline, and then met something that its writer never writes.
-        cause = f"the field {error} is missing" if isinstance(error, KeyError) else f"a field has the wrong form ({error})"
+        cause = (
+            f"the field {error} is missing" if isinstance(error, KeyError) else f"a field has the wrong form ({error})"
+        )
         raise document.error(None, f"is damaged or was edited: {cause}") from error
     if reading and reading.runs:
         reading.source = document.name

@@ -44,7 +44,9 @@ def _one_object_a_line(document: Document) -> list[Any] | None:
 
 def _exported(document: Document, row: dict[str, Any]) -> Run:
     label = str(row["name"])
-    rate = document.positive(row.get("ips", row.get("central_tendency")), f"`ips` of {label!r}", document.line_of(label))
+    rate = document.positive(
+        row.get("ips", row.get("central_tendency")), f"`ips` of {label!r}", document.line_of(label)
+    )
     return Run(None, label, [Value("time", "s", 1 / rate)])
 
 

@@ -103,7 +103,9 @@ def _measured_rate(document: Document, number: int, label: str, match: re.Match[
     return rate
 
 
-def _take_comparison(document: Document, number: int, match: re.Match[str], report: _Report, warnings: list[str]) -> None:
+def _take_comparison(
+    document: Document, number: int, match: re.Match[str], report: _Report, warnings: list[str]
+) -> None:
     """These lines have more digits, and may name an item that came from a saved file."""
     label, rate = match["label"].strip(), Printed.parse(match["rate"])
     if label not in report.rates:
@@ -112,4 +114,6 @@ def _take_comparison(document: Document, number: int, match: re.Match[str], repo
     elif report.rates[label].agrees_with(rate):
         report.rates[label] = report.rates[label].sharpened(rate)
     else:
-        warnings.append(f"{document.place(number)}: this rate of {label!r} differs from its measurement, which was used.")
+        warnings.append(
+            f"{document.place(number)}: this rate of {label!r} differs from its measurement, which was used."
+        )

@@ -35,7 +35,11 @@ def _without_repeats(named: list[tuple[str | None, Reading]], warnings: list[str
 
 
 def _same_run(one: Reading, other: Reading) -> bool:
-    if one.format == other.format or one.format.split()[0] != other.format.split()[0] or len(one.runs) != len(other.runs):
+    if (
+        one.format == other.format
+        or one.format.split()[0] != other.format.split()[0]
+        or len(one.runs) != len(other.runs)
+    ):
         return False
     return all(
         ours.variant == theirs.variant and math.isclose(ours.values[0].value, theirs.values[0].value, rel_tol=6e-4)
@@ -79,7 +83,9 @@ def _name_benchmarks(readings: list[Reading]) -> None:
     groups: list[tuple[set[str], list[Run], str]] = []
     unnamed = [(reading, [run for run in reading.runs if run.benchmark is None]) for reading in readings]
     lone = ""  # stands for "any file with a single label"
-    for reading, runs in sorted((pair for pair in unnamed if pair[1]), key=lambda pair: -len({r.variant for r in pair[1]})):
+    for reading, runs in sorted(
+        (pair for pair in unnamed if pair[1]), key=lambda pair: -len({r.variant for r in pair[1]})
+    ):
         labels = {run.variant for run in runs}
         group = next((group for group in groups if group[0] & labels), None)
         if group is None and len(labels) == 1:
@@ -120,12 +126,16 @@ def _check_units(readings: list[Reading]) -> None:
         for benchmark, metric, unit in {(run.benchmark, v.metric, v.unit) for run in reading.runs for v in run.values}:
             first, source = seen.setdefault((benchmark, metric), (unit, reading.source))
             if first != unit:
-                raise InputError(f"mixed units: {metric} is in {first!r} in {source}, but in {unit!r} in {reading.source}")
+                raise InputError(
+                    f"mixed units: {metric} is in {first!r} in {source}, but in {unit!r} in {reading.source}"
+                )
 
 
 def _missing_shards(readings: list[Reading]) -> list[str]:
     shards = {reading.metadata["settings"].get("shard") for reading in readings if reading.format == "rubylab"} - {None}
-    wanted = {f"{index + 1}/{count}" for count in {int(shard.split("/")[1]) for shard in shards} for index in range(count)}
+    wanted = {
+        f"{index + 1}/{count}" for count in {int(shard.split("/")[1]) for shard in shards} for index in range(count)
+    }
     missing = sorted(wanted - shards)
     return [f"Shard {', '.join(missing)} is not among the inputs, so its rounds are missing."] if missing else []
 

@@ -88,7 +88,9 @@ def _runs(document: Document, result: Record, benchmark: Record, records: dict[s
         warnings = [problem["message"] for problem in about if not problem["invalid"]]
         warnings += native_processes.diagnose(variant, processes, records["plan"][0])
         warnings += _left_out(records)
-        floors = [check["floor_ns"] / 1e9 for check in records["check"] if check["variant"] == variant and "floor_ns" in check]
+        floors = [
+            check["floor_ns"] / 1e9 for check in records["check"] if check["variant"] == variant and "floor_ns" in check
+        ]
         for run in own:
             run.columns, run.warnings, run.floor = columns, warnings, min(floors, default=run.floor)
             run.invalid = next((problem["message"] for problem in about if problem["invalid"]), None)
@@ -103,7 +105,9 @@ def _left_out(records: dict[str, list[Record]]) -> list[str]:
     return [f"{len(lost)} of {total} rounds were left out for all variants: {causes}."] if lost else []
 
 
-def _environments(result: Record, records: dict[str | None, defaultdict[str, list[Record]]]) -> dict[str, dict[str, str]]:
+def _environments(
+    result: Record, records: dict[str | None, defaultdict[str, list[Record]]]
+) -> dict[str, dict[str, str]]:
     machine: dict[str, str] = {}
     for start in records[None]["start"][:1]:
         machine = {key: str(start["machine"][key]) for key in ("host", "cpu", "cores", "kernel")}

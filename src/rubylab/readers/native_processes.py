@@ -45,7 +45,9 @@ def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
         run.values.append(Value("allocations", "objects", _whole_if_steady(per_call["allocations"])))
         run.values.append(Value("gc_runs", "runs", per_call["gc_runs"]))
     if process["peak_memory"]:
-        run.values.append(Value("peak_memory", "B", process["peak_memory"], warning=PREFAULTED if process["prefault"] else None))
+        run.values.append(
+            Value("peak_memory", "B", process["peak_memory"], warning=PREFAULTED if process["prefault"] else None)
+        )
     times, at = slices["own_ns"] / slices["calls"] / 1e9, round_start + slices["at_us"] / 1e6
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
         run.series.append(Series("time", times[part], phase=phase, at=at[part], calls=slices["calls"][part]))

@@ -41,7 +41,8 @@ def diagnose(processes: list[dict[str, Any]]) -> list[str]:
         return []
     findings = []
     client, server, seconds = (
-        sum(process[name] or 0 for process in processes) for name in ("client_cpu_seconds", "server_cpu_seconds", "load_seconds")
+        sum(process[name] or 0 for process in processes)
+        for name in ("client_cpu_seconds", "server_cpu_seconds", "load_seconds")
     )
     if client > CLIENT_BUSY * seconds or (server and client > CLIENT_BUSY * server and not processes[0]["rate"]):
         findings.append(

@@ -114,7 +114,9 @@ def _rows(document: Document, delimiter: str, header_line: int, names: list[str]
             if is_comment or not any(cell.strip("-:\x1a") for cell in cells) or [_key(c) for c in cells] == header:
                 continue
             if any(cells[len(names) :]):
-                raise document.error(line, f"has {len(cells)} cells for {len(names)} columns; quote any {delimiter!r} in a cell")
+                raise document.error(
+                    line, f"has {len(cells)} cells for {len(names)} columns; quote any {delimiter!r} in a cell"
+                )
             if len(cells) < needed:
                 raise document.error(line, f"has {len(cells)} cells for {len(names)} columns; is the file truncated?")
             row = dict(zip(names, cells + [""] * len(names), strict=False))
@@ -177,5 +179,7 @@ def _near_twins(document: Document, rows: list[tuple[int, Row]]) -> list[str]:
         for line, row in rows:
             label = row.get(name, "")
             if (first := seen.setdefault(" ".join(label.casefold().split()), label)) != label and label not in warnings:
-                warnings[label] = f"{document.place(line)}: {label!r} and {first!r} were kept apart; if they are one {name}, spell them alike."
+                warnings[label] = (
+                    f"{document.place(line)}: {label!r} and {first!r} were kept apart; if they are one {name}, spell them alike."
+                )
     return list(warnings.values())

@@ -24,7 +24,9 @@ class Prose:
         return bool(self.paragraphs or self.bullets or self.code)
 
     def __repr__(self) -> str:
-        return printable("\n".join(filter(None, [*self.paragraphs, *(f"- {bullet}" for bullet in self.bullets), self.code])))
+        return printable(
+            "\n".join(filter(None, [*self.paragraphs, *(f"- {bullet}" for bullet in self.bullets), self.code]))
+        )
 
     def _repr_html_(self) -> str:
         parts = [f"<p>{markup.html_text(paragraph)}</p>" for paragraph in self.paragraphs]
@@ -35,7 +37,11 @@ class Prose:
 
     def markdown(self) -> str:
         bullets = "\n".join(f"- {markup.markdown_text(bullet)}" for bullet in self.bullets)
-        parts = [*map(markup.markdown_text, self.paragraphs), bullets, markup.fenced(self.code, "sh") if self.code else ""]
+        parts = [
+            *map(markup.markdown_text, self.paragraphs),
+            bullets,
+            markup.fenced(self.code, "sh") if self.code else "",
+        ]
         return "\n\n".join(filter(None, parts)) + "\n"
 
 

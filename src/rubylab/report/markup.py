@@ -31,7 +31,9 @@ def markdown_text(text: str) -> str:
     """Also keeps GitHub from reading a mention, an issue number, an emoji or mathematics into a label."""
     escaped = re.sub(r"[\\`*\[\]|~#!]|(?<!\w)_|_(?![^\W_])", r"\\\g<0>", html.escape(printable(text), quote=False))
     escaped = re.sub(r"\$|@(?=\w)|:(?=\w+:|//)", r"<span>\g<0></span>", escaped)
-    return re.sub(r"^([-+=]+|\d+[.)])(?=\s)", lambda found: f"{found[0][:-1]}\\{found[0][-1]}", escaped).replace("\n", "<br>")
+    return re.sub(r"^([-+=]+|\d+[.)])(?=\s)", lambda found: f"{found[0][:-1]}\\{found[0][-1]}", escaped).replace(
+        "\n", "<br>"
+    )
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -55,7 +57,9 @@ def as_text(grid: Grid) -> str:
 
     table = ["  ".join(map(pad, row, widths, grid.header)).rstrip() for row in cells]
     notes = [
-        "\n".join([textwrap.fill(first, 116, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False), *rest])
+        "\n".join(
+            [textwrap.fill(first, 116, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False), *rest]
+        )
         for first, *rest in (printable(note).replace("\n", "\n  ").split("\n") for note in grid.notes)
     ]
     return "\n\n".join(filter(None, ["\n".join(table), printable(grid.caption), "\n".join(notes)])) + "\n"

@@ -34,25 +34,39 @@ class Part:
     @property
     def source(self) -> str:
         home = "rubylab.plots" if self.is_figure else "rubylab" if self.function is show else "sections"
-        arguments = [*self.arguments, *(f"{name}={value!r}" for name, value in self.options.items() if value is not None)]
+        arguments = [
+            *self.arguments,
+            *(f"{name}={value!r}" for name, value in self.options.items() if value is not None),
+        ]
         return f"{home}.{self.function.__name__}({', '.join(arguments)}){';' if self.is_figure else ''}"
 
 
 class Report:
-    def __init__(self, title: str | None, inputs: list[str], reading: dict[str, Any], judging: dict[str, Any], command: list[str]) -> None:
+    def __init__(
+        self, title: str | None, inputs: list[str], reading: dict[str, Any], judging: dict[str, Any], command: list[str]
+    ) -> None:
         self.inputs, self.reading, self.judging, self.command = inputs, reading, judging, command
         self.frame = readers.load(*inputs, **reading)
         self.comparisons = stats.compare(self.frame, **judging)
         self.samples: pd.DataFrame | None = None
         with contextlib.suppress(InputError):
             self.samples = readers.load_samples(*inputs)
-        studies = {metadata["study"]["name"] for metadata in self.frame.attrs["metadata"].values() if "study" in metadata}
+        studies = {
+            metadata["study"]["name"] for metadata in self.frame.attrs["metadata"].values() if "study" in metadata
+        }
         self.title = title or (studies.pop() if len(studies) == 1 else "Performance report")
 
     def parts(self) -> list[Part]:
-        table = Part("Verdicts", show, ("comparisons",)) if len(self.comparisons) else Part("Values", sections.values, ("frame",))
+        table = (
+            Part("Verdicts", show, ("comparisons",))
+            if len(self.comparisons)
+            else Part("Values", sections.values, ("frame",))
+        )
         parts = [Part("", sections.answer, ("comparisons",)), table, *self._ratio_figures(), *self._sample_figures()]
-        parts += [Part("Method", sections.method, ("frame", "comparisons")), Part("Environment", sections.environment, ("frame",))]
+        parts += [
+            Part("Method", sections.method, ("frame", "comparisons")),
+            Part("Environment", sections.environment, ("frame",)),
+        ]
         parts += [Part("Environment", sections.differences, ("frame",))] if sections.differences(self.frame) else []
         return [*parts, Part("Repeating it", sections.repetition, ("frame", "command"))]
 
@@ -72,9 +86,15 @@ class Report:
         frame, baseline = self.frame, {"baseline": self.judging["baseline"]}
         parts = [Part("Ratios", plots.forest, ("frame",), self.judging)]
         if frame["benchmark"].nunique() == 1:
-            parts.append(Part("Ratios", plots.runs, ("frame",), baseline | {"metric": self.comparisons["metric"].iloc[0]}))
+            parts.append(
+                Part("Ratios", plots.runs, ("frame",), baseline | {"metric": self.comparisons["metric"].iloc[0]})
+            )
         with contextlib.suppress(InputError):
-            seeded = self._largest_changes(stats.seed_effect(frame, **baseline)["benchmark"]) if frame["seed"].nunique() > 1 else []
+            seeded = (
+                self._largest_changes(stats.seed_effect(frame, **baseline)["benchmark"])
+                if frame["seed"].nunique() > 1
+                else []
+            )
             parts += [Part("Seeds", plots.seeds, ("frame",), baseline | {"benchmark": name}) for name in seeded]
         memory = [name for name in MEMORY_METRICS if name in set(frame["metric"]) - set(self.comparisons["metric"])]
         # A large study gets one figure of this size, or the report would be slow and long.
@@ -91,10 +111,22 @@ class Report:
             return self._largest_changes(samples.loc[rows, "benchmark"].unique())
 
         for name in having(samples["metric"] == "latency"):
-            parts.append(Part("Latency", plots.distribution, ("samples",), {"baseline": self.judging["baseline"], "benchmark": name}))
+            parts.append(
+                Part(
+                    "Latency",
+                    plots.distribution,
+                    ("samples",),
+                    {"baseline": self.judging["baseline"], "benchmark": name},
+                )
+            )
             parts.append(Part("Latency", plots.tail, ("samples",), {"benchmark": name}))
-        parts += [Part("Memory over time", plots.gauge, ("samples",), {"benchmark": name}) for name in having(samples["metric"] == "memory")]
+        parts += [
+            Part("Memory over time", plots.gauge, ("samples",), {"benchmark": name})
+            for name in having(samples["metric"] == "memory")
+        ]
         timed = samples["metric"].isin(["time", "latency"])
         parts += [Part("Warm-up", plots.warmup, ("samples",), {"benchmark": name}) for name in having(timed)[:1]]
         in_rounds = having(timed & samples["pair"].notna())[:1]
-        return parts + [Part("The run in time order", plots.timeline, ("samples",), {"benchmark": name}) for name in in_rounds]
+        return parts + [
+            Part("The run in time order", plots.timeline, ("samples",), {"benchmark": name}) for name in in_rounds
+        ]

@@ -33,7 +33,9 @@ def hottest(profile: profiles.Profile) -> Table:
         [str(function), *(f"{units.quantity(row[name], 's')} ({row[name] / table[name].sum():.0%})" for name in table)]
         for function, row in table.head(10).iterrows()
     ]
-    caption = "Own time per call, from samples. Profiles are taken one after the other: for a verdict, use `rubylab run`."
+    caption = (
+        "Own time per call, from samples. Profiles are taken one after the other: for a verdict, use `rubylab run`."
+    )
     return Table(Grid(["function", *table.columns], rows, frozenset(table.columns), caption, profile.notes))
 
 
@@ -41,4 +43,7 @@ def payload(data: Any, name: str) -> list[Block]:
     mix = profiles.text_mix(data)
     rows = [[str(kind), f"{size:,.0f}", f"{size / mix.sum():.1%}"] for kind, size in mix.items()]
     treemap = plots.treemap(profiles.bytes_by_path(data), title=f"{name}, by key path")
-    return [Table(Grid(["kind", "bytes", "share"], rows, frozenset({"bytes", "share"}))), Picture.of(treemap, f"Treemap of {name}", DPI)]
+    return [
+        Table(Grid(["kind", "bytes", "share"], rows, frozenset({"bytes", "share"}))),
+        Picture.of(treemap, f"Treemap of {name}", DPI),
+    ]

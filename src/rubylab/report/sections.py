@@ -41,7 +41,9 @@ def values(frame: pd.DataFrame) -> Table:
 
 def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
     formats = Counter(metadata["format"] for metadata in frame.attrs.get("metadata", {}).values())
-    paragraphs = [f"Read from {', '.join(f'{count} {name} file' + 's' * (count > 1) for name, count in formats.items())}."]
+    paragraphs = [
+        f"Read from {', '.join(f'{count} {name} file' + 's' * (count > 1) for name, count in formats.items())}."
+    ]
     if "rubylab" in formats and frame["pair"].notna().any():
         paragraphs[0] += (
             " Each round started a fresh process for every variant and measured them in random order; the round is "
@@ -66,19 +68,29 @@ def _facts(frame: pd.DataFrame) -> pd.DataFrame:
         for variant in (variant for variant in environments if variant in present):
             for key, text in environments[variant].items():
                 found.setdefault(variant, {}).setdefault(key, {})[text] = None
-    return pd.DataFrame({variant: {key: " | ".join(texts) for key, texts in facts.items()} for variant, facts in found.items()})
+    return pd.DataFrame(
+        {variant: {key: " | ".join(texts) for key, texts in facts.items()} for variant, facts in found.items()}
+    )
 
 
 def environment(frame: pd.DataFrame) -> Prose:
     """Where and when it was measured: what all variants had in common."""
     facts = _facts(frame)
     shared = facts[facts.nunique(axis="columns", dropna=False) == 1].iloc[:, 0].to_dict() if len(facts) else {}
-    parts = [f"{shared[key]}{suffix}" for key, suffix in [("cpu", ""), ("cores", " cores"), ("kernel", ""), ("ruby", "")] if key in shared]
-    starts = [start["at"] for metadata in frame.attrs.get("metadata", {}).values() for start in metadata.get("starts", [])]
+    parts = [
+        f"{shared[key]}{suffix}"
+        for key, suffix in [("cpu", ""), ("cores", " cores"), ("kernel", ""), ("ruby", "")]
+        if key in shared
+    ]
+    starts = [
+        start["at"] for metadata in frame.attrs.get("metadata", {}).values() for start in metadata.get("starts", [])
+    ]
     days = sorted({datetime.datetime.fromtimestamp(at, datetime.UTC).date().isoformat() for at in starts})
     if not parts and not days:
         return Prose(["The inputs do not say where they were measured."])
-    return Prose([f"Measured{' on ' + ' and '.join(days) if days else ''}{' with ' + ', '.join(parts) if parts else ''}."])
+    return Prose(
+        [f"Measured{' on ' + ' and '.join(days) if days else ''}{' with ' + ', '.join(parts) if parts else ''}."]
+    )
 
 
 def differences(frame: pd.DataFrame) -> Table:

@@ -79,7 +79,9 @@ def as_csv(comparisons: pd.DataFrame) -> str:
     writer.writerow(table.columns)
     for row in table.to_dict("records"):
         cells = (row | {"warnings": " | ".join(row["warnings"] + comparisons.attrs["warnings"])}).values()
-        writer.writerow(markup.csv_text(cell) if isinstance(cell, str) else "" if pd.isna(cell) else cell for cell in cells)
+        writer.writerow(
+            markup.csv_text(cell) if isinstance(cell, str) else "" if pd.isna(cell) else cell for cell in cells
+        )
     return output.getvalue()
 
 

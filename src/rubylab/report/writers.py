@@ -21,7 +21,10 @@ CELL_SECONDS = 120
 
 def page(title: str, blocks: list[tuple[str, Block]]) -> str:
     """One file that needs no network. A block with an empty heading goes on under the one before."""
-    body = "\n".join((f"<h2>{markup.html_text(heading)}</h2>\n" if heading else "") + block._repr_html_() for heading, block in blocks)
+    body = "\n".join(
+        (f"<h2>{markup.html_text(heading)}</h2>\n" if heading else "") + block._repr_html_()
+        for heading, block in blocks
+    )
     template = Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
     return template.substitute(title=html.escape(printable(title)), body=body)
 
@@ -34,7 +37,9 @@ def _headed(report: Report) -> Iterator[tuple[str, Part]]:
 
 
 def write_html(report: Report, path: Path) -> None:
-    path.write_text(page(report.title, [(heading, report.block(part)) for heading, part in _headed(report)]), encoding="utf-8")
+    path.write_text(
+        page(report.title, [(heading, report.block(part)) for heading, part in _headed(report)]), encoding="utf-8"
+    )
 
 
 def write_markdown(report: Report, path: Path) -> None:
@@ -57,13 +62,21 @@ def write_notebook(report: Report, path: Path) -> None:
     import nbformat  # noqa: PLC0415
 
     make: Any = nbformat.v4
-    cells = [make.new_markdown_cell(f"# {markup.markdown_text(report.title)}"), make.new_code_cell(_opening_cell(report, path))]
+    cells = [
+        make.new_markdown_cell(f"# {markup.markdown_text(report.title)}"),
+        make.new_code_cell(_opening_cell(report, path)),
+    ]
     for heading, part in _headed(report):
         cells += [make.new_markdown_cell(f"## {heading}")] if heading else []
         cells.append(make.new_code_cell(part.source))
-    notebook = make.new_notebook(cells=cells, metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}})
-    client = nbclient.NotebookClient(notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}})
-    client.execute(extra_arguments=["--log-level=ERROR"], env=os.environ | {"MPLBACKEND": "inline"})
+    notebook = make.new_notebook(
+        cells=cells, metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    )
+    client = nbclient.NotebookClient(
+        notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}}
+    )
+    client.extra_arguments = ["--log-level=ERROR"]
+    client.execute(env={name: value for name, value in os.environ.items() if name != "MPLBACKEND"})
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 
@@ -75,7 +88,9 @@ def _opening_cell(report: Report, path: Path) -> str:
         return f"{name}=" * (name is not None) + os.path.relpath(os.path.expanduser(pattern), path.parent)
 
     def keywords(options: dict[str, Any]) -> str:
-        return "".join(f", {name}={value!r}" for name, value in options.items() if value or value == 0.0 and name == "margin")
+        return "".join(
+            f", {name}={value!r}" for name, value in options.items() if value or (value == 0.0 and name == "margin")
+        )
 
     lines = [
         "import rubylab\nfrom rubylab.report import sections\n",

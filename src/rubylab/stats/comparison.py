@@ -54,10 +54,14 @@ def _contrast_row(contrast: Contrast, method: str, margin: float) -> dict[str, A
     if contrast.invalid:
         row |= {"verdict": "invalid", "warnings": contrast.invalid}
     elif len(at_floor) == 2:
-        floor = "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
+        floor = (
+            "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
+        )
         row |= {"verdict": "inconclusive", "warnings": [floor]}
     elif at_floor:
-        row["warnings"].append(f'variant "{at_floor[0]}" is at the harness\'s floor, so the ratio understates the change.')
+        row["warnings"].append(
+            f'variant "{at_floor[0]}" is at the harness\'s floor, so the ratio understates the change.'
+        )
     notes = [*row["warnings"], *contrast.warnings, *seeds.warnings(contrast), *sides[0].warnings, *sides[1].warnings]
     return row | {"warnings": list(dict.fromkeys(notes))}
 
@@ -141,7 +145,9 @@ def compare_summaries(
         at = [int(side.hosts[0]) for side in sides]
         sizes = summaries["n"].to_numpy(dtype=float)[at]
         center = math.log(sides[1].typical / sides[0].typical)
-        found = Estimate(math.exp(center), warnings=["Without an SD and two runs or more on each side there is no interval."])
+        found = Estimate(
+            math.exp(center), warnings=["Without an SD and two runs or more on each side there is no interval."]
+        )
         if np.isfinite(variances[at]).all() and (sizes > 1).all():
             shift = intervals.combine(center, list(variances[at]), list(sizes - 1))
             found = Estimate.from_logs(shift, int(sizes.min()), "Welch's t on summaries")

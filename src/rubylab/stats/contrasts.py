@@ -104,9 +104,13 @@ def groups(frame: pd.DataFrame, metric: Metric = None, paired: bool | None = Non
     for key in sorted(indices, key=lambda key: indices[key][0]):
         at = np.asarray(indices[key])
         benchmark, name, variant = (str(columns[part][at[0]]) for part in ("benchmark", "metric", "variant"))
-        group = found.setdefault((benchmark, name), Group(benchmark, name, columns["unit"][at[0]], columns["better"][at[0]], []))
+        group = found.setdefault(
+            (benchmark, name), Group(benchmark, name, columns["unit"][at[0]], columns["better"][at[0]], [])
+        )
         if (columns["unit"][at] != group.unit).any():
-            raise InputError(f"{name} of {benchmark!r} is in mixed units: {', '.join(sorted({group.unit, *columns['unit'][at]}))}")
+            raise InputError(
+                f"{name} of {benchmark!r} is in mixed units: {', '.join(sorted({group.unit, *columns['unit'][at]}))}"
+            )
         group.sides.append(_side(variant, {part: values[at] for part, values in columns.items()}))
     for group in found.values():
         group.sides.sort(key=lambda side: order[side.name])
@@ -153,7 +157,9 @@ def contrasts(
     """`warnings` receives what could not be compared."""
     all_groups = groups(frame, metric, paired)
     if baseline is not None and str(baseline) not in (names := variant_order(frame)):
-        raise InputError(f"there is no variant {baseline!r} to be the baseline; there are {', '.join(map(repr, names))}")
+        raise InputError(
+            f"there is no variant {baseline!r} to be the baseline; there are {', '.join(map(repr, names))}"
+        )
     found, notes = [], warnings if warnings is not None else []
     for group in all_groups:
         base = next((side for side in group.sides if baseline is None or side.name == str(baseline)), None)
@@ -177,7 +183,9 @@ def _line_up(group: Group, baseline: Side, candidate: Side, paired: bool | None)
     if paired is False or contrast.invalid:
         return contrast
     if not matches and paired:
-        raise InputError(f"{baseline.name!r} and {candidate.name!r} share no round in {group.benchmark!r}, so cannot be paired")
+        raise InputError(
+            f"{baseline.name!r} and {candidate.name!r} share no round in {group.benchmark!r}, so cannot be paired"
+        )
     if matches:
         ours, theirs = np.array(matches).T
         contrast.baseline, contrast.candidate, contrast.paired = baseline.take(ours), candidate.take(theirs), True

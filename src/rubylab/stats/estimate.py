@@ -50,16 +50,24 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
     if not np.ptp(ours) and not np.ptp(theirs):
         exact = Estimate(ratio, ratio, ratio, float(base == other), 0.0, n - 1, n, "exact", int(np.sign(other - base)))
         if contrast.unit == "s" and base:
-            exact.warnings.append("Every run has the same value, so the clock may be too coarse; time more work per run.")
+            exact.warnings.append(
+                "Every run has the same value, so the clock may be too coarse; time more work per run."
+            )
         return exact
     found = _on_logs(contrast, METHODS[method]) if contrast.positive else _on_differences(contrast, METHODS[method])
     if math.isnan(found.low) and not found.sign and base:
-        found.warnings.append(f"{found.method} cannot give a 95% interval from so few runs; run 6 or more, or use the t method.")
+        found.warnings.append(
+            f"{found.method} cannot give a 95% interval from so few runs; run 6 or more, or use the t method."
+        )
     return found
 
 
 def _shift(method: Method, ours: Floats, theirs: Floats, paired: bool) -> tuple[Shift, str]:
-    return (method.paired(theirs - ours), method.paired_name) if paired else (method.unpaired(ours, theirs), method.unpaired_name)
+    return (
+        (method.paired(theirs - ours), method.paired_name)
+        if paired
+        else (method.unpaired(ours, theirs), method.unpaired_name)
+    )
 
 
 def _on_logs(contrast: Contrast, method: Method) -> Estimate:
@@ -80,9 +88,13 @@ def _on_differences(contrast: Contrast, method: Method) -> Estimate:
     """Zeros have no logarithm, so the difference is tested, and shown against the baseline's mean."""
     ours, theirs = contrast.baseline.values, contrast.candidate.values
     shift, name = _shift(method, ours, theirs, contrast.paired)
-    ratio, low, high = (max(1 + end / ours.mean(), 0) if ours.any() and not math.isnan(end) else math.nan for end in shift[:3])
+    ratio, low, high = (
+        max(1 + end / ours.mean(), 0) if ours.any() and not math.isnan(end) else math.nan for end in shift[:3]
+    )
     found = Estimate(ratio, low, high, shift.p, n=min(len(ours), len(theirs)), method=f"{name} on differences")
     found.sign = (shift.low > 0) - (shift.high < 0)
     if contrast.unit not in units.COUNTS:
-        found.warnings.append("Some runs are zero, so the difference was tested and the ratio's interval is approximate.")
+        found.warnings.append(
+            "Some runs are zero, so the difference was tested and the ratio's interval is approximate."
+        )
     return found

@@ -47,7 +47,9 @@ def combine(estimate: float, variances: list[float], dfs: list[float]) -> Shift:
 
 
 def paired_t(differences: Floats) -> Shift:
-    return student(float(differences.mean()), float(differences.std(ddof=1)) / math.sqrt(len(differences)), len(differences) - 1)
+    return student(
+        float(differences.mean()), float(differences.std(ddof=1)) / math.sqrt(len(differences)), len(differences) - 1
+    )
 
 
 def welch(ours: Floats, theirs: Floats) -> Shift:
@@ -59,7 +61,11 @@ def _trimmed(sample: Floats) -> tuple[float, float, int]:
     """The trimmed mean, its variance after Yuen, and its degrees of freedom."""
     kept = len(sample) - 2 * int(TRIM * len(sample))
     winsorized = np.asarray(scipy.stats.mstats.winsorize(sample, (TRIM, TRIM)))
-    return float(scipy.stats.trim_mean(sample, TRIM)), float(winsorized.var()) * len(sample) / (kept * (kept - 1)), kept - 1
+    return (
+        float(scipy.stats.trim_mean(sample, TRIM)),
+        float(winsorized.var()) * len(sample) / (kept * (kept - 1)),
+        kept - 1,
+    )
 
 
 def paired_trimmed(differences: Floats) -> Shift:
@@ -103,7 +109,11 @@ def _from_crossings(estimate: float, crossings: Floats) -> Shift:
     crossings, total = np.sort(crossings), len(crossings) + 1
     p = min(1.0, 2 * (1 + min(int((crossings <= 1e-14).sum()), int((crossings >= -1e-14).sum()))) / total)
     outside = int(total * ALPHA / 2)
-    return Shift(estimate, float(crossings[outside - 1]), float(crossings[-outside]), p) if outside else Shift(estimate, p=p)
+    return (
+        Shift(estimate, float(crossings[outside - 1]), float(crossings[-outside]), p)
+        if outside
+        else Shift(estimate, p=p)
+    )
 
 
 def sign_flips(differences: Floats) -> Shift:

@@ -66,7 +66,11 @@ def _too_few(rank: float, count: int) -> str | None:
     """A 95% interval on a percentile needs enough samples for one of them to lie beyond it."""
     share = max(rank, 100 - rank) / 100
     needed = math.ceil(math.log(ALPHA / 2) / math.log(share)) if share < 1 else 0
-    return f"p{rank:g} needs {needed} samples in each run, and some have fewer; make the runs longer." if count < needed else None
+    return (
+        f"p{rank:g} needs {needed} samples in each run, and some have fewer; make the runs longer."
+        if count < needed
+        else None
+    )
 
 
 def client_totals(samples: pd.DataFrame) -> pd.DataFrame:
@@ -76,7 +80,9 @@ def client_totals(samples: pd.DataFrame) -> pd.DataFrame:
     rows = [
         labels | {"metric": "client_total", "phase": "measure", "client": client, "value": total, "requests": count}
         for labels, at in runs_of(samples)
-        for client, (total, count) in enumerate(zip(np.bincount(clients[at], values[at]), np.bincount(clients[at]), strict=True))
+        for client, (total, count) in enumerate(
+            zip(np.bincount(clients[at], values[at]), np.bincount(clients[at]), strict=True)
+        )
         if count
     ]
     return pd.DataFrame(rows)

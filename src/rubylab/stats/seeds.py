@@ -19,7 +19,10 @@ def seed_ratios(frame: pd.DataFrame, baseline: str | None = None, metric: Metric
     for contrast in _seeded(frame, baseline, metric):
         for seed in contrast.crossed_seeds:
             found = estimate(contrast.of_seed(seed))
-            rows.append(contrast.labels | {"seed": seed, "ratio": found.ratio, "low": found.low, "high": found.high, "n": found.n})
+            rows.append(
+                contrast.labels
+                | {"seed": seed, "ratio": found.ratio, "low": found.low, "high": found.high, "n": found.n}
+            )
     return pd.DataFrame(rows)
 
 
@@ -36,7 +39,11 @@ def seed_effect(frame: pd.DataFrame, baseline: str | None = None, metric: Metric
         rows.append(
             contrast.labels
             | {"seeds": len(each), "p": p, "depends": None if math.isnan(p) else p < ALPHA, "seed_sd": spread}
-            | {"lowest": min(ratios), "highest": max(ratios), "winner_changes": {1, -1} <= {found.sign for found in each}}
+            | {
+                "lowest": min(ratios),
+                "highest": max(ratios),
+                "winner_changes": {1, -1} <= {found.sign for found in each},
+            }
         )
     return pd.DataFrame(rows)
 
@@ -45,11 +52,15 @@ def warnings(contrast: Contrast) -> list[str]:
     if not (contrast.positive and contrast.crossed_seeds and (p := _test(contrast)[0]) < ALPHA):
         return []
     ratios = [np.exp(contrast.of_seed(seed).log_ratios.mean()) for seed in contrast.crossed_seeds]
-    return [f"The ratio depends on the seed, from {min(ratios):.3f} to {max(ratios):.3f} (p = {p:.2g}); see `seed_ratios`."]
+    return [
+        f"The ratio depends on the seed, from {min(ratios):.3f} to {max(ratios):.3f} (p = {p:.2g}); see `seed_ratios`."
+    ]
 
 
 def _seeded(frame: pd.DataFrame, baseline: str | None, metric: Metric) -> list[Contrast]:
-    found = [contrast for contrast in contrasts(frame, baseline, metric) if contrast.crossed_seeds and contrast.positive]
+    found = [
+        contrast for contrast in contrasts(frame, baseline, metric) if contrast.crossed_seeds and contrast.positive
+    ]
     if not found:
         raise InputError("no two variants here ran the same two or more seeds; measure with --seeds 1,2,3,4,5")
     return found
@@ -62,7 +73,10 @@ def _test(contrast: Contrast) -> tuple[float, float]:
     same weighted test, with the noise of both sides in each seed's ratio.
     """
     parts = [contrast.of_seed(seed) for seed in contrast.crossed_seeds]
-    cells = [[part.log_ratios] if part.paired else [np.log(part.baseline.values), np.log(part.candidate.values)] for part in parts]
+    cells = [
+        [part.log_ratios] if part.paired else [np.log(part.baseline.values), np.log(part.candidate.values)]
+        for part in parts
+    ]
     df = sum(len(sample) - 1 for cell in cells for sample in cell)
     if not df:
         return math.nan, math.nan
@@ -72,4 +86,6 @@ def _test(contrast: Contrast) -> tuple[float, float]:
     between = float(weights @ (means - np.average(means, weights=weights)) ** 2) / (len(parts) - 1)
     if noise < 1e-24:
         return float(between < 1e-24), math.sqrt(between / weights.mean())
-    return float(special.fdtrc(len(parts) - 1, df, between / noise)), math.sqrt(max(between - noise, 0) / weights.mean())
+    return float(special.fdtrc(len(parts) - 1, df, between / noise)), math.sqrt(
+        max(between - noise, 0) / weights.mean()
+    )

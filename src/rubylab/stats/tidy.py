@@ -47,7 +47,9 @@ def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:
     bad = (~np.isfinite(values) | (values < 0)) & (frame["invalid"] == "")
     if bad.any():
         at = int(np.argmax(bad))
-        raise InputError(f"row {index[at]} ({frame['variant'].iloc[at]}) has the value {values.iloc[at]}; fix or drop it")
+        raise InputError(
+            f"row {index[at]} ({frame['variant'].iloc[at]}) has the value {values.iloc[at]}; fix or drop it"
+        )
 
 
 def _standardize(frame: pd.DataFrame) -> None:
@@ -76,7 +78,9 @@ def choose_metrics(frame: pd.DataFrame, metric: Metric) -> pd.DataFrame:
         return frame
     available = list(frame["metric"].unique())
     if metric is None:
-        main = frame.groupby("benchmark", sort=False)["metric"].transform(lambda names: _main_metric(list(names.unique())))
+        main = frame.groupby("benchmark", sort=False)["metric"].transform(
+            lambda names: _main_metric(list(names.unique()))
+        )
         return frame[frame["metric"] == main]
     wanted = [metric] if isinstance(metric, str) else list(metric)
     for name in wanted:
@@ -112,9 +116,13 @@ def runs_of(samples: pd.DataFrame) -> list[tuple[dict[str, object], "np.ndarray[
         codes = column.cat.codes.to_numpy() if isinstance(column.dtype, pd.CategoricalDtype) else column.to_numpy()
         changes[1:] |= codes[1:] != codes[:-1]
     starts = np.flatnonzero(changes)
-    heads = samples.iloc[starts][[name for name in (*keys, "seed", "pair", "unit", "metric", "invalid") if name in samples]]
+    heads = samples.iloc[starts][
+        [name for name in (*keys, "seed", "pair", "unit", "metric", "invalid") if name in samples]
+    ]
     blocks: dict[tuple[object, ...], tuple[dict[str, object], list[range]]] = {}
     for head, start, stop in zip(heads.to_dict("records"), starts, [*starts[1:], len(samples)], strict=True):
         labels = {str(key): value for key, value in head.items()}
         blocks.setdefault(tuple(labels[key] for key in keys), (labels, []))[1].append(range(start, stop))
-    return [(labels, np.concatenate([np.arange(r.start, r.stop) for r in ranges])) for labels, ranges in blocks.values()]
+    return [
+        (labels, np.concatenate([np.arange(r.start, r.stop) for r in ranges])) for labels, ranges in blocks.values()
+    ]

@@ -33,7 +33,9 @@ def speed_index(
     index.insert(0, "benchmark", found["benchmark"])
     index.insert(1, "variant", found["candidate"])
     bases = found.drop_duplicates("benchmark")
-    ones = pd.DataFrame({"benchmark": bases["benchmark"], "variant": bases["baseline"], "speed": 1.0, "low": 1.0, "high": 1.0})
+    ones = pd.DataFrame(
+        {"benchmark": bases["benchmark"], "variant": bases["baseline"], "speed": 1.0, "low": 1.0, "high": 1.0}
+    )
     index = pd.concat([ones, index]).sort_index(kind="stable").reset_index(drop=True)
     return index if goal is None else index.assign(goal=goal, reached=index["low"] >= goal)
 

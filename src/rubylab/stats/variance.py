@@ -29,12 +29,18 @@ def variance_components(
         if contrast.paired:
             parts = _decompose(contrast.log_ratios, contrast.candidate.hosts, contrast.candidate.seeds)
         else:
-            each = [_decompose(np.log(side.values), side.hosts, side.seeds) for side in (contrast.baseline, contrast.candidate)]
+            each = [
+                _decompose(np.log(side.values), side.hosts, side.seeds)
+                for side in (contrast.baseline, contrast.candidate)
+            ]
             parts = {level: sum(part.get(level, 0) for part in each) for level in each[0] | each[1]}
         if (within := _slice_variance(contrast, halves)) is not None:
             parts |= {"round": max(parts["round"] - within, 0), "slice": within}
         total = sum(parts.values()) or math.nan
-        rows += [contrast.labels | {"level": level, "sd": math.sqrt(part), "share": part / total} for level, part in parts.items()]
+        rows += [
+            contrast.labels | {"level": level, "sd": math.sqrt(part), "share": part / total}
+            for level, part in parts.items()
+        ]
     return pd.DataFrame(rows)
 
 
@@ -88,19 +94,29 @@ def _slice_variance(contrast: Contrast, halves: dict[tuple[object, object], dict
 
 
 def rounds_needed(
-    frame: pd.DataFrame, change: float | str = 0.02, power: float = 0.8, baseline: str | None = None, metric: Metric = None
+    frame: pd.DataFrame,
+    change: float | str = 0.02,
+    power: float = 0.8,
+    baseline: str | None = None,
+    metric: Metric = None,
 ) -> pd.DataFrame:
     """How many `rounds` a new run needs to tell a true `change` from none, given the noise (`sd`) seen in this one."""
     from statsmodels.stats.power import TTestIndPower, TTestPower  # noqa: PLC0415 -- slow to import
 
     share, rows = parse_margin(change), []
     for contrast in _with_replicates(frame, baseline, metric):
-        logs = [contrast.log_ratios] if contrast.paired else [np.log(s.values) for s in (contrast.baseline, contrast.candidate)]
+        logs = (
+            [contrast.log_ratios]
+            if contrast.paired
+            else [np.log(s.values) for s in (contrast.baseline, contrast.candidate)]
+        )
         sd = math.sqrt(np.mean([sample.var(ddof=1) for sample in logs]))
         effect, test = math.log1p(share) / max(sd, 1e-12), TTestPower() if contrast.paired else TTestIndPower()
         # statsmodels gives NaN where the power is 1 to the last digit.
         rounds = 2 + bisect.bisect_left(
-            range(2, MOST_ROUNDS), True, key=lambda n: not test.power(effect, n, ALPHA) < power  # noqa: B023
+            range(2, MOST_ROUNDS),
+            True,
+            key=lambda n: not test.power(effect, n, ALPHA) < power,
         )
         rows.append(contrast.labels | {"change": share, "sd": sd, "rounds": rounds})
     return pd.DataFrame(rows)

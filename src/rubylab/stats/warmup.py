@@ -33,7 +33,12 @@ def warmup(samples: pd.DataFrame, metric: str | None = None) -> pd.DataFrame:
 
 
 def _diagnose(values: Floats, calls: Floats) -> dict[str, object]:
-    row: dict[str, object] = {"samples": len(values), "shape": "too short", "change_points": [], "first_value": values[0]}
+    row: dict[str, object] = {
+        "samples": len(values),
+        "shape": "too short",
+        "change_points": [],
+        "first_value": values[0],
+    }
     row |= dict.fromkeys(["steady_from", "steady_after", "steady_value", "drift"], math.nan)
     if len(values) < 4 * SHORTEST_STRETCH:
         return row
@@ -44,12 +49,15 @@ def _diagnose(values: Floats, calls: Floats) -> dict[str, object]:
     levels = [float(np.median(logs[start:stop])) for start, stop in itertools.pairwise(edges)]
     unlike = [at for at, level in enumerate(levels) if abs(level - levels[-1]) > max(math.log(SAME_SPEED), noise)]
     start = edges[unlike[-1] + 1] if unlike else 0
+    # A few first samples, each slower than any late one, are a warm-up too brief for a change point.
+    cold = int(np.argmin(logs > logs[len(logs) // 2 :].max() + math.log(SAME_SPEED)))
+    start = max(start, cold if cold > 1 else 0)
     row |= {"change_points": [edge * width for edge in edges[1:-1]], "shape": "no steady state"}
     if len(logs) - start < STEADY_SHARE * len(logs):
         return row
     first = start * width
     return row | {
-        "shape": "flat" if not unlike else "warm-up" if np.mean(logs[:start]) > levels[-1] else "slowdown",
+        "shape": "flat" if not start else "warm-up" if np.mean(logs[:start]) > levels[-1] else "slowdown",
         "steady_from": first,
         "steady_after": float(values[:first] @ calls[:first]),
         "steady_value": float(np.average(values[first:], weights=calls[first:])),

@@ -13,7 +13,8 @@ ALWAYS_INLINE uint32_t suspects_in_16(__m128i block, int mode) {
     __m128i control = _mm_set1_epi8(0x1F);
     __m128i found = _mm_cmpeq_epi8(_mm_max_epu8(block, control), control) | EQUAL('"') | EQUAL('\\');
     if (mode & SCRIPT_SAFE) found |= EQUAL('/') | EQUAL(0xE2);
-    return (uint32_t)_mm_movemask_epi8(mode & ASCII_ONLY ? found | block : found);
+    if (mode & ASCII_ONLY) found |= block;
+    return (uint32_t)_mm_movemask_epi8(found);
 #undef EQUAL
 }
 
@@ -29,7 +30,8 @@ ALWAYS_INLINE AVX2 uint32_t copy_32(char *out, const uint8_t *at, int mode) {
     _mm256_storeu_si256((__m256i *)out, block);
     __m256i found = _mm256_cmpeq_epi8(_mm256_max_epu8(block, control), control) | EQUAL('"') | EQUAL('\\');
     if (mode & SCRIPT_SAFE) found |= EQUAL('/') | EQUAL(0xE2);
-    return (uint32_t)_mm256_movemask_epi8(mode & ASCII_ONLY ? found | block : found);
+    if (mode & ASCII_ONLY) found |= block;
+    return (uint32_t)_mm256_movemask_epi8(found);
 #undef EQUAL
 }
 

@@ -1,0 +1,24 @@
+import os
+
+import hypothesis
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import pytest
+
+from support import Lab
+
+mpl.use("agg")
+os.environ.pop("RUBYLAB_PAYLOADS", None)
+hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def lab(tmp_path):
+    return Lab(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")

@@ -1,0 +1,66 @@
+"""Flame graphs and heat maps of real processes, and a payload's anatomy."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rubylab import profiles
+
+STUDY = """
+  s.variant "old", gems: { "json" => "2.7.2" }; s.variant "new", gems: { "json" => "2.7.3" }
+  s.benchmark "x", code: "encode(data)", setup: <<~RUBY
+    require "json"
+    data = Rubylab::Payloads.data("mixed utf8").first(5)
+    def encode(data) = JSON.generate(data)
+  RUBY
+"""
+
+
+def perf_works():
+    probe = [Path(sys.prefix, "bin", "perf"), "record", "-e", "cpu-clock:u", "-o", "-", "true"]
+    return probe[0].exists() and subprocess.run(probe, capture_output=True, check=False).returncode == 0
+
+
+def profile(lab, env=None):
+    lab.study(STUDY)
+    done = lab.command("profile", "study.rb", "--seconds=0.4", "-o", "out", env=env)
+    assert done.returncode == 0, done.stderr
+    return profiles.load(lab.folder / "out/profile.speedscope.json")
+
+
+@pytest.mark.skipif(not perf_works(), reason="perf may not record here")
+def test_native_frames_name_the_escaper_and_its_lines(lab):
+    found = profile(lab)
+    assert found.own_time()["old"].idxmax().endswith(("_to_JSON", "isLegalUTF8", "generate_json_string"))
+    assert found.lines.query("frames == 'native'")["file"].str.endswith("generator.c").any()
+    page = (lab.folder / "out/index.html").read_text()
+    assert all(heading in page for heading in ("native frames", "Hottest lines of C", "What changed"))
+
+
+def test_without_perf_the_ruby_profile_comes_with_the_remedy(lab):
+    lab.write(
+        "bin/ruby",
+        f'#!/bin/sh\nexec {sys.prefix}/bin/ruby -e \'require "rubylab"; def (Rubylab::Toolchain::Shell).which(name) = name == "perf" ? "/bin/false" : nil; load ARGV.shift\' "$@"',
+    ).chmod(0o755)
+    found = profile(lab, env={"RUBYLAB_RUBY": str(lab.folder / "bin/ruby"), "PATH": os.environ["PATH"]})
+    assert set(found.stacks["frames"]) == {"ruby"} and "perf_event_paranoid" in found.notes[0]
+    assert any("Object#encode" in stack for stack in found.stacks["stack"])
+
+    document = json.loads((lab.folder / "out/profile.speedscope.json").read_text())
+    for each in document["profiles"]:
+        assert each["type"] == "sampled" and len(each["samples"]) == len(each["weights"])
+        assert max(map(max, each["samples"])) < len(document["shared"]["frames"])
+
+
+def test_a_payloads_bytes_add_up_by_path_and_by_kind(lab):
+    data = {"users": [{"name": 'é"\n', "id": 12}, {"name": "ab", "id": None}], "by id": {"17": [1.5]}}
+    size = len(json.dumps(data, separators=(",", ":"), ensure_ascii=False).encode())
+    paths, mix = profiles.bytes_by_path(data), profiles.text_mix(data)
+    # Twice `"name":`, then "é\"\n" in 8 bytes and "ab" in 4.
+    assert paths.sum() == size and paths["users.name"] == 14 + 8 + 4 and "by id.*" in paths
+    assert mix.sum() == size and (mix["multibyte text"], mix["escapes"], mix["numbers"]) == (2, 4, 5)
+    assert "multibyte text" in lab.command("profile", lab.write("payload.json", json.dumps(data))).stdout

@@ -1,0 +1,99 @@
+"""Real Puma under seeded load: a small Rack application for the faults, and the forum for Rails."""
+
+import pytest
+
+import rubylab
+from support import FIXTURES, is_running, notes
+
+SCENARIO = (
+    'action("read", weight: 3) { get "/read/#{rand(100)}" }; action("write") { post "/write", form: { n: rand(9) } }'
+)
+
+
+def rack_study(lab, env="", options="", scenario=SCENARIO):
+    lab.study(f"""
+      s.variant "a", **Rubylab::Workloads.forum_variant(env: {{ "WHO" => "a" }})
+      s.variant "b", **Rubylab::Workloads.forum_variant(env: {{ "WHO" => "b", {env} }})
+      s.server "x", %w[bundle exec puma -b tcp://127.0.0.1:$PORT {FIXTURES / "config.ru"}], clients: 1, warmup_actions: 2,
+               reset: 'printf .. > "$RUBYLAB_DATA/count"', {options} scenario: '{scenario}'""")
+
+
+def no_server_is_left(lab):
+    return not any(is_running(pid) for path in lab.folder.glob("boots-*") for pid in path.read_text().split())
+
+
+def test_one_seed_gives_every_variant_the_same_requests_from_the_same_database(lab):
+    rack_study(lab)
+    lab.measure("--seeds=1,2", rounds=2)
+    # Boots 1 and 2 are the pilots.
+    logs = {(who, boot): (lab.folder / f"log-{who}-{boot}").read_text() for who in "ab" for boot in (3, 4)}
+    assert logs["a", 3] == logs["b", 3] and logs["a", 4] == logs["b", 4] and logs["a", 3][:80] != logs["a", 4][:80]
+    assert logs["a", 4].startswith("3  /") and "\n4 visit=3 /" in logs["a", 4] and "/write n=" in logs["a", 3]
+    process = lab.records("round")[0]["processes"][0]
+    assert process["requests"]["status"] == [200] * logs["a", 3].count("\n")
+    assert {"throughput", "latency_p99", "client_total", "boot_time", "memory"} <= set(
+        rubylab.load(lab.result)["metric"]
+    )
+    assert no_server_is_left(lab)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("500", "status 500"), ("stall", "timed out"), ("drop", "dropped the connection")]
+)
+def test_a_failed_request_leaves_its_round_out_for_all(lab, fault, words):
+    rack_study(lab, f'"FAULT" => "{fault}", "IN_BOOTS" => "3"', "request_timeout: 0.8,")
+    row = lab.measure(rounds=3)[0]
+    assert row["n"] == 2 and "1 of 3 rounds were left out" in notes(row) and words in notes(row)
+    assert no_server_is_left(lab)
+
+
+def test_too_many_lost_rounds_are_invalid(lab):
+    rack_study(lab, '"FAULT" => "500", "IN_BOOTS" => "1,2,3"')
+    assert "too many" in notes(lab.measure(rounds=3, status=3)[0])
+
+
+def test_at_a_fixed_rate_a_stall_delays_the_requests_behind_it(lab):
+    rack_study(lab, '"FAULT" => "stall", "IN_BOOTS" => "2"', "rate: 20,")
+    assert lab.measure(rounds=1)[0]["metric"] == "latency_p50"
+    latencies = rubylab.load_samples(lab.result).query("metric == 'latency' and variant == 'b'")["value"]
+    # The server slept once, for a second, while a request fell due every 50 ms.
+    assert (latencies > 0.4).sum() >= 10
+
+
+def test_requests_that_depend_on_the_server_are_invalid(lab):
+    rack_study(lab, scenario='action("x") { get "/pid/#{get("/a").body}" }')
+    assert "got other requests" in notes(lab.measure(rounds=1, status=3)[0])
+
+
+def test_a_scenario_cannot_name_another_host(lab):
+    rack_study(lab, scenario='action("x") { get "http://127.0.0.1:9/" }')
+    done = lab.command("run", "study.rb")
+    assert done.returncode == 2 and "takes a path on the server" in done.stderr and no_server_is_left(lab)
+
+
+def test_a_server_that_will_not_boot_shows_its_last_lines(lab):
+    lab.study(
+        """s.variant "a"; s.variant "b"; s.server "x", "sleep 60 & echo $! > boots-child; echo no database >&2; exit 4" """
+    )
+    row = lab.measure(status=3)[0]
+    assert "will not boot" in notes(row) and "status 4" in notes(row) and "no database" in notes(row)
+    assert no_server_is_left(lab)
+
+
+def test_the_forum_serves_every_action_from_two_processes(lab):
+    lab.study("""s.variant "only", **Rubylab::Workloads.forum_variant
+      s.server "forum", **Rubylab::Workloads.forum(processes: 2, threads: 2, warmup_actions: 60)""")
+    lab.measure(rounds=1)
+    assert set(lab.records("round")[0]["processes"][0]["requests"]["status"]) == {200, 201}
+    assert lab.records("check")[0]["gems"]["railties"]["version"].startswith("8.1")
+
+
+def test_a_checkout_of_optcarrot_is_run_by_its_own_command_line(lab):
+    """OptCarrot is no gem, so a script with its interface stands in for it."""
+    lab.write(
+        "oc/bin/optcarrot",
+        'abort unless ARGV[0] == "--benchmark" && ARGV[1].end_with?("Lan_Master.nes")\nputs "frame,fps-history", "0,12.5", "fps: 52.039", "checksum: 59662"',
+    )
+    lab.study('s.variant "a"; s.variant "b"; s.command "cpu", **Rubylab::Workloads.cpu')
+    assert lab.measure(env={"RUBYLAB_OPTCARROT": "oc"})[0]["baseline_value"] == 52.039
+    assert set(rubylab.load_samples(lab.result)["value"]) == {12.5}

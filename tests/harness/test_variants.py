@@ -1,0 +1,164 @@
+"""Real Rubies, JITs, allocators, gem releases and checkouts, and the worker's proof of each."""
+
+import os
+import subprocess
+
+import pytest
+
+import rubylab
+from support import RUBY, needs, notes
+
+JSON = """s.benchmark "x", setup: "require 'json'", code: "JSON.generate([1])" """
+
+
+def proven(lab, key):
+    return {check["variant"]: check.get(key) for check in lab.records("check")}
+
+
+def test_every_cruby_works_as_a_worker_and_gets_the_same_payload(lab):
+    versions = ["2.3.3", "2.4.3", "2.5.7", "2.6.6", "2.7.2", "3.1.2", "3.2.2", "3.3.6", "3.4.8", "4.0"]
+    lab.study(f"""{versions}.each {{ s.variant _1, ruby: _1 }}
+      s.benchmark "x", setup: "data = Rubylab::Payloads.data('tweets', seed: seed)", code: "data['statuses'].last" """)
+    assert all(row["n"] == 1 for row in lab.measure(rounds=1))
+    assert all(text.startswith(f"ruby {version}") for version, text in proven(lab, "ruby").items())
+    assert len(set(proven(lab, "input").values())) == 1
+
+
+@needs("jruby")
+def test_jruby_works_and_lacks_the_counters_it_cannot_give(lab):
+    lab.study('s.variant "c"; s.variant "j", ruby: "jruby"\n' + JSON)
+    assert lab.measure("--warmup=0.2", "--timeout=120", rounds=1)[0]["ratio"] > 0
+    metrics = set(rubylab.load(lab.result).query("variant == 'j'")["metric"])
+    assert "time" in metrics and not metrics & {"allocations", "cpu_time"}
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        ".rbenv/versions/4.0.9",
+        ".asdf/installs/ruby/4.0.9",
+        ".local/share/mise/installs/ruby/4.0.9",
+        ".rubies/ruby-4.0.9",
+    ],
+)
+def test_a_version_manager_is_asked_first_and_its_ruby_is_checked(lab, place):
+    lab.write(f"{place}/bin/ruby", f'#!/bin/sh\nexec {RUBY} "$@"\n').chmod(0o755)
+    lab.study('s.variant "a"; s.variant "b", ruby: "4.0.9"\n' + JSON)
+    env = {"HOME": str(lab.folder), "XDG_DATA_HOME": str(lab.folder / ".local/share")}
+    env |= {"RBENV_ROOT": str(lab.folder / ".rbenv"), "ASDF_DATA_DIR": str(lab.folder / ".asdf")}
+    assert "asked for Ruby 4.0.9, but the process is ruby 4.0.6" in notes(lab.measure(status=3, env=env)[0])
+
+
+def test_jits_are_proved(lab):
+    lab.study(
+        """
+      s.variant "none"; s.variant "yjit", flags: ["--yjit"]; s.variant "zjit", flags: "--zjit"
+      s.variant "not built", ruby: "3.2.2", flags: ["--yjit"]
+      s.variant "no compiler", ruby: "2.6.6", flags: ["--jit"]
+    """
+        + JSON
+    )
+    verdicts = {row["candidate"]: row for row in lab.measure(status=3)}
+    assert proven(lab, "jit") == {"none": None, "yjit": "yjit", "zjit": "zjit"}
+    assert all("ran the interpreter" in notes(verdicts[name]) for name in ("not built", "no compiler"))
+
+
+def test_allocators_are_proved_for_code_and_for_commands(lab):
+    lab.study(
+        """
+      %w[malloc jemalloc tcmalloc mimalloc].each { s.variant _1, allocator: _1 }
+      s.variant "ignored", env: { "LD_PRELOAD" => "/no/libjemalloc.so" }
+      s.command "y", "ruby -e 1"
+    """
+        + JSON
+    )
+    invalid = [row for row in lab.measure(status=3) if row["verdict"] == "invalid"]
+    assert [row["candidate"] for row in invalid] == ["ignored"] * 2 and "only the system's malloc" in notes(invalid[0])
+    assert proven(lab, "allocator") == {"malloc": None} | {name: name for name in ("jemalloc", "tcmalloc", "mimalloc")}
+
+
+def test_gem_releases_are_kept_apart_with_their_own_build_flags(lab):
+    lab.study("""
+      s.variant "old", gems: { "json" => "2.7.2" }
+      s.variant "slip", gems: { "json" => "2.12.1" }, build: ["--with-cppflags=-DNDEBUG"]
+      s.benchmark "version", setup: "require 'json'", code: "JSON::VERSION"
+    """)
+    assert '"2.7.2"' in notes(row := lab.measure(status=3)[0]) and '"2.12.1"' in notes(row)
+    levels = {
+        name: [flag for flag in gems["json"]["extensions"]["generator"].split() if flag.startswith("-O")][-1]
+        for name, gems in proven(lab, "gems").items()
+    }
+    assert levels == {"old": "-O2", "slip": "-O0"}
+
+
+def test_another_versions_files_or_an_unused_gem_are_invalid(lab):
+    lab.study("""
+      json = { "json" => "2.7.2" }
+      s.variant "right", gems: json, setup: "require 'json'"
+      s.variant "unused", gems: json
+      s.variant "mixed", gems: json, setup: <<~RUBY
+        require "json/version"
+        $:.unshift(File.join(RbConfig::CONFIG["archdir"]))
+        require "json/common"
+        require "json/ext/parser"
+      RUBY
+      s.benchmark "x", code: "1" """)
+    unused, mixed = lab.measure(status=3)
+    assert "never loaded json 2.7.2" in notes(unused)
+    assert "another version's" in notes(mixed) and "parser.so" in notes(mixed)
+
+
+def c_gem(lab):
+    source = '#include <ruby.h>\nstatic VALUE cost(VALUE self) { return INT2FIX(1); }\nvoid Init_tiny(void) { rb_define_global_function("cost", cost, 0); }\n'
+    lab.write("tiny/ext/tiny.c", source)
+    lab.write("tiny/ext/extconf.rb", 'require "mkmf"; create_makefile("tiny")')
+    spec = 's.name = "tiny"; s.version = "1.0"; s.summary = s.author = "x"; s.files = `git ls-files`.split'
+    lab.write("tiny/tiny.gemspec", f'Gem::Specification.new {{ |s| {spec}; s.extensions = ["ext/extconf.rb"] }}')
+    script = "git init -qb main && git add . && git -c user.name=t -c user.email=t@example.com commit -qm first"
+    subprocess.run(script, shell=True, cwd=lab.folder / "tiny", check=True)
+    lab.study("""
+      s.variant "main", git: "tiny", ref: "main"; s.variant "mine", path: "tiny"
+      s.benchmark "x", setup: "require 'tiny'", code: "Array.new(cost) { [] }", check: false""")
+    return source
+
+
+def test_a_working_copy_is_built_by_content_and_never_touched(lab):
+    source, env = c_gem(lab), {"RUBYLAB_CACHE": str(lab.folder / "cache")}
+    assert "is the same as" in notes(lab.measure(env=env)[0])
+    path = lab.folder / "tiny/ext/tiny.c"
+    before = path.stat()
+    path.write_text(source.replace("INT2FIX(1)", "INT2FIX(5)"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    lab.write("tiny/ext/tiny.o", "left over from an old build")
+    tree = {file: file.stat().st_mtime_ns for file in (lab.folder / "tiny").rglob("*")}
+
+    row = lab.measure("--metric=allocations", env=env)[0]
+    assert (row["baseline_value"], row["candidate_value"]) == (2, 6)
+    assert tree == {file: file.stat().st_mtime_ns for file in (lab.folder / "tiny").rglob("*")}
+    path.write_text("this is not C")
+    done = lab.command("run", "study.rb", env=env)
+    assert done.returncode == 2 and "tiny.c:1" in done.stderr
+
+
+def test_two_runs_at_once_share_one_build(lab):
+    c_gem(lab)
+    env = os.environ | {"RUBYLAB_CACHE": str(lab.folder / "cache")}
+    runs = [lab.start("run", "study.rb", "-o", f"{name}.json", "--rounds=2", "--budget=0.2", env=env) for name in "ab"]
+    logs = [run.communicate()[1] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0], logs
+    assert "".join(logs).count("Building") == 1
+
+
+def test_a_study_runs_in_the_users_bundle(lab):
+    lab.write(
+        "app/own/own.gemspec",
+        'Gem::Specification.new { |s| s.name = "own"; s.version = "3.2.1"; s.summary = s.author = "x" }',
+    )
+    lab.write("app/own/lib/own.rb", "OWN = 1")
+    lab.write("app/Gemfile", 'gem "own", path: "own"')
+    lab.study(
+        """s.variant "a"; s.variant "b", flags: ["--yjit"]; s.benchmark "x", setup: "require 'own'", code: "OWN" """,
+        'bundle: "app"',
+    )
+    lab.measure()
+    assert proven(lab, "gems")["b"]["own"]["version"] == "3.2.1"

@@ -1,0 +1,68 @@
+"""Every notebook runs on its real kernel, and reads well as it is committed."""
+
+import json
+import re
+
+import pytest
+
+import notebooks
+from support import ROOT
+
+ALL = sorted(path for path in notebooks.NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+MEASURE = [path for path in ALL if path.parent.name == "measure"]
+LESSONS = [path for path in ALL if path.parent.name == "learn"]
+# Long enough to install a Ruby or Rails on a new machine.
+CELL_SECONDS = 600
+
+
+def name(path):
+    return f"{path.parent.name}/{path.stem}"
+
+
+def shown(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    # IRuby reports `abort` and `exit` as success, with an error among the outputs.
+    assert not [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
+    return "\n".join(output.get("text") or output.data.get("text/plain", "") for output in outputs)
+
+
+def run(path, runs):
+    return shown(notebooks.execute(path, {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}, CELL_SECONDS))
+
+
+def test_there_are_notebooks_of_each_kind_and_the_tour_links_to_all():
+    tour = (notebooks.NOTEBOOKS / "00-start-here.ipynb").read_text()
+    assert MEASURE and LESSONS and [path for path in ALL[1:] if f"{name(path)}.ipynb" not in tour] == []
+
+
+@pytest.mark.parametrize("path", MEASURE, ids=name)
+def test_a_study_is_measured_and_its_analysis_takes_that_run(path, tmp_path):
+    assert not re.search(r"\binvalid\b", run(path, tmp_path)) and list(tmp_path.glob("*.json"))
+    if (analysis := notebooks.NOTEBOOKS / "analyze" / path.name).exists():
+        assert "Using your own run" in run(analysis, tmp_path)
+
+
+@pytest.mark.parametrize("path", [path for path in ALL if path not in MEASURE], ids=name)
+def test_an_analysis_or_lesson_runs_from_what_is_recorded(path, tmp_path):
+    text = run(path, tmp_path)
+    assert text and "Using your own run" not in text
+    if path in LESSONS:
+        assert text.count("Correct:") == path.read_text().count("# solution") >= 2
+
+
+def test_a_students_copy_has_no_solution_and_runs_to_its_hints(tmp_path):
+    for path in LESSONS:
+        assert "solution" not in json.dumps(notebooks.for_students(notebooks.read(path)))
+    notebooks.write(notebooks.for_students(notebooks.read(LESSONS[2])), tmp_path / "lesson.ipynb")
+    text = run(tmp_path / "lesson.ipynb", tmp_path)
+    assert text.count("Not yet") == 2 and "Correct" not in text
+
+
+@pytest.mark.parametrize("path", ALL, ids=name)
+def test_a_committed_notebook_has_its_outputs_and_working_links(path):
+    notebook, text = notebooks.read(path), path.read_text()
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert shown(notebook) and all(cell.execution_count for cell in code)
+    assert len(text) < 1e6 and max(cell.source.count("\n") for cell in code) < 25 and f"{ROOT}/" not in text
+    prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    assert [link for link in re.findall(r"\]\(([^):]+)\)", prose) if not (path.parent / link).exists()] == []

@@ -1,0 +1,114 @@
+"""What `compare` prints, the gate, and the three forms of report."""
+
+import csv
+import html
+import io
+import json
+import re
+
+import nbformat
+import pytest
+from nbconvert.filters import markdown2html_mistune
+
+import notebooks
+from support import AWKWARD_LABELS, FIXTURES, RECORDED, frame_of
+
+LABELS = [*AWKWARD_LABELS, "[link](x) `code` *star* ![i](y)", "@someone #12 \\"]
+
+
+@pytest.fixture
+def awkward(lab):
+    runs = {label: [1 + at, 1.01 + at, 0.99 + at] for at, label in enumerate(LABELS)}
+    frame_of("<script>alert(1)</script>", **runs).to_csv(lab.folder / "runs.csv", index=False)
+    return lab
+
+
+def cells(page):
+    return [html.unescape(re.sub("</?span>", "", cell)) for cell in re.findall("<td[^>]*>(.*?)</td>", page)]
+
+
+def test_json_has_the_documented_fields_and_null_for_the_unknown(lab):
+    frame_of(a=[2], b=[1]).to_csv(lab.folder / "runs.csv", index=False)
+    document = json.loads(lab.command("compare", "runs.csv", "--format=json").stdout)
+    row = {"benchmark": "b", "metric": "time", "unit": "s", "better": "lower", "baseline": "a", "candidate": "b"}
+    row |= {"baseline_value": 2, "candidate_value": 1, "ratio": 0.5, "low": None, "high": None, "p": None, "n": 1}
+    assert (
+        document["comparisons"][0].items() >= (row | {"verdict": "inconclusive"}).items() and document["warnings"] == []
+    )
+
+
+def test_labels_stay_text_in_every_format(awkward):
+    def output(form):
+        return awkward.command("compare", "runs.csv", f"--format={form}").stdout
+
+    assert all(label in output_text for output_text in [output("table")] for label in LABELS)
+    for page in (output("html"), markdown2html_mistune(output("markdown"))):
+        assert set(LABELS[1:]) <= set(cells(page)) and not re.search("<(b|script|a|em|img|code)[ >]", page)
+    candidates = [row["candidate"] for row in csv.DictReader(io.StringIO(output("csv")))]
+    assert candidates == [f"'{label}" if label[0] in "=@" else label for label in LABELS[1:]]
+
+
+def test_a_label_cannot_steer_the_terminal(lab):
+    frame_of(**{"a": [1], "\x1b[2Jb": [2]}).to_csv(lab.folder / "runs.csv", index=False)
+    assert "\\x1B[2Jb" in lab.command("compare", "runs.csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("candidate", "flags", "status"),
+    [
+        ([1.05, 1.051, 1.049], [], 0),
+        ([1.05, 1.051, 1.049], ["--fail-on=regressed"], 1),
+        ([1.05, 1.051, 1.049], ["--fail-on=regressed", "--margin=10%"], 0),
+        ([0.7, 1.0, 1.4], ["--fail-on=regressed"], 0),
+        ([0.7, 1.0, 1.4], ["--fail-on=regressed,inconclusive"], 1),
+        ([], ["--fail-on=regressed"], 2),
+        ([1], ["--fail-on=slower"], 2),
+    ],
+)
+def test_the_gate(lab, candidate, flags, status):
+    frame_of(a=[1, 1.001, 0.999], b=candidate).to_csv(lab.folder / "runs.csv", index=False)
+    assert lab.command("compare", "runs.csv", *flags).returncode == status
+
+
+def test_the_three_forms_say_the_same(awkward):
+    for ending in ("html", "md", "ipynb"):
+        assert awkward.command("report", "runs.csv", "--margin=5%", "-o", f"out/my report.{ending}").returncode == 0
+    folder = awkward.folder / "out"
+    page, markdown = (folder / "my report.html").read_text(), (folder / "my report.md").read_text()
+    notebook = nbformat.read(folder / "my report.ipynb", 4)
+    shown = "".join(
+        output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
+    )
+    assert cells(page) == cells(shown) == cells(markdown2html_mistune(markdown))
+    assert page.index("Of 10 comparisons: 10 regressed") < page.index("<table>") and "--margin=5%" in page
+    assert "<script" not in page and not re.search('(src|href)="(?!data:)', page)
+    assert len(list(folder.glob("*.png"))) == markdown.count("](my%20report-") == page.count("<img") == 2
+    assert notebooks.execute(folder / "my report.ipynb", cell_seconds=120).cells[-1].outputs
+    assert "--overwrite" in awkward.command("report", "runs.csv", "-o", "out/my report.ipynb").stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "status", "headings"),
+    [
+        (FIXTURES / "result-v1.json", 3, ["Latency", "Memory over time", "what differed", "rubylab run "]),
+        (RECORDED / "json-seeds.json.gz", 0, ["Seeds", "Warm-up", "Memory", "gem json"]),
+        (RECORDED / "machine-before.json.gz", 0, ["Values", "only one variant"]),
+    ],
+)
+def test_figures_suit_the_data(lab, source, status, headings):
+    done = lab.command("report", source, "-o", "report.html")
+    assert done.returncode == status, done.stderr
+    page = (lab.folder / "report.html").read_text()
+    assert [heading for heading in headings if heading not in page] == []
+
+
+def test_a_large_report_stays_small(lab):
+    rows = [
+        f"b{n},{variant},{1 + (n * at * number) % 7 / 50}"
+        for n in range(50)
+        for at, variant in enumerate("abcd", 1)
+        for number in range(20)
+    ]
+    lab.write("runs.csv", "\n".join(["benchmark,variant,value", *rows]))
+    assert lab.command("report", "runs.csv", "-o", "report.html").returncode == 0
+    assert (lab.folder / "report.html").stat().st_size < 3e6

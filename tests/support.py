@@ -1,0 +1,112 @@
+"""What the tests share: a folder in which to run the real command, and small frames."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+RECORDED = ROOT / "data" / "recorded"
+RUBYLAB = str(Path(sys.prefix) / "bin" / "rubylab")
+RUBY = str(Path(sys.prefix) / "bin" / "ruby")
+# Workers with this flag see time pass only when their code calls `spend`.
+FAKE_CLOCK = f'flags: ["-r{FIXTURES / "fake_clock.rb"}"]'
+AWKWARD_LABELS = ["a|b", "<b>x</b>", "$x$", "=1+1", "NA", "2.10", "🚀", "_日本語_", '"q", r']
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def public_data(name):
+    """Public result files and payloads, which are too large or not ours to keep here."""
+    path = Path(os.environ.get("RUBYLAB_PUBLIC_DATA", ROOT.parent / "shared" / "data")) / name
+    if not path.exists():
+        pytest.skip(f"the public data ({name}) is absent; set RUBYLAB_PUBLIC_DATA")
+    return path
+
+
+class Lab:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def study(self, body, options=""):
+        return self.write("study.rb", f'Rubylab.study("test"{options and ", "}{options}) do |s|\n{body}\nend\n')
+
+    def command(self, *arguments, env=None, stdin=""):
+        command = [RUBYLAB, *map(str, arguments)]
+        env = os.environ | (env or {})
+        return subprocess.run(
+            command, cwd=self.folder, env=env, input=stdin, text=True, capture_output=True, timeout=600, check=False
+        )
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen(
+            [RUBYLAB, *arguments], cwd=self.folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
+        )
+
+    def measure(self, *flags, status=0, file="study.rb", rounds=2, env=None):
+        """Runs the study briefly, and returns its comparisons."""
+        brief = ["-o", "result.json", "--overwrite", f"--rounds={rounds}", "--budget=0.2", "--format=json"]
+        done = self.command("run", file, *brief, *flags, env=env)
+        assert done.returncode == status, done.stderr + done.stdout
+        return json.loads(done.stdout)["comparisons"]
+
+    @property
+    def result(self):
+        return self.folder / "result.json"
+
+    def records(self, kind):
+        return [record for record in json.loads(self.result.read_text())["records"] if record["type"] == kind]
+
+
+def notes(row):
+    return "\n".join(row["warnings"])
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{int(pid)}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def frame_of(benchmark="b", **variants):
+    rows = [
+        (benchmark, name, number, value) for name, values in variants.items() for number, value in enumerate(values)
+    ]
+    return pd.DataFrame(rows, columns=["benchmark", "variant", "round", "value"])
+
+
+def samples_of(runs, metric="latency"):
+    """From {(variant, round): values}."""
+    parts = [
+        pd.DataFrame(
+            {"benchmark": "b", "variant": variant, "round": number, "value": values, "at": np.arange(len(values))}
+        )
+        for (variant, number), values in runs.items()
+    ]
+    return pd.concat(parts, ignore_index=True).assign(
+        metric=metric, unit="s", phase="measure", calls=1, client=0, pair=None
+    )
