@@ -15,7 +15,8 @@ class BoxingTest < Minitest::Test
   def test_the_arithmetic_matches_the_real_words_of_several_rubies
     values = eval(BOUNDARIES) # rubocop:disable Security/Eval -- the same source runs in each Ruby
     ["2.3.3", "2.7.2", "3.1.2", "3.2.2", "3.4.8", RUBY_VERSION].each do |version|
-      words = child("require 'fiddle'; puts((#{BOUNDARIES}).map { |v| Fiddle.dlwrap(v) % 2**64 })", ruby: version).output.split
+      words = child("require 'fiddle'; puts((#{BOUNDARIES}).map { |v| Fiddle.dlwrap(v) % 2**64 })",
+                    ruby: version).output.split
 
       assert_equal values.size, words.size
       values.zip(words.map(&:to_i)) { |value, word| assert_agrees(value, word, version) }

@@ -52,7 +52,8 @@ class EscapeTest < Minitest::Test
   end
 
   def test_other_encodings_binary_and_broken_strings
-    labelled = ["é", "a", "", "\xff", "\x81", "a\xE2\x80"].product(%w[BINARY UTF-8 US-ASCII Shift_JIS Windows-1252 UTF-16LE UTF-7])
+    labelled = ["é", "a", "", "\xff", "\x81",
+                "a\xE2\x80"].product(%w[BINARY UTF-8 US-ASCII Shift_JIS Windows-1252 UTF-16LE UTF-7])
     strings = labelled.map { |bytes, encoding| bytes.dup.force_encoding(encoding) }
     (strings + %w[UTF-16BE UTF-32LE ISO-8859-1].map { "é\n/".encode(_1) }).product([true, false]) do |string, model|
       assert_as_json(string, model: model)

@@ -5,7 +5,8 @@ require "rails"
 require "action_controller/railtie"
 require "active_record/railtie"
 
-ENV["DATABASE_URL"] = "sqlite3:#{ENV.fetch("RUBYLAB_DATA")}/forum.sqlite3?timeout=5000&pool=#{ENV.fetch("FORUM_THREADS")}"
+ENV["DATABASE_URL"] =
+  "sqlite3:#{ENV.fetch("RUBYLAB_DATA")}/forum.sqlite3?timeout=5000&pool=#{ENV.fetch("FORUM_THREADS")}"
 
 module Forum
   # A small forum in production mode.

@@ -34,7 +34,8 @@ module Rubylab
       others.each do |pilot|
         if pilot.output != reference.output
           advice = @strict ? "If both are right, set `check:` to what must agree, or to false" : "Make sure that both do the same job"
-          yield pilot.name, "returns another value than #{difference(reference, pilot, &:output)}\n  #{advice}.", @strict
+          yield pilot.name, "returns another value than #{difference(reference, pilot,
+                                                                     &:output)}\n  #{advice}.", @strict
         elsif pilot.input != reference.input && [pilot, reference].none? { _1.input.empty? }
           yield pilot.name, "got other data from the setup than #{difference(reference, pilot, &:input)}\n  " \
                             "Build the data from `seed` alone.", false

@@ -64,7 +64,8 @@ module Rubylab
     #: () -> IO
     def self.start_guardian
       reader, writer = IO.pipe
-      Process.detach(Process.spawn("/bin/sh", "-c", GUARDIAN, in: reader, out: File::NULL, err: File::NULL, pgroup: true))
+      Process.detach(Process.spawn("/bin/sh", "-c", GUARDIAN, in: reader, out: File::NULL, err: File::NULL,
+                                                              pgroup: true))
       reader.close
       writer
     end

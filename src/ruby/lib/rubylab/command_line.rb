@@ -52,9 +52,16 @@ module Rubylab
 
     #: (String) -> Result
     def measure(path)
-      study = RecordedStudy.result?(path) ? repeat(path) : StudyFile.read(path, @variants, @options.slice(:bundle), @progress)
+      study = if RecordedStudy.result?(path)
+                repeat(path)
+              else
+                StudyFile.read(path, @variants, @options.slice(:bundle),
+                               @progress)
+              end
       baseline = @options[:baseline]
-      raise Error, "there is no variant #{baseline.inspect} to be the baseline" if baseline && study.variants.none? { _1.name == baseline }
+      raise Error, "there is no variant #{baseline.inspect} to be the baseline" if baseline && study.variants.none? do
+        _1.name == baseline
+      end
 
       Runner.new(study, @options.slice(*Settings::TYPES.keys), @progress)
             .run(@options[:output] || default_output(path), resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
@@ -75,9 +82,13 @@ module Rubylab
 
     #: (String) -> String
     def default_output(path)
-      stem = [File.basename(path).sub(/(-\d{8}-\d{6})?(\.(rb|json|gz))+\z/, ""), *@options[:shard]&.sub("/", "of")].join("-")
+      stem = [File.basename(path).sub(/(-\d{8}-\d{6})?(\.(rb|json|gz))+\z/, ""),
+              *@options[:shard]&.sub("/", "of")].join("-")
       earlier = Dir.children(".").grep(/\A#{Regexp.escape(stem)}-\d{8}-\d{6}(_\d+)?\.json\z/)
-      return earlier.max || raise(Error, "there is no #{stem}-*.json here to resume; name it with -o") if @options[:resume]
+      if @options[:resume]
+        return earlier.max || raise(Error,
+                                    "there is no #{stem}-*.json here to resume; name it with -o")
+      end
 
       name = "#{stem}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"
       earlier.include?("#{name}.json") ? "#{name}_#{Process.pid}.json" : "#{name}.json"

@@ -71,7 +71,9 @@ module Rubylab
     end
 
     #: (untyped) -> bot
-    def self.unknown(stage) = raise(ArgumentError, "there is no stage #{stage.inspect}; the stages are #{STAGES.inspect}")
+    def self.unknown(stage)
+      raise(ArgumentError, "there is no stage #{stage.inspect}; the stages are #{STAGES.inspect}")
+    end
     private_class_method :by_model, :each_string, :utf8, :refuse, :unknown
   end
 end

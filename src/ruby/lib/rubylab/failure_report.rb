@@ -12,7 +12,8 @@ module Rubylab
     # `chain` is an exception and its causes, as Worker::Probe.causes gives them.
     #: (String?, Array[untyped], Array[Source]) -> VariantFailure
     def self.raised(variant, chain, sources)
-      VariantFailure.new(variant, "raised #{describe(chain, sources)}", input: INPUT_ERRORS.include?(chain.first[:class]))
+      VariantFailure.new(variant, "raised #{describe(chain, sources)}",
+                         input: INPUT_ERRORS.include?(chain.first[:class]))
     end
 
     #: (Array[untyped], Array[Source]) -> String
@@ -26,7 +27,8 @@ module Rubylab
     #: (String) -> String
     def self.log_gist(path)
       size = File.size(path)
-      lines = Text.printable(File.binread(path, 1 << 20, [size - (1 << 20), 0].max)).lines.map(&:rstrip).reject(&:empty?)
+      lines = Text.printable(File.binread(path, 1 << 20,
+                                          [size - (1 << 20), 0].max)).lines.map(&:rstrip).reject(&:empty?)
       crash = lines.grep(/\[BUG\]/)
       shorten((crash.any? ? crash.first(2) : lines.last(12)).map { |line| "\n  #{line[0, 400]}" }.join)
     end

@@ -53,7 +53,11 @@ module Rubylab
     def reports_as_benchmarks(blocks)
       names = distinct(blocks.flat_map { |block, _| block[:labels] })
       blocks.each do |block, index|
-        block[:labels].each_index { |report| add(names.shift, block, index, @study.variants.to_h { [_1.name, report] }) }
+        block[:labels].each_index do |report|
+          add(names.shift, block, index, @study.variants.to_h do
+            [_1.name, report]
+          end)
+        end
       end
     end
 

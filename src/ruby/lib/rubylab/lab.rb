@@ -22,7 +22,11 @@ module Rubylab
     # Runs the study into data/runs under a new name, where the analysis notebook of that name finds it.
     #: (Study, String, **untyped) -> Result
     def self.run(study, name, **settings)
-      settings = settings.merge(SMOKE, settings[:seeds] ? { seeds: settings[:seeds].first(2), rounds: 4 } : {}) if form == "smoke"
+      if form == "smoke"
+        settings = settings.merge(SMOKE,
+                                  settings[:seeds] ? { seeds: settings[:seeds].first(2),
+                                                       rounds: 4 } : {})
+      end
       folder = ENV.fetch("RUBYLAB_RUNS") { File.expand_path("../../../../data/runs", __dir__) }
       path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")
       study.run(**settings).save(path)

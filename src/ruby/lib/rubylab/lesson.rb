@@ -35,7 +35,11 @@ module Rubylab
         tag = index.zero? ? "th" : "td"
         "<tr>#{cells.map { |cell| "<#{tag} style=\"text-align:left\">#{Text.html(cell)}</#{tag}>" }.join}</tr>"
       end
-      Display.new("<table>#{html.join}</table>", grid.map { |cells| cells.map { Text.printable(_1) }.join(" | ") }.join("\n"))
+      Display.new("<table>#{html.join}</table>", grid.map do |cells|
+        cells.map do
+          Text.printable(_1)
+        end.join(" | ")
+      end.join("\n"))
     end
 
     # Runs Ruby source in another process. Takes a variant's options, such as `ruby:` and `gems:`.

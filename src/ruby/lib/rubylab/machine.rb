@@ -32,7 +32,11 @@ module Rubylab
 
     #: () -> String
     def self.cpu
-      return Toolchain::Shell.run("sysctl failed", %w[/usr/sbin/sysctl -n machdep.cpu.brand_string]).strip if RUBY_PLATFORM.include?("darwin")
+      if RUBY_PLATFORM.include?("darwin")
+        return Toolchain::Shell.run("sysctl failed",
+                                    %w[/usr/sbin/sysctl -n
+                                       machdep.cpu.brand_string]).strip
+      end
 
       field("/proc/cpuinfo", "model name") || Etc.uname[:machine]
     end

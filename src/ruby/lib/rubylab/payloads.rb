@@ -58,7 +58,10 @@ module Rubylab
     #: (String) -> String
     def self.read(name)
       path = [name, File.join(ENV.fetch("RUBYLAB_PAYLOADS", "."), name)].find { |place| File.file?(place) }
-      raise Errno::ENOENT, "#{name} is neither a file nor one of #{(GENERATORS.keys + MICRO.keys).join(", ")}" unless path
+      unless path
+        raise Errno::ENOENT,
+              "#{name} is neither a file nor one of #{(GENERATORS.keys + MICRO.keys).join(", ")}"
+      end
 
       bytes = File.binread(path)
       mark, encoding = BYTE_ORDER_MARKS.find { |start, _| bytes.start_with?(start.b) } || ["", "UTF-8"]

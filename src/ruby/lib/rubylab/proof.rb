@@ -15,7 +15,9 @@ module Rubylab
     # Each reason why the process is not what its name says.
     #: () -> Array[String]
     def faults
-      [ruby_fault, jit_fault, allocator_fault, bundle_fault, unused_fault, *@launch.gems.map { mixed_fault(_1) }].compact
+      [ruby_fault, jit_fault, allocator_fault, bundle_fault, unused_fault, *@launch.gems.map do
+        mixed_fault(_1)
+      end].compact
     end
 
     #: () -> Array[String]

@@ -28,10 +28,14 @@ module Rubylab
     #: () -> Study
     def study
       study = Study.new(@definition[:name], **@settings)
-      @definition[:variants].each { |variant| study.variant(variant[:name], **variant.except(:name).merge(env_of(variant))) }
+      @definition[:variants].each do |variant|
+        study.variant(variant[:name], **variant.except(:name), **env_of(variant))
+      end
       @definition[:benchmarks].each do |benchmark|
         options = benchmark[:kind] == "script" ? with_script(benchmark[:options]) : benchmark[:options]
-        kind = KINDS.fetch(benchmark[:kind]) { |name| raise Error, "a benchmark of the kind #{name} needs a newer rubylab" }
+        kind = KINDS.fetch(benchmark[:kind]) do |name|
+          raise Error, "a benchmark of the kind #{name} needs a newer rubylab"
+        end
         study.benchmarks << kind.new(benchmark[:family], options, benchmark[:params].transform_keys(&:to_s))
       end
       study.tap(&:validate)

@@ -43,7 +43,9 @@ module Rubylab
     private
 
     #: () -> String
-    def scratch_path = File.join(Toolchain::Cache.root, "unsaved", "#{Text.slug(@study.name)}-#{SecureRandom.hex(4)}.json")
+    def scratch_path
+      File.join(Toolchain::Cache.root, "unsaved", "#{Text.slug(@study.name)}-#{SecureRandom.hex(4)}.json")
+    end
 
     #: (String?, bool, bool) -> void
     def choose_settings(path, resume, overwrite)
@@ -58,7 +60,8 @@ module Rubylab
     #: (Array[Toolchain::Launch]) -> Hash[Symbol, untyped]
     def header(launches)
       builds = Agreement.digest(JSON.generate(launches.map { [_1.ruby.description, _1.gems.map(&:content)] }))
-      @scrubber.call({ rubylab: VERSION, id: SecureRandom.hex(8), study: @study.to_h, settings: @settings.to_h, builds: builds })
+      @scrubber.call({ rubylab: VERSION, id: SecureRandom.hex(8), study: @study.to_h, settings: @settings.to_h,
+                       builds: builds })
     end
 
     # Each trial, with the rounds that are still to do, and the records that the file still lacks.
@@ -95,7 +98,10 @@ module Rubylab
       # The schedule has a seed of its own, apart from the data's: two runs must not share an unlucky order.
       schedule_seed = SecureRandom.random_number(1 << 32)
       append({ type: "start", at: Time.now.to_f.round(3), schedule_seed: schedule_seed, machine: Machine.describe })
-      append({ type: "problem", benchmark: nil, variant: nil, invalid: false, message: NO_PINNING }) if Machine.cores.empty?
+      if Machine.cores.empty?
+        append({ type: "problem", benchmark: nil, variant: nil, invalid: false,
+                 message: NO_PINNING })
+      end
       queue.flat_map(&:last).each { |record| append(record) }
       random = Random.new(schedule_seed)
       lengths = queue.map { |trial, rounds, _| rounds.size * trial.plan[:seconds_per_round] }

@@ -32,7 +32,9 @@ module Rubylab
 
     #: () -> [String, Integer]?
     def locate
-      call = Array(caller_locations).find { |frame| !frame.absolute_path.to_s.start_with?(LIBRARY) && frame.absolute_path }
+      call = Array(caller_locations).find do |frame|
+        !frame.absolute_path.to_s.start_with?(LIBRARY) && frame.absolute_path
+      end
       path = call&.absolute_path
       return unless call && path && File.file?(path)
 

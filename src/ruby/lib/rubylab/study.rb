@@ -20,11 +20,13 @@ module Rubylab
 
     # Lets the command see the studies that a file defines.
     #: () -> untyped
-    def self.on_definition = @on_definition
+    class << self
+      attr_reader :on_definition
+    end
 
     #: (untyped) -> void
-    def self.on_definition=(listener)
-      @on_definition = listener
+    class << self
+      attr_writer :on_definition
     end
 
     # Variant options among the settings, such as `bundle:` or `flags:`, are defaults for every variant.

@@ -45,13 +45,13 @@ module Rubylab
 
     # A round that a variant breaks is begun again without it, so every recorded round is a whole one.
     #: (Integer, Random, Float) { (untyped) -> void } -> void
-    def round(number, random, deadline)
+    def round(number, random, deadline, &)
       seed = @settings.seed_of(number)
       at = Time.now.to_f.round(3)
       processes = @meter.round(@launches, plan, seed: seed, random: random, deadline: deadline)
       yield({ type: "round", benchmark: benchmark.name, round: number, seed: seed.to_s, at: at, processes: processes })
     rescue RoundFailure => e
-      leave_out(number, e).each { |record| yield record }
+      leave_out(number, e).each(&)
     rescue VariantFailure => e
       yield problem(e.variant, e.message, invalid: true)
       retry if measurable?
@@ -68,7 +68,9 @@ module Rubylab
       rounds = @settings.share_of(plan[:rounds]).size
       return [record] if spoilers.size <= (rounds > 2 ? [rounds / 5, 1].max : 0)
 
-      [record, problem(name, "#{failure.message}; #{spoilers.size} of #{rounds} rounds were lost so, which is too many", invalid: true)]
+      [record,
+       problem(name, "#{failure.message}; #{spoilers.size} of #{rounds} rounds were lost so, which is too many",
+               invalid: true)]
     end
 
     #: (Integer) -> Array[Meters::Pilot]
@@ -79,7 +81,9 @@ module Rubylab
 
       failures.each { |failure| problem(failure.variant, failure.message, invalid: true) }
       pilots.each { |pilot| note(pilot, seed) }
-      Agreement.new(pilots, strict: benchmark.strict?).each_problem { |name, text, invalid| problem(name, text, invalid: invalid) }
+      Agreement.new(pilots, strict: benchmark.strict?).each_problem do |name, text, invalid|
+        problem(name, text, invalid: invalid)
+      end
       pilots
     end
 
@@ -109,9 +113,13 @@ module Rubylab
 
     #: () -> void
     def warn_of_twins
-      groups = @launches.group_by { |launch| [launch.ruby.executable, launch.treatment, benchmark.work_for(launch.variant)] }
+      groups = @launches.group_by do |launch|
+        [launch.ruby.executable, launch.treatment, benchmark.work_for(launch.variant)]
+      end
       groups.each_value do |first, *twins|
-        twins.each { problem(_1.name, "is the same as #{first.variant} in every way; if that is not meant, check its options") }
+        twins.each do
+          problem(_1.name, "is the same as #{first.variant} in every way; if that is not meant, check its options")
+        end
       end
     end
 

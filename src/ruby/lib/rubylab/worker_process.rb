@@ -97,7 +97,8 @@ module Rubylab
     def await
       return if @replies.wait_readable(@timeout)
 
-      raise VariantFailure.new(launch.name, "hangs: it gave no answer in #{@timeout} s; if it is only slow, raise `timeout:`")
+      raise VariantFailure.new(launch.name,
+                               "hangs: it gave no answer in #{@timeout} s; if it is only slow, raise `timeout:`")
     end
 
     #: () -> VariantFailure

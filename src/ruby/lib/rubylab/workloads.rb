@@ -17,8 +17,12 @@ module Rubylab
     def self.cpu(frames: 180, optcarrot: ENV.fetch("RUBYLAB_OPTCARROT", nil))
       program = [File.join(FOLDER, "console", "main.rb")]
       if optcarrot
-        program = [File.join(optcarrot, "bin", "optcarrot"), "--benchmark", File.join(optcarrot, "examples", "Lan_Master.nes")]
-        raise Error, "#{optcarrot} is no checkout of OptCarrot: it has no bin/optcarrot" unless File.file?(program.fetch(0))
+        program = [File.join(optcarrot, "bin", "optcarrot"), "--benchmark",
+                   File.join(optcarrot, "examples", "Lan_Master.nes")]
+        unless File.file?(program.fetch(0))
+          raise Error,
+                "#{optcarrot} is no checkout of OptCarrot: it has no bin/optcarrot"
+        end
       end
       { run: ["ruby", *program, "--frames=#{frames}", "--print-fps-history"], **FRAMES }
     end
@@ -43,12 +47,14 @@ module Rubylab
     def self.forum_bundle(version)
       progress = Progress.for_here
       ruby = Toolchain::Ruby.find(version, notify: ->(text) { progress.note(text) })
-      Toolchain::Cache.fetch("bundles", "forum", [Toolchain::Cache.digest(FORUM, ["Gemfile"]), *ruby.identity]) do |folder|
+      Toolchain::Cache.fetch("bundles", "forum",
+                             [Toolchain::Cache.digest(FORUM, ["Gemfile"]), *ruby.identity]) do |folder|
         progress.note("Installing Rails for #{ruby.description[/\A\S+ \S+/]}")
         FileUtils.mkdir_p(File.join(folder, ".bundle"))
         FileUtils.cp(File.join(FORUM, "Gemfile"), folder)
         File.write(File.join(folder, ".bundle", "config"), "---\nBUNDLE_PATH: gems\n")
-        ruby.run("the forum's gems will not install", ["-e", "load Gem.bin_path('bundler', 'bundle')", "install", "--jobs=4"], chdir: folder)
+        ruby.run("the forum's gems will not install",
+                 ["-e", "load Gem.bin_path('bundler', 'bundle')", "install", "--jobs=4"], chdir: folder)
         progress.finish
       end
     end
@@ -56,7 +62,8 @@ module Rubylab
     #: () -> String
     def self.forum_database
       gemfile = File.join(forum_bundle(nil), "Gemfile")
-      folder = Toolchain::Cache.fetch("databases", "forum", [Toolchain::Cache.digest(FORUM, %w[seed.rb models.rb])]) do |place|
+      folder = Toolchain::Cache.fetch("databases", "forum",
+                                      [Toolchain::Cache.digest(FORUM, %w[seed.rb models.rb])]) do |place|
         FileUtils.mkdir_p(place)
         Toolchain::Ruby.find(nil).run("the forum's database cannot be made", ["-rbundler/setup", File.join(FORUM, "seed.rb")],
                                       env: { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place })

@@ -22,7 +22,9 @@ module Rubylab
       def to_i = @word
 
       #: () -> String
-      def inspect = Text.printable("0x#{@word.to_s(16).rjust(@layout.bits / 4, "0")} is #{@value.inspect} (#{kind}, #{@layout})")
+      def inspect
+        Text.printable("0x#{@word.to_s(16).rjust(@layout.bits / 4, "0")} is #{@value.inspect} (#{kind}, #{@layout})")
+      end
 
       # Name, width and colour of each field, from the left.
       #: () -> Array[[String, Integer, String]]
@@ -32,7 +34,8 @@ module Rubylab
         when :fixnum then [["the integer, in two's complement", bits - 1, Svg::BLUE], ["tag", 1, Svg::ORANGE]]
         when :flonum then [["exponent", 9, Svg::GREEN], ["mantissa", 52, Svg::BLUE], ["±", 1, Svg::PINK], ["tag", 2, Svg::ORANGE]]
         when :symbol then [["the symbol's ID", bits - 8, Svg::BLUE], ["tag", 8, Svg::ORANGE]]
-        when :pointer then [["an address, so its low bits are zero", bits - (bits / 32) - 1, Svg::BLUE], ["tag", (bits / 32) + 1, Svg::ORANGE]]
+        when :pointer then [["an address, so its low bits are zero", bits - (bits / 32) - 1, Svg::BLUE],
+                            ["tag", (bits / 32) + 1, Svg::ORANGE]]
         else [["unused", bits - 8, Svg::GREY], ["tag", 8, Svg::ORANGE]]
         end
       end
@@ -42,7 +45,9 @@ module Rubylab
         svg = Svg.new([(@layout.bits * CELL) + 24, 620].max, 68, inspect)
         svg.text(8, 16, inspect)
         fields.reduce(0) do |done, (name, width, fill)|
-          width.times { |bit| svg.box([8 + ((done + bit) * CELL), 25, CELL - 1, 20], fill, @word[@layout.bits - 1 - done - bit]) }
+          width.times do |bit|
+            svg.box([8 + ((done + bit) * CELL), 25, CELL - 1, 20], fill, @word[@layout.bits - 1 - done - bit])
+          end
           svg.text(8 + ((done + (width / 2.0)) * CELL), 60, name, size: 11, anchor: "middle")
           done + width
         end

@@ -46,7 +46,10 @@ module Rubylab
         at = 0
         @string.each_char do |character|
           left, top = place(at)
-          svg.text(left + (CELL * character.bytesize / 2), top + 12, character, anchor: "middle") if character.match?(/[[:graph:]]/)
+          if character.match?(/[[:graph:]]/)
+            svg.text(left + (CELL * character.bytesize / 2), top + 12, character,
+                     anchor: "middle")
+          end
           character.each_byte do |byte|
             left, top = place(at)
             svg.box([left, top + 17, CELL - 1, 16], Svg::GREY, format("%02X", byte), size: 10)

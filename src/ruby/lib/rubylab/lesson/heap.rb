@@ -33,7 +33,9 @@ module Rubylab
       def fragmentation = 1 - live.fdiv(pages * (@page_size / @slot_size))
 
       #: () -> String
-      def inspect = "#{live} live slots of #{@slot_size} bytes on #{pages} pages; #{(fragmentation * 100).round}% of the slots are unused"
+      def inspect
+        "#{live} live slots of #{@slot_size} bytes on #{pages} pages; #{(fragmentation * 100).round}% of the slots are unused"
+      end
 
       #: () -> String
       def to_svg

@@ -32,7 +32,9 @@ module Rubylab
         groups.sort_by { |_, bytes| -bytes.size }.each_with_index do |(meaning, bytes), index|
           fill = FILLS.fetch(index % FILLS.size)
           svg.key(470, 30 + (22 * index), { "#{meaning} (#{bytes.size})" => fill })
-          bytes.each { |byte| svg.box([8 + (28 * (byte % 16)), 28 + (20 * (byte / 16)), 27, 19], fill, format("%02X", byte)) }
+          bytes.each do |byte|
+            svg.box([8 + (28 * (byte % 16)), 28 + (20 * (byte / 16)), 27, 19], fill, format("%02X", byte))
+          end
         end
         svg
       end
@@ -43,7 +45,8 @@ module Rubylab
         svg = Svg.new(760, 10 + (50 * labels.size), title)
         svg.text(8, 16, title)
         labels.each_with_index do |label, row|
-          svg.box([8 + (24 * row), 28 + (50 * row), 640, 26], row == labels.size - 1 ? Svg::ORANGE : Svg::BLUE, label, size: 12)
+          svg.box([8 + (24 * row), 28 + (50 * row), 640, 26], row == labels.size - 1 ? Svg::ORANGE : Svg::BLUE, label,
+                  size: 12)
           svg.text(24 + (24 * row), 70 + (50 * row), "↓ #{link}") if row < labels.size - 1
         end
         svg

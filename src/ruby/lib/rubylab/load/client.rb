@@ -30,7 +30,10 @@ module Rubylab
 
       #: (String, String) -> void
       def self.check_path(path, owner)
-        raise Error, "#{owner} takes a path on the server, starting with /, not #{path.inspect}" unless path.match?(%r{\A/\S*\z})
+        return if path.match?(%r{\A/\S*\z})
+
+        raise Error,
+              "#{owner} takes a path on the server, starting with /, not #{path.inspect}"
       end
 
       #: (Integer, Integer, untyped) -> void
@@ -84,7 +87,8 @@ module Rubylab
         Client.check_path(path, verb.downcase)
         type, body = encode(**content)
         @digest << "#{verb} #{path} #{body}\n"
-        fields = { "Cookie" => (@cookies.values.join("; ") if @cookies.any?), "Content-Type" => type, "Accept-Encoding" => "identity" }
+        fields = { "Cookie" => (@cookies.values.join("; ") if @cookies.any?), "Content-Type" => type,
+                   "Accept-Encoding" => "identity" }
         response = timed("#{verb} #{path}") { @http.send_request(verb, path, body, fields.compact.merge(headers)) }
         response.get_fields("set-cookie")&.each { |cookie| @cookies[cookie[/\A[^=]*/]] = cookie[/\A[^;]*/] }
         response
@@ -108,7 +112,8 @@ module Rubylab
 
         response
       rescue *DROPPED => e
-        raise RoundFailure.new(nil, e.is_a?(Timeout::Error) ? "timed out on #{what}" : "dropped the connection on #{what}")
+        raise RoundFailure.new(nil,
+                               e.is_a?(Timeout::Error) ? "timed out on #{what}" : "dropped the connection on #{what}")
       end
     end
   end

@@ -100,7 +100,8 @@ module Rubylab
       #: () -> Array[untyped]
       def metrics
         memory = @series["memory"]&.last&.last
-        [{ name: "boot_time", unit: "s", value: server.boot_seconds }, memory && { name: "memory", unit: "B", value: memory }].compact
+        [{ name: "boot_time", unit: "s", value: server.boot_seconds },
+         memory && { name: "memory", unit: "B", value: memory }].compact
       end
 
       #: () -> Hash[Symbol, untyped]
@@ -110,7 +111,9 @@ module Rubylab
 
         { fingerprint: fingerprint, warmup_requests: @warmup, load_seconds: @seconds, rate: @rate,
           client_cpu_seconds: @client_cpu, server_cpu_seconds: server.tree.cpu_seconds&.-(@server_cpu.to_f),
-          requests: { at_us: starts.to_a.map { microseconds(_1 - @origin) }, latency_us: latencies.to_a.map { microseconds(_1) },
+          requests: { at_us: starts.to_a.map { microseconds(_1 - @origin) }, latency_us: latencies.to_a.map do
+            microseconds(_1)
+          end,
                       status: statuses, client: clients } }
       end
     end

@@ -51,7 +51,9 @@ module Rubylab
       def gauges
         return {} unless @benchmark[:gauges]
 
-        JSON.parse(fetch(@benchmark[:gauges], @benchmark[:request_timeout]).body).select { |_, value| value.is_a?(Numeric) }
+        JSON.parse(fetch(@benchmark[:gauges], @benchmark[:request_timeout]).body).select do |_, value|
+          value.is_a?(Numeric)
+        end
       rescue JSON::ParserError, *Client::DROPPED
         raise RoundFailure.new(name, "gave no JSON object at #{@benchmark[:gauges]}")
       end
@@ -78,14 +80,19 @@ module Rubylab
       def expand(command)
         return command if command.is_a?(String)
 
-        command.map { |word| word.to_s.gsub(/\$(PORT|RUBYLAB_DATA)\b/) { |variable| @variables[variable[1..].to_s].to_s } }
+        command.map do |word|
+          word.to_s.gsub(/\$(PORT|RUBYLAB_DATA)\b/) do |variable|
+            @variables[variable[1..].to_s].to_s
+          end
+        end
       end
 
       #: (untyped) -> void
       def reset(timeout)
         step = Meters::OutsideProcess.new(process.launch, @variables, prove: false)
         step.start(expand(@benchmark[:reset]), chdir: @benchmark[:chdir])
-        raise step.failure("could not be reset: its `reset:` command failed") unless Children.wait(step.pid, timeout)&.success?
+        raise step.failure("could not be reset: its `reset:` command failed") unless Children.wait(step.pid,
+                                                                                                   timeout)&.success?
       ensure
         step&.stop
       end

@@ -32,7 +32,10 @@ module Rubylab
 
       #: (String, ?weight: untyped) ?{ () -> void } -> void
       def action(name, weight: 1, &block)
-        raise ArgumentError, "action #{name.inspect} needs a block and a weight above zero" unless block && weight.positive?
+        unless block && weight.positive?
+          raise ArgumentError,
+                "action #{name.inspect} needs a block and a weight above zero"
+        end
 
         @actions << [weight, block]
       end

@@ -40,7 +40,9 @@ module Rubylab
         process.start(@benchmark.work_for(launch.variant))
         status = Children.wait(process.pid, @settings.timeout)
         figures = { time: Clock.now - start, cpu_time: children_cpu - cpu }
-        raise process.failure("hangs: its command was not done in #{@settings.timeout} s; raise `timeout:`") unless status
+        unless status
+          raise process.failure("hangs: its command was not done in #{@settings.timeout} s; raise `timeout:`")
+        end
         raise process.failure("failed: its command #{Children.describe(status)}") unless status.success?
 
         yield process, Text.utf8(File.binread(process.stdout)), figures
@@ -64,7 +66,9 @@ module Rubylab
         metric = @benchmark.metric or return
         text = extract(process, output, metric[:pattern])
         value = Float(text, exception: false)
-        raise process.failure("printed #{text.inspect} as its #{metric[:name]}, which is no number") unless value&.finite?
+        unless value&.finite?
+          raise process.failure("printed #{text.inspect} as its #{metric[:name]}, which is no number")
+        end
 
         { name: metric[:name], unit: metric[:unit], better: metric[:better].to_s, value: value }
       end

@@ -73,7 +73,10 @@ module Rubylab
       #: (bool) -> Hash[String, String?]
       def hook_env(prove)
         env = launch.env
-        File.symlink(launch.ruby.executable, File.join(folder, "ruby")) unless File.basename(launch.ruby.executable) == "ruby"
+        unless File.basename(launch.ruby.executable) == "ruby"
+          File.symlink(launch.ruby.executable,
+                       File.join(folder, "ruby"))
+        end
         File.write(File.join(folder, "rubylab_exit_report.rb"), "require #{File.join(HOOK, "exit_report").dump}\n")
         options = launch.ruby.cruby? ? "RUBYOPT" : "JRUBY_OPTS"
         { "PATH" => [folder, env["PATH"]].join(File::PATH_SEPARATOR), "RUBYLAB_REPORTS" => folder,

@@ -20,7 +20,8 @@ module Rubylab
           figures = { boot_seconds: driver.server.boot_seconds, action_seconds: seconds / PILOT_ACTIONS }
           driver.close
           # A failed request cuts the burst short, so the proof of equal requests is left to the rounds.
-          Pilot.new(launch, driver.server.final_state, input: seconds.positive? ? driver.fingerprint : "", output: nil, figures: figures)
+          Pilot.new(launch, driver.server.final_state, input: seconds.positive? ? driver.fingerprint : "", output: nil,
+                                                       figures: figures)
         end
       end
 
@@ -66,7 +67,11 @@ module Rubylab
 
       #: (Array[Load::Driver], Integer, Random, Float) -> void
       def load(drivers, actions, random, deadline)
-        (1..warmup_actions).each_slice(actions) { |part| drivers.shuffle(random: random).each { _1.burst(part.size, paced: false) } }
+        (1..warmup_actions).each_slice(actions) do |part|
+          drivers.shuffle(random: random).each do
+            _1.burst(part.size, paced: false)
+          end
+        end
         drivers.each(&:start_measuring)
         actions = (PACED_BURST_SECONDS * @benchmark[:rate] / @benchmark[:clients]).ceil if @benchmark[:rate]
         (1..).each do |turns|

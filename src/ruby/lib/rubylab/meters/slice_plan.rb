@@ -54,7 +54,8 @@ module Rubylab
       def preparation
         each = @pilots.map do |pilot|
           plan = variants[pilot.name]
-          call_ns, settle_calls, settle_ns, start = pilot.figures.values_at(:call_ns, :settle_calls, :settle_ns, :start_seconds)
+          call_ns, settle_calls, settle_ns, start = pilot.figures.values_at(:call_ns, :settle_calls, :settle_ns,
+                                                                            :start_seconds)
           calls = (plan[:settle_slices] + (plan[:phase_slices] / 2)) * plan[:settle_calls]
           settling = calls.zero? ? 0 : settle_ns + ([calls - settle_calls, 0].max * call_ns)
           SAFETY * (OVERHEAD_SECONDS + start + ((settling + prefault_ns) / 1e9))

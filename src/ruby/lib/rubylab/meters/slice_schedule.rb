@@ -29,7 +29,9 @@ module Rubylab
         warmups = warm_up
         faults = page_faults { measure(deadline) }
         reports = @workers.map(&:end_slices)
-        @workers.zip(reports).map { |worker, report| record(worker, report, warmups.fetch(worker)).merge(page_faults: faults[worker]) }
+        @workers.zip(reports).map do |worker, report|
+          record(worker, report, warmups.fetch(worker)).merge(page_faults: faults[worker])
+        end
       end
 
       private

@@ -32,7 +32,9 @@ module Rubylab
       # A process's usual time per call. Variants that were timed side by side size each other better than pilots do.
       #: (untyped) -> untyped
       def self.call_ns(process)
-        calls, walls = process[:slices].values_at(:calls, :wall_ns).map { |column| column.drop(process[:warmup_slices]) }
+        calls, walls = process[:slices].values_at(:calls, :wall_ns).map do |column|
+          column.drop(process[:warmup_slices])
+        end
         walls.zip(calls).map { |wall, count| wall.fdiv(count) }.sort[calls.size / 2]
       end
     end

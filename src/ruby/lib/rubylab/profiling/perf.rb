@@ -29,7 +29,8 @@ module Rubylab
 
       #: (String, String, Samples) -> void
       def self.read(perf, data, samples)
-        script = Toolchain::Shell.run("perf cannot read its own record", [perf, "script", "-i", data, "--no-inline", "-F", "ip,sym,dso"])
+        script = Toolchain::Shell.run("perf cannot read its own record",
+                                      [perf, "script", "-i", data, "--no-inline", "-F", "ip,sym,dso"])
         leaves = Hash.new(0) #: Hash[untyped, Integer]
         script.split(/\n\s*\n/).each do |sample|
           frames = sample.lines.filter_map { |line| line.match(/\A\s*(\h+) (.*) \((.*)\)$/)&.captures }
@@ -47,11 +48,19 @@ module Rubylab
       #: (Array[untyped]) -> Array[String]
       def self.stack(frames)
         names = frames.reverse.map do |_, name, library|
-          name == "[unknown]" ? "(in #{File.basename(library)})" : name.sub(/\.(isra|part|constprop|lto_priv|cold).*|@.*/, "")
+          if name == "[unknown]"
+            "(in #{File.basename(library)})"
+          else
+            name.sub(
+              /\.(isra|part|constprop|lto_priv|cold).*|@.*/, ""
+            )
+          end
         end
         inner = names.drop((names.index { |name| name.start_with?("vm_exec") } || -1) + 1)
         inner = inner.grep_v(INTERPRETER).drop_while { |name| name.start_with?("(in ") }
-        folded = inner.each_with_object([]) { |name, path| path.slice!((path.index(name) || path.size)..) && path.push(name) }
+        folded = inner.each_with_object([]) do |name, path|
+          path.slice!((path.index(name) || path.size)..) && path.push(name)
+        end
         folded.empty? ? ["(interpreter)"] : folded
       end
 
@@ -61,7 +70,9 @@ module Rubylab
         tool = %w[addr2line x86_64-conda-linux-gnu-addr2line].filter_map { Toolchain::Shell.which(_1) }.first
         return unless tool && File.file?(library)
 
-        places = Toolchain::Shell.run("addr2line failed", [tool, "-e", library, *counts.map { |(_, address), _| address }]).lines
+        places = Toolchain::Shell.run("addr2line failed", [tool, "-e", library, *counts.map do |(_, address), _|
+          address
+        end]).lines
         places.zip(counts) do |place, (_, count)|
           file, line = place.match(/\A(.*):(\d+)/)&.captures
           samples.lines[[file.to_s, line.to_i]] += count if file && File.file?(file)

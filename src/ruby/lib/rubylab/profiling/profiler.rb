@@ -60,8 +60,10 @@ module Rubylab
           faults = Proof.new(launch, worker.ask(:state)).faults
           raise VariantFailure.new(launch.name, faults.join("; ")) if faults.any?
 
-          { "ruby" => ruby_frames(worker, batch), "native" => native_frames(worker, batch) }.compact.map do |frames, samples|
-            { variant: launch.name, frames: frames, samples: samples, lines: samples.listing(@benchmark.sources(launch.variant)) }
+          { "ruby" => ruby_frames(worker, batch),
+            "native" => native_frames(worker, batch) }.compact.map do |frames, samples|
+            { variant: launch.name, frames: frames, samples: samples,
+              lines: samples.listing(@benchmark.sources(launch.variant)) }
           end
         end
       end
@@ -69,7 +71,9 @@ module Rubylab
       #: (WorkerProcess, Integer) -> Samples?
       def ruby_frames(worker, batch)
         ruby = worker.launch.ruby
-        build = Toolchain::GemBuild.release(ruby, STACKPROF.fetch(0), STACKPROF.fetch(1), [], ->(text) { @progress.note(text) })
+        build = Toolchain::GemBuild.release(ruby, STACKPROF.fetch(0), STACKPROF.fetch(1), [], lambda { |text|
+          @progress.note(text)
+        })
         RubyFrames.read(worker.ask(:ruby_frames, build.load_path, batch, (@seconds * 1e9).to_i))
       rescue Error => e
         note("There are no Ruby frames: #{e.message}")

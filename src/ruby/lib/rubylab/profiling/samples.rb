@@ -32,7 +32,11 @@ module Rubylab
       def listing(sources)
         total = stacks.values.sum
         hot = lines.max_by(HOT_LINES) { |_, count| count }.select { |_, count| count * 200 > total }.map(&:first)
-        places = hot.flat_map { |file, line| ((line - NEIGHBOURS)..(line + NEIGHBOURS)).map { |near| [file, near] } }.uniq
+        places = hot.flat_map do |file, line|
+          ((line - NEIGHBOURS)..(line + NEIGHBOURS)).map do |near|
+            [file, near]
+          end
+        end.uniq
         places.filter_map do |file, line|
           text = text_at(file.to_s, line.to_i, sources) or next
           { file: file.to_s.split("/").last(3).join("/").delete_prefix("/").sub(%r{.*/escape-\h+/}, "escape/"), line: line,

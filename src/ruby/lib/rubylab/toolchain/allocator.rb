@@ -23,7 +23,8 @@ module Rubylab
         end
         return unless supported?
 
-        folders = [RbConfig::CONFIG["libdir"], "/usr/local/lib", *Dir.glob("/usr/lib/*-linux-gnu"), "/usr/lib64", "/usr/lib"]
+        folders = [RbConfig::CONFIG["libdir"], "/usr/local/lib", *Dir.glob("/usr/lib/*-linux-gnu"), "/usr/lib64",
+                   "/usr/lib"]
         found = folders.flat_map { |folder| Dir.glob("#{stem}.so{,.*}", base: folder).map { File.join(folder, _1) } }
         found.first or raise Error, "#{name} is not installed; `make setup` brings it, and so does a system package"
       end

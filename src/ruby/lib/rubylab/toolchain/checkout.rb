@@ -62,7 +62,11 @@ module Rubylab
             FileUtils.mkdir_p(File.dirname(File.join(copy, file)))
             FileUtils.cp(File.join(@folder, file), File.join(copy, file))
           end
-          [%w[git init --quiet], %w[git add --all --force]].each { Shell.run("git failed", _1, chdir: copy) } if Shell.which("git")
+          if Shell.which("git")
+            [%w[git init --quiet], %w[git add --all --force]].each do
+              Shell.run("git failed", _1, chdir: copy)
+            end
+          end
           ruby.gem("#{self} will not build as a gem", ["build", "--force", spec], chdir: copy)
           yield File.join(copy, Dir.glob("*.gem", base: copy).fetch(0))
         end

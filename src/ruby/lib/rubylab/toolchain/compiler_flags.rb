@@ -14,7 +14,8 @@ module Rubylab
           variables = text.lines.filter_map { |line| line.match(/\A(\w+)\s*=(.*)/)&.captures }.to_h { [_1[0], _1[1]] }
           next if variables["TARGET"].to_s.strip.empty?
 
-          [variables["TARGET"].to_s.strip, expand("$(CC) $(CPPFLAGS) $(CFLAGS)", variables).gsub(PLACES, "").split.join(" ")]
+          [variables["TARGET"].to_s.strip,
+           expand("$(CC) $(CPPFLAGS) $(CFLAGS)", variables).gsub(PLACES, "").split.join(" ")]
         end.to_h
       end
 

@@ -33,7 +33,9 @@ module Rubylab
         ruby.gem("#{label} will not install",
                  [*common, folder, "--ignore-dependencies", *what, *(options.any? ? ["--", *options] : nil)])
         new(folder, "").dependencies.each do |name, requirements|
-          next if ruby.run("", ["-e", "print Gem::Dependency.new(*ARGV).matching_specs.any?", name, *requirements]) == "true"
+          next if ruby.run("",
+                           ["-e", "print Gem::Dependency.new(*ARGV).matching_specs.any?", name,
+                            *requirements]) == "true"
 
           ruby.gem("#{name}, which #{label} needs, will not install",
                    [*common, File.join(folder, "dependencies"), name, "--version", requirements.join(", ")])

@@ -16,7 +16,7 @@ module Rubylab
       # Prepended, so that it still wins where the script's own bundle loads the real gem.
       #: () { (IpsJob) -> void } -> void
       def self.install(&on_job)
-        $LOAD_PATH.unshift(File.expand_path("../stand_ins", __FILE__))
+        $LOAD_PATH.unshift(File.expand_path("stand_ins", __dir__))
         Object.const_set(:Benchmark, Module.new) unless Object.const_defined?(:Benchmark)
         front = Module.new #: untyped
         front.send(:define_method, :ips) { |*arguments, &block| IpsJob.collect(arguments, block, on_job) }

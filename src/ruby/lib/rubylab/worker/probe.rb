@@ -91,7 +91,8 @@ module Rubylab
           error = error.cause
         end
         chain.map do |link|
-          { class: link.class.name, message: String.new(link.message.to_s), backtrace: Array(link.backtrace).first(200) }
+          { class: link.class.name, message: String.new(link.message.to_s),
+            backtrace: Array(link.backtrace).first(200) }
         end
       end
     end

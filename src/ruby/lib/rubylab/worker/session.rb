@@ -6,10 +6,10 @@ require_relative "probe"
 require_relative "program"
 require_relative "stopwatch"
 
-$LOAD_PATH.unshift(File.expand_path("../../..", __FILE__))
+$LOAD_PATH.unshift(File.expand_path("../..", __dir__))
 
 module Rubylab
-  autoload :Payloads, File.expand_path("../../payloads.rb", __FILE__)
+  autoload :Payloads, File.expand_path("../payloads.rb", __dir__)
 
   module Worker
     # Answers the runner's requests. They travel on two pipes of their own, so the code may print or read stdin.
