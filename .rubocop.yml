@@ -15,6 +15,11 @@ Layout/LeadingCommentSpace:
 Layout/LineLength:
   Max: 120
   AllowRBSInlineAnnotation: true
+Style/Documentation:
+  Exclude: ["tests/**/*"]
+# The forum is small enough to read with its models in one file and its controllers in another.
+Style/OneClassPerFile:
+  Exclude: ["src/workloads/forum/*"]
 # Each attribute carries its own type.
 Style/AccessorGrouping:
   Enabled: false

@@ -24,7 +24,7 @@ helpers = <<~'RUBY'
   end
 RUBY
 codes = { "ours" => "Rubylab::Escape.generate(strings, stage: :vectors)", "json" => "JSON.generate(strings)",
-          "Oj" => "Oj.dump(strings, mode: :strict)", "plain copy" => "flat.dup << 32" }
+          "Oj" => "Oj.dump(strings, mode: :strict)", "plain copy" => "String.new(capacity: flat.bytesize) << flat" }
 
 # With E2 set, the study is of what the 0xE2 entry is worth, which can show only under script_safe.
 if ENV["E2"]
@@ -35,7 +35,7 @@ end
 Rubylab.study("escaper", setup: "#{helpers}abort 'no C stages' unless Rubylab::Escape::Native.available?") do |s|
   codes.each_key { |name| s.variant name }
   inputs.each do |name, source|
-    # The copy does not give JSON, so the setup checks the others. `<<` makes the shared copy real.
+    # The copy does not give JSON, so the setup checks the others.
     s.benchmark name, code: codes, check: false, setup: <<~RUBY
       strings = #{source}
       flat = strings.join.b

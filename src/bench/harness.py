@@ -116,15 +116,13 @@ def _noise(tests: dict[str, pd.DataFrame]) -> Grid:
         errors = {tool: np.sqrt((np.log(same.loc[same["tool"] == tool, "ratio"]) ** 2).mean()) for tool in TOOLS}
         ours = same[same["tool"] == "rubylab"]
         intervals = pd.concat([ours, of("short", machine, payload)])
-        table.append(
-            [machine, payload, *(f"{error:.2%}" for error in errors.values())]
-            + [
-                f"{errors['benchmark-ips'] / errors['rubylab']:.0f}x",
-                f"{((ours['high'] - ours['low']) / 2).median():.2%}",
-            ]
-            + [f"{((intervals['low'] <= 1) & (intervals['high'] >= 1)).sum()} of {len(intervals)}"]
-            + [f"{(slower['verdict'] == 'regressed').sum()} of {len(slower)}"]
-        )
+        covering = ((intervals["low"] <= 1) & (intervals["high"] >= 1)).sum()
+        accuracy = [
+            *(f"{error:.2%}" for error in errors.values()),
+            f"{errors['benchmark-ips'] / errors['rubylab']:.0f}x",
+        ]
+        counts = [f"{covering} of {len(intervals)}", f"{(slower['verdict'] == 'regressed').sum()} of {len(slower)}"]
+        table.append([machine, payload, *accuracy, f"{((ours['high'] - ours['low']) / 2).median():.2%}", *counts])
     header = [
         "machine",
         "payload",

@@ -29,7 +29,7 @@ class Profile:
         """Seconds per call spent in each function itself, with a column for each variant."""
         rows = self.stacks[self.stacks["frames"] == (frames or self.finest_frames)]
         sums = rows.groupby([rows["stack"].str[-1].rename("function"), "variant"])["seconds"].sum()
-        table = sums.unstack(fill_value=0.0)[list(rows["variant"].unique())]
+        table = sums.unstack(fill_value=0)[list(rows["variant"].unique())]
         return table.loc[table.max(axis="columns").sort_values(ascending=False).index]
 
 

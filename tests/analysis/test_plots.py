@@ -7,10 +7,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.transforms import Bbox
 
 import rubylab
 from rubylab import plots
-from matplotlib.transforms import Bbox
 from support import FIXTURES, frame_of, samples_of
 
 NAMES = [

@@ -50,7 +50,9 @@ CLEAN = {
     "driver text": DRIVER,
     "driver Markdown": "# Iteration per second (i/s)\n\n|   |a|z|\n|:--|:--|:--|\n|job|4.000G|1.000G|\n",
     "driver record": RECORD,
-    "Benchmark": "Rehearsal ---\na 9.0 0.0 9.0 ( 9.0)\n--- total: 9sec\n user system total real\na: 1.0 0.0 1.0 ( 1.0)\nz: 1.0 0.0 1.0 ( 4.0)\n>avg: 1.0 0.0 1.0 ( 2.5)\n",
+    "Benchmark": "Rehearsal ---\na 9.0 0.0 9.0 ( 9.0)\n--- total: 9sec\n"
+    " user system total real\n"
+    "a: 1.0 0.0 1.0 ( 1.0)\nz: 1.0 0.0 1.0 ( 4.0)\n>avg: 1.0 0.0 1.0 ( 2.5)\n",
     "hyperfine": json.dumps(
         {"results": [{"command": "a", "times": [1, 1]}, {"command": "z", "times": [4, 4]}]}, indent=1
     ),
@@ -138,7 +140,8 @@ def test_a_result_of_format_version_1_opens_whole():
 
 def test_a_paste_from_a_pull_request(lab):
     coloured = IPS.replace("4.000k", "\x1b[32m4.000k\x1b[0m")
-    text = f"Nice win!\n\n### Before\n```\n== small\n{coloured}```\n**After:**\n```text\n== small\n{IPS.replace('4.000k', '8.000k').replace('4000.0', '8000.0')}```\n"
+    faster = IPS.replace("4.000k", "8.000k").replace("4000.0", "8000.0")
+    text = f"Nice win!\n\n### Before\n```\n== small\n{coloured}```\n**After:**\n```text\n== small\n{faster}```\n"
     row = rubylab.compare(rubylab.load(lab.write("pr.md", text))).iloc[0]
     assert [row[key] for key in ("benchmark", "baseline", "candidate", "ratio")] == [
         "small / Hash#[] 2:",

@@ -101,11 +101,11 @@ def test_failures_are_named_and_the_rest_goes_on(lab):
       %w[fine raises exits crashes hangs late leaves other].each { s.variant _1 }
       s.benchmark "x", check: false, setup: "n = 0", code: {
         fine: "n", other: "n + 1", exits: "exit!(9)", crashes: "Process.kill(:SEGV, $$); sleep 5", hangs: "sleep",
-        raises: "begin; Integer('zz'); rescue => e; raise IOError, \\"outer \\\\xff\\"; end", leaves: "return 1",
+        raises: "begin; Integer('zz'); rescue => e; raise IOError, \\"outer \\\\xff\\"; end", leaves: "return 1 if n",
         late: "raise 'later' if File.exist?('result.json')" }""")
     rows = {row["candidate"]: row for row in lab.measure("--timeout=5", status=3)}
     assert "IOError: outer \\xFF" in notes(rows["raises"]) and "caused by ArgumentError" in notes(rows["raises"])
-    assert "study.rb:6" in notes(rows["raises"])
+    assert ":1: begin; Integer('zz')" in notes(rows["raises"])
     for name, words in [
         ("exits", "status 9"),
         ("crashes", "[BUG]"),
@@ -194,7 +194,8 @@ def test_seeds_are_crossed_applied_and_fingerprinted(lab):
 
 def test_a_result_describes_the_machine_and_holds_no_secret_or_home(lab):
     lab.study("""
-      s.variant "a", env: { "API_TOKEN" => "sesame-12345", "DB" => "postgres://me:hunter2@db/x", "AT" => Dir.home + "/x" }
+      s.variant "a", env: { "API_TOKEN" => "sesame-12345", "DB" => "postgres://me:hunter2@db/x",
+                            "AT" => Dir.home + "/x" }
       s.variant "b", setup: "raise [Dir.home, 'outer-secret-1'].join(' ')"; s.variant "c"
       s.benchmark "x", code: "1" """)
     lab.measure(status=3, env={"MY_PASSWORD": "outer-secret-1"})
@@ -212,7 +213,8 @@ def test_a_command_gives_its_own_metric_and_check(lab):
       %w[a b wrong fails].each { s.variant _1, env: { "WHO" => _1 } }
       s.command "x", ["ruby", "-e", 'who = ENV["WHO"]; abort "oh no" if who == "fails"
                                      puts "fps: #{who == "b" ? 90 : 30}", "sum: #{who.size}"'],
-                metric: { name: "fps", pattern: /fps: (\\d+)/, unit: "frames/s", better: :higher }, check: /sum: (\\d+)/""")
+                metric: { name: "fps", pattern: /fps: (\\d+)/, unit: "frames/s", better: :higher },
+                check: /sum: (\\d+)/""")
     faster, wrong, fails = lab.measure(status=3)
     assert (faster["metric"], faster["ratio"], faster["verdict"]) == ("fps", 3, "improved")
     assert "another value" in notes(wrong) and "oh no" in notes(fails)

@@ -60,12 +60,15 @@ def test_after_a_signal_rounds_are_kept_workers_are_gone_and_resume_goes_on(lab,
 def test_a_notebook_interrupt_keeps_the_rounds_and_the_kernel(lab):
     manager, client = start_new_kernel(kernel_name="ruby", cwd=lab.folder)
     try:
-        client.execute(
-            f'require "rubylab"; study = {lab.study(STALLING).read_text()}; study.run(to: "result.json", rounds: 4, budget: 0.3)'
+        request = client.execute(
+            f'require "rubylab"; study = {lab.study(STALLING).read_text()};'
+            'study.run(to: "result.json", rounds: 4, budget: 0.3)'
         )
         workers, _ = stalled(lab)
         os.kill(manager.provisioner.pid, signal.SIGINT)
-        assert "resume: true" in json.dumps(client.get_shell_msg(timeout=60)["content"])
+        while (reply := client.get_shell_msg(timeout=60))["parent_header"]["msg_id"] != request:
+            pass
+        assert "resume: true" in json.dumps(reply["content"])
         assert not any(map(is_running, workers)) and rounds(lab) == [0, 1]
         lab.write("go", "")
         assert (
@@ -136,7 +139,8 @@ def test_a_file_that_runs_and_saves_its_study_is_measured_once(lab):
     simple_study(lab)
     lab.write(
         "study.rb",
-        f'require "rubylab"\n{(lab.folder / "study.rb").read_text().strip()}.run(rounds: 3, budget: 0.2).save("own.json")',
+        f'require "rubylab"\n{(lab.folder / "study.rb").read_text().strip()}'
+        '.run(rounds: 3, budget: 0.2).save("own.json")',
     )
     assert lab.command("run", "study.rb", "-o", "result.json").returncode == 0
     assert rounds(lab) == [0, 1, 2] and not (lab.folder / "own.json").exists()

@@ -1,7 +1,6 @@
 """Flame graphs and heat maps of real processes, and a payload's anatomy."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -25,9 +24,9 @@ def perf_works():
     return probe[0].exists() and subprocess.run(probe, capture_output=True, check=False).returncode == 0
 
 
-def profile(lab, env=None):
-    lab.study(STUDY)
-    done = lab.command("profile", "study.rb", "--seconds=0.4", "-o", "out", env=env)
+def profile(lab, preamble=""):
+    lab.write("study.rb", preamble + lab.study(STUDY).read_text())
+    done = lab.command("profile", "study.rb", "--seconds=0.4", "-o", "out")
     assert done.returncode == 0, done.stderr
     return profiles.load(lab.folder / "out/profile.speedscope.json")
 
@@ -42,11 +41,8 @@ def test_native_frames_name_the_escaper_and_its_lines(lab):
 
 
 def test_without_perf_the_ruby_profile_comes_with_the_remedy(lab):
-    lab.write(
-        "bin/ruby",
-        f'#!/bin/sh\nexec {sys.prefix}/bin/ruby -e \'require "rubylab"; def (Rubylab::Toolchain::Shell).which(name) = name == "perf" ? "/bin/false" : nil; load ARGV.shift\' "$@"',
-    ).chmod(0o755)
-    found = profile(lab, env={"RUBYLAB_RUBY": str(lab.folder / "bin/ruby"), "PATH": os.environ["PATH"]})
+    forbid = 'def (Rubylab::Toolchain::Shell).which(name) = name == "perf" ? "/bin/false" : nil\n'
+    found = profile(lab, preamble=forbid)
     assert set(found.stacks["frames"]) == {"ruby"} and "perf_event_paranoid" in found.notes[0]
     assert any("Object#encode" in stack for stack in found.stacks["stack"])
 

@@ -14,7 +14,8 @@ def rack_study(lab, env="", options="", scenario=SCENARIO):
     lab.study(f"""
       s.variant "a", **Rubylab::Workloads.forum_variant(env: {{ "WHO" => "a" }})
       s.variant "b", **Rubylab::Workloads.forum_variant(env: {{ "WHO" => "b", {env} }})
-      s.server "x", %w[bundle exec puma -b tcp://127.0.0.1:$PORT {FIXTURES / "config.ru"}], clients: 1, warmup_actions: 2,
+      s.server "x", %w[bundle exec puma -b tcp://127.0.0.1:$PORT {FIXTURES / "config.ru"}],
+               clients: 1, warmup_actions: 2,
                reset: 'printf .. > "$RUBYLAB_DATA/count"', {options} scenario: '{scenario}'""")
 
 
@@ -73,7 +74,8 @@ def test_a_scenario_cannot_name_another_host(lab):
 
 def test_a_server_that_will_not_boot_shows_its_last_lines(lab):
     lab.study(
-        """s.variant "a"; s.variant "b"; s.server "x", "sleep 60 & echo $! > boots-child; echo no database >&2; exit 4" """
+        """s.variant "a"; s.variant "b"
+        s.server "x", "sleep 60 & echo $! > boots-child; echo no database >&2; exit 4" """
     )
     row = lab.measure(status=3)[0]
     assert "will not boot" in notes(row) and "status 4" in notes(row) and "no database" in notes(row)
@@ -92,7 +94,8 @@ def test_a_checkout_of_optcarrot_is_run_by_its_own_command_line(lab):
     """OptCarrot is no gem, so a script with its interface stands in for it."""
     lab.write(
         "oc/bin/optcarrot",
-        'abort unless ARGV[0] == "--benchmark" && ARGV[1].end_with?("Lan_Master.nes")\nputs "frame,fps-history", "0,12.5", "fps: 52.039", "checksum: 59662"',
+        'abort unless ARGV[0] == "--benchmark" && ARGV[1].end_with?("Lan_Master.nes")\n'
+        'puts "frame,fps-history", "0,12.5", "fps: 52.039", "checksum: 59662"',
     )
     lab.study('s.variant "a"; s.variant "b"; s.command "cpu", **Rubylab::Workloads.cpu')
     assert lab.measure(env={"RUBYLAB_OPTCARROT": "oc"})[0]["baseline_value"] == 52.039

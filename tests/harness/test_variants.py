@@ -109,7 +109,9 @@ def test_another_versions_files_or_an_unused_gem_are_invalid(lab):
 
 
 def c_gem(lab):
-    source = '#include <ruby.h>\nstatic VALUE cost(VALUE self) { return INT2FIX(1); }\nvoid Init_tiny(void) { rb_define_global_function("cost", cost, 0); }\n'
+    source = """#include <ruby.h>
+      static VALUE cost(VALUE self) { return INT2FIX(1); }
+      void Init_tiny(void) { rb_define_global_function("cost", cost, 0); }"""
     lab.write("tiny/ext/tiny.c", source)
     lab.write("tiny/ext/extconf.rb", 'require "mkmf"; create_makefile("tiny")')
     spec = 's.name = "tiny"; s.version = "1.0"; s.summary = s.author = "x"; s.files = `git ls-files`.split'

@@ -1,4 +1,4 @@
-"""JupyterLab and the HTML report in a real headless Chromium. RUBYLAB_SCREENSHOTS names a folder to keep pictures in."""
+"""JupyterLab and the HTML report in a real headless Chromium. RUBYLAB_SCREENSHOTS names a folder for pictures."""
 
 import os
 import secrets

@@ -87,7 +87,8 @@ def test_the_gem_measures_alone_without_python_a_compiler_or_taskset(clone, bare
     shutil.rmtree(clone)
     # The gem also looks for tools beside its Ruby, which here would find them all.
     (tmp_path / "alone.rb").write_text(
-        'require "rbconfig"; RbConfig.ruby.then { |path| RbConfig.define_singleton_method(:ruby) { path } }; RbConfig::CONFIG["bindir"] = ENV["PATH"]'
+        'require "rbconfig"; RbConfig.ruby.then { |path| RbConfig.define_singleton_method(:ruby) { path } }\n'
+        'RbConfig::CONFIG["bindir"] = ENV["PATH"]'
     )
     bare["env"] |= {"GEM_HOME": str(tmp_path / "gems"), "RUBYOPT": f"-r{tmp_path / 'alone.rb'}"}
 

@@ -4,9 +4,9 @@ class PayloadsTest < Minitest::Test
   Payloads = Rubylab::Payloads
 
   def test_micro_inputs_have_their_published_sizes
-    assert_equal([121, 65, 5_003_001, 5_001_001], Payloads::MICRO.keys.map do
-      JSON.generate(Payloads.data(_1)).bytesize
-    end)
+    sizes = Payloads::MICRO.keys.map { |name| JSON.generate(Payloads.data(name)).bytesize }
+
+    assert_equal [121, 65, 5_003_001, 5_001_001], sizes
   end
 
   # The sizes are those of twitter.json, citm_catalog.json and canada.json when compact.

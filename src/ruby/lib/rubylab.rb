@@ -21,7 +21,7 @@ module Rubylab
     study = Study.new(name, **settings)
     yield study
     study.validate
-    Study.on_definition&.call(study)
+    Study::LISTENERS.each { |listener| listener.call(study) }
     study
   end
 end

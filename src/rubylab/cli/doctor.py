@@ -51,7 +51,7 @@ def describe_noise(frame: pd.DataFrame) -> str:
     lines = [
         f"One call took from {units.quantity(times.min(), 's')} to {units.quantity(times.max(), 's')} by process: "
         "that is the noise that a tool without interleaving sees.",
-        f"Side by side, the ratio was {row['ratio']:.4f} (95% CI {row['low']:.4f}-{row['high']:.4f}) in {row['n']} rounds.",
+        f"In {row['n']} paired rounds the ratio was {row['ratio']:.4f} (95% CI {row['low']:.4f}-{row['high']:.4f}).",
         f"In {BUDGET} s this machine can see a change of about {visible:.1%}, four times in five.",
     ]
     if len(walls) and (stolen := 1 - times.sum() / walls.sum()) > 0.05:

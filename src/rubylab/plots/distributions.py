@@ -1,6 +1,6 @@
 """Whole distributions. Curves are drawn through a few hundred quantiles, so millions of samples cost one sort."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,9 @@ def _sorted_values(frame: pd.DataFrame, metric: str | None) -> tuple[dict[str, F
 def _quantiles(ordered: Floats, shares: Floats) -> Floats:
     places = shares * (len(ordered) - 1)
     below = places.astype(int)
-    return ordered[below] + (ordered[np.minimum(below + 1, len(ordered) - 1)] - ordered[below]) * (places - below)
+    return np.asarray(
+        ordered[below] + (ordered[np.minimum(below + 1, len(ordered) - 1)] - ordered[below]) * (places - below)
+    )
 
 
 def distribution(
@@ -58,7 +60,7 @@ def distribution(
     panel = style.split(ax, "below", shared=kind == "sorted")
     panel.axhline(0, color=style.INK, linewidth=0.8)
     for at, (variant, curve) in enumerate(curves.items()):
-        look = looks[variant] | {"markevery": (5 + 7 * at % 40, 40), "markersize": 4, "linewidth": 1.4}
+        look: dict[str, Any] = looks[variant] | {"markevery": (5 + 7 * at % 40, 40), "markersize": 4, "linewidth": 1.4}
         ax.plot(*((100 * shares, curve) if kind == "sorted" else (curve, 100 * shares)), **look)
         if variant != base:
             panel.plot(100 * shares, 100 * (curve / np.where(curves[base], curves[base], np.nan) - 1), **look)

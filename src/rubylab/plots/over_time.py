@@ -70,7 +70,7 @@ def timeline(
 def warmup(
     samples: pd.DataFrame, metric: str | None = None, *, benchmark: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Speed against the work done so far in a process, warm-up included. The band spans the middle half of processes."""
+    """Speed against a process's work so far, warm-up included. The band spans the middle half of processes."""
     name, rows, values, title = _prepare(samples, benchmark, metric, None)
     calls, looks = rows["calls"].to_numpy(), _shown(samples, rows)
     ax = style.axes(ax, 3.8)

@@ -1,6 +1,7 @@
 """Where time and bytes go: flame graphs, line heat maps, differences and treemaps."""
 
 import itertools
+import re
 import zlib
 from collections.abc import Iterator
 
@@ -138,7 +139,9 @@ def treemap(
             Rectangle((box["x"], box["y"]), box["dx"], box["dy"], facecolor=colour, edgecolor="white", linewidth=1.5)
         )
         if box["dx"] > 7 and box["dy"] > 4.4:
-            text = style.label(name, int(box["dx"]) - 1, min(4, int(box["dy"] / 2.1) - 1))
+            # A key path says most at its end, so it is broken at its dots and loses its start first.
+            steps = re.split(r"(?<=\.)", str(name))[-(int(box["dy"] / 2.1) - 1) :]
+            text = "\n".join(style.label(step, int(box["dx"]) - 1, 1) for step in steps)
             ax.text(box["x"] + 0.6, box["y"] + 0.7, f"{text}\n{units.quantity(size, unit)}", size=7.5, va="top")
     ax.set(xlim=(0, across), ylim=(down, 0))
     ax.set_axis_off()

@@ -35,7 +35,7 @@ def forest(
     ax.axvspan(1 / band, band, color=style.GREEN, alpha=0.12, linewidth=0)
     ax.axvline(1, color=style.INK, linewidth=0.8)
 
-    dots = [
+    dots: list[Any] = [
         np.exp(each.log_ratios) if each.positive else []
         for each in contrasts(frame, baseline, metric, options.get("paired"))
     ]
@@ -65,7 +65,7 @@ def _rows(table: pd.DataFrame) -> tuple[list[int], list[str], dict[int, str]]:
     if groups.nunique() == 1 or table["candidate"].nunique() == 1:
         names = table["candidate"] if groups.nunique() == 1 else groups
         return list(range(len(table))), [style.label(name) for name in names], {}
-    places, headings = list[int](), {}
+    places, headings = list[int](), dict[int, str]()
     for at, group in enumerate(groups):
         if at == 0 or group != groups.iloc[at - 1]:
             headings[at + len(headings)] = style.label(group, 56, 1)
@@ -128,7 +128,8 @@ def _axis_title(table: pd.DataFrame) -> str:
     what = (
         f"{only('metric', 'value').replace('_', ' ')} / that of {style.label(only('baseline', 'the baseline'), 30, 1)}"
     )
-    return f"{what} (log scale{side})\nbar: 95% interval, dots: runs, band: \N{PLUS-MINUS SIGN}{table.attrs['margin'] * 100:g}% margin"
+    band = f"\N{PLUS-MINUS SIGN}{table.attrs['margin'] * 100:g}% margin"
+    return f"{what} (log scale{side})\nbar: 95% interval, dots: runs, band: {band}"
 
 
 def seeds(

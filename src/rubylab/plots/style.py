@@ -71,7 +71,11 @@ def split(ax: Axes, side: Literal["right", "below"], *, shared: bool = True) -> 
     place, figure = ax.get_subplotspec(), ax.figure
     if place is None:
         raise InputError("this figure has two panels, so `ax` must come from `plt.subplots`")
-    halves = place.subgridspec(1, 2, width_ratios=[2, 1]) if side == "right" else place.subgridspec(2, 1, height_ratios=[2, 1])
+    halves = (
+        place.subgridspec(1, 2, width_ratios=[2, 1])
+        if side == "right"
+        else place.subgridspec(2, 1, height_ratios=[2, 1])
+    )
     ax.set_subplotspec(halves[0])
     return figure.add_subplot(halves[1], **({"sharey" if side == "right" else "sharex": ax} if shared else {}))
 

@@ -16,7 +16,7 @@ def runs(
     benchmark: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """One dot per run and a tick at the geometric mean. The panel on the right has each change with its 95% interval."""
+    """One dot per run and a tick at the geometric mean. The right panel has each change with its 95% interval."""
     name, rows = style.one_benchmark(frame, benchmark)
     group = groups(rows, metric)[0]
     divisor, title = style.value_scale([side.typical for side in group.sides], group.metric, group.unit)

@@ -20,7 +20,7 @@ def runs_frame(readings: list[Reading]) -> pd.DataFrame:
             head = (run.benchmark, run.variant, run.round, run.seed)
             origin = (run.pair, run.host, reading.source, run.floor)
             for *figures, warning in run.values:
-                warnings = "\n\n".join([*run.warnings, warning] if warning else run.warnings) or None  # type: ignore[list-item]
+                warnings = "\n\n".join([*run.warnings, warning] if warning else run.warnings) or None
                 rows.append((*head, *figures, *origin, warnings, run.invalid))
             extras += [run.columns] * len(run.values)
     frame = pd.DataFrame(rows, columns=LEADING + TRAILING).astype(dict.fromkeys(TEXT, "str") | {"value": "float"})

@@ -35,7 +35,7 @@ def read_all(
     inputs: Iterable[Input], options: tidy_csv.Options, warnings: list[str]
 ) -> list[tuple[str | None, Reading]]:
     """Each file's reading, with the variant name that the user gave it."""
-    readings = []
+    readings: list[tuple[str | None, Reading]] = []
     seen: dict[tuple[str | None, bytes], Path] = {}
     for given in inputs:
         name, pattern = split_input(given)

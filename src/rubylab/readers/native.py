@@ -1,5 +1,6 @@
 """Our own result files. A run is one process, and the runs of one round are a pair. docs/formats.md has the format."""
 
+import math
 import re
 from collections import defaultdict
 from typing import Any
@@ -83,7 +84,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: dict[s
                 own.append(run)
                 processes.append(process)
         if not own and failures:
-            own = [Run(benchmark["name"], variant, [NO_TIME])]
+            own = [Run(benchmark["name"], variant, [])]
         about = [problem for problem in records["problem"] if problem["variant"] in (variant, None)]
         warnings = [problem["message"] for problem in about if not problem["invalid"]]
         warnings += native_processes.diagnose(variant, processes, records["plan"][0])
@@ -95,7 +96,16 @@ def _runs(document: Document, result: Record, benchmark: Record, records: dict[s
             run.columns, run.warnings, run.floor = columns, warnings, min(floors, default=run.floor)
             run.invalid = next((problem["message"] for problem in about if problem["invalid"]), None)
         runs += own
+    _fill_unmeasured(runs)
     return runs
+
+
+def _fill_unmeasured(runs: list[Run]) -> None:
+    """A variant without rounds gets an empty value of every metric, so that no choice of metric can hide it."""
+    metrics = {value.metric: value._replace(value=math.nan, warning=None) for run in runs for value in run.values}
+    for run in (run for run in runs if not run.values):
+        run.values = list(metrics.values()) or [NO_TIME]
+        run.invalid = run.invalid or f'variant "{run.variant}" was not timed, since no other was left to compare it with'
 
 
 def _left_out(records: dict[str, list[Record]]) -> list[str]:

@@ -60,12 +60,10 @@ def _whole_if_steady(allocations: float) -> float:
 
 
 def diagnose(variant: str, processes: list[Record], plan: Record) -> list[str]:
-    if findings := requests.diagnose([process for process in processes if "requests" in process]):
-        return [f'variant "{variant}" {finding}' for finding in findings]
-    sliced = [process for process in processes if "slices" in process]
-    if not sliced:
-        return []
-    findings = [_drift(sliced), _growth(sliced), _concurrency(sliced) if plan["schedule"] == "interleaved" else None]
+    findings: list[str | None] = [*requests.diagnose([process for process in processes if "requests" in process])]
+    if sliced := [process for process in processes if "slices" in process]:
+        findings += [_drift(sliced), _growth(sliced)]
+        findings += [_concurrency(sliced)] if plan["schedule"] == "interleaved" else []
     return [f'variant "{variant}" {finding}' for finding in findings if finding]
 
 
@@ -82,7 +80,7 @@ def _drift(processes: list[Record]) -> str | None:
     # Nearly every process must agree, or it was the machine that drifted.
     low, typical, high = np.percentile(factors, [20, 50, 80])
     if len(factors) > 1 and low > DRIFT_FACTOR:
-        return f"drifts: a call takes {typical:.1f}x as long at the end of a process; see that the code keeps no growing state"
+        return f"drifts: a call takes {typical:.1f}x as long by a process's end; look for state that grows"
     if len(factors) > 1 and high < 1 / DRIFT_FACTOR:
         return f"drifts: a call is {1 / typical:.1f}x as fast at the end of a process; raise --warmup"
     return None

@@ -179,7 +179,5 @@ def _near_twins(document: Document, rows: list[tuple[int, Row]]) -> list[str]:
         for line, row in rows:
             label = row.get(name, "")
             if (first := seen.setdefault(" ".join(label.casefold().split()), label)) != label and label not in warnings:
-                warnings[label] = (
-                    f"{document.place(line)}: {label!r} and {first!r} were kept apart; if they are one {name}, spell them alike."
-                )
+                warnings[label] = f"{document.place(line)}: {label!r} and {first!r} were kept apart; is that meant?"
     return list(warnings.values())

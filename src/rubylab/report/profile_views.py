@@ -30,7 +30,10 @@ def view(profile: profiles.Profile, name: str) -> list[Block]:
 def hottest(profile: profiles.Profile) -> Table:
     table = profile.own_time()
     rows = [
-        [str(function), *(f"{units.quantity(row[name], 's')} ({row[name] / table[name].sum():.0%})" for name in table)]
+        [
+            str(function),
+            *(f"{units.quantity(row[name], 's')} ({row[name] / table[name].sum():.0%})" for name in table.columns),
+        ]
         for function, row in table.head(10).iterrows()
     ]
     caption = (

@@ -52,9 +52,10 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
     tests = [name for name in comparisons["method"].unique() if name != "none"]
     if tests:
         paragraphs.append(
-            f"Each ratio is candidate over baseline, with a 95% interval ({', '.join(tests)}). A change is equivalent if its "
-            f"whole interval lies within {comparisons.attrs['margin'] * 100:g}%, and otherwise improved or regressed if the "
-            "interval excludes 1 and survives Holm's correction over the comparisons of its metric. No outlier was dropped"
+            f"Each ratio is candidate over baseline, with a 95% interval ({', '.join(tests)}). A change is "
+            f"equivalent if its whole interval lies within {comparisons.attrs['margin'] * 100:g}%, and otherwise "
+            "improved or regressed if the interval excludes 1 and survives Holm's correction over the comparisons "
+            "of its metric. No outlier was dropped"
             + (", apart from the trimming that was asked for." if any("trimmed" in name for name in tests) else ".")
         )
     return Prose(paragraphs)

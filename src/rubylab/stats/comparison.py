@@ -86,7 +86,7 @@ def _table(rows: list[dict[str, Any]], margin: float, warnings: list[str]) -> pd
 
 
 def _correct(family: list[dict[str, Any]]) -> None:
-    """Holm's method over the comparisons of one metric. Written out, as statsmodels takes most of a second to import."""
+    """Holm's method over the comparisons of one metric. Written out, as statsmodels is slow to import."""
     adjusted = 0.0
     for rank, row in enumerate(sorted(family, key=lambda row: row["p"])):
         row["p_holm"] = adjusted = min(1.0, max(adjusted, (len(family) - rank) * row["p"]))

@@ -139,8 +139,8 @@ def _side(name: str, columns: dict[str, NDArray[np.generic]]) -> Side:
     first = np.unique(codes, return_index=True)[1]
     if len(first) < len(values):
         warnings.append(
-            f'variant "{name}" has {len(values)} rows in {len(first)} rounds. Rows of one round are not independent, so '
-            "each round's mean was used; if they are separate runs, number them apart."
+            f'variant "{name}" has {len(values)} rows in {len(first)} rounds. A round\'s rows are not independent, '
+            "so their mean was used; if they are separate runs, number them apart."
         )
         values = np.bincount(codes, weights=values) / np.bincount(codes)
     seeds, hosts, pairs = (columns[part][first].astype(object) for part in ("seed", "host", "pair"))

@@ -85,8 +85,10 @@ def _invert(steps: Floats, p_at: Callable[[float], float]) -> Shift:
         return student(estimate, 0, math.nan)
     between = np.concatenate([[steps[0] - 1], (steps[:-1] + steps[1:]) / 2, [steps[-1] + 1]])
     middle = int(np.searchsorted(between, estimate))
-    first = bisect.bisect_left(range(middle), True, key=lambda at: p_at(between[at]) > ALPHA)
-    beyond = middle + bisect.bisect_left(range(middle, len(between)), True, key=lambda at: p_at(between[at]) <= ALPHA)
+    first = bisect.bisect_left(range(middle), True, key=lambda at: p_at(float(between[at])) > ALPHA)
+    beyond = middle + bisect.bisect_left(
+        range(middle, len(between)), True, key=lambda at: p_at(float(between[at])) <= ALPHA
+    )
     if first == 0 or beyond == len(between):
         return Shift(estimate, p=p_at(0))
     return Shift(estimate, float(steps[first - 1]), float(steps[beyond - 1]), p_at(0))

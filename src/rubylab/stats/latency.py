@@ -1,4 +1,4 @@
-"""Percentiles and throughput. Each is taken per run and then compared across runs: pooled requests are no replicates."""
+"""Percentiles and throughput. Each is taken per run and compared across runs: pooled requests are no replicates."""
 
 import math
 from collections import defaultdict

@@ -53,16 +53,17 @@ def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:
 
 
 def _standardize(frame: pd.DataFrame) -> None:
-    for (metric, written), rows in frame.groupby(["metric", "unit"], sort=False).indices.items():  # type: ignore[misc]
+    kinds = frame[["metric", "unit"]].copy()
+    for metric, written in kinds.drop_duplicates().itertuples(index=False):
+        rows = (kinds["metric"] == metric) & (kinds["unit"] == written)
         unit = written or ("s" if metric == "time" else "")
         standard = units.standard(1, unit)[1]
         if standard != written:
-            frame.loc[rows, "value"] = [units.standard(value, unit)[0] for value in frame["value"].to_numpy()[rows]]
+            frame.loc[rows, "value"] = [units.standard(value, unit)[0] for value in frame.loc[rows, "value"]]
             frame.loc[rows, "unit"] = standard
         if unit.lower() in units.CALL_RATES:
             frame.loc[rows, ["metric", "better"]] = ["time", "lower"]
-    for (metric, unit), rows in frame[frame["better"] == ""].groupby(["metric", "unit"]).groups.items():  # type: ignore[misc]
-        frame.loc[rows, "better"] = units.better(metric, unit)
+        frame.loc[rows & (frame["better"] == ""), "better"] = units.better(metric, standard)
 
 
 def variant_order(frame: pd.DataFrame) -> list[str]:

@@ -32,8 +32,9 @@ static char *escape_with_flag_table(struct sink *sink, char *out, struct text te
     return copy(out, run, text.end);
 }
 
-/* Branches, and not `at += entry`: the processor guesses a branch and runs ahead, but must wait for a load. */
-ALWAYS_INLINE char *walk_lengths(struct sink *sink, char *out, struct text text, const uint8_t *table) {
+/* Branches, and not `at += entry`: the processor guesses a branch and runs ahead, but must wait for a load.
+ * Not inlined, so that the two stages run the very same instructions and differ only in their table. */
+static __attribute__((noinline)) char *walk_lengths(struct sink *sink, char *out, struct text text, const uint8_t *table) {
     const uint8_t *run = text.at;
     while (text.at < text.end) {
         uint8_t entry = table[*text.at];

@@ -7,6 +7,7 @@ module Rubylab
   # Whether the variants did the same work and got the same answer, judged from their pilots.
   class Agreement
     CONTEXT_BYTES = 40
+    SET_CHECK = "If both are right, set `check:` to what must agree, or to false"
     IDLE_SEED = "Every seed gave the same data and the same result, so the seeds test nothing; build the input " \
                 "from `seed`."
 
@@ -33,7 +34,7 @@ module Rubylab
 
       others.each do |pilot|
         if pilot.output != reference.output
-          advice = @strict ? "If both are right, set `check:` to what must agree, or to false" : "Make sure that both do the same job"
+          advice = @strict ? SET_CHECK : "Make sure that both do the same job"
           yield pilot.name, "returns another value than #{difference(reference, pilot,
                                                                      &:output)}\n  #{advice}.", @strict
         elsif pilot.input != reference.input && [pilot, reference].none? { _1.input.empty? }

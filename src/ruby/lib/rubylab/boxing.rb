@@ -19,9 +19,8 @@ module Rubylab
     #: (untyped, ?version: String, ?bits: Integer) -> Integer
     def self.encode(immediate, version: RUBY_VERSION, bits: NATIVE_BITS)
       layout = Layout.new(version, bits)
-      layout.encode(immediate) || (layout.running? && live_symbol_word(immediate)) or
-        raise ArgumentError,
-              "#{immediate.inspect} has no word that arithmetic can give in #{layout}: #{layout.why_not(immediate)}"
+      word = layout.encode(immediate) || (live_symbol_word(immediate) if layout.running?)
+      word or raise ArgumentError, "#{immediate.inspect} has no fixed word in #{layout}: #{layout.why_not(immediate)}"
     end
 
     # A pointer is never followed: it comes back as an Opaque, as do undef and another process's symbols.

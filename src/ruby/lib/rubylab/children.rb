@@ -8,13 +8,11 @@ module Rubylab
     LOCK = Mutex.new #: Mutex
     GROUPS = [] #: Array[Integer] # rubocop:disable Style/MutableConstant
 
-    # @rbs self.@guardian: IO?
-
     # The child gets exactly `env`. An Array is run as it is, and a String by the shell.
     #: (Hash[String, String?], Array[String] | String, **untyped) -> Integer
     def self.start(env, command, **options)
       argv = command.is_a?(String) ? [command] : [[command.first, command.first], *command.drop(1)] #: untyped
-      pid = Process.spawn(env, *argv, in: File::NULL, pgroup: true, unsetenv_others: true, **options) # steep:ignore
+      pid = Process.spawn(env, *argv, in: File::NULL, pgroup: true, unsetenv_others: true, **options)
       track { GROUPS << pid }
       pid
     end

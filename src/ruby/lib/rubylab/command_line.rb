@@ -59,12 +59,13 @@ module Rubylab
                                @progress)
               end
       baseline = @options[:baseline]
-      raise Error, "there is no variant #{baseline.inspect} to be the baseline" if baseline && study.variants.none? do
-        _1.name == baseline
+      if baseline && !study.variants.map(&:name).include?(baseline)
+        raise Error, "there is no variant #{baseline.inspect} to be the baseline"
       end
 
-      Runner.new(study, @options.slice(*Settings::TYPES.keys), @progress)
-            .run(@options[:output] || default_output(path), resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
+      runner = Runner.new(study, @options.slice(*Settings::TYPES.keys), @progress)
+      output = @options[:output] || default_output(path)
+      runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
     end
 
     # A result may come from anyone, and repeating it runs what they wrote.

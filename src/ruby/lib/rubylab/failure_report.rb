@@ -49,7 +49,7 @@ module Rubylab
     # The parser quotes the loop that we wrapped round the code. The user's own line says more.
     #: (String, Array[Source]) -> String
     def self.syntax_text(message, sources)
-      return message unless message.match?(/->\((result|__left)?\) \{/)
+      return message unless message.match?(/__left|->\((result)?\) \{/)
 
       "#{message[/\^~* (.*)/, 1] || message[/syntax error.*/]}#{place(message, sources)}"
     end

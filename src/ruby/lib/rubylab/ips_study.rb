@@ -17,7 +17,9 @@ module Rubylab
     def initialize(path, variants, defaults)
       @path = path
       @study = Study.new(File.basename(path, ".rb"), **defaults)
-      variants.each { |name, options| @study.variant(name, **options) }
+      variants.each { |name, options| @study.variants << Variant.new(name, defaults.merge(options)) }
+      raise Error, "each --variant needs a name of its own" if variants.uniq(&:first).size < variants.size
+
       @lister = @study.variants.first || Variant.new("script", defaults) #: Variant
     end
 
@@ -54,9 +56,7 @@ module Rubylab
       names = distinct(blocks.flat_map { |block, _| block[:labels] })
       blocks.each do |block, index|
         block[:labels].each_index do |report|
-          add(names.shift, block, index, @study.variants.to_h do
-            [_1.name, report]
-          end)
+          add(names.shift, block, index, @study.variants.to_h { |variant| [variant.name, report] })
         end
       end
     end
@@ -73,7 +73,7 @@ module Rubylab
     def distinct(labels)
       labels.each_with_object([]) do |raw, taken|
         label = Text.utf8(raw).strip.then { |text| text.empty? ? "report" : text }
-        taken << (1..).lazy.map { |count| count == 1 ? label : "#{label} (#{count})" }.find { !taken.include?(_1) }
+        taken << (1..).lazy.map { |count| count == 1 ? label : "#{label} (#{count})" }.find { !taken.include?(_1) }.to_s
       end
     end
   end

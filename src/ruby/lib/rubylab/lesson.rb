@@ -35,11 +35,8 @@ module Rubylab
         tag = index.zero? ? "th" : "td"
         "<tr>#{cells.map { |cell| "<#{tag} style=\"text-align:left\">#{Text.html(cell)}</#{tag}>" }.join}</tr>"
       end
-      Display.new("<table>#{html.join}</table>", grid.map do |cells|
-        cells.map do
-          Text.printable(_1)
-        end.join(" | ")
-      end.join("\n"))
+      text = grid.map { |cells| cells.map { |cell| Text.utf8(cell) }.join(" | ") }.join("\n")
+      Display.new("<table>#{html.join}</table>", text)
     end
 
     # Runs Ruby source in another process. Takes a variant's options, such as `ruby:` and `gems:`.

@@ -82,7 +82,8 @@ module Rubylab
       #: (String, Float?) -> void
       def show(text, fraction)
         iruby.clear_output(true)
-        iruby.display(iruby.html("<progress#{" value=\"#{fraction.round(3)}\"" if fraction}></progress> #{Text.html(text)}"))
+        value = fraction ? %( value="#{fraction.round(3)}") : ""
+        iruby.display(iruby.html("<progress#{value}></progress> #{Text.html(text)}"))
       end
     end
   end

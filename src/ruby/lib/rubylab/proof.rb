@@ -15,9 +15,8 @@ module Rubylab
     # Each reason why the process is not what its name says.
     #: () -> Array[String]
     def faults
-      [ruby_fault, jit_fault, allocator_fault, bundle_fault, unused_fault, *@launch.gems.map do
-        mixed_fault(_1)
-      end].compact
+      mixed = @launch.gems.map { |gem| mixed_fault(gem) }
+      [ruby_fault, jit_fault, allocator_fault, bundle_fault, unused_fault, *mixed].compact
     end
 
     #: () -> Array[String]
@@ -73,7 +72,7 @@ module Rubylab
       return unless wanted && mapped
       return if Toolchain::Allocator::SYSTEM.include?(wanted) ? mapped.empty? : mapped.include?(wanted)
 
-      "asked for #{wanted}, but the process has #{mapped.empty? ? "only the system's malloc" : mapped.join(", ")} mapped"
+      "asked for #{wanted}, but the process has #{mapped.first || "only the system's malloc"} mapped"
     end
 
     #: () -> String?

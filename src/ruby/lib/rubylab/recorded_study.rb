@@ -72,7 +72,8 @@ module Rubylab
 
     #: (untyped, String) -> String
     def outline(fields, indent)
-      fields.reject { |key, value| key == :family || value.nil? || value == {} }.map do |key, value|
+      shown = fields.except(:family).compact.reject { |_, value| value.is_a?(Hash) && value.empty? }
+      shown.map do |key, value|
         case value
         in Hash then "#{indent}#{key}:\n#{outline(value, "#{indent}  ")}"
         in [Hash, *] then "#{indent}#{key}:\n#{value.map { outline(_1, "#{indent}    ").sub(/  (?=\S)/, "- ") }.join}"

@@ -20,7 +20,7 @@ module Rubylab
     #: (String) ?{ (untyped, Integer) -> void } -> untyped
     def self.read(path)
       gzip = File.binread(path, 2) == "\x1f\x8b".b
-      io = gzip ? Zlib::GzipReader.open(path, encoding: "UTF-8") : File.new(path, "r:UTF-8") #: untyped
+      io = gzip ? Zlib::GzipReader.open(path) : File.new(path, "r:UTF-8") #: untyped
       header = parse_header(path, io.gets.to_s)
       while block_given? && (record = parse(io.gets.to_s.delete_prefix(",")))
         yield record, io.pos
@@ -41,7 +41,7 @@ module Rubylab
 
     #: (String) -> untyped
     def self.parse(line)
-      JSON.parse(line, symbolize_names: true) if line.end_with?("\n")
+      JSON.parse(line.dup.force_encoding(Encoding::UTF_8), symbolize_names: true) if line.end_with?("\n")
     rescue JSON::ParserError
       nil
     end
@@ -87,7 +87,7 @@ module Rubylab
     # Drops a record that was cut short.
     #: () -> void
     def find_end
-      @end = File.open(path, "rb", &:readline).bytesize
+      @end = File.foreach(path, mode: "rb").first.to_s.bytesize
       ResultFile.read(path) do |_, offset|
         @end = offset
         @separator = ","
@@ -114,7 +114,7 @@ module Rubylab
       @end += line.bytesize
     rescue Errno::ENOSPC, Errno::EDQUOT, Errno::EFBIG => e
       seal if @end.positive?
-      raise Error, "cannot write #{path}: #{e.class.new.message}. Its finished rounds are kept; make room, then resume"
+      raise Error, "cannot write #{path}: #{e.message[/[^@]*/].to_s.strip}. Its finished rounds are kept; make room, then resume"
     end
 
     # Needs no new space: the closing line stood here before.

@@ -23,7 +23,7 @@ module Rubylab
     #: (untyped) -> void
     def check(current)
       current = JSON.parse(JSON.generate(current), symbolize_names: true)
-      changed = %i[variants benchmarks].reject { |part| current[:study][part] == header[:study][part] }
+      changed = %w[variants benchmarks].reject { |part| current[:study][part.to_sym] == header[:study][part.to_sym] }
       changed << "a Ruby or a gem's source" if changed.empty? && current[:builds] != header[:builds]
       changed += (current[:settings].to_a - settings.to_a).map(&:first) - [:timeout]
       refuse(changed.join(", ")) if changed.any?
@@ -34,10 +34,10 @@ module Rubylab
     def restore(trial, recorded_name)
       own = @records.select { |record| record[:benchmark] == recorded_name }.group_by { |record| record[:type] }
       plan = own["plan"]&.first or return
-      check_data(recorded_name, own.fetch("check", []), trial.records.select { _1[:type] == "check" })
-      check_failures(trial, own.fetch("problem", []))
+      check_data(recorded_name, own["check"].to_a, trial.records.select { _1[:type] == "check" })
+      check_failures(trial, own["problem"].to_a)
       trial.plan = trial.plan.merge(plan.slice(:rounds, :seconds_per_round))
-      trial.spoilers.concat(own.fetch("left_out", []).map { |record| record[:variant] })
+      trial.spoilers.concat(own["left_out"].to_a.map { |record| record[:variant] })
       own.values_at("round", "left_out").compact.flatten.map { |round| round[:round] }
     end
 
@@ -46,7 +46,8 @@ module Rubylab
     # Data that already differed between variants is not repeatable, and proves nothing now.
     #: (String, Array[untyped], Array[untyped]) -> void
     def check_data(benchmark, before, now)
-      old, new = [before, now].map { |checks| checks.map { |check| check.values_at(:seed, :input) }.uniq }
+      old = before.map { |check| check.values_at(:seed, :input) }.uniq
+      new = now.map { |check| check.values_at(:seed, :input) }
       refuse("the data of benchmark #{benchmark.inspect}") if old.uniq(&:first) == old && old.any? && (new - old).any?
     end
 

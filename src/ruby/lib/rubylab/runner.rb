@@ -12,11 +12,8 @@ require_relative "version"
 module Rubylab
   # Runs a study: builds its variants, checks every benchmark, and only then opens the result and measures.
   class Runner
-    NO_PINNING = "This system cannot hold a process to one core (that needs Linux and taskset), so expect wider intervals."
-
-    # @rbs @settings: Settings
-    # @rbs @file: ResultFile
-    # @rbs @resumption: Resumption?
+    NO_PINNING = "This system cannot hold a process to one core (that needs Linux and taskset), so expect wider " \
+                 "intervals."
 
     #: (Study, Hash[Symbol, untyped], Progress?) -> void
     def initialize(study, overrides, progress)
@@ -71,7 +68,7 @@ module Rubylab
         @progress.note("Checking #{benchmark.name}")
         trial = Trial.new(benchmark, launches, @settings).tap(&:prepare)
         done = @resumption&.restore(trial, @scrubber.call(benchmark.name))
-        [trial, @settings.share_of(trial.plan[:rounds]) - done.to_a, done ? [] : [*trial.records, trial.plan]]
+        [trial, @settings.share_of(trial.plan[:rounds]) - done.to_a, [*trial.records, trial.plan].reject { done }]
       end
     end
 
@@ -123,5 +120,9 @@ module Rubylab
         trial.round(number, random, Clock.now + (left / (rounds.size - done))) { |record| append(record) }
       end
     end
+
+    # @rbs @settings: Settings
+    # @rbs @file: ResultFile
+    # @rbs @resumption: Resumption?
   end
 end

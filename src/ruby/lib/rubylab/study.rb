@@ -11,23 +11,13 @@ require_relative "variant"
 module Rubylab
   # Variants crossed with benchmarks. The first variant is the baseline.
   class Study
-    # @rbs self.@on_definition: untyped
+    # Each is called with every study that is defined, so that the command can see those of a file.
+    LISTENERS = [] #: Array[untyped] # rubocop:disable Style/MutableConstant
 
     attr_reader :name #: String
     attr_reader :variants #: Array[Variant]
     attr_reader :benchmarks #: Array[untyped]
     attr_reader :settings #: Hash[Symbol, untyped]
-
-    # Lets the command see the studies that a file defines.
-    #: () -> untyped
-    class << self
-      attr_reader :on_definition
-    end
-
-    #: (untyped) -> void
-    class << self
-      attr_writer :on_definition
-    end
 
     # Variant options among the settings, such as `bundle:` or `flags:`, are defaults for every variant.
     #: (untyped, **untyped) -> void

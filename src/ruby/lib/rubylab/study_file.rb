@@ -43,7 +43,7 @@ module Rubylab
     #: (String) -> Study?
     def self.last_study(path)
       studies = [] #: Array[Study]
-      Study.on_definition = ->(study) { studies << study.extend(Deferred) }
+      Study::LISTENERS << ->(study) { studies << study.extend(Deferred) }
       load File.expand_path(path)
       studies.last
     rescue Error => e
@@ -52,7 +52,7 @@ module Rubylab
     rescue ScriptError, StandardError, SystemExit => e
       raise Error, "#{path} raised #{FailureReport.describe(Worker::Probe.causes(e), [])}"
     ensure
-      Study.on_definition = nil
+      Study::LISTENERS.clear
     end
     private_class_method :last_study
   end

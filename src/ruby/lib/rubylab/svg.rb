@@ -33,7 +33,8 @@ module Rubylab
     def text(left, baseline, words, size: 12, anchor: "start")
       # A dollar sign would start mathematics in a notebook, unless it stands in an element of its own.
       content = Text.xml(words).gsub("$", "<tspan>$</tspan>")
-      @parts << %(<text x="#{left.round(1)}" y="#{baseline.round(1)}" font-size="#{size}" text-anchor="#{anchor}">#{content}</text>)
+      place = %(x="#{left.round(1)}" y="#{baseline.round(1)}")
+      @parts << %(<text #{place} font-size="#{size}" text-anchor="#{anchor}">#{content}</text>)
     end
 
     # Swatches with their meanings, in a row.
@@ -48,9 +49,11 @@ module Rubylab
 
     #: () -> String
     def to_svg
-      %(<svg xmlns="http://www.w3.org/2000/svg" width="#{@width}" height="#{@height}" viewBox="0 0 #{@width} #{@height}" ) +
-        %(font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" fill="#222" role="img"><title>#{Text.xml(@description)}) +
-        %(</title><rect width="100%" height="100%" fill="#fff"/>#{@parts.join}</svg>)
+      <<~SVG
+        <svg xmlns="http://www.w3.org/2000/svg" width="#{@width}" height="#{@height}" viewBox="0 0 #{@width} #{@height}"
+         font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" fill="#222" role="img">
+        <title>#{Text.xml(@description)}</title><rect width="100%" height="100%" fill="#fff"/>#{@parts.join}</svg>
+      SVG
     end
 
     #: () -> String

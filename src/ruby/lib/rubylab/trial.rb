@@ -117,8 +117,8 @@ module Rubylab
         [launch.ruby.executable, launch.treatment, benchmark.work_for(launch.variant)]
       end
       groups.each_value do |first, *twins|
-        twins.each do
-          problem(_1.name, "is the same as #{first.variant} in every way; if that is not meant, check its options")
+        twins.each do |twin|
+          problem(twin.name, "is the same as #{first.variant} in every way; if that is not meant, check its options")
         end
       end
     end

@@ -27,10 +27,10 @@ module Rubylab
     def [](option) = @options[option]
 
     #: () -> Array[String]
-    def flags = @options.fetch(:flags, [])
+    def flags = @options[:flags].to_a
 
     #: () -> Hash[String, String?]
-    def env = @options.fetch(:env, {})
+    def env = @options[:env].to_h
 
     #: () -> Hash[Symbol, untyped]
     def to_h = { name: name, **@options }

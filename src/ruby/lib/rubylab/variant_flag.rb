@@ -27,7 +27,7 @@ module Rubylab
       case key
       when "gem", "gems" then add_pair(options, :gems, value.split("@", 2))
       when "env" then add_pair(options, :env, value.split("=", 2))
-      when "flags", "flag", "build" then (options[key == "build" ? :build : :flags] ||= []).concat(Shellwords.split(value))
+      when "flags", "build" then options[key.to_sym] = [*options[key.to_sym], *Shellwords.split(value)]
       when *KEYS then options[key.to_sym] = value
       end
     end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "io/nonblock"
 require "io/wait"
 require "tempfile"
 require_relative "children"
@@ -30,6 +31,8 @@ module Rubylab
       @log = Tempfile.create("rubylab-worker") #: File
       their_requests, requests = IO.pipe(binmode: true)
       replies, their_replies = IO.pipe(binmode: true)
+      # JRuby takes an empty non-blocking pipe for a closed one.
+      [their_requests, their_replies].each { |pipe| pipe.nonblock = false }
       @requests = requests #: IO
       @replies = replies #: IO
       @pid = Children.start(launch.worker_env, [launch.ruby.executable, *launch.ruby.quick_start, *launch.flags, MAIN],

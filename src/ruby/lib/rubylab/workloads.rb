@@ -9,7 +9,8 @@ module Rubylab
     FOLDER = File.expand_path("../../../workloads", __dir__) #: String
     FORUM = File.join(FOLDER, "forum") #: String
     # OptCarrot and our console print the same three things.
-    FRAMES = { metric: { name: "fps", pattern: /^fps: (\S+)/, history: /^\d+,([\d.]+)$/, unit: "frames/s", better: :higher },
+    FRAMES = { metric: { name: "fps", pattern: /^fps: (\S+)/, history: /^\d+,([\d.]+)$/,
+                         unit: "frames/s", better: :higher },
                check: /^checksum: (\d+)/ }.freeze #: Hash[Symbol, untyped]
 
     # Options of `s.command` for the CPU benchmark: our console, or OptCarrot where RUBYLAB_OPTCARROT names a checkout.
@@ -31,7 +32,7 @@ module Rubylab
     #: (**untyped) -> Hash[Symbol, untyped]
     def self.forum_variant(**options)
       # The bundle has a path of its own, and the kernel's gems are built for one Ruby only.
-      env = { "GEM_HOME" => nil, "GEM_PATH" => nil, **options.fetch(:env, {}) }
+      env = { "GEM_HOME" => nil, "GEM_PATH" => nil, **options[:env].to_h }
       options.merge(bundle: File.join(forum_bundle(options[:ruby]), "Gemfile"), env: env)
     end
 
@@ -65,8 +66,9 @@ module Rubylab
       folder = Toolchain::Cache.fetch("databases", "forum",
                                       [Toolchain::Cache.digest(FORUM, %w[seed.rb models.rb])]) do |place|
         FileUtils.mkdir_p(place)
-        Toolchain::Ruby.find(nil).run("the forum's database cannot be made", ["-rbundler/setup", File.join(FORUM, "seed.rb")],
-                                      env: { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place })
+        seeding = ["-rbundler/setup", File.join(FORUM, "seed.rb")]
+        env = { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place } #: Hash[String, String?]
+        Toolchain::Ruby.find(nil).run("the forum's database cannot be made", seeding, env: env)
       end
       File.join(folder, "forum.sqlite3")
     end

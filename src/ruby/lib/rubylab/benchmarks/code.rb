@@ -17,11 +17,8 @@ module Rubylab
         @code = texts.to_h { |text| [text, Source.new(text, "code of #{self}")] } #: Hash[String, Source]
         @setup = @options[:setup] && Source.new(@options[:setup], "setup of #{self}") #: Source?
         check = @options.fetch(:check, true)
-        @check = if check
-                   Source.new(check == true ? "result" : check, "check of #{self}")
-                 else
-                   nil
-                 end #: Source?
+        expression = check == true ? "result" : check
+        @check = expression ? Source.new(expression, "check of #{self}") : nil #: Source?
       end
 
       #: () -> untyped

@@ -106,7 +106,7 @@ module Rubylab
       def why_not(value)
         case value
         when Integer then "a fixnum lies in #{fixnums}, and any other Integer on the heap"
-        when Float then bits == 64 ? "a flonum is +0.0 or lies between 2**-255 and 2**257 in size" : "every Float is on the heap"
+        when Float then bits == 64 ? "a flonum is +0.0, or from 2**-255 to 2**257 in size" : "it has no flonums"
         when Symbol then "this symbol is on the heap, or has an ID that only its own process knows"
         else "it is an object on the heap"
         end
@@ -114,7 +114,7 @@ module Rubylab
 
       private
 
-      # The exponent must start with 011 or 100. Its first two bits then follow from the third, and make room for the tag.
+      # The exponent must start with 011 or 100. Two of those bits follow from the third, and give way to the tag.
       #: (Float) -> Integer?
       def encode_float(float)
         raw = [float].pack("G").unpack("Q>").fetch(0).to_i

@@ -23,9 +23,6 @@ module Rubylab
                       "/" => "/" }.transform_keys(&:ord).freeze #: Hash[Integer, String]
       SEPARATORS = [0x2028, 0x2029].freeze #: Array[Integer]
 
-      # @rbs @string: String
-      # @rbs @at: Integer
-
       #: (bool, bool) -> void
       def initialize(script_safe, ascii_only)
         @script_safe = script_safe
@@ -79,6 +76,9 @@ module Rubylab
         spelling = SHORT_FORMS.key?(byte) ? "\\#{SHORT_FORMS[byte]}" : units.map { format("\\u%04x", _1) }.join
         Step.new(@at, length_of(byte), :escape, spelling)
       end
+
+      # @rbs @string: String
+      # @rbs @at: Integer
     end
   end
 end

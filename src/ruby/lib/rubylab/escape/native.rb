@@ -6,8 +6,6 @@ module Rubylab
     module Native
       SOURCE = File.expand_path("../../../ext/escape", __dir__) #: String
 
-      # @rbs self.@available: bool?
-
       #: () -> bool
       def self.available?
         @available = load_extension if @available.nil?

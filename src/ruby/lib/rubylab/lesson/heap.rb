@@ -34,7 +34,8 @@ module Rubylab
 
       #: () -> String
       def inspect
-        "#{live} live slots of #{@slot_size} bytes on #{pages} pages; #{(fragmentation * 100).round}% of the slots are unused"
+        "#{live} live slots of #{@slot_size} bytes on #{pages} pages; " \
+          "#{(fragmentation * 100).round}% of the slots are unused"
       end
 
       #: () -> String

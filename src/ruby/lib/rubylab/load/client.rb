@@ -15,9 +15,6 @@ module Rubylab
 
       attr_reader :client, :seed #: Integer
 
-      # The start, seconds and status of each request since `drain`.
-      # @rbs @log: Array[untyped]
-
       #: (Integer, untyped) -> untyped
       def self.connection(port, timeout)
         # No proxy, whatever the environment says, and no second try, which would hide a dropped connection.
@@ -44,7 +41,7 @@ module Rubylab
         @random = Random.new(Digest::SHA256.hexdigest("#{seed} #{number}").hex) #: untyped
         @cookies = {} #: Hash[String, String]
         @digest = Digest::SHA256.new #: untyped
-        @log = []
+        @log = [] #: Array[untyped]
         @intended = nil #: Float?
       end
 
@@ -55,9 +52,20 @@ module Rubylab
       def pick(choices) = choices[rand(choices.size)]
 
       # Each takes `form:`, `json:` or `body:`, and `headers:`, and returns the Net::HTTPResponse.
-      %w[get post put patch delete].each do |verb|
-        define_method(verb) { |path, **options| __send__(:request, verb.upcase, path, **options) }
-      end
+      #: (String, **untyped) -> untyped
+      def get(path, **options) = request("GET", path, **options)
+
+      #: (String, **untyped) -> untyped
+      def post(path, **options) = request("POST", path, **options)
+
+      #: (String, **untyped) -> untyped
+      def put(path, **options) = request("PUT", path, **options)
+
+      #: (String, **untyped) -> untyped
+      def patch(path, **options) = request("PATCH", path, **options)
+
+      #: (String, **untyped) -> untyped
+      def delete(path, **options) = request("DELETE", path, **options)
 
       # With `intended`, the action's first request is timed from then, so a late start counts against the server.
       #: (Scenario, Float?) -> void
@@ -70,6 +78,7 @@ module Rubylab
         end
       end
 
+      # The start, seconds, status and client of each request since the last call.
       #: () -> Array[untyped]
       def drain = @log.slice!(0..).to_a
 

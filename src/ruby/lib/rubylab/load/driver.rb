@@ -51,7 +51,7 @@ module Rubylab
       def gauge
         @gauged_at = Clock.now
         { "memory" => server.tree.memory, **server.gauges }.compact.each do |name, value|
-          (@series[name] ||= []) << [microseconds(@gauged_at - @origin), value]
+          @series[name] = [*@series[name], [microseconds(@gauged_at - @origin), value]]
         end
       end
 
@@ -88,7 +88,7 @@ module Rubylab
         threads&.each(&:kill)
       end
 
-      #: (Client, Integer, Float?) -> void
+      #: (Client, Integer, untyped) -> void
       def drive(client, actions, paced_from)
         Thread.current.report_on_exception = false
         scenario = @scenario or return
@@ -111,10 +111,8 @@ module Rubylab
 
         { fingerprint: fingerprint, warmup_requests: @warmup, load_seconds: @seconds, rate: @rate,
           client_cpu_seconds: @client_cpu, server_cpu_seconds: server.tree.cpu_seconds&.-(@server_cpu.to_f),
-          requests: { at_us: starts.to_a.map { microseconds(_1 - @origin) }, latency_us: latencies.to_a.map do
-            microseconds(_1)
-          end,
-                      status: statuses, client: clients } }
+          requests: { at_us: starts.to_a.map { microseconds(_1 - @origin) }, status: statuses, client: clients,
+                      latency_us: latencies.to_a.map { microseconds(_1) } } }
       end
     end
   end

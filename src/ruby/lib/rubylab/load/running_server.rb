@@ -11,8 +11,6 @@ module Rubylab
     class RunningServer
       POLL_SECONDS = 0.004
 
-      # @rbs @exit: untyped
-
       attr_reader :process #: Meters::OutsideProcess
       attr_reader :port #: Integer
       attr_reader :boot_seconds #: Float
@@ -20,7 +18,7 @@ module Rubylab
       #: (Toolchain::Launch, Benchmarks::Server, Integer, prove: bool) -> void
       def initialize(launch, benchmark, seed, prove:)
         @benchmark = benchmark
-        @port = TCPServer.new("127.0.0.1", 0).then { |socket| socket.local_address.ip_port.tap { socket.close } }
+        @port = Addrinfo.tcp("127.0.0.1", 0).bind { |socket| socket.local_address.ip_port }
         @data = Dir.mktmpdir("rubylab-data") #: String
         @variables = benchmark.variables(seed).merge("PORT" => port, "RUBYLAB_DATA" => @data) #: Hash[String, untyped]
         @process = Meters::OutsideProcess.new(launch, @variables, prove: prove)
@@ -114,9 +112,11 @@ module Rubylab
         raise process.failure("will not boot: its server #{Children.describe(@exit.value)}") unless @exit.alive?
         return unless waited
 
-        raise process.failure("will not boot: after #{waited} s, #{@benchmark[:ready]} on 127.0.0.1:$PORT " +
-                              (status ? "still has status #{status}; set `ready:` to a path that works" : "gives no reply"))
+        reply = status ? "still has status #{status}; set `ready:` to a path that works" : "gives no reply"
+        raise process.failure("will not boot: after #{waited} s, #{@benchmark[:ready]} on 127.0.0.1:$PORT #{reply}")
       end
+
+      # @rbs @exit: untyped
     end
   end
 end

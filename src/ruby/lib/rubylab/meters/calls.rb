@@ -80,7 +80,7 @@ module Rubylab
       #: (Array[Toolchain::Launch], untyped, Integer, Random, Float) -> Array[untyped]
       def measure(launches, plan, seed, random, deadline)
         workers = [] #: Array[WorkerProcess]
-        launches.each do |launch|
+        launches.each do |launch| # rubocop:disable Style/MapIntoArray -- those that did start must be stopped
           workers << WorkerProcess.new(launch, @settings.timeout, @benchmark.sources(launch.variant))
         end
         workers.each { |worker| worker.tell(:prepare, job(worker.launch, seed)) }.each(&:answer)

@@ -80,7 +80,8 @@ module Rubylab
         File.write(File.join(folder, "rubylab_exit_report.rb"), "require #{File.join(HOOK, "exit_report").dump}\n")
         options = launch.ruby.cruby? ? "RUBYOPT" : "JRUBY_OPTS"
         { "PATH" => [folder, env["PATH"]].join(File::PATH_SEPARATOR), "RUBYLAB_REPORTS" => folder,
-          "RUBYLIB" => [*env["RUBYLIB"], folder].join(File::PATH_SEPARATOR), "RUBYLAB_REPORT_STATE" => prove ? "1" : nil,
+          "RUBYLIB" => [*env["RUBYLIB"], folder].join(File::PATH_SEPARATOR),
+          "RUBYLAB_REPORT_STATE" => prove ? "1" : nil,
           options => ["-rrubylab_exit_report", *launch.flags, *env[options]].join(" ") }
       end
     end

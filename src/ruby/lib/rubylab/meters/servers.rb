@@ -12,6 +12,8 @@ module Rubylab
       # A backlog must have time to build, or fixed-rate load would hide what it is there to show.
       PACED_BURST_SECONDS = 1.0
       LEAST_MEASURE_SECONDS = 2.0
+      UNEQUAL_REQUESTS = "got other requests than the rest. Build paths and bodies from the scenario's own `rand` " \
+                         "and `pick`, and put what the server hands out, such as a CSRF token, in `headers:`"
 
       #: (Toolchain::Launch, Integer) -> Pilot
       def pilot(launch, seed)
@@ -31,7 +33,7 @@ module Rubylab
         preparation = boots + (action * warmup_actions) + (0.05 * pilots.size)
         measure = @benchmark[:scenario] ? [preparation, LEAST_MEASURE_SECONDS * pilots.size].max : 0
         { rounds: rounds_for(seconds, preparation + measure, nominal: 8.0 * pilots.size), least_seconds: preparation,
-          burst_actions: (BURST_SECONDS * pilots.size / [action, 1e-4].max).ceil.clamp(4, 100) }
+          burst_actions: (BURST_SECONDS * pilots.size).fdiv(Float(action) + 1e-6).ceil.clamp(4, 100) }
       end
 
       #: (Array[Toolchain::Launch], untyped, seed: Integer, random: Random, deadline: Float) -> Array[untyped]
@@ -44,9 +46,6 @@ module Rubylab
           drivers.map(&:record)
         end
       end
-
-      UNEQUAL_REQUESTS = "got other requests than the rest. Build paths and bodies from the scenario's own `rand` and " \
-                         "`pick`, and put what the server hands out, such as a CSRF token, in `headers:`"
 
       private
 
@@ -68,13 +67,11 @@ module Rubylab
       #: (Array[Load::Driver], Integer, Random, Float) -> void
       def load(drivers, actions, random, deadline)
         (1..warmup_actions).each_slice(actions) do |part|
-          drivers.shuffle(random: random).each do
-            _1.burst(part.size, paced: false)
-          end
+          drivers.shuffle(random: random).each { |driver| driver.burst(part.size, paced: false) }
         end
         drivers.each(&:start_measuring)
         actions = (PACED_BURST_SECONDS * @benchmark[:rate] / @benchmark[:clients]).ceil if @benchmark[:rate]
-        (1..).each do |turns|
+        1.step do |turns|
           seconds = drivers.shuffle(random: random).sum { |driver| driver.burst(actions) }
           break if Clock.now + (seconds / 2) > deadline && (turns >= 4 || @benchmark[:rate])
         end

@@ -67,7 +67,7 @@ module Rubylab
       #: (Pilot, Symbol, untyped) -> untyped
       def shared(pilot, figure, factor)
         own = pilot.figures.fetch(figure, 0)
-        @pilots.map { |other| other.figures.fetch(figure, 0) }.select { |other| other.between?(own, own * factor) }.max
+        @pilots.map { |other| other.figures.fetch(figure, 0) }.grep(own..(own * factor)).max
       end
 
       #: (Pilot) -> Hash[Symbol, untyped]

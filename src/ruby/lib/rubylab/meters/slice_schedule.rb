@@ -45,7 +45,7 @@ module Rubylab
           [plan[:settle_calls]] * (plan[:settle_slices] + (plan[:phase_slices] * phase).round)
         end
         orders.each { |worker, sizes| sizes.each { |calls| order(worker, 0, calls) } }
-        orders.each { |worker, sizes| sizes.each { worker.await_slice } }
+        @workers.each { |worker| orders.fetch(worker).size.times { worker.await_slice } }
       end
 
       # The last part, in turns and on the final core. Returns how many slices each worker's warm-up took in all.
@@ -70,7 +70,7 @@ module Rubylab
       def measure(deadline)
         start = Clock.now
         deadline = [deadline, start + @plans.values.sum { |plan| plan[:least_seconds] }].max
-        (1..).each do |turns|
+        1.step do |turns|
           turn(@workers)
           now = Clock.now
           break if now + ((now - start) / turns / 2) >= deadline
@@ -101,8 +101,8 @@ module Rubylab
         # Every process reads the same monotonic clock, so one origin keeps their order.
         @origin ||= columns[:at_us].first #: Integer?
         columns[:at_us] = columns[:at_us].map { |nanoseconds| (nanoseconds - @origin) / 1000 }
-        { variant: worker.launch.name, warmup_slices: warmup, **@plans[worker].slice(:lead_in, :prefault), **report[:usage],
-          slices: { calls: @orders[worker], **columns.select { |_, values| values.first } } }
+        { variant: worker.launch.name, warmup_slices: warmup, **@plans[worker].slice(:lead_in, :prefault),
+          **report[:usage], slices: { calls: @orders[worker], **columns.select { |_, values| values.first } } }
       end
 
       #: (WorkerProcess, String?) -> void

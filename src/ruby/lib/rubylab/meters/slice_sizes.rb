@@ -22,7 +22,7 @@ module Rubylab
         slice = [SLICE_NS, SLICE_CALLS * slowest].max
         lead_in = [SLICE_NS * LEAD_IN_SHARE, LEAD_IN_CALLS * slowest].max
         call_ns.transform_values do |own|
-          shared = [call_ns.values.select { |other| other.between?(own, own * ALIKE) }.max, 0.1].max
+          shared = [call_ns.values.grep(own..(own * ALIKE)).max, 0.1].max
           next { calls: 1.0, lead_in: 0 } if shared >= NO_LEAD_IN_NS
 
           { calls: [slice.fdiv(shared), 2.0].max.round(1), lead_in: [lead_in.fdiv(shared).round, 1].max }

@@ -13,18 +13,30 @@ module Rubylab
       # The interpreter's way down to the benchmark, which is the same under every sample.
       INTERPRETER = /\A(rb_)?vm_(exec|call|sendish|yield|invoke)|\A(rb_yield|invoke_block|\[unknown\]\z)/ #: Regexp
 
-      # The block keeps the worker busy for longer than `seconds`, and returns its nanoseconds per call.
+      # The block keeps the worker busy for a moment, and returns its nanoseconds per call.
       #: (Integer, untyped) { () -> Float } -> Samples
-      def self.record(pid, seconds)
+      def self.record(pid, seconds, &)
         perf = Toolchain::Shell.which("perf") or raise Error, "perf is not installed"
         Dir.mktmpdir("rubylab") do |folder|
           data = File.join(folder, "perf.data")
           # Unwinding by DWARF, since Ruby and its gems are built without frame pointers.
-          Toolchain::Shell.run("perf may not record here",
-                               [perf, "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "999", "--call-graph",
-                                "dwarf,16384", "-p", pid.to_s, "-o", data, "--", "sleep", seconds.to_s])
-          Samples.new(yield).tap { |samples| read(perf, data, samples) }
+          command = [perf, "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "999", "--call-graph",
+                     "dwarf,16384", "-p", pid.to_s, "-o", data, "--", "sleep", seconds.to_s]
+          Samples.new(busy_during(command, &)).tap { |samples| read(perf, data, samples) }
         end
+      end
+
+      # However long perf takes to attach.
+      #: (Array[String]) { () -> Float } -> Float
+      def self.busy_during(command)
+        recorder = Thread.new { Toolchain::Shell.run("perf may not record here", command) }
+        recorder.report_on_exception = false
+        times = [yield]
+        times << yield while recorder.alive?
+        recorder.join
+        times.sum(0.0) / times.size
+      ensure
+        recorder&.kill
       end
 
       #: (String, String, Samples) -> void
@@ -73,12 +85,12 @@ module Rubylab
         places = Toolchain::Shell.run("addr2line failed", [tool, "-e", library, *counts.map do |(_, address), _|
           address
         end]).lines
-        places.zip(counts) do |place, (_, count)|
+        places.zip(counts.map(&:last)) do |place, count|
           file, line = place.match(/\A(.*):(\d+)/)&.captures
-          samples.lines[[file.to_s, line.to_i]] += count if file && File.file?(file)
+          samples.lines[[file.to_s, line.to_i]] += count.to_i if file && File.file?(file)
         end
       end
-      private_class_method :read, :stack, :add_lines
+      private_class_method :busy_during, :read, :stack, :add_lines
     end
   end
 end

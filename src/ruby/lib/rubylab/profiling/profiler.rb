@@ -81,9 +81,7 @@ module Rubylab
 
       #: (WorkerProcess, Integer) -> Samples?
       def native_frames(worker, batch)
-        # perf takes a moment to attach.
-        worker.tell(:spin, batch, ((@seconds + 0.7) * 1e9).to_i)
-        Perf.record(worker.pid, @seconds) { worker.answer }
+        Perf.record(worker.pid, @seconds) { worker.ask(:spin, batch, 100_000_000) }
       rescue Error => e
         note("There are no native frames: #{e.message}\n#{Perf::REMEDY}")
       end
@@ -102,7 +100,8 @@ module Rubylab
           { type: "sampled", name: "#{each[:variant]} (#{each[:frames]})", unit: "nanoseconds", startValue: 0,
             endValue: weights.sum, samples: each[:samples].stacks.keys.map { frames.values_at(*_1) }, weights: weights }
         end
-        { "$schema": "https://www.speedscope.app/file-format-schema.json", name: @benchmark.name, exporter: "rubylab@#{VERSION}",
+        { "$schema": "https://www.speedscope.app/file-format-schema.json", name: @benchmark.name,
+          exporter: "rubylab@#{VERSION}",
           shared: { frames: frames.keys.map { |name| { name: name } } }, profiles: profiles,
           rubylab: { notes: @notes, profiles: taken.map { |each| each.except(:samples) } } }
       end

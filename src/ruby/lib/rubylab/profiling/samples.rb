@@ -39,8 +39,9 @@ module Rubylab
         end.uniq
         places.filter_map do |file, line|
           text = text_at(file.to_s, line.to_i, sources) or next
-          { file: file.to_s.split("/").last(3).join("/").delete_prefix("/").sub(%r{.*/escape-\h+/}, "escape/"), line: line,
-            text: Text.printable(text.rstrip.gsub("\t", "    ")), share: lines[[file.to_s, line.to_i]].fdiv(total).round(4) }
+          share = lines[[file.to_s, line.to_i]].fdiv(total).round(4)
+          { file: file.to_s.split("/").last(2).join("/"), line: line, share: share,
+            text: Text.printable(text.rstrip.gsub("\t", "    ")) }
         end
       end
 

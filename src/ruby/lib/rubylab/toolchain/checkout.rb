@@ -34,7 +34,7 @@ module Rubylab
                            ["git", "rev-parse", "--verify", "--end-of-options", "#{ref}^{commit}"], chdir: repository)
         archive = File.join(scratch, "tree.tar")
         Shell.run("cannot read #{origin}", ["git", "archive", "--output", archive, commit.strip], chdir: repository)
-        tree = FileUtils.mkdir(File.join(scratch, "tree")).fetch(0)
+        tree = File.join(scratch, "tree").tap { |path| Dir.mkdir(path) }
         Shell.run("cannot unpack #{origin}", ["tar", "-xf", archive], chdir: tree)
         tree
       end
@@ -62,11 +62,7 @@ module Rubylab
             FileUtils.mkdir_p(File.dirname(File.join(copy, file)))
             FileUtils.cp(File.join(@folder, file), File.join(copy, file))
           end
-          if Shell.which("git")
-            [%w[git init --quiet], %w[git add --all --force]].each do
-              Shell.run("git failed", _1, chdir: copy)
-            end
-          end
+          Shell.run("git failed", ["sh", "-c", "git init -q && git add -Af"], chdir: copy) if Shell.which("git")
           ruby.gem("#{self} will not build as a gem", ["build", "--force", spec], chdir: copy)
           yield File.join(copy, Dir.glob("*.gem", base: copy).fetch(0))
         end

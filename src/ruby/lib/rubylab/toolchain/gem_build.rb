@@ -31,7 +31,7 @@ module Rubylab
       def self.install(ruby, folder, label, what, options)
         common = ["install", "--no-document", "--no-user-install", "--install-dir"]
         ruby.gem("#{label} will not install",
-                 [*common, folder, "--ignore-dependencies", *what, *(options.any? ? ["--", *options] : nil)])
+                 [*common, folder, "--ignore-dependencies", *what, "--", *options])
         new(folder, "").dependencies.each do |name, requirements|
           next if ruby.run("",
                            ["-e", "print Gem::Dependency.new(*ARGV).matching_specs.any?", name,

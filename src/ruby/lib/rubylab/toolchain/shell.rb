@@ -11,8 +11,8 @@ module Rubylab
   module Toolchain
     # Runs build tools. They keep the user's proxies and mirrors, but not the Ruby set-up of this process.
     module Shell
-      INHERITED_RUBY = /\A(RUBYOPT|RUBYLIB|RUBYGEMS_GEMDEPS|GEM_(HOME|PATH)|BUNDLER_.*|BUNDLE_(GEMFILE|BIN_PATH|LOCKFILE)|
-                          GIT_(DIR|INDEX_FILE|WORK_TREE)|MAKEFLAGS|(C|CPP|CXX|LD)FLAGS)\z/x #: Regexp
+      INHERITED_RUBY = /\A(RUBYOPT|RUBYLIB|RUBYGEMS_GEMDEPS|GEM_(HOME|PATH)|BUNDLER_.*|MAKEFLAGS|
+                          BUNDLE_(GEMFILE|BIN_PATH|LOCKFILE)|GIT_(DIR|INDEX_FILE|WORK_TREE)|(C|CPP|CXX|LD)FLAGS)\z/x #: Regexp
       TELLING = /error|fatal|cannot|could not|not found|no such|invalid|requires|does not exist/i #: Regexp
 
       # Returns the command's standard output. On failure, the Error starts with `failure`.

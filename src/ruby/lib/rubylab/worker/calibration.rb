@@ -12,8 +12,7 @@ module Rubylab
       LEAST_NS = 25_000_000
       # A fault takes some microseconds, so fewer than one in this time is about a hundredth of the cost.
       NS_PER_FAULT = 200_000
-      # For a clock that does not move.
-      MOST_BATCHES = 1000
+      LARGEST_BATCH = 1 << 20
 
       # The best of the batches, so that a pause or a JIT's first calls do not shrink the slices.
       attr_reader :call_ns #: Float
@@ -44,8 +43,12 @@ module Rubylab
         @spent = 0
         @needed = LEAST_NS #: Integer
         size = 1
-        MOST_BATCHES.times do
-          size *= 2 if batch(size) < BATCH_NS / 2 && size < 1 << 20
+        loop do
+          took = batch(size)
+          # A clock that does not move would never end this.
+          break if took.zero? && size == LARGEST_BATCH
+
+          size *= 2 if took < BATCH_NS / 2 && size < LARGEST_BATCH
           break if @spent >= @needed || @spent >= most_ns || (block_given? && yield)
         end
       end

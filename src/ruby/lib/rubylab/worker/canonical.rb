@@ -27,7 +27,8 @@ module Rubylab
 
       #: () -> void
       def initialize
-        @ancestors = {}.compare_by_identity #: untyped
+        @ancestors = {} #: untyped
+        @ancestors.compare_by_identity
       end
 
       #: (untyped) -> String
@@ -74,10 +75,10 @@ module Rubylab
       def contents(object)
         return write(object.to_h) if object.is_a?(Struct)
         return object.to_r.to_s if object.is_a?(Time)
-        return object.map { |item| write(item) }.sort.join(", ") if object.class.name == "Set"
+        return object.map { |item| write(item) }.sort.join(", ") if defined?(Set) && object.is_a?(Set)
 
-        names = object.is_a?(Module) ? nil : object.instance_variables
-        return object.inspect.b.gsub(/0x\h{6,}/n, "") if names.nil? || names.empty?
+        names = object.instance_variables
+        return object.inspect.b.gsub(/0x\h{6,}/n, "") if names.empty? || object.is_a?(Module)
 
         write(names.map { |name| [name, object.instance_variable_get(name)] }.to_h)
       end

@@ -30,7 +30,8 @@ module Rubylab
         job.config(arguments.first.is_a?(Hash) ? arguments.first : { time: arguments[0], warmup: arguments[1] })
         block.call(job)
         on_job.call(job)
-        Report.new([], [])
+        nothing = [] #: Array[untyped]
+        Report.new(nothing, nothing)
       end
 
       #: () -> void

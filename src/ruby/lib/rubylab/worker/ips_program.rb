@@ -50,7 +50,7 @@ module Rubylab
 
       #: () -> untyped
       def value
-        return TOPLEVEL_BINDING.eval("->() { #{@action}\n}").call if @action.is_a?(String)
+        return TOPLEVEL_BINDING.dup.eval(@action) if @action.is_a?(String)
 
         counted? ? @action.call(1) : @action.call
       end

@@ -49,7 +49,8 @@ module Rubylab
 
       #: () -> Array[untyped]?
       def self.allocators
-        maps&.scan(%r{/lib(#{ALLOCATORS})[^/]*\.so}o)&.flatten&.uniq
+        text = maps
+        text.scan(%r{/lib(#{ALLOCATORS})[^/]*\.so}o).flatten.uniq if text
       end
 
       #: () -> String?
@@ -59,8 +60,8 @@ module Rubylab
 
       #: () -> Array[untyped]
       def self.gems
-        specs = defined?(Gem) ? Object.const_get(:Gem).loaded_specs.values : nil
-        Array(specs).map { |spec| { name: spec.name, version: spec.version.to_s, folder: spec.full_gem_path } }
+        specs = defined?(Gem) ? Object.const_get(:Gem).loaded_specs.values : [] #: Array[untyped]
+        specs.map { |spec| { name: spec.name, version: spec.version.to_s, folder: spec.full_gem_path } }
       end
 
       # VmHWM is this process's own. `ru_maxrss` would start from the size of its parent.

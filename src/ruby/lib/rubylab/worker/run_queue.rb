@@ -8,9 +8,6 @@ module Rubylab
       SLEEPS = "\nvoluntary_ctxt_switches:\t".b.freeze #: String
       DIGITS = (48..57).freeze #: Range[Integer]
 
-      # @rbs @sleeps: Integer
-      # @rbs @waited: Integer
-
       #: () -> void
       def initialize
         paths = %w[status schedstat].map { |name| "/proc/thread-self/#{name}" }
@@ -71,6 +68,9 @@ module Rubylab
         end
         value
       end
+
+      # @rbs @sleeps: Integer
+      # @rbs @waited: Integer
     end
   end
 end

@@ -8,6 +8,7 @@ require_relative "stopwatch"
 
 $LOAD_PATH.unshift(File.expand_path("../..", __dir__))
 
+# Of the gem, a worker has only its payloads.
 module Rubylab
   autoload :Payloads, File.expand_path("../payloads.rb", __dir__)
 
