@@ -34,7 +34,8 @@ def standard(value: float, unit: str) -> tuple[float, str]:
 
 def is_rate(text: str) -> bool:
     """Whether a unit or a column's name speaks of work per second."""
-    return bool(re.search(r"/s(ec)?\b|per[ _]sec|throughput|(^|[\W_])([fiqr]ps|req_s)($|[\W_])", text, re.IGNORECASE))
+    per_time = r"/(m?s|sec|second|min|minute)\b|per[ _](sec|min)|throughput"
+    return bool(re.search(per_time + r"|(^|[\W_])([fiqrt]ps|rpm|req_s)($|[\W_])", text, re.IGNORECASE))
 
 
 def better(metric: str, unit: str) -> str:

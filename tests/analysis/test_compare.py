@@ -163,3 +163,17 @@ def test_swapping_the_sides_mirrors_the_answer(a, b):
 def test_people_are_shown_a_factor_with_its_interval():
     row = {"ratio": 1 / 1.88, "low": 1 / 1.92, "high": 1 / 1.85, "unit": "s", "better": "lower"}
     assert wording.change(row) == "1.88x faster (95% CI 1.85-1.92)"
+
+
+def test_the_direction_is_checked_and_seeds_count_beside_zeros():
+    assert one(frame_of(a=A, b=2 * B).assign(better="Lower"))["verdict"] == "regressed"
+    assert one(frame_of(a=A, b=2 * B).assign(metric="load", unit="req/min"))["verdict"] == "improved"
+    with pytest.raises(InputError, match="lower or higher"):
+        one(frame_of(a=A, b=B).assign(better="smaller"))
+    zeros = frame_of(a=[0, *A[1:]], b=B).assign(metric="gc_time", unit="s", seed=lambda rows: rows["round"] % 4)
+    assert one(zeros)["n"] == 4
+
+
+def test_benchmarks_at_the_floor_stay_out_of_the_mean():
+    frame = pd.concat([frame_of("empty", a=A, b=2 * A).assign(floor=100), frame_of("real", a=A, b=A)])
+    assert stats.geometric_mean(rubylab.compare(frame))["ratio"].tolist() == [1]

@@ -252,3 +252,33 @@ def test_the_size_limit_holds_after_unpacking(lab, monkeypatch):
     monkeypatch.setattr(document, "MAX_BYTES", 2**20)
     with pytest.raises(InputError, match="limit of 1 MiB"):
         rubylab.load(lab.write("bomb.gz", gzip.compress(b" " * 2**21)))
+
+
+def test_one_names_files_with_different_labels_are_different_benchmarks(lab):
+    for side, factor in [("old", 1), ("new", 2)]:
+        for label, rate in [("parse", 10), ("generate", 700)]:
+            lab.write(f"{side}/{label}.json", json.dumps([{"name": label, "ips": rate * factor}]))
+    table = rubylab.compare(rubylab.load(f"old={lab.folder}/old", f"new={lab.folder}/new"))
+    assert table[["benchmark", "ratio", "n"]].values.tolist() == [["generate", 0.5, 1], ["parse", 0.5, 1]]
+
+
+def test_an_item_reprinted_from_a_saved_file_is_no_new_run(lab):
+    rates = {"a": 4000, "b": 2000, "c": 1000}
+    for count, label in enumerate(rates, 1):
+        comparison = "".join(f"{name}: {rates[name]}.0 i/s\n" for name in list(rates)[:count])
+        lab.write(f"{label}.txt", f"{label} {rates[label] // 1000}.000k (± 1.0%) i/s\nComparison:\n{comparison}")
+    assert rubylab.load(lab.folder)["variant"].tolist() == ["a", "b", "c"]
+    assert rubylab.load(lab.folder / "c.txt")["variant"].tolist() == ["c", "a", "b"]
+
+
+def test_pairs_across_csv_files_go_by_the_rounds_own_labels(lab):
+    old = lab.write("old.csv", "variant,round,value\nx,mon,1\nx,tue,10\n")
+    new = lab.write("new.csv", "variant,round,value\nx,tue,20\nx,mon,2\n")
+    assert rubylab.compare(rubylab.load(f"a={old}", f"b={new}", paired=True))["high"][0] == pytest.approx(2)
+    days = lab.write("1.csv", CSV), lab.write("2.csv", CSV.replace("0.5", "0.6"))
+    assert rubylab.compare(rubylab.load(*days, paired=True))["n"][0] == 4
+
+
+def test_a_dot_that_may_group_thousands_is_refused(lab):
+    with pytest.raises(InputError, match=r"file:3: '1\.020' may be"):
+        rubylab.load(lab.write("file", "variant;value\na;980\nb;1.020\n"))

@@ -68,3 +68,10 @@ def test_a_broken_script_or_flag_is_named(lab):
     for flags, words in [([], "no_such_gem"), (["--variant=a:gem=json"], "gem=json@2.7.2")]:
         done = lab.command("run", "script.rb", *flags)
         assert done.returncode == 2 and words in done.stderr
+
+
+def test_reports_are_matched_by_label_where_a_variant_has_more(lab):
+    script = """Benchmark.ips { |x| x.report("extra") { [[], []] } if ENV["MORE"]; x.report("common") { [] } }"""
+    lab.write("script.rb", script)
+    (row,) = lab.measure("--variant=a", "--variant=b:env=MORE=1", "--metric=allocations", file="script.rb")
+    assert (row["benchmark"], row["ratio"]) == ("common", 1)

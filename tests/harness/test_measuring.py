@@ -267,3 +267,14 @@ def test_doctor_checks_the_set_up_and_names_a_visible_change(lab):
     done = lab.command("doctor")
     assert done.returncode == 0
     assert "ok       jemalloc" in done.stdout and "can see a change of about" in done.stdout
+
+
+def test_linked_data_and_shared_settings_are_no_obstacle(lab):
+    graph = "Node = Struct.new(:links); nodes = Array.new(200) { Node.new }; nodes.each { _1.links = nodes.sample(3) }"
+    lab.study(
+        f"""s.variant "env"; s.variant "postgres", env: {{ "OWN" => "file://#{{Dir.home}}/x" }}
+        s.benchmark "x", setup: "{graph}; ENV.fetch('ALL')", code: {{ env: "nodes[0]", postgres: "nodes.first" }}""",
+        'env: { "ALL" => "1" }',
+    )
+    row = lab.measure(env={"DB_PASSWORD": "postgres"})[0]
+    assert (row["candidate"], row["n"]) == ("postgres", 2) and "file://{{home}}/x" in lab.result.read_text()

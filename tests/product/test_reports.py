@@ -112,3 +112,11 @@ def test_a_large_report_stays_small(lab):
     lab.write("runs.csv", "\n".join(["benchmark,variant,value", *rows]))
     assert lab.command("report", "runs.csv", "-o", "report.html").returncode == 0
     assert (lab.folder / "report.html").stat().st_size < 3e6
+
+
+def test_a_report_names_no_home_folder(lab):
+    path = lab.write("home/someone/runs.csv", "variant,unit,value\na,s,1\nb,ms,500\n")
+    lab.folder = lab.write("elsewhere/.keep", "").parent
+    assert lab.command("report", path, "-o", "report.md", env={"HOME": str(path.parent)}).returncode == 0
+    text = (lab.folder / "report.md").read_text()
+    assert "someone" not in text and "~/runs.csv:3" in text

@@ -8,6 +8,7 @@ import matplotlib as mpl
 
 from rubylab.cli.compare import exit_status
 from rubylab.errors import InputError
+from rubylab.readers.inputs import split_input
 from rubylab.report import sections
 from rubylab.report.outline import Report
 from rubylab.report.writers import writer_for
@@ -38,8 +39,12 @@ def main(arguments: Namespace) -> int:
 
 
 def _without_home(given: str) -> str:
-    """Reports get published, so a path under the working folder is named from there."""
-    return given.replace(f"{Path.cwd()}/", "") if Path.cwd() != Path("/") else given
+    """Reports get published, so a path is named from the working folder or from ~."""
+    name, pattern = split_input(given)
+    for folder, start in [(Path.cwd(), ""), (Path.home(), "~/")]:
+        if pattern.startswith(f"{folder}/"):
+            return f"{name}=" * (name is not None) + start + pattern.removeprefix(f"{folder}/")
+    return given
 
 
 def _command(arguments: Namespace) -> list[str]:

@@ -14,7 +14,7 @@ def main(arguments: Namespace) -> int:
     flags += [f"--variant={variant}" for variant in arguments.variant]
     flags += [f"--{switch}" for switch in ("resume", "overwrite", "yes") if given[switch]]
     flags += [f"--baseline={arguments.baseline}"] if arguments.baseline else []
-    status, path = harness.call("rubylab-measure", [*flags, "--print-path", "--", arguments.study])
+    status, path = harness.call("rubylab-measure", [*flags, "--print-path", "--", os.path.expanduser(arguments.study)])
     if status:
         return status
 

@@ -2,6 +2,7 @@
 
 import re
 
+from rubylab.errors import InputError
 from rubylab.readers.document import Document
 
 _CELL = re.compile(r"(?P<digits>[+-]?[\d.,]*\d[\d.,]*(?:[eE][+-]?\d+)?) ?(?P<unit>[^\W\d_][\w/]*)?")
@@ -38,8 +39,14 @@ def _decimal_mark(document: Document, parts: list[tuple[int, str, str]], delimit
         if marks and not re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", digits):
             return str(marks[0])
     # Every mark could be a decimal mark or a thousands separator. Semicolons come from decimal-comma locales.
+    dotted = [(line, digits) for line, digits, _ in parts if "." in digits]
+    if delimiter == ";" and 0 < len(dotted) < len(parts):
+        raise _ambiguous(document, *dotted[0])
     doubtful = next(((line, digits) for line, digits, _ in parts if "," in digits), None)
     if doubtful and delimiter != ";":
-        line, digits = doubtful
-        raise document.error(line, f"{digits!r} may be a decimal or thousands; write a decimal point and no separators")
+        raise _ambiguous(document, *doubtful)
     return "," if doubtful else "."
+
+
+def _ambiguous(document: Document, line: int, digits: str) -> InputError:
+    return document.error(line, f"{digits!r} may be a decimal or thousands; save it with commas and a decimal point")

@@ -29,8 +29,8 @@ _SPACES = str.maketrans("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\t", "   ")
 
 
 class Document:
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        self.name = name or str(path)
         self.stem = re.sub(r"(\.(gz|txt|log|json|csv|tsv|md|ya?ml|out|bench))+$", "", path.name, flags=re.IGNORECASE)
         self.warnings: list[str] = []
         self.json_error: InputError | None = None

@@ -54,7 +54,8 @@ def read(document: Document) -> Reading | None:
             run.invalid = f"{document.place(cell.line)}: {cell.job!r} failed on {cell.executable or 'its Ruby'}"
         runs.append(run)
     executables = list(dict.fromkeys(cell.executable for cell in cells))
-    return Reading(f"benchmark-driver {kind}", runs, {"executables": executables})
+    environments = {run.variant: {"ruby": executables[0]} for run in runs if alone and executables[0]}
+    return Reading(f"benchmark-driver {kind}", runs, {"executables": executables}, environments)
 
 
 def _record(document: Document) -> list[_Cell]:

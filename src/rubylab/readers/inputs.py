@@ -36,23 +36,23 @@ def read_all(
 ) -> list[tuple[str | None, Reading]]:
     """Each file's reading, with the variant name that the user gave it."""
     readings: list[tuple[str | None, Reading]] = []
-    seen: dict[tuple[str | None, bytes], Path] = {}
+    seen: dict[tuple[str | None, bytes], str] = {}
     for given in inputs:
         name, pattern = split_input(given)
         before = len(readings) + len(warnings)
         for path, was_named in _paths(pattern):
-            document = Document(path)
+            document = Document(path, str(path).replace(str(Path.home()), "~", pattern.startswith("~")))
             key = name, hashlib.sha1(document.utf8, usedforsecurity=False).digest()
             if key in seen:
-                warnings.append(f"{path} is a copy of {seen[key]} and was read once.")
+                warnings.append(f"{document.name} is a copy of {seen[key]} and was read once.")
                 continue
             try:
                 readings.append((name, read_one(document, options)))
-                seen[key] = path
+                seen[key] = document.name
             except UnknownFormatError:
                 if was_named:
                     raise
-                warnings.append(f"{path} is not a result in a known format and was passed over.")
+                warnings.append(f"{document.name} is not a result in a known format and was passed over.")
         if len(readings) + len(warnings) == before or not readings:
             raise InputError(f"{pattern} holds no result in a known format")
     if not readings:

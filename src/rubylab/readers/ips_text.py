@@ -24,6 +24,7 @@ class _Report:
     headings: Headings
     rates: dict[str, Printed] = field(default_factory=dict)
     warmed: dict[str, int] = field(default_factory=dict)  # label -> line
+    reprinted: dict[str, float] = field(default_factory=dict)
 
 
 def read(document: Document) -> Reading | None:
@@ -34,7 +35,10 @@ def read(document: Document) -> Reading | None:
     warnings: list[str] = []
     reports = _reports(document, warnings)
     found = [
-        (report.headings, Run(None, label, [Value("time", "s", 1 / rate.value)]))
+        (
+            report.headings,
+            Run(None, label, [Value("time", "s", 1 / rate.value)], reprinted_within=report.reprinted.get(label)),
+        )
         for report in reports
         for label, rate in report.rates.items()
     ]
@@ -42,7 +46,10 @@ def read(document: Document) -> Reading | None:
     if lost:
         raise document.error(lost[0][0], f"{lost[0][1]!r} warms up here but has no result; the text is truncated")
     runs = place_runs(found)
-    if max(Counter((run.benchmark, run.variant) for run in runs).values(), default=0) > 1:
+    if (
+        max(Counter((run.benchmark, run.variant) for run in runs if run.reprinted_within is None).values(), default=0)
+        > 1
+    ):
         warnings.append(
             f"{document.name} repeats its labels, and each report was taken as another run of the same code. "
             'If they are different things, put a heading ("== name", or "Before" and "After") above each.'
@@ -110,7 +117,7 @@ def _take_comparison(
     label, rate = match["label"].strip(), Printed.parse(match["rate"])
     if label not in report.rates:
         document.positive(rate.value, f"the rate of {label!r}", number)
-        report.rates[label] = rate
+        report.rates[label], report.reprinted[label] = rate, 2 * rate.slack / rate.value
     elif report.rates[label].agrees_with(rate):
         report.rates[label] = report.rates[label].sharpened(rate)
     else:

@@ -12,6 +12,7 @@ MACHINE_FACTS = ("host", "cpu", "cores", "kernel", "mitigation ", "compiler", "c
 def merge(named: list[tuple[str | None, Reading]], warnings: list[str]) -> list[Reading]:
     named = _without_repeats(named, warnings)
     readings = [reading for _, reading in named]
+    _drop_reprints(readings)
     _name_cohorts([reading for name, reading in named if name is None and reading.cohort])
     _apply_names([(name, reading) for name, reading in named if name is not None])
     _name_benchmarks(readings)
@@ -47,6 +48,24 @@ def _same_run(one: Reading, other: Reading) -> bool:
     )
 
 
+def _drop_reprints(readings: list[Reading]) -> None:
+    """With `save!`, each log's comparison prints the earlier items again, and they are no new runs."""
+    known = defaultdict[str, list[float]](list)
+    for run in (run for reading in readings for run in reading.runs if run.reprinted_within is None):
+        known[run.variant].append(run.values[0].value)
+
+    def is_new(run: Run) -> bool:
+        if run.reprinted_within is None:
+            return True
+        value = run.values[0].value
+        seen = any(math.isclose(value, other, rel_tol=run.reprinted_within + 6e-4) for other in known[run.variant])
+        known[run.variant].append(value)
+        return not seen
+
+    for reading in readings:
+        reading.runs = [run for run in reading.runs if is_new(run)]
+
+
 def _rename(reading: Reading, name: str) -> None:
     merged: dict[str, str] = {}
     for variant, facts in reading.environments.items():
@@ -70,8 +89,11 @@ def _name_cohorts(readings: list[Reading]) -> None:
 
 
 def _apply_names(named: list[tuple[str, Reading]]) -> None:
-    """NAME=GLOB. Where files have several variants of their own, those become benchmarks."""
-    fold = any(len({run.variant for run in reading.runs}) > 1 for _, reading in named)
+    """NAME=GLOB. Where one name's files have several labels, those become benchmarks."""
+    labels = defaultdict[str, set[str]](set)
+    for name, reading in named:
+        labels[name].update(run.variant for run in reading.runs if run.labelled)
+    fold = any(len(own) > 1 for own in labels.values())
     for name, reading in named:
         for run in reading.runs if fold else []:
             run.benchmark = f"{run.benchmark} / {run.variant}" if run.benchmark else run.variant

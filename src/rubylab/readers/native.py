@@ -105,7 +105,9 @@ def _fill_unmeasured(runs: list[Run]) -> None:
     metrics = {value.metric: value._replace(value=math.nan, warning=None) for run in runs for value in run.values}
     for run in (run for run in runs if not run.values):
         run.values = list(metrics.values()) or [NO_TIME]
-        run.invalid = run.invalid or f'variant "{run.variant}" was not timed, since no other was left to compare it with'
+        run.invalid = (
+            run.invalid or f'variant "{run.variant}" was not timed, since no other was left to compare it with'
+        )
 
 
 def _left_out(records: dict[str, list[Record]]) -> list[str]:

@@ -38,7 +38,7 @@ def read(document: Document) -> Reading | None:
     if not runs:
         raise document.error(None, "holds neither request times nor boot times")
     for run in runs:
-        run.seed = seed
+        run.seed, run.labelled = seed, False
     metadata = {key: value for key, value in data.items() if key not in ("requests", "warmup", "startup")}
     metadata["settings"] = data["settings"] | {"random_seed": seed}
     cohort = {key: facts.get(key, "None") for key in COHORT_KEYS}

@@ -47,6 +47,10 @@ class Run:
     warnings: list[str] = field(default_factory=list)
     invalid: str | None = None
     series: list[Series] = field(default_factory=list)
+    # False where `variant` is only the file's name or a Ruby's version.
+    labelled: bool = True
+    # Set where the value was only reprinted from an earlier run: the share by which rounding may have moved it.
+    reprinted_within: float | None = None
 
 
 @dataclass

@@ -40,4 +40,4 @@ def _run(document: Document, number: int, label: str, row: re.Match[str]) -> Run
     real, total = (float(row[name].replace(",", ".")) for name in ("real", "total"))
     document.positive(real, "the real time", number)
     values = [Value("time", "s", real), Value("cpu_time", "s", total)]
-    return Run(None, label.removesuffix(":") or document.stem, values)
+    return Run(None, label.removesuffix(":") or document.stem, values, labelled=bool(label))

@@ -47,11 +47,13 @@ def read(document: Document, options: Options) -> Reading | None:
     numbers = parse_column(document, cells, delimiter)
     reading = Reading("CSV", [], {"columns": names, "title": document.text.split("\n")[: header_line - 1]})
     rounds = _round_numbers([row.get("round", "") for _, row in rows])
+    # A file with several variants holds whole rounds. Files of one variant each pair with one another.
+    scope = document.name if len({row["variant"] for _, row in rows}) > 1 else ""
     spellings: dict[tuple[str | None, str], tuple[str, str]] = {}
     for (line, row), (number, suffix), skip in zip(rows, numbers, failed, strict=True):
         written = suffix or row.get("unit") or options.unit or _unit_in(value_title)
         value = _value(document, line, row, math.nan if skip else number, written, value_title)
-        run = _run(row, value, rounds.get(row.get("round", "")), options.paired)
+        run = _run(row, value, rounds.get(row.get("round", "")), scope if options.paired else None)
         first = spellings.setdefault((run.benchmark, value.metric), (written.lower(), value.unit))
         if first[1] != value.unit or bool(first[0]) != bool(written):
             raise document.error(line, f"mixed units: {written or 'none'!r} here, {first[0] or 'none'!r} above")
@@ -162,9 +164,11 @@ def _round_numbers(labels: list[str]) -> dict[str, int]:
     return {label: number for number, label in enumerate(distinct)}
 
 
-def _run(row: Row, value: Value, number: int | None, paired: bool) -> Run:
+def _run(row: Row, value: Value, number: int | None, pair_scope: str | None) -> Run:
     run = Run(row.get("benchmark"), row["variant"], [value], number, row.get("seed") or None)
-    run.pair = f"{run.seed or ''}/{number}" if paired and number is not None else row.get("pair") or None
+    run.pair = row.get("pair") or None
+    if pair_scope is not None and number is not None:
+        run.pair = f"{pair_scope}/{run.seed or ''}/{number if row['round'].isdigit() else row['round']}"
     run.host, run.invalid = row.get("host") or None, row.get("invalid") or None
     run.warnings = [row["warning"]] if row.get("warning") else []
     run.floor = float(row["floor"]) if re.fullmatch(r"\d+\.?\d*(e-?\d+)?", row.get("floor", "")) else math.nan

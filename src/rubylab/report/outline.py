@@ -97,6 +97,9 @@ class Report:
             )
             parts += [Part("Seeds", plots.seeds, ("frame",), baseline | {"benchmark": name}) for name in seeded]
         memory = [name for name in MEMORY_METRICS if name in set(frame["metric"]) - set(self.comparisons["metric"])]
+        # JRuby counts no allocations, which can leave a metric with one variant.
+        shared = frame.groupby(["metric", "benchmark"])["variant"].nunique().groupby("metric").max() > 1
+        memory = [name for name in memory if shared[name]]
         # A large study gets one figure of this size, or the report would be slow and long.
         if memory and len(self.comparisons) <= 24:
             parts += [Part("Memory", plots.forest, ("frame",), self.judging | {"metric": name}) for name in memory]

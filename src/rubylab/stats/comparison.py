@@ -20,6 +20,7 @@ FIELDS = (
 )
 # Code that takes no more than this is mostly our loop: a multiple of the empty loop, and about one method call.
 FLOOR_FACTOR, FLOOR_SLACK = 2.5, 2e-9
+NO_WINNER = "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
 
 
 def compare(
@@ -54,10 +55,7 @@ def _contrast_row(contrast: Contrast, method: str, margin: float) -> dict[str, A
     if contrast.invalid:
         row |= {"verdict": "invalid", "warnings": contrast.invalid}
     elif len(at_floor) == 2:
-        floor = (
-            "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
-        )
-        row |= {"verdict": "inconclusive", "warnings": [floor]}
+        row |= {"verdict": "inconclusive", "warnings": [NO_WINNER]}
     elif at_floor:
         row["warnings"].append(
             f'variant "{at_floor[0]}" is at the harness\'s floor, so the ratio understates the change.'
@@ -106,7 +104,7 @@ def geometric_mean(comparisons: pd.DataFrame) -> pd.DataFrame:
     margin = comparisons.attrs.get("margin", DEFAULT_MARGIN)
     rows = []
     for _, family in comparisons.groupby(["metric", "baseline"], sort=False):
-        usable = family[family["ratio"] > 0]
+        usable = family[(family["ratio"] > 0) & ~family["warnings"].map(lambda notes: NO_WINNER in notes)]
         counts = usable.groupby("benchmark")["candidate"].transform("size")
         common = usable[counts == usable["candidate"].nunique()]
         left_out = [name for name in family["benchmark"].unique() if name not in set(common["benchmark"])]
@@ -118,7 +116,9 @@ def geometric_mean(comparisons: pd.DataFrame) -> pd.DataFrame:
             found = Estimate.from_logs(shift, len(own), "geometric mean")
             labels = {name: own[name].iloc[0] for name in ("metric", "unit", "better", "baseline", "candidate")}
             row = _row(labels | {"benchmark": "geometric mean"}, math.nan, math.nan, found, margin)
-            notes = [f"The geometric mean leaves out {', '.join(left_out)}, which not every variant has."]
+            notes = [
+                f"The geometric mean leaves out {', '.join(left_out)}, which lack a usable ratio for some variant."
+            ]
             rows.append(row | {"warnings": notes if left_out else []})
     return _table(rows, margin, [])
 

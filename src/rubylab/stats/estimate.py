@@ -1,6 +1,7 @@
 """From a contrast to a ratio with its interval. Chooses the test that the data can bear, and says which."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -55,6 +56,8 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
             )
         return exact
     found = _on_logs(contrast, METHODS[method]) if contrast.positive else _on_differences(contrast, METHODS[method])
+    if "seed means" in found.method and found.n < 4:
+        found.warnings.append(f"The interval rests on {found.n} seed means and so is wide; use 5 seeds or more.")
     if math.isnan(found.low) and not found.sign and base:
         found.warnings.append(
             f"{found.method} cannot give a 95% interval from so few runs; run 6 or more, or use the t method."
@@ -62,36 +65,31 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
     return found
 
 
-def _shift(method: Method, ours: Floats, theirs: Floats, paired: bool) -> tuple[Shift, str]:
-    return (
-        (method.paired(theirs - ours), method.paired_name)
-        if paired
-        else (method.unpaired(ours, theirs), method.unpaired_name)
-    )
+def _shift(contrast: Contrast, method: Method, scale: Callable[[Floats], Floats]) -> tuple[Shift, int, str]:
+    """The shift on that scale, the number of replicates behind it, and the test's name."""
+    sides, seeds = (contrast.baseline, contrast.candidate), contrast.crossed_seeds
+    ours, theirs = (scale(side.values) for side in sides)
+    if len(seeds) not in (0, len(ours), len(theirs)):
+        # Rounds of one seed share its data, so a claim about other data can rest only on the seeds.
+        ours, theirs = (np.array([scale(side.values[side.seeds == seed]).mean() for seed in seeds]) for side in sides)
+        return method.paired(theirs - ours), len(seeds), f"{method.paired_name} on seed means"
+    if contrast.paired:
+        return method.paired(theirs - ours), len(ours), method.paired_name
+    return method.unpaired(ours, theirs), min(len(ours), len(theirs)), method.unpaired_name
 
 
 def _on_logs(contrast: Contrast, method: Method) -> Estimate:
-    sides, seeds = (contrast.baseline, contrast.candidate), contrast.crossed_seeds
-    ours, theirs = (np.log(side.values) for side in sides)
-    if len(seeds) in (0, len(ours), len(theirs)):
-        shift, name = _shift(method, ours, theirs, contrast.paired)
-        return Estimate.from_logs(shift, min(len(ours), len(theirs)), name)
-    # Rounds of one seed share its data, so a claim about other data can rest only on the seeds.
-    ours, theirs = (np.array([np.log(side.values[side.seeds == seed]).mean() for seed in seeds]) for side in sides)
-    found = Estimate.from_logs(method.paired(theirs - ours), len(seeds), f"{method.paired_name} on seed means")
-    if len(seeds) < 4:
-        found.warnings.append(f"The interval rests on {len(seeds)} seed means and so is wide; use 5 seeds or more.")
-    return found
+    return Estimate.from_logs(*_shift(contrast, method, np.log))
 
 
 def _on_differences(contrast: Contrast, method: Method) -> Estimate:
     """Zeros have no logarithm, so the difference is tested, and shown against the baseline's mean."""
-    ours, theirs = contrast.baseline.values, contrast.candidate.values
-    shift, name = _shift(method, ours, theirs, contrast.paired)
+    ours = contrast.baseline.values
+    shift, n, name = _shift(contrast, method, np.asarray)
     ratio, low, high = (
         max(1 + end / ours.mean(), 0) if ours.any() and not math.isnan(end) else math.nan for end in shift[:3]
     )
-    found = Estimate(ratio, low, high, shift.p, n=min(len(ours), len(theirs)), method=f"{name} on differences")
+    found = Estimate(ratio, low, high, shift.p, n=n, method=f"{name}, of differences")
     found.sign = (shift.low > 0) - (shift.high < 0)
     if contrast.unit not in units.COUNTS:
         found.warnings.append(

@@ -90,7 +90,7 @@ def client_totals(samples: pd.DataFrame) -> pd.DataFrame:
 
 def throughput(totals: pd.DataFrame) -> pd.DataFrame:
     """From `client_totals` to a frame for `compare`: each run's requests over the time of its slowest client."""
-    keys = [name for name in ("benchmark", "variant", "round", "seed", "pair") if name in totals]
+    keys = [name for name in ("benchmark", "variant", "round", "seed", "pair", "invalid") if name in totals]
     runs = totals.groupby(keys, sort=False, dropna=False, observed=True)
     rates = (runs["requests"].sum() / runs["value"].max()).reset_index(name="value")
     return rates.assign(metric="throughput", unit="req/s", better="higher")

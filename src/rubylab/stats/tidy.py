@@ -38,6 +38,9 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     except (TypeError, ValueError) as error:
         raise InputError(f"the column `value` must hold numbers ({error})") from None
     _check_values(frame, index)
+    frame["better"] = frame["better"].str.strip().str.lower()
+    for word in set(frame["better"]) - {"", "lower", "higher"}:
+        raise InputError(f"`better` is {word!r}; it must be lower or higher")
     _standardize(frame)
     return frame
 

@@ -9,7 +9,7 @@ import scipy
 from rubylab.errors import InputError
 from rubylab.stats.comparison import compare, geometric_mean
 from rubylab.stats.intervals import Shift, student
-from rubylab.stats.tidy import choose_metrics, tidy
+from rubylab.stats.tidy import choose_metrics, tidy, variant_order
 
 
 def speed_index(
@@ -19,7 +19,9 @@ def speed_index(
 
     With a `goal`, such as 3 for Ruby 3x3, `reached` says whether the whole interval is at or above it.
     """
-    found = compare(frame, baseline, metric)
+    tidy(frame)  # for its checks
+    # One base throughout: a benchmark that lacks it is left out, and not measured against a later release.
+    found = compare(frame, baseline or variant_order(frame)[0], metric)
     if found.empty:
         raise InputError("a speed index needs two variants or more")
     if found["benchmark"].nunique() > 1:

@@ -64,7 +64,8 @@ module Rubylab
     #: (untyped, untyped, Integer, Hash[String, Integer]) -> void
     def add(name, block, index, reports)
       budget = block[:seconds]&.positive? ? block[:seconds] * reports.size : nil
-      options = { path: @path, text: Text.utf8(File.binread(@path)), block: index, reports: reports, budget: budget }
+      options = { path: @path, text: Text.utf8(File.binread(@path)), block: index, reports: reports, budget: budget,
+                  labels: block[:labels] }
       @study.benchmarks << Benchmarks::Script.new(name, options, {})
     end
 

@@ -59,7 +59,8 @@ module Rubylab
     #: () -> String?
     def wanted_jit
       flags = @variant.flags + @variant.env["RUBYOPT"].to_s.split
-      flags += @variant.env.compact.keys.grep(/\ARUBY_.JIT_ENABLE\z/).map { |name| "--#{name[5, 4].to_s.downcase}" }
+      switches = @variant.env.reject { |_, value| value.to_s.match?(/\A(0|false|no|)\z/) }.keys
+      flags += switches.grep(/\ARUBY_.JIT_ENABLE\z/).map { |name| "--#{name[5, 4].to_s.downcase}" }
       return if flags.any? { |flag| flag.match?(/\A--(.jit-disable|disable[-=].?jit)\z/) }
 
       flags.filter_map { |flag| flag[/\A--(?:enable[-=])?([yzmr]?jit)\b/, 1] }.max_by(&:size)

@@ -55,7 +55,7 @@ module Rubylab
 
     # Secrets were left out of the result. The user's own are not handed to a stranger's code in their place.
     #: (untyped) -> untyped
-    def env_of(variant) = { env: variant[:env]&.reject { |_, value| value == Scrubber::REDACTED } }
+    def env_of(variant) = { env: variant[:env]&.reject { |_, value| value&.include?(Scrubber::REDACTED) } }
 
     # What runs must be what was shown, so a script that has changed since is run from a copy of its recorded text.
     #: (untyped) -> untyped

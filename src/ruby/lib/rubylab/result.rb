@@ -28,7 +28,7 @@ module Rubylab
       @scratch = false
       self
     rescue Errno::EEXIST
-      raise Error, "#{target} already exists; save under another name, or pass `overwrite: true`"
+      raise Error, "#{target} already exists; pick another name, or pass `overwrite: true`. The result is at #{path}"
     rescue SystemCallError => e
       raise Error, "cannot save to #{target}: #{e.message}. The result is still at #{path}"
     end

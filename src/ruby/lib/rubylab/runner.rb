@@ -18,9 +18,9 @@ module Rubylab
     #: (Study, Hash[Symbol, untyped], Progress?) -> void
     def initialize(study, overrides, progress)
       @study = study
-      @options = study.settings.merge(Settings.new(overrides).to_h) #: Hash[Symbol, untyped]
+      @overrides = Settings.new(overrides).to_h #: Hash[Symbol, untyped]
       @progress = progress || Progress.new #: Progress
-      @scrubber = Scrubber.new(study.variants.map(&:env))
+      @scrubber = Scrubber.new(study.variants, study.benchmarks)
     end
 
     #: (String?, resume: bool, overwrite: bool) -> Result
@@ -28,10 +28,10 @@ module Rubylab
       target = path || scratch_path
       choose_settings(path, resume, overwrite)
       launches = Toolchain::Launch.all(@study.variants, @progress)
-      header = header(launches)
-      @resumption&.check(header)
+      @resumption&.check(header(launches))
       queue = prepare(launches)
-      record(target, header, overwrite) { measure(queue) }
+      # Made only now, since a bundle's first use writes its lock file.
+      record(target, header(launches), overwrite) { measure(queue) }
       Result.new(File.expand_path(target), scratch: path.nil?)
     ensure
       @progress.finish
@@ -51,12 +51,12 @@ module Rubylab
       raise Error, ResultFile.taken(path) if path && File.exist?(path) && !resume && !overwrite
 
       @resumption = path && resume ? Resumption.new(path) : nil
-      @settings = Settings.new((@resumption&.settings || {}).merge(@options))
+      @settings = Settings.new(@study.settings.merge(@resumption&.settings.to_h, @overrides))
     end
 
     #: (Array[Toolchain::Launch]) -> Hash[Symbol, untyped]
     def header(launches)
-      builds = Agreement.digest(JSON.generate(launches.map { [_1.ruby.description, _1.gems.map(&:content)] }))
+      builds = Agreement.digest(JSON.generate(launches.map(&:builds)))
       @scrubber.call({ rubylab: VERSION, id: SecureRandom.hex(8), study: @study.to_h, settings: @settings.to_h,
                        builds: builds })
     end

@@ -32,7 +32,8 @@ module Rubylab
 
     #: (untyped, **untyped) -> void
     def variant(name, **options)
-      add(@variants, [Variant.new(name, @variant_defaults.merge(options))])
+      merged = @variant_defaults.merge(options) { |_, shared, own| [shared, own].all?(Hash) ? shared.merge(own) : own }
+      add(@variants, [Variant.new(name, merged)])
     end
 
     #: (untyped, **untyped) ?{ () -> void } -> void

@@ -17,6 +17,14 @@ module Rubylab
 
         #: () -> String
         def to_s = ""
+        alias path to_s
+        alias to_html to_s
+
+        #: (*untyped) -> Array[untyped]
+        def comparisons(*) = []
+
+        #: () -> bool
+        def valid? = true
       end
 
       #: (**untyped) -> NoResult

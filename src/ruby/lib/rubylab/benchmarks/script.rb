@@ -28,13 +28,16 @@ module Rubylab
 
       #: (Variant) -> Hash[Symbol, untyped]
       def job(variant)
-        { script: { path: File.expand_path(@options[:path]), block: @options[:block], report: work_for(variant) } }
+        { script: { path: File.expand_path(@options[:path]), report: work_for(variant),
+                    **@options.slice(:block, :labels) } }
       end
 
       private
 
       #: () -> Hash[Symbol, Array[untyped]]
-      def option_types = { path: [String], text: [String], block: [Integer], reports: [Hash], budget: [Numeric] }
+      def option_types
+        { path: [String], text: [String], block: [Integer], labels: [Array], reports: [Hash], budget: [Numeric] }
+      end
     end
   end
 end

@@ -61,7 +61,7 @@ module Rubylab
       def final_state
         Children.signal(process.pid, "TERM")
         deadline = Clock.now + 10
-        sleep(0.05) until Clock.now > deadline || (!@exit.alive? && (process.reports.any? || tree.memory.nil?))
+        sleep(0.05) until Clock.now > deadline || (!@exit.alive? && tree.memory.nil?)
         process.state
       end
 

@@ -33,7 +33,7 @@ module Rubylab
         taken = Toolchain::Launch.all(variants, @progress).flat_map { |launch| sample(launch) }
         raise Error, @notes.join("\n") if taken.empty?
 
-        Scrubber.new(variants.map(&:env)).call(speedscope(taken))
+        Scrubber.new(variants, [@benchmark]).call(speedscope(taken))
       rescue VariantFailure => e
         raise Error, "variant #{e.variant.inspect} #{e.message}"
       ensure

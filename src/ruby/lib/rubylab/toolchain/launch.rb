@@ -66,6 +66,13 @@ module Rubylab
       #: () -> Hash[String, String?]
       def worker_env = @stock_malloc ? env : KEEP_FREED_MEMORY.merge(env)
 
+      # What can change under a study whose text stays the same.
+      #: () -> Array[untyped]
+      def builds
+        lock = "#{gemfile}.lock"
+        [ruby.description, gems.map(&:content), gemfile && File.file?(lock) ? File.read(lock).scan(/^    \S.*/) : nil]
+      end
+
       # All that makes this variant what it is, with a checkout's content in place of its path.
       #: () -> Array[untyped]
       def treatment

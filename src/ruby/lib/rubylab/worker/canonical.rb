@@ -5,6 +5,10 @@ module Rubylab
     # Writes a value as text that is the same in every Ruby when the values are equal, so that processes which share
     # no objects can compare results. `inspect` and Marshal both change between versions.
     class Canonical
+      # Linked objects can have more paths through them than could ever be written.
+      MOST_DEPTH = 120
+      MOST_REVISITS = 20_000
+
       #: (untyped) -> String
       def self.text(value)
         new.write(value)
@@ -21,7 +25,7 @@ module Rubylab
       #: (untyped) -> Integer
       def self.size(value)
         Marshal.dump(value).bytesize
-      rescue TypeError
+      rescue TypeError, SystemStackError
         text(value).bytesize
       end
 
@@ -29,6 +33,8 @@ module Rubylab
       def initialize
         @ancestors = {} #: untyped
         @ancestors.compare_by_identity
+        @seen = @ancestors.dup #: untyped
+        @revisits = 0
       end
 
       #: (untyped) -> String
@@ -38,11 +44,19 @@ module Rubylab
         when Float then value.finite? && value == value.to_i ? value.to_i.to_s : value.to_s
         when Symbol then ":#{quote(value.to_s)}"
         when nil, true, false, Integer then value.inspect
-        else @ancestors.key?(value) ? "(itself)" : descend(value)
+        else follow?(value) ? descend(value) : "(...)"
         end
       end
 
       private
+
+      #: (untyped) -> bool
+      def follow?(value)
+        return false if @ancestors.key?(value) || @ancestors.size > MOST_DEPTH
+        return (@revisits += 1) < MOST_REVISITS if @seen.key?(value)
+
+        @seen[value] = true
+      end
 
       # As for `==`, the encoding matters only outside ASCII.
       #: (String) -> String

@@ -25,10 +25,21 @@ module Rubylab
         run_script(place[:path]) do |job|
           next unless (index += 1) == place[:block]
 
-          _, action = job.reports.fetch(place[:report])
-          yield new(action)
+          yield new(action_of(job.reports, place[:labels], place[:report]))
         end
         raise "the script did not reach its Benchmark.ips block number #{place[:block] + 1} under this variant"
+      end
+
+      # By its label, since a variant may have more reports or fewer. A label that holds a version differs under
+      # each variant, and then only the place can tell.
+      #: (Array[untyped], Array[String], Integer) -> untyped
+      def self.action_of(reports, labels, index)
+        label = labels.fetch(index)
+        found = reports.select { |report| report.first.b == label.b }[labels.first(index).count(label)]
+        found ||= reports[index] if reports.size == labels.size
+        raise "the script has no report #{label.inspect} under this variant" unless found
+
+        found.last
       end
 
       #: (String) { (IpsJob) -> void } -> void

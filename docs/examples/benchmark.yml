@@ -1,0 +1,30 @@
+name: Benchmark
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the base commit is built too
+      - uses: ruby/setup-ruby@v1
+        with:
+          ruby-version: "3.4"
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Install rubylab
+        env:
+          SOURCE: ${{ vars.RUBYLAB_SOURCE }}
+        run: pip install "$SOURCE"
+      - name: Compare with the base
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: >
+          rubylab run benchmark/gate.rb -o "$RUNNER_TEMP/result.json"
+          --fail-on regressed --margin 2% --format markdown >> "$GITHUB_STEP_SUMMARY"

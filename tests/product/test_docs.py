@@ -1,0 +1,99 @@
+"""The manual's examples run, and its figures are those of the recorded data."""
+
+import importlib
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from rubylab.report.markup import as_markdown
+from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WORKFLOW = ROOT / "docs/examples/benchmark.yml"
+# The examples as they stand, with less measuring.
+BRIEF = f'rubylab() {{ if [ "$1" = run ]; then set -- "$@" --rounds 2 --budget 0.2; fi; {RUBYLAB} "$@"; }}\n'
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def shell(lab, script, **env):
+    command = ["bash", "-ec", BRIEF + script]
+    return subprocess.run(command, cwd=lab.folder, env=os.environ | env, capture_output=True, text=True, check=False)
+
+
+def write_files(lab, page):
+    for language, text in blocks(page):
+        named = re.match(r"# (\S+)\n", text)
+        assert named or language != "ruby", f"{page.name} has a Ruby example that nothing runs"
+        if named:
+            lab.write(named[1], text)
+
+
+@pytest.mark.parametrize("name", ["studies", "servers", "verdicts", "formats", "command"])
+def test_a_pages_examples_run(lab, name):
+    page = ROOT / "docs" / f"{name}.md"
+    write_files(lab, page)
+    (lab.folder / "data").symlink_to(ROOT / "data")
+    for gemfile in lab.folder.glob("*/Gemfile"):
+        lab.write(gemfile.with_name(".bundle") / "config", "---\nBUNDLE_PATH: gems\n")
+        install = [Path(RUBY).with_name("bundle"), "install"]
+        path = f"{Path(RUBY).parent}{os.pathsep}{os.environ['PATH']}"
+        subprocess.run(install, cwd=gemfile.parent, env=os.environ | {"PATH": path}, check=True, capture_output=True)
+    runnable = [(language, text) for language, text in blocks(page) if language in ("sh", "python")]
+    assert runnable
+    for language, text in runnable:
+        done = shell(lab, text if language == "sh" else f"{sys.executable} - <<'END'\n{text}END", MPLBACKEND="agg")
+        assert done.returncode == 0 and done.stdout, text + done.stdout + done.stderr
+
+
+def test_no_other_page_has_an_example_that_is_not_run():
+    others = [page for page in PAGES if page.stem in ("method", "figures", "contributing", "ci", "README")]
+    assert len(PAGES) == len(others) + 5
+    assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
+
+
+def test_the_workflow_is_valid_and_its_gate_fails_a_slower_pull_request(lab):
+    subprocess.run([Path(RUBY).with_name("actionlint"), WORKFLOW], check=True)
+    write_files(lab, ROOT / "docs/ci.md")
+    spec = 's.name = "my_gem"; s.version = "1"; s.summary = s.author = "x"; s.files = Dir["lib/*"]'
+    lab.write("my_gem.gemspec", f"Gem::Specification.new {{ |s| {spec} }}")
+    # The fake clock must be in place before the worker starts, which a flag does.
+    gate = lab.folder / "benchmark/gate.rb"
+    gate.write_text(gate.read_text().replace('"this change"', f'"this change", flags: ["-r{FIXTURES}/fake_clock.rb"]'))
+    step = yaml.safe_load(WORKFLOW.read_text())["jobs"]["compare"]["steps"][-1]["run"]
+
+    lab.write("lib/my_gem.rb", "module MyGem; def self.work = spend(100_000); end")
+    commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm base"
+    base = shell(lab, f"{commit} && git rev-parse HEAD").stdout.strip()
+    for cost, status, verdict in [("101_000", 0, "equivalent"), ("110_000", 1, "regressed")]:
+        lab.write("lib/my_gem.rb", f"module MyGem; def self.work = spend({cost}); end")
+        summary = lab.write(f".git/{cost}/summary.md", "")
+        done = shell(lab, step, BASE=base, RUNNER_TEMP=str(summary.parent), GITHUB_STEP_SUMMARY=str(summary))
+        assert done.returncode == status and f"| {verdict}" in summary.read_text(), done.stderr
+
+
+@pytest.mark.parametrize("part", ["harness", "analysis", "escaper", "server"])
+def test_the_figures_are_those_that_were_recorded(part, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "src")
+    grids = importlib.import_module(f"bench.{part}").tables(json.loads((RECORDED / f"bench-{part}.json").read_text()))
+    assert grids and all(as_markdown(grid) in (ROOT / "docs/figures.md").read_text() for grid in grids)
+
+
+def test_the_readmes_verdict_is_a_real_one(lab):
+    (verdict,) = (text for language, text in blocks(ROOT / "README.md") if language == "text")
+    real = lab.command("compare", RECORDED / "json-releases.json.gz").stdout
+    assert all(" ".join(line.split()) in " ".join(real.split()) for line in verdict.splitlines()[2:])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
