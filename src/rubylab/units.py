@@ -54,4 +54,4 @@ def quantity(value: float, unit: str) -> str:
     divisor, name = scale_for(value, unit)
     scaled = value / divisor
     digits = f"{scaled:,.0f}" if abs(scaled) >= 99.95 or scaled == round(scaled) else f"{scaled:#.3g}"
-    return f"{digits} {name}".strip()
+    return "1 object" if (digits, name) == ("1", "objects") else f"{digits} {name}".strip()

@@ -93,8 +93,8 @@ def test_one_process_a_side_gives_a_ratio_and_the_way_to_replicates():
 @pytest.mark.parametrize(
     ("a", "b", "verdict", "words"),
     [
-        (1, 0, "improved", "1 objects to 0"),
-        (0, 1, "regressed", "0 objects to 1"),
+        (1, 0, "improved", "1 object to 0"),
+        (0, 1, "regressed", "0 objects to 1 object"),
         (0, 0, "equivalent", "the same"),
         (2, 4, "regressed", "2.00x more (exact)"),
     ],

@@ -48,6 +48,8 @@ CLEAN = {
     "ips json!": json.dumps([{"name": "a", "ips": 8, "stddev": 0}, {"name": "z", "ips": 2, "stddev": 0}], indent=1),
     "ips hold!": '{"item":"a","samples":[7,9]}\n{"item":"z","samples":[2]}\n',
     "driver text": DRIVER,
+    "driver text from a word processor": DRIVER.replace(" - ", " – "),
+    "CSV in a fence": f"```csv\n{CSV}```\n",
     "driver Markdown": "# Iteration per second (i/s)\n\n|   |a|z|\n|:--|:--|:--|\n|job|4.000G|1.000G|\n",
     "driver record": RECORD,
     "Benchmark": "Rehearsal ---\na 9.0 0.0 9.0 ( 9.0)\n--- total: 9sec\n"
@@ -220,7 +222,9 @@ def test_differences_between_results_are_shown(lab):
         ('{"format":"rubylab-result","version":1}', "'records' is missing"),
         (gzip.compress(CSV.encode())[:-9], "gzip data is truncated"),
         ("", "is empty"),
+        ((FIXTURES / "result-v1.json").read_text().replace('"type":"end"', '"type":"End"'), "unknown type 'End'"),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_a_bad_file_is_named_with_its_line(lab, text, words):
     with pytest.raises(InputError, match=words):

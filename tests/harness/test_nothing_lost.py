@@ -1,5 +1,6 @@
 """Interruptions, full disks, resuming, shards and repeating."""
 
+import functools
 import json
 import os
 import resource
@@ -58,7 +59,9 @@ def test_after_a_signal_rounds_are_kept_workers_are_gone_and_resume_goes_on(lab,
 
 
 def test_a_notebook_interrupt_keeps_the_rounds_and_the_kernel(lab):
-    manager, client = start_new_kernel(kernel_name="ruby", cwd=lab.folder)
+    # A test run in the background of a shell ignores SIGINT, and the kernel would inherit that.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    manager, client = start_new_kernel(kernel_name="ruby", cwd=lab.folder, preexec_fn=heed)
     try:
         request = client.execute(
             f'require "rubylab"; study = {lab.study(STALLING).read_text()};'

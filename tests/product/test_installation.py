@@ -118,7 +118,10 @@ def test_statistics_know_nothing_of_files_or_figures():
         for path in (ROOT / "src/rubylab/stats").glob("*.py")
     }
     assert imports and not [
-        line for lines in imports.values() for line in lines if re.search("readers|plots|report|cli|matplotlib", line)
+        line
+        for lines in imports.values()
+        for line in lines
+        if re.search(r"\b(readers|plots|report|cli|matplotlib)\b", line)
     ]
 
 

@@ -120,10 +120,10 @@ def plain_log(ax: Axes, which: Literal["x", "y"], suffix: str = "") -> None:
     """A log scale with ticks in plain numbers, whether it spans 2% or six decades. Call it after drawing."""
     axis = ax.xaxis if which == "x" else ax.yaxis
     low, high = ax.get_xlim() if which == "x" else ax.get_ylim()
-    if high / low < 3:
+    if high / low < 4.5:
         axis.set_major_locator(ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
     else:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 1000 else (1,)))
     axis.set_minor_locator(ticker.NullLocator())
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.8g}{suffix}"))
 

@@ -16,7 +16,8 @@ from rubylab.readers.reading import Reading, Run, Value
 MAX_DEPTH = 64
 
 _CELL = rf"(?:{NUMBER}|ERROR|N/A)"
-_ROW = re.compile(rf"(?P<cells>(?: +{_CELL})+) (?P<unit>[^\s\d]\S*)(?: +- +\S+ times.*)?$")
+_ROW = re.compile(rf"(?P<cells>(?: +{_CELL})+) (?P<unit>[^\s\d]\S*)(?: +\W +\S+ times.*)?$")
+_UNIT_HEADING = re.compile(r"#+ .*\((i/s|bytes|s|ms|\w+/\w+)\)")
 _RANKED = re.compile(rf"\s*(?P<name>.*): +(?P<value>{NUMBER}) \S+( +- .*)?")
 
 
@@ -34,7 +35,7 @@ def read(document: Document) -> Reading | None:
         kind, cells = "record", _record(document)
     elif "Calculating ---" in text and "i/100ms" not in text and "%)" not in text:
         kind, cells = "text", _compare_text(document)
-    elif re.search(r"^\s*\|:?-", text, re.MULTILINE) and re.search(r"^#+ .*\(\S+\)\s*$", text, re.MULTILINE):
+    elif "|" in text and any(_UNIT_HEADING.fullmatch(line) for _, line in document.lines):
         kind, cells = "Markdown", _markdown(document)
     else:
         return None
@@ -106,8 +107,8 @@ def _compare_text(document: Document) -> list[_Cell]:
         elif section == "Calculating" and (row := _ROW.search(f" {line}")):
             rows += _text_row(document, number, f" {line}", row, header)
         elif section == "Calculating" and line.strip() and not line.startswith("```"):
-            if header and re.search(rf" {NUMBER}$", line):
-                raise document.error(number, "this row is truncated")
+            if " times in " in line or (header and re.search(rf" {NUMBER}$", line)):
+                raise document.error(number, "this row is truncated or damaged")
             header = header or line
         elif section == "Comparison" and (ranked := _RANKED.fullmatch(line)):
             finer[job or ranked["name"], ranked["name"] if job else ""] = Printed.parse(ranked["value"])
@@ -142,7 +143,7 @@ def _markdown(document: Document) -> list[_Cell]:
     cells = []
     unit, executables = "", list[str]()
     for number, line in document.lines:
-        if heading := re.fullmatch(r"#+ .*\((\S+)\)", line):
+        if heading := _UNIT_HEADING.fullmatch(line):
             unit, executables = heading[1], []
         elif unit and line.lstrip().startswith("|") and not re.match(r"\s*\|:?-", line):
             job, *values = (part.strip() for part in line.strip().removeprefix("|").removesuffix("|").split("|"))

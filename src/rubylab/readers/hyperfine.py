@@ -17,6 +17,8 @@ def read(document: Document) -> Reading | None:
         return None
     commands = [result["command"] for result in results]
     for command in commands:
+        if not command:
+            raise document.error(document.line_of("command"), "a command has no name")
         if commands.count(command) > 1:
             raise document.error(document.line_of(command), f"{command!r} appears twice; name each with hyperfine -n")
     runs = [run for result in results for run in _runs(document, result)]

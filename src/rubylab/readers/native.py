@@ -13,6 +13,7 @@ from rubylab.readers.reading import NO_TIME, Reading, Run
 
 FORMAT = "rubylab-result"
 VERSION = 1
+RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "end"}
 
 Record = dict[str, Any]
 
@@ -25,6 +26,8 @@ def read(document: Document) -> Reading | None:
     if result["version"] > VERSION:
         raise document.error(None, f"has format version {result['version']}, from a newer rubylab; upgrade to read it")
 
+    for kind in {record["type"] for record in result["records"]} - RECORD_TYPES:
+        raise document.error(document.line_of(kind), f"a record has the unknown type {kind!r}; was the file edited?")
     records = _by_benchmark(result["records"])
     general = records[None]
     warnings += dict.fromkeys(problem["message"] for problem in general["problem"])

@@ -112,7 +112,7 @@ def _rows(document: Document, delimiter: str, header_line: int, names: list[str]
     try:
         for raw in reader:
             line, cells = header_line + reader.line_num - 1, [cell.strip() for cell in raw]
-            is_comment = len(cells) < needed and raw[:1] and raw[0].startswith("#")
+            is_comment = len(cells) < needed and raw[:1] and raw[0].startswith(("#", "```"))
             if is_comment or not any(cell.strip("-:\x1a") for cell in cells) or [_key(c) for c in cells] == header:
                 continue
             if any(cells[len(names) :]):

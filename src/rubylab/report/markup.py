@@ -30,7 +30,7 @@ def html_text(text: str) -> str:
 def markdown_text(text: str) -> str:
     """Also keeps GitHub from reading a mention, an issue number, an emoji or mathematics into a label."""
     escaped = re.sub(r"[\\`*\[\]|~#!]|(?<!\w)_|_(?![^\W_])", r"\\\g<0>", html.escape(printable(text), quote=False))
-    escaped = re.sub(r"\$|@(?=\w)|:(?=\w+:|//)", r"<span>\g<0></span>", escaped)
+    escaped = re.sub(r"\$|@(?=\w)|:(?=\w+:|//)", r"<span>\\\g<0></span>", escaped)
     return re.sub(r"^([-+=]+|\d+[.)])(?=\s)", lambda found: f"{found[0][:-1]}\\{found[0][-1]}", escaped).replace(
         "\n", "<br>"
     )

@@ -40,7 +40,7 @@ module Rubylab
     #: (?processes: Integer, ?threads: Integer, **untyped) -> Hash[Symbol, untyped]
     def self.forum(processes: 1, threads: 3, **options)
       { run: ["ruby", File.join(FORUM, "server.rb"), processes.to_s, threads.to_s], ready: "/up",
-        reset: ["cp", forum_database, "$RUBYLAB_DATA/forum.sqlite3"], clients: processes * threads,
+        reset: ["cp", forum_database, "$RUBYLAB_DATA/forum.sqlite3"], clients: processes * threads, pin: processes == 1,
         scenario: File.read(File.join(FORUM, "scenario.rb"), encoding: Encoding::UTF_8) }.merge(options)
     end
 

@@ -41,7 +41,7 @@ module Rubylab
       def option_types
         { run: [String, Array, Hash], scenario: [String], ready: [String], reset: [String, Array], chdir: [String],
           clients: [Integer], rate: [Numeric], warmup_actions: [Integer], request_timeout: [Numeric], gauges: [String],
-          params: [Hash] }
+          pin: [true, false], params: [Hash] }
       end
     end
   end

@@ -18,6 +18,9 @@ module Rubylab
         sizes.sum(&:to_i) * 1024 if sizes.any?
       end
 
+      #: () -> Array[Integer]
+      def pids = members.keys.map(&:to_i)
+
       #: () -> Float?
       def cpu_seconds
         ticks = members.values.map { |fields| fields[11].to_i + fields[12].to_i }

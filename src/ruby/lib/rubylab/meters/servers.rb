@@ -49,6 +49,13 @@ module Rubylab
 
       private
 
+      # Cores change speed each on its own, which only servers that share one can cancel.
+      #: (Array[Load::RunningServer]) -> void
+      def pin(servers)
+        core = Machine.cores.last or return
+        servers.flat_map { |server| server.tree.pids }.each { |pid| Machine.pin(pid, core) }
+      end
+
       # For each client.
       #: () -> Integer
       def warmup_actions = @benchmark[:warmup_actions].fdiv(@benchmark[:clients]).ceil
@@ -86,6 +93,7 @@ module Rubylab
           servers << Load::RunningServer.new(launch, @benchmark, seed, prove: prove)
           servers.fetch(-1).boot([@settings.timeout, 1].max)
         end
+        pin(servers) if @benchmark[:pin]
         drivers = servers.map { |server| Load::Driver.new(server, @benchmark, scenario, seed, origin) }
         yield drivers
       ensure
