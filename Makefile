@@ -36,7 +36,7 @@ lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(GEM_TOOL) rubocop
 	$(GEM_TOOL) steep check --jobs 2
 
-bench: setup ## Measure rubylab beside its peers, in about 30 minutes (PARTS=harness analysis escaper server)
+bench: setup ## Measure rubylab beside its peers, in about 22 minutes (PARTS=harness analysis escaper server)
 	@cd src && $(IN_ENV) python -m bench $(PARTS)
 
 export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code

@@ -1,4 +1,4 @@
-"""How exact a Rails comparison is, what the client costs, and our throughput beside wrk's. Takes about five minutes."""
+"""How exact a Rails comparison is, what the client costs, and our throughput beside wrk's. Takes about four minutes."""
 
 import json
 from pathlib import Path

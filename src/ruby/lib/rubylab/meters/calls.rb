@@ -11,6 +11,7 @@ module Rubylab
     class Calls < Base
       # The most of the budget that one pilot may spend in watching the code settle.
       CALIBRATION_SHARE = 0.05
+      UNROLL_FROM_CALLS = 50
 
       #: () -> Integer
       def parallel_pilots = Etc.nprocessors
@@ -83,7 +84,10 @@ module Rubylab
         launches.each do |launch| # rubocop:disable Style/MapIntoArray -- those that did start must be stopped
           workers << WorkerProcess.new(launch, @settings.timeout, @benchmark.sources(launch.variant))
         end
-        workers.each { |worker| worker.tell(:prepare, job(worker.launch, seed)) }.each(&:answer)
+        # Slow code gains nothing from unrolling, and might first reach the copies, and fill their caches, while timed.
+        rolled = plan[:variants].values.all? { |each| each[:calls] < UNROLL_FROM_CALLS }
+        changes = rolled ? { unroll: false } : {} #: Hash[Symbol, untyped]
+        workers.each { |worker| worker.tell(:prepare, job(worker.launch, seed).merge(changes)) }.each(&:answer)
         SliceSchedule.new(workers, plan[:variants], random).run(deadline, pin: !@settings.whole?)
       ensure
         workers&.each(&:stop)
