@@ -114,7 +114,8 @@ module Rubylab
       @end += line.bytesize
     rescue Errno::ENOSPC, Errno::EDQUOT, Errno::EFBIG => e
       seal if @end.positive?
-      raise Error, "cannot write #{path}: #{e.message[/[^@]*/].to_s.strip}. Its finished rounds are kept; make room, then resume"
+      cause = e.message[/[^@]*/].to_s.strip
+      raise Error, "cannot write #{path}: #{cause}. Its finished rounds are kept; make room, then resume"
     end
 
     # Needs no new space: the closing line stood here before.

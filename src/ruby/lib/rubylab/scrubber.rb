@@ -28,7 +28,7 @@ module Rubylab
       envs = [ENV.to_h, *variants.map(&:env)] #: Array[untyped]
       labels = (benchmarks + variants).map(&:name).join("\n")
       secrets = envs.flat_map { |env| env.select { |name, _| name.match?(SECRET_NAME) }.values }
-      # A short value, such as "true", would match innocent text, and so would one that the user has made a label.
+      # A short value, such as "true", would match innocent text, and so would one that is also a label.
       secrets = secrets.reject { |secret| labels.include?(Text.utf8(secret)) }
       @secrets = secrets.compact.map { Text.utf8(_1) }.select { |secret| secret.size >= 8 }.sort_by { -_1.size } #: Array[String]
       @places = Scrubber.places.map { |mark, path| [%r{(?<![\w/.])#{Regexp.escape(path)}(?![\w.-])|(?<=-I|-r|-L|://)#{Regexp.escape(path)}}, mark] } #: Array[[Regexp, String]]
@@ -39,7 +39,7 @@ module Rubylab
       case value
       when String then text(value)
       when Array then value.first.is_a?(Numeric) ? value : value.map { |item| call(item) }
-      when Hash then value.to_h { |key, item| [call(key), key == :env && item.is_a?(Hash) ? environment(item) : call(item)] }
+      when Hash then value.to_h { |key, item| [call(key), key == :env ? environment(item) : call(item)] }
       else value
       end
     end
@@ -47,7 +47,10 @@ module Rubylab
     private
 
     #: (untyped) -> untyped
-    def environment(env) = env.to_h { |name, value| [name, value && name.match?(SECRET_NAME) ? REDACTED : call(value)] }
+    def environment(env)
+      return call(env) unless env.is_a?(Hash)
+
+ env.to_h { |name, value| [name, value && name.match?(SECRET_NAME) ? REDACTED : call(value)] }
 
     #: (String) -> String
     def text(string)
