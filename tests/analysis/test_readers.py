@@ -286,3 +286,12 @@ def test_pairs_across_csv_files_go_by_the_rounds_own_labels(lab):
 def test_a_dot_that_may_group_thousands_is_refused(lab):
     with pytest.raises(InputError, match=r"file:3: '1\.020' may be"):
         rubylab.load(lab.write("file", "variant;value\na;980\nb;1.020\n"))
+
+
+def test_a_rare_slow_slice_counts_in_full(lab):
+    result = json.loads((FIXTURES / "result-v1.json").read_text())
+    process = next(record for record in result["records"] if record["type"] == "round")["processes"][0]
+    process["warmup_slices"] = 1
+    process["slices"] = {"calls": [1] * 101, "at_us": [0] * 101, "wall_ns": [999, *[10] * 99, 1010]}
+    frame = rubylab.load(lab.write("result.json", json.dumps(result)))
+    assert frame[frame["variant"] == process["variant"]]["value"].iloc[0] == pytest.approx(20e-9)

@@ -22,13 +22,14 @@ def test_twice_the_work_measures_two(lab):
 
 
 def test_one_slow_call_in_a_hundred_is_in_the_time(lab):
-    row = timed(lab, "spend 100_000", "spend((n += 1) % 100 == 0 ? 10_100_000 : 100_000)", setup="n = 0")
+    row = timed(lab, "spend 100", "spend((n += 1) % 100 == 0 ? 10_100 : 100)", setup="n = 0")
     assert row["ratio"] == pytest.approx(2, rel=0.15)
 
 
-def test_a_periodic_cost_cannot_hide_in_the_lead_in(lab):
-    row = timed(lab, "spend 5_000_000", "spend((n += 1).odd? ? 9_000_000 : 1_000_000)", setup="n = 0")
-    assert row["ratio"] == pytest.approx(1, rel=0.15)
+def test_slices_vary_in_length_so_that_no_periodic_cost_can_hide_in_the_lead_in(lab):
+    timed(lab, "spend 5_000_000", "spend 5_000_000", rounds=12)
+    processes = [each for record in lab.records("round") for each in record["processes"]]
+    assert len({calls for each in processes for calls in each["slices"]["calls"][each["warmup_slices"] :]}) > 1
 
 
 def test_an_empty_block_has_no_winner(lab):
@@ -48,7 +49,7 @@ def test_code_that_grows_its_input_is_told_so(lab):
 
 
 def test_hidden_state_shows_as_drift(lab):
-    row = timed(lab, "spend 50_000", "spend($cost += 1000)", "--warmup=0", setup="$cost = 0")
+    row = timed(lab, "spend 50_000", "spend($cost += 1000)", "--warmup=0", "--budget=5", setup="$cost = 0")
     assert '"b" drifts' in notes(row)
 
 

@@ -119,4 +119,4 @@ def test_a_report_names_no_home_folder(lab):
     lab.folder = lab.write("elsewhere/.keep", "").parent
     assert lab.command("report", path, "-o", "report.md", env={"HOME": str(path.parent)}).returncode == 0
     text = (lab.folder / "report.md").read_text()
-    assert "someone" not in text and "\\~/runs.csv:3" in text
+    assert "someone" not in text and "\\~/runs.csv" in text

@@ -50,7 +50,8 @@ module Rubylab
     def environment(env)
       return call(env) unless env.is_a?(Hash)
 
- env.to_h { |name, value| [name, value && name.match?(SECRET_NAME) ? REDACTED : call(value)] }
+      env.to_h { |name, value| [name, value && name.match?(SECRET_NAME) ? REDACTED : call(value)] }
+    end
 
     #: (String) -> String
     def text(string)
