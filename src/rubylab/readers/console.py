@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rubylab.readers.reading import Run
+from rubylab.readers.sides import SIDES
 
 NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?[kMBGTQ]?"
 _SUFFIXES = {"k": 1e3, "M": 1e6, "B": 1e9, "G": 1e9, "T": 1e12, "Q": 1e15}
-_HEADING = re.compile(r"\s*(?:={2,}|#{1,6}(?=\s))\s*(?P<title>[^=\s].*?)[\s=#]*|\$ .*?(?P<script>\S+\.(?:rb|yml))\b.*")
-_SIDE = re.compile(
-    r"\W*(before|after|old|new|master|main|trunk|baseline|patched|(?:this )?(?:pr|branch|patch))\W*", re.IGNORECASE
-)
+_HEADING = re.compile(r"\s*(?:={2,}|#{1,6}(?=\s))\s*(?P<title>[^=\s].*?)[\s=#]*")
+# A long prompt counts only before a command that we know, or prose with a price or a percentage would pass for one.
+_PROMPT = re.compile(r"(?:\$ |.*[$%\u276f] (?=\S*(?:ruby|bundle|rails|driver)\b)).*?(?P<title>\S+\.(?:rb|yml))\b.*")
+_SIDE = re.compile(rf"\W*((?:this )?(?:{'|'.join(SIDES)}))\W*", re.IGNORECASE)
 
 
 class Printed(NamedTuple):
@@ -46,8 +47,8 @@ class Headings:
     def notice(self, line: str) -> bool:
         if side := _SIDE.fullmatch(line):
             self.side = side[1].lower()
-        elif heading := _HEADING.fullmatch(line):
-            self.title = heading["title"] or heading["script"]
+        elif heading := _HEADING.fullmatch(line) or _PROMPT.fullmatch(line):
+            self.title = heading["title"]
         else:
             return False
         return True

@@ -37,6 +37,7 @@ def read_all(
     """Each file's reading, with the variant name that the user gave it."""
     readings: list[tuple[str | None, Reading]] = []
     seen: dict[tuple[str | None, bytes], str] = {}
+    damaged: list[str] = []
     for given in inputs:
         name, pattern = split_input(given)
         before = len(readings) + len(warnings)
@@ -52,9 +53,17 @@ def read_all(
             except UnknownFormatError:
                 if was_named:
                     raise
-                warnings.append(f"{document.name} is not a result in a known format and was passed over.")
-        if len(readings) + len(warnings) == before or not readings:
+                what = "is not a result in a known format" if document.utf8.strip() else "is empty"
+                warnings.append(f"{document.name} {what} and was passed over.")
+            except InputError as error:
+                if was_named and not glob.has_magic(pattern):
+                    raise
+                damaged.append(str(error))
+        if not damaged and (len(readings) + len(warnings) == before or not readings):
             raise InputError(f"{pattern} holds no result in a known format")
+    if damaged:
+        # Runs that broke off may be the slow ones, so leaving them out is the user's decision.
+        raise InputError("\n  ".join([*damaged, "Mend what is named here, or move it away to go on without it."]))
     if not readings:
         raise InputError("name at least one file or folder of results")
     return readings

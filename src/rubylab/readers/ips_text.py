@@ -46,10 +46,8 @@ def read(document: Document) -> Reading | None:
     if lost:
         raise document.error(lost[0][0], f"{lost[0][1]!r} warms up here but has no result; the text is truncated")
     runs = place_runs(found)
-    if (
-        max(Counter((run.benchmark, run.variant) for run in runs if run.reprinted_within is None).values(), default=0)
-        > 1
-    ):
+    repeats = Counter((run.benchmark, run.variant) for run in runs if run.reprinted_within is None)
+    if max(repeats.values(), default=0) > 1 and not any(report.headings.side for report in reports):
         warnings.append(
             f"{document.name} repeats its labels, and each report was taken as another run of the same code. "
             'If they are different things, put a heading ("== name", or "Before" and "After") above each.'

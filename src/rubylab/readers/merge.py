@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 
 from rubylab.errors import InputError
+from rubylab.readers import sides
 from rubylab.readers.reading import Reading, Run
 
 MACHINE_FACTS = ("host", "cpu", "cores", "kernel", "mitigation ", "compiler", "code of ", "data of ")
@@ -13,6 +14,9 @@ def merge(named: list[tuple[str | None, Reading]], warnings: list[str]) -> list[
     named = _without_repeats(named, warnings)
     readings = [reading for _, reading in named]
     _drop_reprints(readings)
+    _share_titles(readings)
+    named = sides.name_by_path([(name, reading) for name, reading in named if reading.runs], warnings)
+    readings = [reading for _, reading in named]
     _name_cohorts([reading for name, reading in named if name is None and reading.cohort])
     _apply_names([(name, reading) for name, reading in named if name is not None])
     _name_benchmarks(readings)
@@ -64,6 +68,19 @@ def _drop_reprints(readings: list[Reading]) -> None:
 
     for reading in readings:
         reading.runs = [run for run in reading.runs if is_new(run)]
+
+
+def _share_titles(readings: list[Reading]) -> None:
+    """A log that was saved without its prompt or heading measures the same thing as one that kept it."""
+    titles = defaultdict[tuple[str, str], set[str]](set)
+    for reading in readings:
+        for run in reading.runs:
+            titles[reading.format, run.variant].update([run.benchmark] if run.benchmark else [])
+    for reading in readings:
+        if not any(run.benchmark for run in reading.runs):
+            found = {title for run in reading.runs for title in titles[reading.format, run.variant]}
+            for run in reading.runs if len(found) == 1 else []:
+                run.benchmark = min(found)
 
 
 def _rename(reading: Reading, name: str) -> None:

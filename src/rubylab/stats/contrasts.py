@@ -12,6 +12,9 @@ from rubylab.stats.tidy import Metric, choose_metrics, tidy, variant_order
 
 Floats = NDArray[np.float64]
 
+NAME_THE_FILES = "name two sets of files, as in before=a/*.json after=b/*.json"
+NO_NAMESAKE = "no other variant has a benchmark of that name"
+
 
 @dataclass
 class Side:
@@ -156,7 +159,8 @@ def contrasts(
 ) -> list[Contrast]:
     """`warnings` receives what could not be compared."""
     all_groups = groups(frame, metric, paired)
-    if baseline is not None and str(baseline) not in (names := variant_order(frame)):
+    names = variant_order(frame)
+    if baseline is not None and str(baseline) not in names:
         raise InputError(
             f"there is no variant {baseline!r} to be the baseline; there are {', '.join(map(repr, names))}"
         )
@@ -167,9 +171,10 @@ def contrasts(
             notes.append(f"{group.benchmark!r} has no runs of the baseline {baseline!r} and was left out.")
         elif len(group.sides) == 1:
             notes += [*base.invalid, *base.warnings]
+            remedy = NO_NAMESAKE if len(names) > 1 else NAME_THE_FILES
             notes.append(
                 f"{group.benchmark!r} has only the variant {base.name!r}, so there is nothing to compare it with; "
-                "name two sets of files, as in before=a/*.json after=b/*.json."
+                f"{remedy}."
             )
         else:
             found += [_line_up(group, base, side, paired) for side in group.sides if side is not base]
