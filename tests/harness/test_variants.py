@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import RUBY, needs, notes
+from support import RUBY, Lab, needs, notes
 
 JSON = """s.benchmark "x", setup: "require 'json'", code: "JSON.generate([1])" """
 
@@ -140,6 +140,44 @@ def test_a_working_copy_is_built_by_content_and_never_touched(lab):
     path.write_text("this is not C")
     done = lab.command("run", "study.rb", env=env)
     assert done.returncode == 2 and "tiny.c:1" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        'require_relative "../lib/work"',
+        '$LOAD_PATH.unshift File.expand_path("../lib", __dir__); require "work"',
+        '$: << "lib" << "ext"; require "./lib/work.rb"',
+    ],
+)
+def test_a_gems_own_script_gets_each_variants_build(lab, loading):
+    lab.write("tiny/lib/work.rb", 'require_relative "work/size"; require "tiny"; def work = Array.new(SIZE) { [] }')
+    lab.write("tiny/lib/work/size.rb", "SIZE = 1")
+    lab.write("tiny/bench/ips.rb", f'{loading}\nBenchmark.ips {{ |x| x.report("work") {{ work }} }}')
+    c_gem(lab)
+    lab.write("tiny/lib/work/size.rb", "SIZE = 3")
+    lab.write("tiny/lib/tiny.so", "left over from another Ruby")
+    inside = Lab(lab.folder / "tiny")
+    variants = ["--variant=main:git=.,ref=main", "--variant=mine:path=."]
+    (row,) = inside.measure(*variants, "--metric=allocations", file="bench/ips.rb")
+    assert (row["baseline_value"], row["candidate_value"]) == (2, 4)
+
+    # The result now lies in the checkout, and is no change to it.
+    again = inside.command("run", "bench/ips.rb", *variants, "-o", "result.json", "--resume")
+    assert again.returncode == 0 and "Building" not in again.stderr
+
+    assert "Take care: on work" in inside.command("report", "result.json", "-o", "../report.md").stdout
+    report = (lab.folder / "report.md").read_text()
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=inside.folder, text=True)[:12]
+    assert f"1.0, commit {commit} |" in report and f"1.0, commit {commit} with uncommitted changes" in report
+    assert loading in report and f"rubylab run bench/ips.rb {' '.join(variants)}" in report
+
+
+def test_a_study_that_loads_the_working_copy_by_its_path_is_invalid(lab):
+    lab.write("tiny/lib/work.rb", 'require "tiny"')
+    c_gem(lab)
+    lab.write("study.rb", (lab.folder / "study.rb").read_text().replace("require 'tiny'", "require './tiny/lib/work'"))
+    assert "plain `require`" in notes(lab.measure(status=3)[0])
 
 
 def test_two_runs_at_once_share_one_build(lab):

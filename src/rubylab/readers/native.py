@@ -146,7 +146,7 @@ def _proven(check: Record) -> dict[str, str]:
         facts |= {"ruby": check["ruby"], "compiler": check["compiler"] or "unknown"}
         facts |= {"jit": check["jit"] or "none", "allocator": check["allocator"] or "malloc"}
         for name, gem in check["gems"].items():
-            facts[f"gem {name}"] = gem["version"]
+            facts[f"gem {name}"] = gem["version"] + (f", {gem['source']}" if "source" in gem else "")
             facts |= {f"flags of {name}/{extension}": flags for extension, flags in gem["extensions"].items()}
     return facts
 

@@ -35,8 +35,8 @@ module Rubylab
       others.each do |pilot|
         if pilot.output != reference.output
           advice = @strict ? SET_CHECK : "Make sure that both do the same job"
-          yield pilot.name, "returns another value than #{difference(reference, pilot,
-                                                                     &:output)}\n  #{advice}.", @strict
+          shown = difference(reference, pilot, &:output)
+          yield pilot.name, "returns another value than #{shown}\n  #{advice}.", @strict
         elsif pilot.input != reference.input && [pilot, reference].none? { _1.input.empty? }
           yield pilot.name, "got other data from the setup than #{difference(reference, pilot, &:input)}\n  " \
                             "Build the data from `seed` alone.", false
@@ -58,9 +58,11 @@ module Rubylab
 
     #: (String, Integer) -> String
     def excerpt(text, at)
-      from = [at - CONTEXT_BYTES, 0].max
-      part = Text.printable(text.byteslice(from, 2 * CONTEXT_BYTES)).gsub("\n") { "\\n" }
-      "#{"..." if from.positive?}#{part}#{"..." if from + (2 * CONTEXT_BYTES) < text.bytesize}"
+      # A byte that is no text takes four characters to show.
+      context = text.dup.force_encoding(Encoding::UTF_8).valid_encoding? ? CONTEXT_BYTES : CONTEXT_BYTES / 4
+      from = [at - context, 0].max
+      part = Text.printable(text.byteslice(from, 2 * context)).gsub("\n") { "\\n" }
+      "#{"..." if from.positive?}#{part}#{"..." if from + (2 * context) < text.bytesize}"
     end
   end
 end

@@ -52,12 +52,8 @@ module Rubylab
 
     #: (String) -> Result
     def measure(path)
-      study = if RecordedStudy.result?(path)
-                repeat(path)
-              else
-                StudyFile.read(path, @variants, @options.slice(:bundle),
-                               @progress)
-              end
+      defaults = @options.slice(:bundle)
+      study = RecordedStudy.result?(path) ? repeat(path) : StudyFile.read(path, @variants, defaults, @progress)
       baseline = @options[:baseline]
       if baseline && !study.variants.map(&:name).include?(baseline)
         raise Error, "there is no variant #{baseline.inspect} to be the baseline"
@@ -87,8 +83,7 @@ module Rubylab
               *@options[:shard]&.sub("/", "of")].join("-")
       earlier = Dir.children(".").grep(/\A#{Regexp.escape(stem)}-\d{8}-\d{6}(_\d+)?\.json\z/)
       if @options[:resume]
-        return earlier.max || raise(Error,
-                                    "there is no #{stem}-*.json here to resume; name it with -o")
+        return earlier.max || raise(Error, "there is no #{stem}-*.json here to resume; name it with -o")
       end
 
       name = "#{stem}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"

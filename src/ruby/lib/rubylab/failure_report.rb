@@ -26,9 +26,8 @@ module Rubylab
     # A crash report opens with its cause and then runs for hundreds of lines; other logs end with theirs.
     #: (String) -> String
     def self.log_gist(path)
-      size = File.size(path)
-      lines = Text.printable(File.binread(path, 1 << 20,
-                                          [size - (1 << 20), 0].max)).lines.map(&:rstrip).reject(&:empty?)
+      ending = File.binread(path, 1 << 20, [File.size(path) - (1 << 20), 0].max)
+      lines = Text.printable(ending).lines.map(&:rstrip).reject(&:empty?)
       crash = lines.grep(/\[BUG\]/)
       shorten((crash.any? ? crash.first(2) : lines.last(12)).map { |line| "\n  #{line[0, 400]}" }.join)
     end

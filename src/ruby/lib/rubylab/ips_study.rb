@@ -37,7 +37,9 @@ module Rubylab
     #: (Progress) -> Array[untyped]
     def list_blocks(progress)
       launch = Toolchain::Launch.all([@lister], progress).fetch(0)
-      WorkerProcess.open(launch, LISTING_SECONDS) { |worker| worker.ask(:list_reports, File.expand_path(@path)) }
+      WorkerProcess.open(launch, LISTING_SECONDS) do |worker|
+        worker.ask(:list_reports, File.expand_path(@path), launch.gems.map(&:name))
+      end
     rescue VariantFailure => e
       raise Error, "#{@path} #{e.message}"
     end

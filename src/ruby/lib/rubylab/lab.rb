@@ -23,9 +23,8 @@ module Rubylab
     #: (Study, String, **untyped) -> Result
     def self.run(study, name, **settings)
       if form == "smoke"
-        settings = settings.merge(SMOKE,
-                                  settings[:seeds] ? { seeds: settings[:seeds].first(2),
-                                                       rounds: 4 } : {})
+        settings.merge!(SMOKE)
+        settings.merge!(seeds: settings[:seeds].first(2), rounds: 4) if settings[:seeds]
       end
       folder = ENV.fetch("RUBYLAB_RUNS") { File.expand_path("../../../../data/runs", __dir__) }
       path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")

@@ -22,9 +22,9 @@ module Rubylab
     # Tells the student how they did, and never stops the notebook.
     #: (hint: String) { () -> untyped } -> Display
     def exercise(hint:)
-      yield ? remark("#009e73", "Correct", "well done.") : remark("#d55e00", "Not yet", "Hint: #{hint}")
+      yield ? remark("#009e73", "Correct", "well done.") : remark("#d55e00", "Not yet", "here is a hint. #{hint}")
     rescue StandardError => e
-      remark("#d55e00", "Not yet", "that raised #{e.class}. Hint: #{hint}")
+      remark("#d55e00", "Not yet", "#{e.message.lines.first&.chomp} (#{e.class}). #{hint}")
     end
 
     # Hashes as rows. Unlike IRuby.table, it escapes, shows bad bytes as hex, and cuts nothing.

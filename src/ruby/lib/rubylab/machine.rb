@@ -24,21 +24,18 @@ module Rubylab
       list.to_s.split(",").flat_map { |range| (range.to_i..range.split("-").last.to_i).to_a }
     end
 
-    # Holds a process to one core, with all its threads.
-    #: (Integer, Integer) -> void
-    def self.pin(pid, core)
-      Kernel.system("taskset", "-a", "-p", "-c", core.to_s, pid.to_s, out: File::NULL, err: File::NULL)
+    # Holds processes to one core, with all their threads. One shell starts the tools faster than we could.
+    #: (Array[Integer], Integer) -> void
+    def self.pin(pids, core)
+      script = pids.map { |pid| "taskset -a -p -c #{core} #{pid} &" }.join(" ")
+      Kernel.system("#{script} wait", out: File::NULL, err: File::NULL)
     end
 
     #: () -> String
     def self.cpu
-      if RUBY_PLATFORM.include?("darwin")
-        return Toolchain::Shell.run("sysctl failed",
-                                    %w[/usr/sbin/sysctl -n
-                                       machdep.cpu.brand_string]).strip
-      end
+      return field("/proc/cpuinfo", "model name") || Etc.uname[:machine] unless RUBY_PLATFORM.include?("darwin")
 
-      field("/proc/cpuinfo", "model name") || Etc.uname[:machine]
+      Toolchain::Shell.run("sysctl failed", %w[/usr/sbin/sysctl -n machdep.cpu.brand_string]).strip
     end
 
     #: () -> Hash[String, String?]

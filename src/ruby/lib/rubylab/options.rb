@@ -22,10 +22,8 @@ module Rubylab
     def self.label(kind, name)
       text = name.to_s.dup
       text = text.force_encoding(Encoding::UTF_8) if [Encoding::BINARY, Encoding::US_ASCII].include?(text.encoding)
-      if !text.valid_encoding? || text.strip.empty?
-        raise Error,
-              "a #{kind} needs a name in valid text, not #{name.inspect}"
-      end
+      readable = text.valid_encoding? && !text.strip.empty?
+      raise Error, "a #{kind} needs a name in valid text, not #{name.inspect}" unless readable
 
       text.encode(Encoding::UTF_8)
     end

@@ -96,21 +96,29 @@ module Rubylab
       own = gem.features
       native = %r{\A#{Regexp.escape(gem.name)}(/.*)?\.(so|bundle)\z}
       stray = @state[:features].reject { |file| file.start_with?("#{gem.home}/") }.find do |file|
-        required_as(file).any? { |feature| own.include?(feature) || feature.match?(native) }
+        required_as(file, gem.name).any? { |feature| own.include?(feature) || feature.match?(native) }
       end
-      "asked for #{gem.name} #{gem.version}, but loaded another version's #{stray}" if stray
+      return unless stray
+
+      "asked for #{gem.name} #{gem.version}, but loaded another version's or copy's #{stray}; load the gem with a " \
+        "plain `require`, and leave $LOAD_PATH alone"
     end
 
-    #: (String) -> Array[String]
-    def required_as(file)
-      @state[:load_path].filter_map { |folder| file.delete_prefix("#{folder}/") if file.start_with?("#{folder}/") }
+    # `require_relative` reaches a checkout of the gem that is not on the load path.
+    #: (String, String) -> Array[String]
+    def required_as(file, gem)
+      root = file.rpartition("/lib/").first
+      folders = [*@state[:load_path], *("#{root}/lib" if File.file?("#{root}/#{gem}.gemspec"))]
+      folders.filter_map { |folder| file.delete_prefix("#{folder}/") if file.start_with?("#{folder}/") }
     end
 
     #: () -> Hash[String, untyped]
     def loaded_gems
-      built = (@launch.gems - unused_gems).map { { name: _1.name, version: _1.version, folder: _1.folder } }
+      built = (@launch.gems - unused_gems).map do |gem|
+        { name: gem.name, version: gem.version, folder: gem.folder, source: gem.source }
+      end
       (@state[:gems] + built).to_h do |gem|
-        [gem[:name], { version: gem[:version], extensions: Toolchain::CompilerFlags.of(gem[:folder]) }]
+        [gem[:name], { **gem.slice(:version, :source).compact, extensions: Toolchain::CompilerFlags.of(gem[:folder]) }]
       end
     end
   end

@@ -28,6 +28,7 @@ module Rubylab
       target = path || scratch_path
       choose_settings(path, resume, overwrite)
       launches = Toolchain::Launch.all(@study.variants, @progress)
+      @progress.note("Measuring with #{launches.map { _1.ruby.name }.uniq.join(", ")}")
       @resumption&.check(header(launches))
       queue = prepare(launches)
       # Made only now, since a bundle's first use writes its lock file.

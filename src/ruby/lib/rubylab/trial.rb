@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "agreement"
+require_relative "together"
 
 module Rubylab
   # One benchmark across its variants: first the untimed checks, then the rounds. It hands records to its block, and
@@ -75,7 +76,11 @@ module Rubylab
 
     #: (Integer) -> Array[Meters::Pilot]
     def check(seed)
-      outcomes = @launches.each_slice(@meter.parallel_pilots).flat_map { |launches| run_pilots(launches, seed) }
+      outcomes = Together.map(@launches, @meter.starts_at_once) do |launch|
+        @meter.pilot(launch, seed)
+      rescue VariantFailure => e
+        e
+      end
       failures, pilots = outcomes.partition { |outcome| outcome.is_a?(VariantFailure) }
       raise Error, "#{benchmark} #{failures.first.message}" if pilots.empty? && failures.any? && failures.all?(&:input?)
 
@@ -85,22 +90,6 @@ module Rubylab
         problem(name, text, invalid: invalid)
       end
       pilots
-    end
-
-    #: (Array[Toolchain::Launch], Integer) -> Array[untyped]
-    def run_pilots(launches, seed)
-      threads = launches.map do |launch|
-        Thread.new do
-          Thread.current.report_on_exception = false
-          @meter.pilot(launch, seed)
-        rescue VariantFailure => e
-          e
-        end
-      end
-      threads.map(&:value)
-    ensure
-      # After an interrupt, so that each pilot's own `ensure` stops its process.
-      threads&.each(&:kill)&.each { |thread| thread.join if thread.alive? }
     end
 
     #: (Meters::Pilot, Integer) -> void

@@ -20,10 +20,7 @@ module Rubylab
       if optcarrot
         program = [File.join(optcarrot, "bin", "optcarrot"), "--benchmark",
                    File.join(optcarrot, "examples", "Lan_Master.nes")]
-        unless File.file?(program.fetch(0))
-          raise Error,
-                "#{optcarrot} is no checkout of OptCarrot: it has no bin/optcarrot"
-        end
+        raise Error, "#{optcarrot} is no checkout of OptCarrot: it lacks bin/optcarrot" unless File.file?(program[0])
       end
       { run: ["ruby", *program, "--frames=#{frames}", "--print-fps-history"], **FRAMES }
     end
@@ -50,7 +47,7 @@ module Rubylab
       ruby = Toolchain::Ruby.find(version, notify: ->(text) { progress.note(text) })
       Toolchain::Cache.fetch("bundles", "forum",
                              [Toolchain::Cache.digest(FORUM, ["Gemfile"]), *ruby.identity]) do |folder|
-        progress.note("Installing Rails for #{ruby.description[/\A\S+ \S+/]}")
+        progress.note("Installing Rails for #{ruby.name}")
         FileUtils.mkdir_p(File.join(folder, ".bundle"))
         FileUtils.cp(File.join(FORUM, "Gemfile"), folder)
         File.write(File.join(folder, ".bundle", "config"), "---\nBUNDLE_PATH: gems\n")
@@ -63,8 +60,8 @@ module Rubylab
     #: () -> String
     def self.forum_database
       gemfile = File.join(forum_bundle(nil), "Gemfile")
-      folder = Toolchain::Cache.fetch("databases", "forum",
-                                      [Toolchain::Cache.digest(FORUM, %w[seed.rb models.rb])]) do |place|
+      content = Toolchain::Cache.digest(FORUM, %w[seed.rb models.rb])
+      folder = Toolchain::Cache.fetch("databases", "forum", [content]) do |place|
         FileUtils.mkdir_p(place)
         seeding = ["-rbundler/setup", File.join(FORUM, "seed.rb")]
         env = { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place } #: Hash[String, String?]

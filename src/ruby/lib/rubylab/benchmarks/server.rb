@@ -8,7 +8,7 @@ module Rubylab
   module Benchmarks
     # `s.server`: a command that listens on 127.0.0.1 at $PORT, and a scenario to put it under.
     class Server < Base
-      DEFAULTS = { ready: "/", clients: 3, warmup_actions: 300, request_timeout: 10, chdir: "." }.freeze #: Hash[Symbol, untyped]
+      DEFAULTS = { ready: "/", clients: 3, request_timeout: 10, chdir: "." }.freeze #: Hash[Symbol, untyped]
 
       #: (untyped, Hash[Symbol, untyped], Hash[String, untyped]) -> void
       def initialize(name, options, params)

@@ -40,10 +40,7 @@ module Rubylab
       #: (String, Integer) -> void
       def initialize(version, bits)
         raise ArgumentError, "a word has 64 or 32 bits, not #{bits.inspect}" unless [64, 32].include?(bits)
-        unless version.to_s.match?(/\A[2-9]\.\d/)
-          raise ArgumentError,
-                "give a Ruby version from 2.0 on, such as \"3.1\""
-        end
+        raise ArgumentError, 'give a Ruby version from 2.0 on, such as "3.1"' unless version.to_s.match?(/\A[2-9]\.\d/)
 
         @version = version.to_s
         @bits = bits
@@ -64,10 +61,8 @@ module Rubylab
       # nil and false come first: before 3.2 neither has a tag bit, so both look like pointers.
       #: (Integer) -> Symbol
       def kind(word)
-        unless word.is_a?(Integer) && (word >> bits).zero?
-          raise ArgumentError,
-                "#{word.inspect} is no unsigned #{bits}-bit word"
-        end
+        fits = word.is_a?(Integer) && (word >> bits).zero?
+        raise ArgumentError, "#{word.inspect} is no unsigned #{bits}-bit word" unless fits
         return @specials[word].inspect.to_sym if @specials.key?(word)
         return :fixnum if word.odd?
         return :flonum if bits == 64 && word & 0b11 == 0b10
@@ -91,13 +86,7 @@ module Rubylab
         case (kind = kind(word))
         when :fixnum then (word - (word[bits - 1] << bits)) >> 1
         when :flonum then decode_float(word)
-        when :symbol then if word >> 8 < 128 && (word >> 8).chr.match?(OPERATOR)
-                            (word >> 8).chr.to_sym
-                          else
-                            Opaque.new(
-                              kind, word >> 8
-                            )
-                          end
+        when :symbol then decode_symbol(word >> 8)
         else @specials.fetch(word) { Opaque.new(kind, word) }
         end
       end
@@ -113,6 +102,9 @@ module Rubylab
       end
 
       private
+
+      #: (Integer) -> untyped
+      def decode_symbol(id) = id < 128 && id.chr.match?(OPERATOR) ? id.chr.to_sym : Opaque.new(:symbol, id)
 
       # The exponent must start with 011 or 100. Two of those bits follow from the third, and give way to the tag.
       #: (Float) -> Integer?

@@ -6,7 +6,7 @@ module Rubylab
   module Boxing
     # A VALUE that shows itself: its bits, from the highest on the left, with the tag and the other fields marked.
     class Word
-      CELL = 13
+      CELL = 12
 
       attr_reader :kind #: Symbol
 

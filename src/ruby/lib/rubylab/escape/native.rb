@@ -26,8 +26,8 @@ module Rubylab
       #: (Toolchain::Ruby) -> String
       def self.build(ruby)
         files = Dir.glob("*.{c,h,rb}", base: SOURCE)
-        Toolchain::Cache.fetch("extensions", "escape",
-                               [Toolchain::Cache.digest(SOURCE, files), *ruby.identity]) do |folder|
+        content = Toolchain::Cache.digest(SOURCE, files)
+        Toolchain::Cache.fetch("extensions", "escape", [content, *ruby.identity]) do |folder|
           FileUtils.mkdir_p(folder)
           FileUtils.cp(files.map { |file| File.join(SOURCE, file) }, folder)
           ruby.run("They will not configure", ["extconf.rb"], chdir: folder)

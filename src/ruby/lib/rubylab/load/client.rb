@@ -29,8 +29,7 @@ module Rubylab
       def self.check_path(path, owner)
         return if path.match?(%r{\A/\S*\z})
 
-        raise Error,
-              "#{owner} takes a path on the server, starting with /, not #{path.inspect}"
+        raise Error, "#{owner} takes a path on the server, starting with /, not #{path.inspect}"
       end
 
       #: (Integer, Integer, untyped) -> void
@@ -121,8 +120,7 @@ module Rubylab
 
         response
       rescue *DROPPED => e
-        raise RoundFailure.new(nil,
-                               e.is_a?(Timeout::Error) ? "timed out on #{what}" : "dropped the connection on #{what}")
+        raise RoundFailure.new(nil, "#{e.is_a?(Timeout::Error) ? "timed out" : "dropped the connection"} on #{what}")
       end
     end
   end

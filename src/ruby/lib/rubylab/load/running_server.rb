@@ -10,15 +10,26 @@ module Rubylab
     # One boot of one variant's server, on a free loopback port and with a folder of its own for its database.
     class RunningServer
       POLL_SECONDS = 0.004
+      RECENT_PORTS = [] #: Array[Integer] # rubocop:disable Style/MutableConstant
 
       attr_reader :process #: Meters::OutsideProcess
       attr_reader :port #: Integer
       attr_reader :boot_seconds #: Float
 
+      # A port that is free now may be offered again before its server has bound it, so none is given out twice running.
+      #: () -> Integer
+      def self.free_port
+        port = Addrinfo.tcp("127.0.0.1", 0).bind { |socket| socket.local_address.ip_port } #: untyped
+        return free_port if RECENT_PORTS.last(64).include?(port)
+
+        RECENT_PORTS << port
+        port
+      end
+
       #: (Toolchain::Launch, Benchmarks::Server, Integer, prove: bool) -> void
       def initialize(launch, benchmark, seed, prove:)
         @benchmark = benchmark
-        @port = Addrinfo.tcp("127.0.0.1", 0).bind { |socket| socket.local_address.ip_port }
+        @port = RunningServer.free_port
         @data = Dir.mktmpdir("rubylab-data") #: String
         @variables = benchmark.variables(seed).merge("PORT" => port, "RUBYLAB_DATA" => @data) #: Hash[String, untyped]
         @process = Meters::OutsideProcess.new(launch, @variables, prove: prove)
@@ -78,19 +89,16 @@ module Rubylab
       def expand(command)
         return command if command.is_a?(String)
 
-        command.map do |word|
-          word.to_s.gsub(/\$(PORT|RUBYLAB_DATA)\b/) do |variable|
-            @variables[variable[1..].to_s].to_s
-          end
-        end
+        values = { "$PORT" => port.to_s, "$RUBYLAB_DATA" => @data }
+        command.map { |word| word.to_s.gsub(/\$(PORT|RUBYLAB_DATA)\b/, values) }
       end
 
       #: (untyped) -> void
       def reset(timeout)
         step = Meters::OutsideProcess.new(process.launch, @variables, prove: false)
         step.start(expand(@benchmark[:reset]), chdir: @benchmark[:chdir])
-        raise step.failure("could not be reset: its `reset:` command failed") unless Children.wait(step.pid,
-                                                                                                   timeout)&.success?
+        status = Children.wait(step.pid, timeout)
+        raise step.failure("could not be reset: its `reset:` command failed") unless status&.success?
       ensure
         step&.stop
       end

@@ -3,6 +3,7 @@
 require_relative "../clock"
 require_relative "../machine"
 require_relative "../proof"
+require_relative "pace"
 
 module Rubylab
   # How each kind of benchmark is measured. A meter answers three questions from the runner:
@@ -44,16 +45,24 @@ module Rubylab
       def initialize(benchmark, settings)
         @benchmark = benchmark
         @settings = settings
+        @paces = {} #: Hash[Array[String], Pace]
       end
 
       #: () -> Float
       def budget = (@settings.budget || @benchmark.default_budget).to_f
 
-      # How many pilots may run at once.
+      # How many variants may start at once.
       #: () -> Integer
-      def parallel_pilots = 1
+      def starts_at_once = 1
 
       private
+
+      # Runs one round of these variants. Another set of them would start and take turns at another pace.
+      #: (Array[Toolchain::Launch], Float) { (Pace) -> untyped } -> untyped
+      def paced(launches, deadline)
+        pace = (@paces[launches.map(&:name).sort] ||= Pace.new)
+        pace.round(deadline) { yield pace }
+      end
 
       # Whole cycles of seeds, and two rounds of each at least. Shards must agree without speaking to each other,
       # so they go by `nominal` seconds a round and not by what their own machine needs.

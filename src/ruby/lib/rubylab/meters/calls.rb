@@ -14,18 +14,19 @@ module Rubylab
       UNROLL_FROM_CALLS = 50
 
       #: () -> Integer
-      def parallel_pilots = Etc.nprocessors
+      def starts_at_once = Etc.nprocessors
 
       # Two processes, because the text of the check would grow the heap that the calibration watches.
       #: (Toolchain::Launch, Integer) -> Pilot
       def pilot(launch, seed)
-        texts, state = prepared(launch, seed) { |worker| [worker.ask(:check), worker.ask(:state)] }
+        start = Clock.now
+        first_start, texts, state = prepared(launch, seed) { [Clock.now - start, _1.ask(:check), _1.ask(:state)] }
         pilot = Pilot.new(launch, state, input: texts[:input], output: texts[:output], figures: {})
         return pilot unless seed == @settings.seeds.first
 
         start = Clock.now
         prepared(launch, seed) do |worker|
-          pilot.figures[:start_seconds] = Clock.now - start
+          pilot.figures[:start_seconds] = (first_start + Clock.now - start) / 2
           pilot.figures.merge!(worker.ask(:calibrate, (budget * CALIBRATION_SHARE * 1e9).to_i, !launch.stock_malloc))
         end
         pilot.warnings.concat(pilot.figures.delete(:grown).map { |name| growth_warning(name) })
@@ -60,7 +61,7 @@ module Rubylab
       #: (Toolchain::Launch, Integer) -> Hash[Symbol, untyped]
       def job(launch, seed)
         { locals: { "seed" => seed, **@benchmark.params }, variant_setup: launch.variant.setup&.to_h,
-          **@benchmark.job(launch.variant) }
+          gems: launch.gems.map(&:name), **@benchmark.job(launch.variant) }
       end
 
       private
@@ -80,6 +81,11 @@ module Rubylab
 
       #: (Array[Toolchain::Launch], untyped, Integer, Random, Float) -> Array[untyped]
       def measure(launches, plan, seed, random, deadline)
+        paced(launches, deadline) { |pace| take_slices(launches, plan, seed, random, pace) }
+      end
+
+      #: (Array[Toolchain::Launch], untyped, Integer, Random, Pace) -> Array[untyped]
+      def take_slices(launches, plan, seed, random, pace)
         workers = [] #: Array[WorkerProcess]
         launches.each do |launch| # rubocop:disable Style/MapIntoArray -- those that did start must be stopped
           workers << WorkerProcess.new(launch, @settings.timeout, @benchmark.sources(launch.variant))
@@ -88,9 +94,10 @@ module Rubylab
         rolled = plan[:variants].values.all? { |each| each[:calls] < UNROLL_FROM_CALLS }
         changes = rolled ? { unroll: false } : {} #: Hash[Symbol, untyped]
         workers.each { |worker| worker.tell(:prepare, job(worker.launch, seed).merge(changes)) }.each(&:answer)
-        SliceSchedule.new(workers, plan[:variants], random).run(deadline, pin: !@settings.whole?)
+        SliceSchedule.new(workers, plan[:variants], random).run(pace, pin: !@settings.whole?)
       ensure
-        workers&.each(&:stop)
+        # All at once, since the kernel takes some milliseconds to free each one's memory.
+        workers&.each { |worker| Children.signal(worker.pid, "KILL") }&.each(&:stop)
       end
     end
   end

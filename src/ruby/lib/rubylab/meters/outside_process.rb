@@ -73,10 +73,8 @@ module Rubylab
       #: (bool) -> Hash[String, String?]
       def hook_env(prove)
         env = launch.env
-        unless File.basename(launch.ruby.executable) == "ruby"
-          File.symlink(launch.ruby.executable,
-                       File.join(folder, "ruby"))
-        end
+        ruby = launch.ruby.executable
+        File.symlink(ruby, File.join(folder, "ruby")) unless File.basename(ruby) == "ruby"
         File.write(File.join(folder, "rubylab_exit_report.rb"), "require #{File.join(HOOK, "exit_report").dump}\n")
         options = launch.ruby.cruby? ? "RUBYOPT" : "JRUBY_OPTS"
         { "PATH" => [folder, env["PATH"]].join(File::PATH_SEPARATOR), "RUBYLAB_REPORTS" => folder,

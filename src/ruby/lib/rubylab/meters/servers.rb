@@ -2,18 +2,26 @@
 
 require_relative "base"
 require_relative "../load/driver"
+require_relative "../together"
 
 module Rubylab
   module Meters
-    # Measures servers. A round boots one for each variant, one at a time, and then loads them in turn in short bursts.
+    # Measures servers. A round boots one for each variant, and then loads them in turn in short bursts.
     class Servers < Base
       PILOT_ACTIONS = 10
       BURST_SECONDS = 0.06
       # A backlog must have time to build, or fixed-rate load would hide what it is there to show.
       PACED_BURST_SECONDS = 1.0
       LEAST_MEASURE_SECONDS = 2.0
+      LEAST_TURNS = 4
+      # The forum is steady after about 60 requests on the interpreter, and takes several hundred under YJIT.
+      WARMUP_ACTIONS = { interpreter: 100, compiler: 600 }.freeze #: Hash[Symbol, Integer]
       UNEQUAL_REQUESTS = "got other requests than the rest. Build paths and bodies from the scenario's own `rand` " \
                          "and `pick`, and put what the server hands out, such as a CSRF token, in `headers:`"
+
+      # Servers that are content with one core boot side by side, unless the boot is what is asked about.
+      #: () -> Integer
+      def starts_at_once = @benchmark[:pin] && @benchmark[:scenario] ? Etc.nprocessors : 1
 
       #: (Toolchain::Launch, Integer) -> Pilot
       def pilot(launch, seed)
@@ -29,21 +37,26 @@ module Rubylab
 
       #: (Array[Pilot], Float) -> Hash[Symbol, untyped]
       def plan(pilots, seconds)
-        boots, action = %i[boot_seconds action_seconds].map { |figure| pilots.sum { |pilot| pilot.figures[figure] } }
-        preparation = boots + (action * warmup_actions) + (0.05 * pilots.size)
+        boots = pilots.map { |pilot| pilot.figures[:boot_seconds] }.each_slice(starts_at_once).sum(&:max)
+        action = pilots.sum { |pilot| pilot.figures[:action_seconds] }
+        warmup = warmup_actions(pilots)
+        preparation = boots + (action * warmup) + (0.05 * pilots.size)
         measure = @benchmark[:scenario] ? [preparation, LEAST_MEASURE_SECONDS * pilots.size].max : 0
         { rounds: rounds_for(seconds, preparation + measure, nominal: 8.0 * pilots.size), least_seconds: preparation,
+          warmup_actions: warmup,
           burst_actions: (BURST_SECONDS * pilots.size).fdiv(Float(action) + 1e-6).ceil.clamp(4, 100) }
       end
 
       #: (Array[Toolchain::Launch], untyped, seed: Integer, random: Random, deadline: Float) -> Array[untyped]
       def round(launches, plan, seed:, random:, deadline:)
-        with_servers(launches.shuffle(random: random), seed, prove: false) do |drivers|
-          load(drivers, plan[:burst_actions], random, deadline) if @benchmark[:scenario]
-          stray = drivers.find { |driver| driver.fingerprint != drivers.first.fingerprint }
-          raise VariantFailure.new(stray.server.name, UNEQUAL_REQUESTS) if stray
+        paced(launches, deadline) do |pace|
+          with_servers(launches.shuffle(random: random), seed, prove: false) do |drivers|
+            load(drivers, plan, random, pace) if @benchmark[:scenario]
+            stray = drivers.find { |driver| driver.fingerprint != drivers.first.fingerprint }
+            raise VariantFailure.new(stray.server.name, UNEQUAL_REQUESTS) if stray
 
-          drivers.map(&:record)
+            drivers.map(&:record)
+          end
         end
       end
 
@@ -53,12 +66,16 @@ module Rubylab
       #: (Array[Load::RunningServer]) -> void
       def pin(servers)
         core = Machine.cores.last or return
-        servers.flat_map { |server| server.tree.pids }.each { |pid| Machine.pin(pid, core) }
+        Machine.pin(servers.flat_map { |server| server.tree.pids }, core)
       end
 
       # For each client.
-      #: () -> Integer
-      def warmup_actions = @benchmark[:warmup_actions].fdiv(@benchmark[:clients]).ceil
+      #: (Array[Pilot]) -> Integer
+      def warmup_actions(pilots)
+        interpreted = pilots.all? { |pilot| pilot.launch.ruby.cruby? && pilot.proof&.to_h&.fetch(:jit).nil? }
+        total = @benchmark[:warmup_actions] || WARMUP_ACTIONS.fetch(interpreted ? :interpreter : :compiler)
+        total.fdiv(@benchmark[:clients]).ceil
+      end
 
       # The seconds of a second burst, since the first loads code. Zero where it failed: the rounds will count that.
       #: (Load::Driver) -> Float
@@ -71,17 +88,16 @@ module Rubylab
         0.0
       end
 
-      #: (Array[Load::Driver], Integer, Random, Float) -> void
-      def load(drivers, actions, random, deadline)
-        (1..warmup_actions).each_slice(actions) do |part|
+      #: (Array[Load::Driver], untyped, Random, Pace) -> void
+      def load(drivers, plan, random, pace)
+        actions = plan[:burst_actions]
+        (1..plan[:warmup_actions]).each_slice(actions) do |part|
           drivers.shuffle(random: random).each { |driver| driver.burst(part.size, paced: false) }
         end
         drivers.each(&:start_measuring)
         actions = (PACED_BURST_SECONDS * @benchmark[:rate] / @benchmark[:clients]).ceil if @benchmark[:rate]
-        1.step do |turns|
-          seconds = drivers.shuffle(random: random).sum { |driver| driver.burst(actions) }
-          break if Clock.now + (seconds / 2) > deadline && (turns >= 4 || @benchmark[:rate])
-        end
+        least = @benchmark[:rate] ? 0 : LEAST_TURNS * BURST_SECONDS * drivers.size
+        pace.take_turns(least) { drivers.shuffle(random: random).each { |driver| driver.burst(actions) } }
       end
 
       #: (Array[Toolchain::Launch], Integer, prove: bool) { (untyped) -> untyped } -> untyped
@@ -89,11 +105,11 @@ module Rubylab
         origin = Clock.now
         scenario = @benchmark.scenario
         servers = [] #: Array[Load::RunningServer]
-        launches.each do |launch|
-          servers << Load::RunningServer.new(launch, @benchmark, seed, prove: prove)
-          servers.fetch(-1).boot([@settings.timeout, 1].max)
+        launches.each_slice(starts_at_once) do |batch|
+          batch.each { |launch| servers << Load::RunningServer.new(launch, @benchmark, seed, prove: prove) }
+          Together.map(servers.last(batch.size), batch.size) { |server| server.boot([@settings.timeout, 1].max) }
         end
-        pin(servers) if @benchmark[:pin]
+        pin(servers) if @benchmark[:pin] && !prove
         drivers = servers.map { |server| Load::Driver.new(server, @benchmark, scenario, seed, origin) }
         yield drivers
       ensure

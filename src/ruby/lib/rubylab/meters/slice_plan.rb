@@ -7,7 +7,7 @@ module Rubylab
   module Meters
     # Sizes each variant's warm-up and slices from its pilot. docs/method.md gives the reasons.
     class SlicePlan
-      # Measuring time of one process. Beyond this, a new process teaches more than a longer stay.
+      # The least that one process is measured for.
       MEASURE_SECONDS = 0.04
       WARMUP_SECONDS = 0.004
       # MJIT runs a C compiler, and JRuby and TruffleRuby compile in tiers over seconds.
@@ -18,8 +18,6 @@ module Rubylab
       MOST_SETTLE_SLICES = 100
       # Ageing the heap, pinning, and stopping the processes.
       OVERHEAD_SECONDS = 0.02
-      # A pilot is one sample, and a round waits for the slowest of several.
-      SAFETY = 1.1
 
       attr_reader :variants #: Hash[String, untyped]
 
@@ -28,16 +26,19 @@ module Rubylab
         @pilots = pilots
         @settings = settings
         @budget = budget
-        @variants = pilots.to_h { |pilot| [pilot.name, slices(pilot).merge(warmup(pilot))] }
+        sizes = SliceSizes.for(pilots.to_h { |pilot| [pilot.name, pilot.figures[:call_ns]] })
+        @variants = pilots.to_h { |pilot| [pilot.name, slices(pilot, sizes.fetch(pilot.name)).merge(warmup(pilot))] }
       end
 
       #: () -> Float
       def least_seconds = preparation + total(:turn_seconds)
 
+      # The noise within a round and that between processes are about equal when a round measures for as long as it
+      # prepared, and that is where the interval is narrowest.
       #: () -> Float
       def usual_seconds
         measure = MEASURE_SECONDS * @pilots.size * (@settings.whole? ? 4 : 1)
-        preparation + [measure, preparation / 2, 2 * total(:turn_seconds)].max
+        preparation + [measure, preparation, 2 * total(:turn_seconds)].max
       end
 
       private
@@ -58,7 +59,7 @@ module Rubylab
                                                                             :start_seconds)
           calls = (plan[:settle_slices] + (plan[:phase_slices] / 2)) * plan[:settle_calls]
           settling = calls.zero? ? 0 : settle_ns + ([calls - settle_calls, 0].max * call_ns)
-          SAFETY * (OVERHEAD_SECONDS + start + ((settling + prefault_ns) / 1e9))
+          OVERHEAD_SECONDS + start + ((settling + prefault_ns) / 1e9)
         end
         [each.max, each.sum / (@settings.whole? ? 1 : Etc.nprocessors)].max + total(:warmup_seconds)
       end
@@ -70,9 +71,8 @@ module Rubylab
         @pilots.map { |other| other.figures.fetch(figure, 0) }.grep(own..(own * factor)).max
       end
 
-      #: (Pilot) -> Hash[Symbol, untyped]
-      def slices(pilot)
-        size = SliceSizes.for(@pilots.to_h { |each| [each.name, each.figures[:call_ns]] }).fetch(pilot.name)
+      #: (Pilot, untyped) -> Hash[Symbol, untyped]
+      def slices(pilot, size)
         size.merge(turn_seconds: size.values.sum * pilot.figures[:call_ns] / 1e9, least_seconds: MEASURE_SECONDS * 0.75)
       end
 

@@ -20,14 +20,15 @@ module Rubylab
       end
 
       # Returns one record for each process.
-      #: (Float, pin: bool) -> Array[untyped]
-      def run(deadline, pin:)
+      #: (Pace, pin: bool) -> Array[untyped]
+      def run(pace, pin:)
         @workers.each { |worker| worker.tell(:slices, @plans[worker][:prefault]) }.each(&:answer)
         settle
         core = Machine.cores.sample(random: @random) if pin && @plans.values.all? { |plan| plan[:pin] }
-        @workers.each { |worker| Machine.pin(worker.pid, core) } if core
+        Machine.pin(@workers.map(&:pid), core) if core
         warmups = warm_up
-        faults = page_faults { measure(deadline) }
+        least_seconds = @plans.values.sum { |plan| plan[:least_seconds] }
+        faults = page_faults { pace.take_turns(least_seconds) { turn(@workers) } }
         reports = @workers.map(&:end_slices)
         @workers.zip(reports).map do |worker, report|
           record(worker, report, warmups.fetch(worker)).merge(page_faults: faults[worker])
@@ -65,22 +66,10 @@ module Rubylab
         before.to_h { |worker, count| [worker, Worker::Heap.page_faults(worker.pid) - count] }
       end
 
-      # Stops at a whole turn, at the one that ends nearest to the deadline.
-      #: (Float) -> void
-      def measure(deadline)
-        start = Clock.now
-        deadline = [deadline, start + @plans.values.sum { |plan| plan[:least_seconds] }].max
-        1.step do |turns|
-          turn(@workers)
-          now = Clock.now
-          break if now + ((now - start) / turns / 2) >= deadline
-        end
-      end
-
       # The length varies from turn to turn, so that no periodic cost can fall in step with the lead-in.
       #: (Array[WorkerProcess]) -> void
       def turn(workers)
-        stretch = 0.25 + (1.5 * @random.rand)
+        stretch = 0.5 + @random.rand
         workers.shuffle(random: @random).each do |worker|
           plan = @plans[worker]
           order(worker, plan[:lead_in], plan[:lead_in].zero? ? 1 : (plan[:calls] * stretch).round)

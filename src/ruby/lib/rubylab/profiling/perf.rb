@@ -12,6 +12,7 @@ module Rubylab
                "add the PERFMON capability)."
       # The interpreter's way down to the benchmark, which is the same under every sample.
       INTERPRETER = /\A(rb_)?vm_(exec|call|sendish|yield|invoke)|\A(rb_yield|invoke_block|\[unknown\]\z)/ #: Regexp
+      COMPILER_SUFFIX = /\.(isra|part|constprop|lto_priv|cold).*|@.*/ #: Regexp
 
       # The block keeps the worker busy for a moment, and returns its nanoseconds per call.
       #: (Integer, untyped) { () -> Float } -> Samples
@@ -60,13 +61,7 @@ module Rubylab
       #: (Array[untyped]) -> Array[String]
       def self.stack(frames)
         names = frames.reverse.map do |_, name, library|
-          if name == "[unknown]"
-            "(in #{File.basename(library)})"
-          else
-            name.sub(
-              /\.(isra|part|constprop|lto_priv|cold).*|@.*/, ""
-            )
-          end
+          name == "[unknown]" ? "(in #{File.basename(library)})" : name.sub(COMPILER_SUFFIX, "")
         end
         inner = names.drop((names.index { |name| name.start_with?("vm_exec") } || -1) + 1)
         inner = inner.grep_v(INTERPRETER).drop_while { |name| name.start_with?("(in ") }
@@ -82,9 +77,8 @@ module Rubylab
         tool = %w[addr2line x86_64-conda-linux-gnu-addr2line].filter_map { Toolchain::Shell.which(_1) }.first
         return unless tool && File.file?(library)
 
-        places = Toolchain::Shell.run("addr2line failed", [tool, "-e", library, *counts.map do |(_, address), _|
-          address
-        end]).lines
+        addresses = counts.map { |(_, address), _| address }
+        places = Toolchain::Shell.run("addr2line failed", [tool, "-e", library, *addresses]).lines
         places.zip(counts.map(&:last)) do |place, count|
           file, line = place.match(/\A(.*):(\d+)/)&.captures
           samples.lines[[file.to_s, line.to_i]] += count.to_i if file && File.file?(file)

@@ -8,7 +8,7 @@ module Rubylab
     # Profiles one benchmark under each variant, and gives a document in speedscope's format. What only rubylab reads
     # stands under a key of its own.
     class Profiler
-      STACKPROF = %w[stackprof 0.2.28].freeze #: Array[String]
+      STACKPROF_VERSION = "0.2.28"
       # Reaches the compiler without replacing the Ruby's own flags, and changes no instruction.
       DEBUG_BUILD = ["--with-arch_flag=-g"].freeze #: Array[String]
       WARMUP_NS = 400_000_000
@@ -70,10 +70,8 @@ module Rubylab
 
       #: (WorkerProcess, Integer) -> Samples?
       def ruby_frames(worker, batch)
-        ruby = worker.launch.ruby
-        build = Toolchain::GemBuild.release(ruby, STACKPROF.fetch(0), STACKPROF.fetch(1), [], lambda { |text|
-          @progress.note(text)
-        })
+        notify = ->(text) { @progress.note(text) } #: ^(String) -> void
+        build = Toolchain::GemBuild.release(worker.launch.ruby, "stackprof", STACKPROF_VERSION, [], notify)
         RubyFrames.read(worker.ask(:ruby_frames, build.load_path, batch, (@seconds * 1e9).to_i))
       rescue Error => e
         note("There are no Ruby frames: #{e.message}")

@@ -32,12 +32,8 @@ module Rubylab
       def listing(sources)
         total = stacks.values.sum
         hot = lines.max_by(HOT_LINES) { |_, count| count }.select { |_, count| count * 200 > total }.map(&:first)
-        places = hot.flat_map do |file, line|
-          ((line - NEIGHBOURS)..(line + NEIGHBOURS)).map do |near|
-            [file, near]
-          end
-        end.uniq
-        places.filter_map do |file, line|
+        places = hot.flat_map { |file, line| [file].product([*(line - NEIGHBOURS)..(line + NEIGHBOURS)]) }
+        places.uniq.filter_map do |file, line|
           text = text_at(file.to_s, line.to_i, sources) or next
           share = lines[[file.to_s, line.to_i]].fdiv(total).round(4)
           { file: file.to_s.split("/").last(2).join("/"), line: line, share: share,

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "tmpdir"
+require_relative "../result_file"
 require_relative "cache"
 require_relative "shell"
 
@@ -10,41 +11,45 @@ module Rubylab
     class Checkout
       # Left in a working copy by an earlier build. A stale one would be taken as up to date, or loaded first.
       BUILD_PRODUCT = %r{\A(\.git|tmp|pkg)/|\.(o|so|bundle|dll|gem)\z|(\A|/)mkmf\.log\z} #: Regexp
+      RESULT = "{\"format\":\"#{ResultFile::FORMAT}\"".freeze #: String
 
       attr_reader :digest #: String
 
       #: (Variant) { (Checkout) -> untyped } -> untyped
       def self.open(variant)
-        return yield new(variant[:path], variant[:path]) if variant[:path]
+        return yield new(variant[:path], "the gem in `#{variant[:path]}`") if variant[:path]
 
         Dir.mktmpdir("rubylab") do |scratch|
           ref = variant[:ref] || "HEAD"
-          yield new(export(variant[:git], ref, scratch), "#{variant[:git]} at #{ref}")
+          tree, commit = export(variant[:git], ref, scratch)
+          yield new(tree, "the gem in `#{variant[:git]}` at #{ref}", commit)
         end
       end
 
-      #: (String, String, String) -> String
+      # Returns the folder of the files, and the commit.
+      #: (String, String, String) -> [String, String]
       def self.export(origin, ref, scratch)
         repository = File.expand_path(origin)
         unless File.directory?(repository)
           repository = File.join(scratch, "mirror")
           Shell.run("cannot clone #{origin}", ["git", "clone", "--quiet", "--mirror", "--", origin, repository])
         end
-        commit = Shell.run("#{origin} has no commit or branch called #{ref}",
+        commit = Shell.run("#{File.directory?(origin) ? repository : origin} has no commit or branch called #{ref}",
                            ["git", "rev-parse", "--verify", "--end-of-options", "#{ref}^{commit}"], chdir: repository)
         archive = File.join(scratch, "tree.tar")
         Shell.run("cannot read #{origin}", ["git", "archive", "--output", archive, commit.strip], chdir: repository)
         tree = File.join(scratch, "tree").tap { |path| Dir.mkdir(path) }
         Shell.run("cannot unpack #{origin}", ["tar", "-xf", archive], chdir: tree)
-        tree
+        [tree, commit.strip]
       end
       private_class_method :export
 
-      #: (String, String) -> void
-      def initialize(folder, label)
+      #: (String, String, ?String?) -> void
+      def initialize(folder, label, commit = nil)
+        @commit = commit
         @folder = File.expand_path(folder)
         @label = label
-        raise Error, "`path:` #{label} is not a folder" unless File.directory?(@folder)
+        raise Error, "`path:` #{folder} is not a folder" unless File.directory?(@folder)
 
         @files = source_files #: Array[String]
         @digest = Cache.digest(@folder, @files)
@@ -52,6 +57,19 @@ module Rubylab
 
       #: () -> String
       def to_s = @label
+
+      #: () -> String
+      def revision
+        return "commit #{@commit.to_s[0, 12]}" if @commit
+        return "a folder outside git" unless git?
+
+        head = git("rev-list", "--max-count=1", "--ignore-missing", "HEAD")[0, 12].to_s
+        return "a repository without commits" if head.empty?
+
+        changed = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")
+        dirty = changed.any? { |line| @files.include?(line[3..]) || line[0, 2].to_s.include?("D") }
+        "commit #{head}#{" with uncommitted changes" if dirty}"
+      end
 
       # Yields a .gem file. The copy is made a git repository because many gemspecs list their files with git.
       #: (Ruby) { (String) -> void } -> void
@@ -79,16 +97,28 @@ module Rubylab
       #: () -> Array[String]
       def source_files
         files = listed_by_git || Dir.glob("**/*", File::FNM_DOTMATCH, base: @folder)
-        files.uniq.grep_v(BUILD_PRODUCT).select { |file| file != ".git" && File.file?(File.join(@folder, file)) }
+        files.uniq.grep_v(BUILD_PRODUCT).select { |file| file != ".git" && source?(File.join(@folder, file)) }
+      end
+
+      # A result is saved in the working folder, which is often the checkout. It must not count as a change to it.
+      #: (String) -> bool
+      def source?(path)
+        File.file?(path) && !(path.end_with?(".json") && File.binread(path, RESULT.size) == RESULT)
       end
 
       # With files that are new and not yet added, and without ignored ones.
       #: () -> Array[String]?
       def listed_by_git
-        return unless File.exist?(File.join(@folder, ".git")) && Shell.which("git")
+        git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0") if git?
+      end
 
-        Shell.run("git cannot list #{self}", %w[git ls-files -z --cached --others --exclude-standard], chdir: @folder)
-             .split("\0")
+      #: () -> bool
+      def git? = File.exist?(File.join(@folder, ".git")) && !Shell.which("git").nil?
+
+      # Without the flag, `git status` would write to the checkout's index.
+      #: (*String) -> String
+      def git(*arguments)
+        Shell.run("git cannot read #{self}", ["git", "--no-optional-locks", *arguments], chdir: @folder)
       end
     end
   end

@@ -23,7 +23,7 @@ module Rubylab
           notify.call("Building #{checkout}")
           checkout.package(ruby) { |file| install(ruby, folder, checkout.to_s, [file, "--local"], options) }
         end
-        new(home, checkout.digest[0, 12].to_s)
+        new(home, checkout.digest[0, 12].to_s, checkout.revision)
       end
 
       # Dependencies go in a folder apart and without the build options, and only those that this Ruby lacks.
@@ -45,9 +45,12 @@ module Rubylab
 
       # The version, or for a checkout the digest of its content.
       attr_reader :content #: String
+      # For a checkout, what a reader needs to find the same code.
+      attr_reader :source #: String?
 
-      #: (String, String) -> void
-      def initialize(home, content)
+      #: (String, String, ?String?) -> void
+      def initialize(home, content, source = nil)
+        @source = source
         @home = File.realpath(home)
         @content = content
         file = Dir.glob("specifications/*.gemspec", base: @home).fetch(0)

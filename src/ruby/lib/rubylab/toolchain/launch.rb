@@ -17,9 +17,10 @@ module Rubylab
       LOCALE = RUBY_PLATFORM.include?("darwin") ? "en_US.UTF-8" : "C.UTF-8" #: String
 
       # A young process gives freed memory back to the system and faults it in again, in waves, which die out as its
-      # heap fragments. These settings of glibc's malloc start a worker in that later state.
-      KEEP_FREED_MEMORY = { "MALLOC_TRIM_THRESHOLD_" => (1 << 30).to_s,
-                            "MALLOC_MMAP_THRESHOLD_" => (32 << 20).to_s }.freeze #: Hash[String, String?]
+      # heap fragments. It also runs major collections until their limit has outgrown the 32 MiB that set off a minor
+      # one. These settings start a worker in that later state.
+      AGED_MALLOC = { "MALLOC_TRIM_THRESHOLD_" => (1 << 30).to_s, "MALLOC_MMAP_THRESHOLD_" => (32 << 20).to_s,
+                      "RUBY_GC_OLDMALLOC_LIMIT" => (40 << 20).to_s }.freeze #: Hash[String, String?]
 
       attr_reader :variant #: Variant
       attr_reader :ruby #: Ruby
@@ -64,7 +65,7 @@ module Rubylab
       end
 
       #: () -> Hash[String, String?]
-      def worker_env = @stock_malloc ? env : KEEP_FREED_MEMORY.merge(env)
+      def worker_env = @stock_malloc ? env : AGED_MALLOC.merge(env)
 
       # What can change under a study whose text stays the same.
       #: () -> Array[untyped]

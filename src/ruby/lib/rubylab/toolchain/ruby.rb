@@ -71,6 +71,10 @@ module Rubylab
         @description = description
       end
 
+      # Such as "ruby 3.4.1".
+      #: () -> String
+      def name = description[/\A\S+ \S+/].to_s
+
       #: () -> bool
       def cruby? = description.start_with?("ruby ")
 

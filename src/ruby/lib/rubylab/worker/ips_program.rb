@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "ips_job"
+require_relative "own_library"
 
 module Rubylab
   module Worker
@@ -8,21 +9,21 @@ module Rubylab
     # IpsJob in place of the gem's.
     class IpsProgram
       # Every `Benchmark.ips` block of the script: its labels, and the seconds it asked for per report.
-      #: (String) -> Array[untyped]
-      def self.list(path)
+      #: (String, Array[String]) -> Array[untyped]
+      def self.list(path, gems)
         blocks = [] #: Array[untyped]
         begin
-          run_script(path) { |job| blocks << { labels: job.reports.map(&:first), seconds: job.seconds } }
+          run_script(path, gems) { |job| blocks << { labels: job.reports.map(&:first), seconds: job.seconds } }
         rescue SystemExit => e
           raise unless e.success?
         end
         blocks
       end
 
-      #: (untyped) { (IpsProgram) -> void } -> void
-      def self.find(place)
+      #: (untyped, Array[String]) { (IpsProgram) -> void } -> void
+      def self.find(place, gems)
         index = -1
-        run_script(place[:path]) do |job|
+        run_script(place[:path], gems) do |job|
           next unless (index += 1) == place[:block]
 
           yield new(action_of(job.reports, place[:labels], place[:report]))
@@ -42,8 +43,10 @@ module Rubylab
         found.last
       end
 
-      #: (String) { (IpsJob) -> void } -> void
-      def self.run_script(path, &on_job)
+      # `gems` names those that the variant has built.
+      #: (String, Array[String]) { (IpsJob) -> void } -> void
+      def self.run_script(path, gems, &on_job)
+        OwnLibrary.redirect(path, gems)
         IpsJob.install(&on_job)
         $PROGRAM_NAME = path
         load path

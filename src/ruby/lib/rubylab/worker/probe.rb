@@ -71,16 +71,9 @@ module Rubylab
         kilobytes && (kilobytes.to_i * 1024)
       end
 
-      # With the CPU time of finished children.
-      #: () -> Integer
-      def self.cpu_ns
-        times = Process.times
-        ((times.utime + times.stime + times.cutime + times.cstime) * 1e9).to_i
-      end
-
-      #: (Integer) -> Hash[Symbol, untyped]
-      def self.usage(cpu_before)
-        { cpu_ns: cpu_ns - cpu_before, threads: Thread.list.size, peak_memory: peak_memory }
+      #: () -> untyped
+      def self.usage
+        { threads: Thread.list.size, peak_memory: peak_memory }
       end
 
       # An exception and its causes as plain data, since the runner may not have their classes.

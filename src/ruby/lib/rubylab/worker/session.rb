@@ -53,17 +53,17 @@ module Rubylab
 
         require_relative "ips_program"
         # The script is still inside Benchmark.ips while we serve, so what it set up around that block stays alive.
-        IpsProgram.find(job[:script]) do |program|
+        IpsProgram.find(job[:script], job[:gems]) do |program|
           @program = program
           reply(:ok, nil)
           serve
         end
       end
 
-      #: (String) -> untyped
-      def list_reports(path)
+      #: (String, Array[String]) -> untyped
+      def list_reports(path, gems)
         require_relative "ips_program"
-        IpsProgram.list(path)
+        IpsProgram.list(path, gems)
       end
 
       #: () -> untyped
@@ -92,13 +92,12 @@ module Rubylab
         order = String.new
         loop_to_time = @program.loop
         Heap.prepare(prefault)
-        before = Probe.cpu_ns
         reply(:ok, nil)
         while @requests.read(8, order) && (calls = number(order, 4)).positive?
           @stopwatch.slice(loop_to_time, number(order, 0), calls)
           @replies.syswrite(".")
         end
-        { readings: @stopwatch.readings, jit: Probe.jit, usage: Probe.usage(before) }
+        { readings: @stopwatch.readings, jit: Probe.jit, usage: Probe.usage }
       end
 
       #: (untyped, Integer) -> Integer

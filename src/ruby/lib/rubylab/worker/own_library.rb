@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+module Rubylab
+  module Worker
+    # A gem's own benchmark scripts load the lib/ beside them, by `require_relative` or through $LOAD_PATH. Under a
+    # variant of that gem they must get the variant's build, or both sides would run the working copy.
+    module OwnLibrary
+      FOLDERS = [] #: Array[String] # rubocop:disable Style/MutableConstant
+
+      # Does nothing unless the script lies in a checkout of one of these gems.
+      #: (String, Array[String]) -> void
+      def self.redirect(script, gems)
+        root = checkout_of(File.dirname(File.realpath(script)), gems)
+        return unless root
+
+        FOLDERS.concat(%w[lib ext].map { |name| File.join(root, name, "") })
+        Object.prepend(Loading)
+      end
+
+      # What to require in place of `feature`. The variant's build is on the load path already.
+      #: (untyped) -> untyped
+      def self.instead_of(feature)
+        $LOAD_PATH.reject! { |folder| own_folder(File.join(resolve(folder.to_s), "")) }
+        return feature unless feature.to_s.start_with?("/", "./", "../")
+
+        path = resolve(feature.to_s)
+        folder = own_folder(path)
+        folder ? path[folder.size..-1] : feature
+      end
+
+      #: (String, Array[String]) -> String?
+      def self.checkout_of(folder, gems)
+        return folder if gems.any? { |name| File.file?(File.join(folder, "#{name}.gemspec")) }
+
+        checkout_of(File.dirname(folder), gems) unless File.dirname(folder) == folder
+      end
+
+      #: (String) -> String?
+      def self.own_folder(path)
+        FOLDERS.find { |folder| path.start_with?(folder) }
+      end
+
+      # A feature is named without its suffix, so only its folder need exist.
+      #: (String) -> String
+      def self.resolve(path)
+        File.realdirpath(path)
+      rescue SystemCallError
+        File.expand_path(path)
+      end
+      private_class_method :checkout_of, :own_folder, :resolve
+
+      # Stands before Kernel's own methods, and those of RubyGems and Bundler.
+      module Loading
+        private
+
+        #: (untyped) -> bool
+        def require(feature)
+          super(OwnLibrary.instead_of(feature))
+        end
+
+        #: (untyped) -> bool
+        def require_relative(feature)
+          from = Array(caller_locations(1, 1)).first #: untyped
+          require(File.expand_path(feature, File.dirname(from.absolute_path || from.path)))
+        end
+      end
+    end
+  end
+end
