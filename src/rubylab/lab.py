@@ -60,7 +60,7 @@ def say(*paragraphs: str) -> Prose:
 
 
 def exercise(solved: bool, hint: str) -> Prose:
-    return Prose(["Correct: well done." if solved else f"Not yet. Hint: {hint}"])
+    return Prose(["Correct: well done." if solved else f"Not yet: here is a hint. {hint}"])
 
 
 def sentences(comparisons: pd.DataFrame) -> Prose:

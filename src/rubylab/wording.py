@@ -37,7 +37,7 @@ def change(row: Row, *, interval: bool = True) -> str:
     digits = 3 if ratio < 1.1 and not high - low > 0.2 else 2 if ratio < 100 else 0
     text = f"{ratio:.{digits}f}x {below if row['ratio'] < 1 else above}"
     if not interval:
-        return text
+        return "1.000x" if text.startswith("1.000x") else text
     if math.isnan(low):
         return f"{text} (no interval)"
     if row.get("method") == "exact":
@@ -49,7 +49,7 @@ def sentence(row: Row) -> str:
     """A comparison as a sentence that claims no more than its verdict."""
     metric = "" if row["metric"] == "time" else f" ({row['metric'].replace('_', ' ')})"
     opening = (
-        f"Over {row['n']} benchmarks{metric}"
+        f"As a geometric mean of {row['n']} benchmarks{metric}"
         if row["benchmark"] == "geometric mean"
         else f"On {row['benchmark']}{metric}"
     )

@@ -30,8 +30,8 @@ def test_paired_t_by_hand():
     )
     assert (
         row["verdict"] == "inconclusive"
-        and "-4.7% and +56.6% are ruled out" in notes(row)
-        and "rounds would settle" in notes(row)
+        and "beyond 1.050x faster or 1.57x slower is ruled out" in notes(row)
+        and "6 rounds would settle" in notes(row)
     )
 
 

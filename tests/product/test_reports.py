@@ -92,7 +92,7 @@ def test_the_three_forms_say_the_same(awkward):
     [
         (FIXTURES / "result-v1.json", 3, ["Latency", "Memory over time", "what differed", "rubylab run "]),
         (RECORDED / "json-seeds.json.gz", 0, ["Seeds", "Warm-up", "Memory", "gem json"]),
-        (RECORDED / "machine-before.json.gz", 0, ["Values", "only one variant"]),
+        (RECORDED / "machine-before.json.gz", 0, ["Values", "nothing was compared"]),
     ],
 )
 def test_figures_suit_the_data(lab, source, status, headings):

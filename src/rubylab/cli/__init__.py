@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from rubylab.cli.arguments import parser
+from rubylab.cli.arguments import parse
 from rubylab.errors import InputError
 from rubylab.wording import printable
 
@@ -16,7 +16,7 @@ INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = parser().parse_args(argv)
+    arguments = parse(argv)
     try:
         # Each command imports only what it needs.
         status: int = importlib.import_module(f"rubylab.cli.{arguments.command}").main(arguments)

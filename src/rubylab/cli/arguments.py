@@ -1,6 +1,7 @@
 """The command's grammar. Everything that can be checked is checked here, before a long run starts."""
 
 import argparse
+from collections.abc import Sequence
 
 from rubylab import __version__
 from rubylab.errors import InputError
@@ -19,7 +20,7 @@ MEASURE_OPTIONS = {
 }
 
 
-def parser() -> argparse.ArgumentParser:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     top = argparse.ArgumentParser(prog="rubylab", description="Is it really faster, by how much, and why?")
     top.add_argument("--version", action="version", version=f"rubylab {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
@@ -42,7 +43,11 @@ def parser() -> argparse.ArgumentParser:
         printing.add_argument("--format", choices=["table", "markdown", "csv", "html", "json"], default="table")
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     command("doctor", "check the set-up and measure this machine's noise")
-    return top
+    arguments, unknown = top.parse_known_args(argv)
+    if unknown:
+        # The command's own parser, so that its flags are the ones listed.
+        commands.choices[arguments.command].error(f"unrecognized arguments: {' '.join(unknown)}")
+    return arguments
 
 
 def _add_measuring(run: argparse.ArgumentParser) -> None:

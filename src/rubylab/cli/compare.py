@@ -7,7 +7,7 @@ import pandas as pd
 
 from rubylab import readers, stats
 from rubylab.errors import InputError
-from rubylab.report import tables
+from rubylab.report import sections, tables
 from rubylab.wording import printable, sentence
 
 GATE_FAILED = 1
@@ -29,6 +29,9 @@ def judge(frame: pd.DataFrame, arguments: Namespace) -> pd.DataFrame:
 def print_verdicts(frame: pd.DataFrame, arguments: Namespace) -> int:
     comparisons = judge(frame, arguments)
     sys.stdout.write(tables.render(frame, comparisons, arguments.format, arguments.metric))
+    # Markdown is pasted where the reader has nothing else to go by.
+    if arguments.format == "markdown" and any(frame.attrs["environments"].values()):
+        sys.stdout.write(f"\n{sections.environment(frame).markdown()}")
     return exit_status(frame, comparisons, arguments.fail_on)
 
 

@@ -55,8 +55,8 @@ def timeline(
             values[dots],
             ".",
             color=look["color"],
-            markersize=2.5,
-            alpha=0.2,
+            markersize=3,
+            alpha=0.3,
             markeredgewidth=0,
             rasterized=True,
         )

@@ -40,11 +40,12 @@ def _boxes(stacks: Stacks, depth: int, left: float, least: float) -> Iterator[tu
 
 
 def flame(stacks: pd.DataFrame, variant: str | None = None, frames: str = "ruby", *, ax: Axes | None = None) -> Axes:
-    """Callers below, callees above, and width for time. `frames` is "ruby" or "native"."""
+    """Callers below, callees above, and width for time, on one scale for all variants. `frames`: "ruby" or "native"."""
     name, rows = _choose(stacks, variant, frames)
-    total = float(rows["seconds"].sum())
+    total = float(stacks[stacks["frames"] == frames].groupby("variant")["seconds"].sum().max())
     divisor, unit = units.scale_for(total, "s")
-    boxes = list(_boxes(sorted(zip(rows["stack"], rows["seconds"], strict=True)), 0, 0, total * NARROWEST))
+    least = float(rows["seconds"].sum()) * NARROWEST
+    boxes = list(_boxes(sorted(zip(rows["stack"], rows["seconds"], strict=True)), 0, 0, least))
     height = 1 + max(depth for _, depth, _, _ in boxes)
     ax = style.axes(ax, 1.1 + 0.2 * max(height, 3))
     for function, depth, left, width in boxes:

@@ -44,9 +44,9 @@ def fonts() -> list[str]:
             font_manager.fontManager.addfont(path)
     # A variable font is listed at its thinnest weight, and matplotlib would then complain of every label.
     for font in [font for font in font_manager.fontManager.ttflist if "CJKjp-VF" in font.fname and font.weight != 400]:
-        font_manager.fontManager.ttflist.append(
-            font_manager.FontEntry(font.fname, name=font.name, weight=400, size="scalable")
-        )
+        font_manager.fontManager.ttflist += [
+            font_manager.FontEntry(font.fname, name=font.name, weight=weight, size="scalable") for weight in (400, 700)
+        ]
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return ["DejaVu Sans", *[name for name in _JAPANESE_FONTS if name in installed][:1]]
 

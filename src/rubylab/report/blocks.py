@@ -19,6 +19,7 @@ class Prose:
     paragraphs: list[str]
     bullets: list[str] = field(default_factory=list)
     code: str = ""
+    language: str = "sh"
 
     def __bool__(self) -> bool:
         return bool(self.paragraphs or self.bullets or self.code)
@@ -40,7 +41,7 @@ class Prose:
         parts = [
             *map(markup.markdown_text, self.paragraphs),
             bullets,
-            markup.fenced(self.code, "sh") if self.code else "",
+            markup.fenced(self.code, self.language) if self.code else "",
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
 

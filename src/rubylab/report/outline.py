@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from rubylab import plots, readers, stats
 from rubylab.errors import InputError
-from rubylab.report import sections
+from rubylab.report import recipe, sections
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.tables import show
 
@@ -33,7 +33,8 @@ class Part:
 
     @property
     def source(self) -> str:
-        home = "rubylab.plots" if self.is_figure else "rubylab" if self.function is show else "sections"
+        module = self.function.__module__.rpartition(".")[2]
+        home = "rubylab.plots" if self.is_figure else "rubylab" if self.function is show else module
         arguments = [
             *self.arguments,
             *(f"{name}={value!r}" for name, value in self.options.items() if value is not None),
@@ -68,7 +69,8 @@ class Report:
             Part("Environment", sections.environment, ("frame",)),
         ]
         parts += [Part("Environment", sections.differences, ("frame",))] if sections.differences(self.frame) else []
-        return [*parts, Part("Repeating it", sections.repetition, ("frame", "command"))]
+        parts += [Part("What was timed", recipe.code, ("frame",))] if recipe.code(self.frame) else []
+        return [*parts, Part("Repeating it", recipe.commands, ("frame", "command"))]
 
     def block(self, part: Part) -> Block:
         value = part.function(*(getattr(self, name) for name in part.arguments), **part.options)

@@ -37,7 +37,8 @@ def hottest(profile: profiles.Profile) -> Table:
         for function, row in table.head(10).iterrows()
     ]
     caption = (
-        "Own time per call, from samples. Profiles are taken one after the other: for a verdict, use `rubylab run`."
+        f"Own time per call of {profile.name}, from samples. Profiles are taken one after the other, so only a run "
+        "of the study gives a verdict."
     )
     return Table(Grid(["function", *table.columns], rows, frozenset(table.columns), caption, profile.notes))
 

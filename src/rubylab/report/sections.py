@@ -1,8 +1,8 @@
 """The words and tables of a report, each made from the data alone."""
 
 import datetime
-import shlex
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,17 +13,20 @@ from rubylab.report.markup import Grid
 from rubylab.report.tables import means_of, values_grid
 
 MOST_SENTENCES = 8
+MOST_FILES_NAMED = 12
 LONGEST_FACT = 110
+OTHER_VALUE = "returns another value than"
 
 
 def answer(comparisons: pd.DataFrame) -> Prose:
     """Every comparison in a sentence, or where there are many, their tally and the largest changes."""
     rows = comparisons.to_dict("records")
     if not rows:
-        return Prose(["There is only one variant, so nothing was compared."])
+        return Prose(["No benchmark has runs of two variants, so nothing was compared."])
     overall = [wording.sentence(row) for row in means_of(comparisons).to_dict("records")]
+    cautions = _cautions(rows)
     if len(rows) == 1:
-        return Prose([wording.sentence(rows[0])])
+        return Prose([wording.sentence(rows[0]), *cautions])
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row["verdict"] for row in rows).most_common())
     opening = f"Of {len(rows)} comparisons: {tally}."
     if len(rows) > MOST_SENTENCES:
@@ -32,7 +35,18 @@ def answer(comparisons: pd.DataFrame) -> Prose:
         changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
         rows = changed[: MOST_SENTENCES - 3]
         opening += " The worst and the largest are below; the table has them all." if rows else ""
-    return Prose([*overall, opening], [wording.sentence(row) for row in rows])
+    sentences = [wording.sentence(row) for row in rows]
+    if len(comparisons) > MOST_SENTENCES:
+        return Prose([*overall, opening, *cautions], sentences)
+    # A mean of a few unlike ratios describes none of them, so it comes last.
+    return Prose([opening, *cautions], sentences + overall)
+
+
+def _cautions(rows: list[dict[Any, Any]]) -> list[str]:
+    """A script's reports may return different values and still get a verdict, but the reader must hear of it first."""
+    valid = (row for row in rows if row["verdict"] != "invalid")
+    names = dict.fromkeys(row["benchmark"] for row in valid if any(OTHER_VALUE in note for note in row["warnings"]))
+    return [f"Take care: on {', '.join(names)}, the variants return different values."] if names else []
 
 
 def values(frame: pd.DataFrame) -> Table:
@@ -41,13 +55,20 @@ def values(frame: pd.DataFrame) -> Table:
 
 def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
     formats = Counter(metadata["format"] for metadata in frame.attrs.get("metadata", {}).values())
+    sources = list(frame.attrs.get("metadata", {}))
+    files = f": {', '.join(sources)}" if len(sources) <= MOST_FILES_NAMED else ""
     paragraphs = [
-        f"Read from {', '.join(f'{count} {name} file' + 's' * (count > 1) for name, count in formats.items())}."
+        f"Read from {', '.join(f'{count} {name} file' + 's' * (count > 1) for name, count in formats.items())}{files}."
     ]
     if "rubylab" in formats and frame["pair"].notna().any():
         paragraphs[0] += (
             " Each round started a fresh process for every variant and measured them in random order; the round is "
             "the unit of replication, and the number of rounds was fixed before any was seen."
+        )
+    if frame["pair"].isna().any():
+        paragraphs[0] += (
+            " The runs were not interleaved, so whatever else changed between them, such as the machine's load, "
+            "counts as a difference."
         )
     tests = [name for name in comparisons["method"].unique() if name != "none"]
     if tests:
@@ -109,10 +130,3 @@ def differences(frame: pd.DataFrame) -> Table:
             shown = own if len(own) <= LONGEST_FACT else f"{own[:LONGEST_FACT]}\N{HORIZONTAL ELLIPSIS}"
             rows.append([str(key), ", ".join(map(str, variants.index)), shown])
     return Table(Grid(["what differed", "variants", "value"], rows))
-
-
-def repetition(frame: pd.DataFrame, command: list[str]) -> Prose:
-    ours = [source for source, metadata in frame.attrs.get("metadata", {}).items() if metadata["format"] == "rubylab"]
-    measure = [f"rubylab run {shlex.quote(source)}" for source in ours[:4]]
-    words = "To measure again (this shows the study's code, and asks first), and to" if ours else "To"
-    return Prose([f"{words} make this report:"], code="\n".join([*measure, shlex.join(command)]))

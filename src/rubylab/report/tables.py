@@ -37,7 +37,8 @@ def verdict_grid(comparisons: pd.DataFrame) -> Grid:
             "before": units.quantity(row["baseline_value"], row["unit"]),
             "after": units.quantity(row["candidate_value"], row["unit"]),
             "change": wording.change(row),
-            "n": str(row["n"]),
+            # A mean's `n` counts benchmarks, which would be misread among counts of runs.
+            "n": "-" if row["method"] == "geometric mean" else str(row["n"]),
             "verdict": " ".join([row["verdict"], *(f"[{notes[note]}]" for note in row["warnings"])]),
         }
         for row in rows

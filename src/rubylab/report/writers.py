@@ -93,7 +93,7 @@ def _opening_cell(report: Report, path: Path) -> str:
         )
 
     lines = [
-        "import rubylab\nfrom rubylab.report import sections\n",
+        "import rubylab\nfrom rubylab.report import recipe, sections\n",
         f"inputs = {[from_there(given) for given in report.inputs]!r}",
         f"command = {report.command!r}",
         f"frame = rubylab.load(*inputs{keywords(report.reading)})",

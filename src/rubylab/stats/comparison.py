@@ -11,7 +11,7 @@ from rubylab.errors import InputError
 from rubylab.stats import intervals, seeds, verdicts
 from rubylab.stats.contrasts import Contrast, Side, contrasts, groups
 from rubylab.stats.estimate import Estimate, estimate
-from rubylab.stats.tidy import Metric
+from rubylab.stats.tidy import Metric, tidy
 from rubylab.thresholds import DEFAULT_MARGIN, parse_margin
 
 FIELDS = (
@@ -50,7 +50,7 @@ def compare(
 def _contrast_row(contrast: Contrast, method: str, margin: float) -> dict[str, Any]:
     found = estimate(contrast, method)
     sides = contrast.baseline, contrast.candidate
-    row = _row(contrast.labels, sides[0].typical, sides[1].typical, found, margin)
+    row = _row(contrast.labels, (sides[0].typical, sides[1].typical), found, margin, paired=contrast.paired)
     at_floor = [side.name for side in sides if _at_floor(side, contrast.metric)]
     if contrast.invalid:
         row |= {"verdict": "invalid", "warnings": contrast.invalid}
@@ -68,10 +68,13 @@ def _at_floor(side: Side, metric: str) -> bool:
     return metric in ("time", "wall_time", "cpu_time") and side.typical <= FLOOR_FACTOR * side.floor + FLOOR_SLACK
 
 
-def _row(labels: dict[str, str], base: float, other: float, found: Estimate, margin: float) -> dict[str, Any]:
+def _row(
+    labels: dict[str, str], values: tuple[float, float], found: Estimate, margin: float, *, paired: bool = False
+) -> dict[str, Any]:
     verdict = verdicts.judge(found, labels["better"], margin)
-    open_question = [verdicts.what_is_open(found, margin)] if verdict == "inconclusive" and found.low >= 0 else []
-    figures = {"baseline_value": base, "candidate_value": other, "verdict": verdict, "p_holm": math.nan}
+    is_open = verdict == "inconclusive" and found.low >= 0
+    open_question = [verdicts.what_is_open(found, labels, margin, paired=paired)] if is_open else []
+    figures = {"baseline_value": values[0], "candidate_value": values[1], "verdict": verdict, "p_holm": math.nan}
     return labels | vars(found) | figures | {"warnings": found.warnings + open_question}
 
 
@@ -115,7 +118,7 @@ def geometric_mean(comparisons: pd.DataFrame) -> pd.DataFrame:
                 shift = intervals.combine(center, list((own["se"] / len(own)) ** 2), list(own["df"]))
             found = Estimate.from_logs(shift, len(own), "geometric mean")
             labels = {name: own[name].iloc[0] for name in ("metric", "unit", "better", "baseline", "candidate")}
-            row = _row(labels | {"benchmark": "geometric mean"}, math.nan, math.nan, found, margin)
+            row = _row(labels | {"benchmark": "geometric mean"}, (math.nan, math.nan), found, margin)
             notes = [
                 f"The geometric mean leaves out {', '.join(left_out)}, which lack a usable ratio for some variant."
             ]
@@ -135,14 +138,15 @@ def compare_summaries(
     if (summaries["mean"] <= 0).any() or (summaries["sd"] < 0).any():
         raise InputError("every `mean` must be above zero, and no `sd` below it")
     share, rows = parse_margin(margin), []
-    # Each row's position rides in the `host` column, to find its SD and n again.
-    frame = summaries.assign(value=summaries["mean"], host=range(len(summaries)))
+    frame = summaries.assign(value=summaries["mean"])
+    labels = tidy(frame)[["benchmark", "metric", "variant"]].itertuples(index=False, name=None)
+    places = {label: at for at, label in enumerate(labels)}
     variances = ((summaries["sd"] / summaries["mean"]) ** 2 / summaries["n"]).to_numpy(dtype=float)
     for contrast in contrasts(frame, baseline, "all"):
         sides = contrast.baseline, contrast.candidate
         if any(len(side.values) > 1 for side in sides):
             raise InputError(f"give one summary for each variant of {contrast.benchmark!r}")
-        at = [int(side.hosts[0]) for side in sides]
+        at = [places[contrast.benchmark, contrast.metric, side.name] for side in sides]
         sizes = summaries["n"].to_numpy(dtype=float)[at]
         center = math.log(sides[1].typical / sides[0].typical)
         found = Estimate(
@@ -151,7 +155,7 @@ def compare_summaries(
         if np.isfinite(variances[at]).all() and (sizes > 1).all():
             shift = intervals.combine(center, list(variances[at]), list(sizes - 1))
             found = Estimate.from_logs(shift, int(sizes.min()), "Welch's t on summaries")
-        rows.append(_row(contrast.labels, sides[0].typical, sides[1].typical, found, share))
+        rows.append(_row(contrast.labels, (sides[0].typical, sides[1].typical), found, share))
     return _table(rows, share, [])
 
 

@@ -16,11 +16,7 @@ _OPTIONAL_TEXT = ("seed", "pair", "host", "source", "warning", "invalid")
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy with every column present, labels as text, absent text as "", and values in standard units."""
-    missing = [name for name in ("variant", "value") if name not in frame.columns]
-    if missing:
-        raise InputError(f"the frame needs the columns {' and '.join(missing)}; it has {list(frame.columns)}")
-    if frame.empty:
-        raise InputError("the frame has no rows; check the filter that made it")
+    _require(frame, "variant", "value")
     index = frame.index
     frame = frame.reset_index(drop=True)
     frame.attrs = {}
@@ -43,6 +39,13 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"`better` is {word!r}; it must be lower or higher")
     _standardize(frame)
     return frame
+
+
+def _require(frame: pd.DataFrame, *columns: str) -> None:
+    if missing := [name for name in columns if name not in frame.columns]:
+        raise InputError(f"the frame needs the columns {' and '.join(missing)}; it has {list(frame.columns)}")
+    if frame.empty:
+        raise InputError("the frame has no rows; check the filter that made it")
 
 
 def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:
@@ -71,6 +74,7 @@ def _standardize(frame: pd.DataFrame) -> None:
 
 def variant_order(frame: pd.DataFrame) -> list[str]:
     """As they were loaded, however the frame has been sorted since; otherwise as they first appear."""
+    _require(frame, "variant")
     present = [str(name) for name in frame["variant"].unique()]
     loaded = [name for name in frame.attrs.get("variants", []) if name in present]
     return loaded if len(loaded) == len(present) else present

@@ -19,7 +19,6 @@ def speed_index(
 
     With a `goal`, such as 3 for Ruby 3x3, `reached` says whether the whole interval is at or above it.
     """
-    tidy(frame)  # for its checks
     # One base throughout: a benchmark that lacks it is left out, and not measured against a later release.
     found = compare(frame, baseline or variant_order(frame)[0], metric)
     if found.empty:
