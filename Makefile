@@ -6,6 +6,7 @@ IN_ENV := env -u RUBYOPT -u RUBYLIB -u BUNDLE_GEMFILE -u PYTHONPATH -u PYTHONHOM
 NOTEBOOKS := $(IN_ENV) python src/setup/notebooks.py
 GEM_TOOL := $(IN_ENV) ruby -e 'name = ARGV.shift; load Gem.bin_path(name, name)'
 STUDY ?= 01-json-releases
+OPEN ?= notebooks/00-start-here.ipynb
 
 # Relative to this folder here, but the notebooks run in their own.
 ifdef PAYLOADS
@@ -23,8 +24,8 @@ setup: ## Build the environment in .conda/ (every other target does this first)
 run: setup ## Measure releases of json and print the verdicts (PAYLOADS=folder for your own JSON)
 	@RUBYLAB_FORM=short $(NOTEBOOKS) run notebooks/measure/$(STUDY).ipynb notebooks/analyze/$(STUDY).ipynb
 
-lab: setup ## Open JupyterLab with the Ruby and Python kernels
-	@$(IN_ENV) jupyter lab --LabApp.default_url=/lab/tree/notebooks/00-start-here.ipynb $(ARGS)
+lab: setup ## Open JupyterLab with the Ruby and Python kernels (ARGS=its own flags; root needs --allow-root)
+	@$(IN_ENV) jupyter lab --LabApp.default_url=/lab/tree/$(OPEN) $(ARGS)
 
 test: setup ## Run all tests
 	@$(IN_ENV) ruby tests/ruby/all.rb
@@ -36,7 +37,7 @@ lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(GEM_TOOL) rubocop
 	$(GEM_TOOL) steep check --jobs 2
 
-bench: setup ## Measure rubylab beside its peers, in about 22 minutes (PARTS=harness analysis escaper server)
+bench: setup ## Measure rubylab beside its peers, in about 40 minutes (PARTS=harness analysis escaper server)
 	@cd src && $(IN_ENV) python -m bench $(PARTS)
 
 export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code
@@ -44,6 +45,7 @@ export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code
 
 lessons: setup ## Write students' copies of the lessons, without the solutions
 	@$(NOTEBOOKS) students notebooks/learn/*.ipynb
+	@echo "Open them with: make lab OPEN=build/lessons"
 
 notebooks: setup ## Refresh the committed outputs of the analyses and lessons, from the recorded results
 	@RUBYLAB_RUNS="$$(mktemp -d)" $(NOTEBOOKS) refresh notebooks/*.ipynb notebooks/analyze/*.ipynb notebooks/learn/*.ipynb

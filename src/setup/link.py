@@ -51,6 +51,14 @@ def register_kernel() -> None:
         shutil.copy(logo, folder)
 
 
+def wrap_long_lines() -> None:
+    """JupyterLab would otherwise hide the end of a long line on a laptop's screen."""
+    folder = PREFIX / "share" / "jupyter" / "lab" / "settings"
+    folder.mkdir(parents=True, exist_ok=True)
+    settings = {"@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineWrap": True, "lineNumbers": False}}}
+    (folder / "overrides.json").write_text(json.dumps(settings, indent=2))
+
+
 if __name__ == "__main__":
     link(Path(sysconfig.get_path("purelib")) / "rubylab", SOURCE / "rubylab")
     site_ruby = Path(ask_ruby('RbConfig::CONFIG["sitelibdir"]'))
@@ -58,3 +66,4 @@ if __name__ == "__main__":
         link(site_ruby / entry, SOURCE / "ruby" / "lib" / entry)
     write_command()
     register_kernel()
+    wrap_long_lines()

@@ -71,6 +71,19 @@ def for_students(solved: Notebook) -> Notebook:
     return notebook
 
 
+def hand_out(lesson: Path, folder: Path) -> str:
+    """Writes the students' copy, unless one is there: it may hold their answers."""
+    target = folder / lesson.name
+    if target.exists():
+        return f"Kept {os.path.relpath(target)}; delete it to get a fresh copy"
+    notebook = for_students(read(lesson))
+    elsewhere = f"]({os.path.relpath(lesson.parents[1], folder)}/"
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+        cell.source = cell.source.replace("](../", elsewhere)
+    write(notebook, target)
+    return f"Wrote {os.path.relpath(target)}"
+
+
 def print_verdicts(notebook: Notebook) -> None:
     for cell in notebook.cells:
         if "verdicts" in cell.metadata.get("tags", []):
@@ -86,8 +99,7 @@ def main() -> None:
         if not path.is_file():
             parser.error(f"there is no notebook at {path}")
         if arguments.action == "students":
-            write(for_students(read(path)), BUILD / "lessons" / path.name)
-            print(f"Wrote build/lessons/{path.name}")
+            print(hand_out(path, BUILD / "lessons"))
         elif arguments.action == "export":
             print(f"Wrote {export(read(path), path, code=False)}")
         else:

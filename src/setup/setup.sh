@@ -50,6 +50,7 @@ install_gems() {
 
 install_links() {
   "$prefix/bin/python" "$here/link.py"
+  echo "Set up. The command is .conda/bin/rubylab, and 'make lab' opens the tour" >&2
 }
 
 quietly() {

@@ -58,6 +58,15 @@ def test_a_students_copy_has_no_solution_and_runs_to_its_hints(tmp_path):
     assert text.count("Not yet") == 2 and "Correct" not in text
 
 
+def test_handing_out_a_lesson_keeps_its_links_and_a_students_answers(tmp_path):
+    assert notebooks.hand_out(LESSONS[-1], tmp_path).startswith("Wrote")
+    copy = tmp_path / LESSONS[-1].name
+    links = re.findall(r"\]\((\.\./[^)]+)\)", copy.read_text())
+    assert links and all((tmp_path / link).exists() for link in links)
+    copy.write_text("my answers")
+    assert notebooks.hand_out(LESSONS[-1], tmp_path).startswith("Kept") and copy.read_text() == "my answers"
+
+
 @pytest.mark.parametrize("path", ALL, ids=name)
 def test_a_committed_notebook_has_its_outputs_and_working_links(path):
     notebook, text = notebooks.read(path), path.read_text()
