@@ -47,8 +47,7 @@ module Rubylab
         @string.each_char do |character|
           left, top = place(at)
           if character.match?(/[[:graph:]]/)
-            svg.text(left + (CELL * character.bytesize / 2), top + 12, character,
-                     anchor: "middle")
+            svg.text(left + (CELL * character.bytesize / 2), top + 12, character, anchor: "middle")
           end
           character.each_byte do |byte|
             left, top = place(at)

@@ -32,10 +32,8 @@ module Rubylab
 
       #: (String, ?weight: untyped) ?{ () -> void } -> void
       def action(name, weight: 1, &block)
-        unless block && weight.positive?
-          raise ArgumentError,
-                "action #{name.inspect} needs a block and a weight above zero"
-        end
+        raise ArgumentError, "action #{name.inspect} needs a block" unless block
+        raise ArgumentError, "action #{name.inspect} needs a weight above zero" unless weight.positive?
 
         @actions << [weight, block]
       end
