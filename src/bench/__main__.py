@@ -15,5 +15,5 @@ for name in sys.argv[1:] or PARTS:
         sys.exit(f"there is no part {name!r}; choose from {', '.join(PARTS)}")
     part = importlib.import_module(f"bench.{name}")
     observations = part.measure()
-    (RUNS / f"bench-{name}.json").write_text(json.dumps(observations, indent=0) + "\n")
+    (RUNS / f"bench-{name}.json").write_text("[" + "\n,".join(map(json.dumps, observations)) + "\n]\n")
     print("\n".join(as_markdown(grid) for grid in part.tables(observations)))

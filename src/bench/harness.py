@@ -1,4 +1,4 @@
-"""How exact and how honest the harness is, beside benchmark-ips and benchmark-driver. Takes about 14 minutes."""
+"""How exact and how honest the harness is, beside benchmark-ips and benchmark-driver. Takes about 33 minutes."""
 
 import itertools
 import subprocess
@@ -9,12 +9,14 @@ import pandas as pd
 from bench.tools import Observation, load_on_two_cores, progress, with_driver, with_ips, with_rubylab
 from rubylab import harness, units
 from rubylab.report.markup import Grid
-from rubylab.stats.intervals import paired_t
+from rubylab.stats.intervals import combine, paired_t
 
 SECONDS, SHORT_SECONDS = 10, 1.5
-REPEATS, SHORT_REPEATS, LONG_RUNS = 3, 25, 5
+REPEATS, SHORT_RUNS = 7, 3
+BIAS_REPEATS, LONG_RUNS, LONG_TURNS = 4, 3, 25
 PAYLOADS = ("tweets", "small hash")
 GENERATE = "JSON.generate(data)"
+SAME = (GENERATE, GENERATE)
 TOOLS = {"rubylab": with_rubylab, "benchmark-ips": with_ips, "benchmark-driver": with_driver}
 # 51 parts against 50 of the very same work.
 TWO_PERCENT = {
@@ -48,8 +50,8 @@ end
 """
 
 
-def long_runs(setup: str, codes: tuple[str, str]) -> list[list[float]]:
-    """Both warm up for a second, and then take turns of 100 ms on one core: a whole run each would measure drift."""
+def long_runs(setup: str, codes: tuple[str, str]) -> list[float]:
+    """Each code's time per call. Once warm they take turns, since a whole run each would measure drift."""
     commands = [["taskset", "-c", "1", harness.ruby(), "-e", LONG_RUN.format(setup=setup, code=code)] for code in codes]
     processes = [
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) for command in commands
@@ -60,10 +62,10 @@ def long_runs(setup: str, codes: tuple[str, str]) -> list[list[float]]:
         print(seconds, file=process.stdin, flush=True)
         return float(process.stdout.readline())
 
-    turns = [[block(process, seconds) for process in processes] for seconds in [1.0] + [0.1] * 12]
+    turns = [[block(process, seconds) for process in processes] for seconds in [1.0] + [0.1] * LONG_TURNS]
     for process in processes:
         process.communicate()
-    return turns[1:]
+    return [float(mean) for mean in 1 / np.mean(1 / np.array(turns[1:]), axis=0)]
 
 
 def setup_for(payload: str) -> str:
@@ -73,30 +75,27 @@ def setup_for(payload: str) -> str:
 
 
 def measure() -> list[Observation]:
+    """Each repeat goes through every case, so that all of them meet the machine's good and bad minutes alike."""
     seen: list[Observation] = []
-    for loaded, payload in itertools.product((False, True), PAYLOADS):
+    for repeat, loaded, payload in itertools.product(range(REPEATS), (False, True), PAYLOADS):
         where, setup = {"payload": payload, "machine": "bursty load" if loaded else "quiet"}, setup_for(payload)
-        progress(f"{payload}, {where['machine']}")
+        progress(f"{payload}, {where['machine']}, {repeat + 1} of {REPEATS}")
         with load_on_two_cores(loaded):
-            for _, (tool, run) in itertools.product(range(REPEATS), TOOLS.items()):
-                seen.append(where | {"test": "identical", "tool": tool} | run(setup, (GENERATE, GENERATE), SECONDS))
-            seen += [
-                where | {"test": "2%"} | with_rubylab(setup, TWO_PERCENT[payload], SECONDS) for _ in range(REPEATS)
-            ]
-            seen += [
-                where | {"test": "short"} | with_rubylab(setup, (GENERATE, GENERATE), SHORT_SECONDS)
-                for _ in range(SHORT_REPEATS)
-            ]
-    for name, (payload, codes, _) in PAIRS.items():
-        progress(name)
-        blocks = [long_runs(setup_for(payload), codes) for _ in range(LONG_RUNS)]
-        seen.append({"test": "bias", "pair": name, "blocks": blocks} | with_rubylab(setup_for(payload), codes, SECONDS))
+            for tool, run in TOOLS.items():
+                seen.append(where | {"test": "identical", "tool": tool} | run(setup, SAME, SECONDS))
+            seen.append(where | {"test": "2%"} | with_rubylab(setup, TWO_PERCENT[payload], SECONDS))
+            seen += [where | {"test": "short"} | with_rubylab(setup, SAME, SHORT_SECONDS) for _ in range(SHORT_RUNS)]
+    for repeat, (name, (payload, codes, _)) in itertools.product(range(BIAS_REPEATS), PAIRS.items()):
+        progress(f"{name}, {repeat + 1} of {BIAS_REPEATS}")
+        setup = setup_for(payload)
+        means = [long_runs(setup, codes) for _ in range(LONG_RUNS)]
+        seen.append({"test": "bias", "pair": name, "long_runs": means} | with_rubylab(setup, codes, SECONDS))
     for _ in range(3):
         seen.append({"test": "empty", "tool": "rubylab"} | with_rubylab("", ("nil", "nil"), SHORT_SECONDS))
         seen.append(
             {"test": "empty", "tool": "benchmark-ips"} | with_ips("", ("nil", "nil"), SHORT_SECONDS, blocks=False)
         )
-    seen.append({"test": "double budget"} | with_rubylab(setup_for("small hash"), (GENERATE, GENERATE), 2 * SECONDS))
+    seen.append({"test": "double budget"} | with_rubylab(setup_for("small hash"), SAME, 2 * SECONDS))
     return seen
 
 
@@ -119,15 +118,19 @@ def _noise(tests: dict[str, pd.DataFrame]) -> Grid:
         covering = ((intervals["low"] <= 1) & (intervals["high"] >= 1)).sum()
         accuracy = [
             *(f"{error:.2%}" for error in errors.values()),
-            f"{errors['benchmark-ips'] / errors['rubylab']:.0f}x",
+            f"{errors['benchmark-ips'] / errors['rubylab']:.1f}x",
         ]
         counts = [f"{covering} of {len(intervals)}", f"{(slower['verdict'] == 'regressed').sum()} of {len(slower)}"]
-        table.append([machine, payload, *accuracy, f"{((ours['high'] - ours['low']) / 2).median():.2%}", *counts])
+        spread = np.median([np.std(logs, ddof=1) for logs in ours["log_ratios"]])
+        width = [f"{ours['n'].median():.0f}", f"{spread:.1%}", f"{((ours['high'] - ours['low']) / 2).median():.2%}"]
+        table.append([machine, payload, *accuracy, *width, *counts])
     header = [
         "machine",
         "payload",
         *(f"RMS error, {tool}" for tool in TOOLS),
         "ips / ours",
+        "rounds",
+        "SD of a round",
         "half-width",
         "cover 1.0",
         "2% found",
@@ -140,14 +143,14 @@ def _noise(tests: dict[str, pd.DataFrame]) -> Grid:
 
 def _bias(rows: pd.DataFrame) -> Grid:
     table = []
-    for row in rows.to_dict("records"):
-        runs = np.array(row["blocks"]).mean(axis=1)
-        shift, truth = paired_t(np.log(runs[:, 1] / runs[:, 0])), PAIRS[row["pair"]][2]
-        reference, spread = np.exp(shift.estimate), f"{np.exp(shift.low):.3f}-{np.exp(shift.high):.3f}"
-        ours = f"{row['ratio']:.3f} ({row['low']:.3f}-{row['high']:.3f})"
-        known = [f"{truth:g}", f"{row['ratio'] / truth - 1:+.1%}"] if truth else ["-", "-"]
-        table.append([row["pair"], ours, f"{reference:.3f} ({spread})", f"{row['ratio'] / reference - 1:+.1%}", *known])
-    header = ["pair", "rubylab (95% CI)", "long runs (95% CI)", "off by", "by construction", "off that by"]
+    for name, own in rows.groupby("pair", sort=False):
+        runs, truth = np.concatenate(list(own["long_runs"])), PAIRS[str(name)][2]
+        ours, theirs = paired_t(np.concatenate(list(own["log_ratios"]))), paired_t(np.log(runs[:, 1] / runs[:, 0]))
+        gap = combine(ours.estimate - theirs.estimate, [ours.se**2, theirs.se**2], [ours.df, theirs.df])
+        shown = ["{:.3f} ({:.3f}-{:.3f})".format(*np.exp(shift[:3])) for shift in (ours, theirs)]
+        known = [f"{truth:g}", f"{np.exp(ours.estimate) / truth - 1:+.1%}"] if truth else ["-", "-"]
+        table.append([str(name), *shown, "{:+.1%} ({:+.1%} to {:+.1%})".format(*np.expm1(gap[:3])), *known])
+    header = ["pair", "rubylab (95% CI)", "long runs (95% CI)", "off by (95% CI)", "by construction", "off that by"]
     return Grid(header, table, frozenset(header[1:]))
 
 

@@ -1,6 +1,7 @@
 """Runs rubylab and its peers on two pieces of code, each as its users would."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -75,7 +76,9 @@ def with_rubylab(setup: str, codes: tuple[str, str], seconds: float) -> Observat
         frame = rubylab.load(result)
     row = rubylab.compare(frame).iloc[0]
     figures = {name: float(row[name]) for name in ("ratio", "low", "high", "n")}
-    return figures | cost | {"verdict": row["verdict"], "best": frame.loc[frame["metric"] == "time", "value"].min()}
+    times = frame[frame["metric"] == "time"].pivot(index="round", columns="variant", values="value")
+    logs = [round(math.log(ratio), 5) for ratio in times["b"] / times["a"]]
+    return figures | cost | {"verdict": row["verdict"], "best": times.to_numpy().min(), "log_ratios": logs}
 
 
 def with_ips(setup: str, codes: tuple[str, str], seconds: float, *, blocks: bool = True) -> Observation:

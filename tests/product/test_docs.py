@@ -87,6 +87,13 @@ def test_the_figures_are_those_that_were_recorded(part, monkeypatch):
     assert grids and all(as_markdown(grid) in (ROOT / "docs/figures.md").read_text() for grid in grids)
 
 
+def test_the_readmes_headline_figures_stand_in_the_recorded_tables():
+    section = (ROOT / "README.md").read_text().partition("## Figures and limits")[2]
+    figures = re.findall(r"\d+\.\d+%|\d+ of \d+", section.replace(" times in ", " of "))
+    rows = [line for line in (ROOT / "docs/figures.md").read_text().splitlines() if line.startswith("|")]
+    assert figures and [figure for figure in figures if figure not in "".join(rows)] == []
+
+
 def test_the_readmes_verdict_is_a_real_one(lab):
     (verdict,) = (text for language, text in blocks(ROOT / "README.md") if language == "text")
     real = lab.command("compare", RECORDED / "json-releases.json.gz").stdout
