@@ -5,11 +5,13 @@ module Gauges
   def self.reply(numbers) = [200, { "content-type" => "application/json" }, [JSON.generate(numbers)]]
 
   # Garbage that is not yet swept counts as live, so the share of unused slots is taken from what the last
-  # collection marked.
+  # collection marked. In the middle of an incremental marking that count has started again from zero.
   def self.heap
     stat = GC.stat
-    { heap_slots: stat[:heap_available_slots],
-      unused_slot_share: 1 - stat[:heap_marked_slots].fdiv(stat[:heap_available_slots]) }
+    slots = stat[:heap_available_slots]
+    return { heap_slots: slots } if GC.latest_gc_info(:state) == :marking
+
+    { heap_slots: slots, unused_slot_share: 1 - stat[:heap_marked_slots].fdiv(slots) }
   end
 
   # Bytes of Ruby source that have been loaded, by gem.
