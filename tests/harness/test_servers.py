@@ -82,6 +82,31 @@ def test_a_server_that_will_not_boot_shows_its_last_lines(lab):
     assert no_server_is_left(lab)
 
 
+def test_a_listener_outside_the_servers_group_gets_no_request(lab):
+    lab.write(
+        "stranger.rb",
+        """require "socket"
+        parent = Process.pid
+        fork do
+          Process.setsid
+          server = TCPServer.new("127.0.0.1", ENV.fetch("PORT"))
+          while Process.ppid == parent
+            next unless server.wait_readable(0.05)
+
+            visitor = server.accept
+            request = visitor.gets or next
+            File.write("requests", request)
+            visitor.write("HTTP/1.1 200 OK\\r\\nContent-Length: 0\\r\\n\\r\\n")
+          end
+          exit!
+        end
+        sleep""",
+    )
+    lab.study('s.variant "a"; s.variant "b"; s.server "x", %w[ruby stranger.rb]')
+    assert "outside its process group" in notes(lab.measure(status=3)[0])
+    assert not (lab.folder / "requests").exists()
+
+
 def test_the_forum_serves_every_action_from_two_processes(lab):
     lab.study("""s.variant "only", **Rubylab::Workloads.forum_variant
       s.server "forum", **Rubylab::Workloads.forum(processes: 2, threads: 2, warmup_actions: 60)""")

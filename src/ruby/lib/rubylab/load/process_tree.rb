@@ -21,6 +21,16 @@ module Rubylab
       #: () -> Array[Integer]
       def pids = members.keys.map(&:to_i)
 
+      # Paths, and names such as "socket:[123]".
+      #: () -> Array[String]
+      def open_files
+        pids.flat_map { |pid| Dir.glob("/proc/#{pid}/fd/*") }.filter_map do |link|
+          File.readlink(link)
+        rescue SystemCallError
+          nil
+        end
+      end
+
       #: () -> Float?
       def cpu_seconds
         ticks = members.values.map { |fields| fields[11].to_i + fields[12].to_i }

@@ -2,6 +2,7 @@
 
 require "socket"
 require_relative "client"
+require_relative "port"
 require_relative "process_tree"
 require_relative "../meters/outside_process"
 
@@ -10,26 +11,14 @@ module Rubylab
     # One boot of one variant's server, on a free loopback port and with a folder of its own for its database.
     class RunningServer
       POLL_SECONDS = 0.004
-      RECENT_PORTS = [] #: Array[Integer] # rubocop:disable Style/MutableConstant
 
       attr_reader :process #: Meters::OutsideProcess
-      attr_reader :port #: Integer
       attr_reader :boot_seconds #: Float
-
-      # A port that is free now may be offered again before its server has bound it, so none is given out twice running.
-      #: () -> Integer
-      def self.free_port
-        port = Addrinfo.tcp("127.0.0.1", 0).bind { |socket| socket.local_address.ip_port } #: untyped
-        return free_port if RECENT_PORTS.last(64).include?(port)
-
-        RECENT_PORTS << port
-        port
-      end
 
       #: (Toolchain::Launch, Benchmarks::Server, Integer, prove: bool) -> void
       def initialize(launch, benchmark, seed, prove:)
         @benchmark = benchmark
-        @port = RunningServer.free_port
+        @port = Port.new #: Port
         @data = Dir.mktmpdir("rubylab-data") #: String
         @variables = benchmark.variables(seed).merge("PORT" => port, "RUBYLAB_DATA" => @data) #: Hash[String, untyped]
         @process = Meters::OutsideProcess.new(launch, @variables, prove: prove)
@@ -38,6 +27,9 @@ module Rubylab
 
       #: () -> String
       def name = process.launch.name
+
+      #: () -> Integer
+      def port = @port.number
 
       #: () -> ProcessTree
       def tree = ProcessTree.new(process.pid)
@@ -48,9 +40,10 @@ module Rubylab
         start = Clock.now
         process.start(expand(@benchmark.work_for(process.launch.variant)), chdir: @benchmark[:chdir])
         @exit = Process.detach(process.pid)
+        wait(nil, start, timeout) until listening?
+        start += seconds_to_check_listener
         until (status = ready_status(timeout))&.between?(200, 399)
-          check_alive(status, Clock.now - start > timeout && timeout)
-          sleep(POLL_SECONDS)
+          wait(status, start, timeout)
         end
         @boot_seconds = Clock.now - start
       end
@@ -79,6 +72,7 @@ module Rubylab
       #: () -> void
       def stop
         process.stop
+        @port.release
         FileUtils.rm_rf(@data)
       end
 
@@ -107,21 +101,39 @@ module Rubylab
       def fetch(path, timeout) = Client.connection(port, timeout).start { |http| http.get(path) }
 
       # A bare connect is cheap enough to try often beside a boot that is being timed.
+      #: () -> bool
+      def listening?
+        TCPSocket.new("127.0.0.1", port).close
+        true
+      rescue SystemCallError
+        false
+      end
+
+      # Another program may have taken the port during the boot, and it must get no request.
+      #: () -> Float
+      def seconds_to_check_listener
+        start = Clock.now
+        listeners = @port.listeners
+        return Clock.now - start if listeners.empty? || listeners.intersect?(tree.open_files)
+
+        raise process.failure("will not boot: 127.0.0.1:$PORT is held by a process outside its process group. " \
+                              "Keep the server in the foreground; if another program took the port, run again")
+      end
+
       #: (untyped) -> Integer?
       def ready_status(timeout)
-        TCPSocket.new("127.0.0.1", port).close
         fetch(@benchmark[:ready], timeout).code.to_i
       rescue *Client::DROPPED
         nil
       end
 
-      #: (Integer?, untyped) -> void
-      def check_alive(status, waited)
+      #: (Integer?, Float, untyped) -> void
+      def wait(status, start, timeout)
         raise process.failure("will not boot: its server #{Children.describe(@exit.value)}") unless @exit.alive?
-        return unless waited
+        return sleep(POLL_SECONDS) if Clock.now - start <= timeout
 
         reply = status ? "still has status #{status}; set `ready:` to a path that works" : "gives no reply"
-        raise process.failure("will not boot: after #{waited} s, #{@benchmark[:ready]} on 127.0.0.1:$PORT #{reply}")
+        raise process.failure("will not boot: after #{timeout} s, #{@benchmark[:ready]} on 127.0.0.1:$PORT #{reply}")
       end
 
       # @rbs @exit: untyped
