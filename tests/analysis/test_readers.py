@@ -220,7 +220,7 @@ def test_differences_between_results_are_shown(lab):
         ("[" * 5000, "limit of 1024"),
         ('{"format":"rubylab-result","version":99}', "newer rubylab"),
         ('{"format":"rubylab-result","version":1}', "'records' is missing"),
-        (gzip.compress(CSV.encode())[:-9], "gzip data is truncated"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-9], "gzip data is truncated"),
         ("", "is empty"),
         ((FIXTURES / "result-v1.json").read_text().replace('"type":"end"', '"type":"End"'), "unknown type 'End'"),
     ],
