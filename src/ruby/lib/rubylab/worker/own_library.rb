@@ -14,18 +14,28 @@ module Rubylab
         return unless root
 
         FOLDERS.concat(%w[lib ext].map { |name| File.join(root, name, "") })
+        @pruned = nil #: Array[String]?
         Object.prepend(Loading)
       end
 
       # What to require in place of `feature`. The variant's build is on the load path already.
       #: (untyped) -> untyped
       def self.instead_of(feature)
-        $LOAD_PATH.reject! { |folder| own_folder(File.join(resolve(folder.to_s), "")) }
+        prune_load_path
         return feature unless feature.to_s.start_with?("/", "./", "../")
 
         path = resolve(feature.to_s)
         folder = own_folder(path)
         folder ? path[folder.size..-1] : feature
+      end
+
+      # Resolving every folder takes milliseconds, and timed code may `require`, so it is done only after a change.
+      #: () -> void
+      def self.prune_load_path
+        folders = $LOAD_PATH.map { |folder| File.expand_path(folder.to_s) }
+        return if folders == @pruned
+
+        @pruned = folders unless $LOAD_PATH.reject! { |folder| own_folder(File.join(resolve(folder.to_s), "")) }
       end
 
       #: (String, Array[String]) -> String?
@@ -47,7 +57,7 @@ module Rubylab
       rescue SystemCallError
         File.expand_path(path)
       end
-      private_class_method :checkout_of, :own_folder, :resolve
+      private_class_method :prune_load_path, :checkout_of, :own_folder, :resolve
 
       # Stands before Kernel's own methods, and those of RubyGems and Bundler.
       module Loading
