@@ -29,17 +29,15 @@ def answer(comparisons: pd.DataFrame) -> Prose:
         return Prose([wording.sentence(rows[0]), *cautions])
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row["verdict"] for row in rows).most_common())
     opening = f"Of {len(rows)} comparisons: {tally}."
-    if len(rows) > MOST_SENTENCES:
-        urgency = {"invalid": 0, "regressed": 1, "improved": 2}
-        changed = [row for row in rows if row["verdict"] in urgency]
-        changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
-        rows = changed[: MOST_SENTENCES - 3]
-        opening += " The worst and the largest are below; the table has them all." if rows else ""
-    sentences = [wording.sentence(row) for row in rows]
-    if len(comparisons) > MOST_SENTENCES:
-        return Prose([*overall, opening, *cautions], sentences)
-    # A mean of a few unlike ratios describes none of them, so it comes last.
-    return Prose([opening, *cautions], sentences + overall)
+    if len(rows) <= MOST_SENTENCES:
+        # A mean of a few unlike ratios describes none of them, so it comes last.
+        return Prose([opening, *cautions], [*map(wording.sentence, rows), *overall])
+    urgency = {"invalid": 0, "regressed": 1, "improved": 2}
+    changed = [row for row in rows if row["verdict"] in urgency]
+    changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
+    rows = changed[: MOST_SENTENCES - 3]
+    opening += " The worst and the largest are below; the table has them all." if rows else ""
+    return Prose([*overall, opening, *cautions], [wording.sentence(row) for row in rows])
 
 
 def _cautions(rows: list[dict[Any, Any]]) -> list[str]:

@@ -41,7 +41,9 @@ module Rubylab
         process.start(expand(@benchmark.work_for(process.launch.variant)), chdir: @benchmark[:chdir])
         @exit = Process.detach(process.pid)
         wait(nil, start, timeout) until listening?
-        start += seconds_to_check_listener
+        opened = Clock.now
+        check_listener
+        start += Clock.now - opened # Our check is no part of its boot.
         until (status = ready_status(timeout))&.between?(200, 399)
           wait(status, start, timeout)
         end
@@ -110,11 +112,10 @@ module Rubylab
       end
 
       # Another program may have taken the port during the boot, and it must get no request.
-      #: () -> Float
-      def seconds_to_check_listener
-        start = Clock.now
+      #: () -> void
+      def check_listener
         listeners = @port.listeners
-        return Clock.now - start if listeners.empty? || listeners.intersect?(tree.open_files)
+        return if listeners.empty? || listeners.intersect?(tree.open_files)
 
         raise process.failure("will not boot: 127.0.0.1:$PORT is held by a process outside its process group. " \
                               "Keep the server in the foreground; if another program took the port, run again")
