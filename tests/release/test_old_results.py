@@ -1,0 +1,56 @@
+"""Results that release 4711f5c wrote give the answers that it gave.
+
+The files in fixtures/v1 are real runs of that release, and those in fixtures/v1/answers are what it printed for them
+and for data/recorded. None of them is ever regenerated.
+"""
+
+import gzip
+import hashlib
+import json
+import shutil
+
+import pytest
+
+import rubylab
+from support import FIXTURES, RECORDED
+
+V1 = FIXTURES / "v1"
+KINDS = ["code", "script", "command", "server"]
+RECORDED_ANSWERS = json.loads(gzip.decompress((V1 / "answers/recorded.json.gz").read_bytes()))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_comparisons_of_every_metric_are_the_same(lab, kind):
+    shutil.copy(V1 / f"{kind}.json", lab.folder)
+    released = json.loads((V1 / f"answers/{kind}.json").read_text())
+    current = json.loads(lab.command("compare", f"{kind}.json", "--metric=all", "--format=json").stdout)
+    assert current["warnings"] == released["warnings"]
+    for part in ("comparisons", "geometric_means"):
+        for old, new in zip(released[part], current[part], strict=True):
+            assert new["warnings"] == old.pop("warnings")
+            assert {name: new[name] for name in old} == pytest.approx(old, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_report_is_the_same(lab, kind):
+    shutil.copy(V1 / f"{kind}.json", lab.folder)
+    lab.command("report", f"{kind}.json", "-o", "report.md")
+    assert (lab.folder / "report.md").read_text() == (V1 / f"answers/{kind}.md").read_text()
+
+
+def test_every_study_that_is_still_the_recorded_one_has_the_same_ratios_and_verdicts():
+    paths = {hashlib.sha256(path.read_bytes()).hexdigest()[:16]: path for path in RECORDED.glob("*.json.gz")}
+    unchanged = paths.keys() & RECORDED_ANSWERS.keys()
+    assert unchanged
+    for digest in unchanged:
+        frame = rubylab.load(paths[digest])
+        for metric, released in RECORDED_ANSWERS[digest].items():
+            table = rubylab.compare(frame, metric=None if metric == "main" else metric)
+            current = table[released["columns"]].astype(object).where(table.notna(), None).to_numpy().tolist()
+            assert current == [pytest.approx(row, rel=1e-9, abs=0) for row in released["data"]], paths[digest].name
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_study_inside_can_be_shown_for_repeating(lab, kind):
+    done = lab.command("run", V1 / f"{kind}.json", stdin="n\n")
+    assert f"name: {kind}" in done.stderr and "nothing was run" in done.stderr
