@@ -8,6 +8,9 @@ Style/StringLiterals:
   EnforcedStyle: double_quotes
 Style/StringLiteralsInInterpolation:
   EnforcedStyle: double_quotes
+# `name:` alone passes on a local of that name, where that reads better than repeating it.
+Style/HashSyntax:
+  EnforcedShorthandSyntax: either
 Style/FormatStringToken:
   Enabled: false
 Layout/LeadingCommentSpace:
@@ -30,13 +33,13 @@ Style/CommentedKeyword:
 Metrics/AbcSize:
   Max: 45
 Metrics/ClassLength:
-  Max: 130
+  Max: 150
   Exclude: ["tests/**/*"]
 Metrics/CyclomaticComplexity:
   Max: 14
 Metrics/PerceivedComplexity:
   Max: 14
 Metrics/MethodLength:
-  Max: 20
+  Max: 25
 Metrics/ParameterLists:
   CountKeywordArgs: false

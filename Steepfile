@@ -6,4 +6,6 @@ target :source do
   signature "src/ruby/sig"
   library "digest", "etc", "fileutils", "json", "net-http", "open3", "optparse", "pathname", "securerandom",
           "shellwords", "socket", "tempfile", "timeout", "tmpdir", "uri", "zlib"
+  # Otherwise an instance variable without a declaration would be `untyped` in silence.
+  configure_code_diagnostics { |levels| levels[Steep::Diagnostic::Ruby::UnknownInstanceVariable] = :error }
 end

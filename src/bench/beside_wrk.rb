@@ -13,15 +13,16 @@ study = Rubylab.study("wrk") do |s|
   s.server "one URL", **Rubylab::Workloads.forum(scenario: "action('read') { get #{PATH.dump} }")
 end
 benchmark = study.benchmarks.first
-launch = Rubylab::Toolchain::Launch.all(study.variants, Rubylab::Progress.new).first
-server = Rubylab::Load::RunningServer.new(launch, benchmark, 1, prove: false)
+launch = Rubylab::Toolchain::Launch.all(study.variants, Rubylab::Support::Progress.new).first
+Load = Rubylab::Run::Meters::Load
+server = Load::RunningServer.new(launch, benchmark, 1, prove: false)
 begin
-  server.boot(60)
-  driver = Rubylab::Load::Driver.new(server, benchmark, benchmark.scenario, 1, 0.0)
+  server.boot(60.0)
+  driver = Load::Driver.new(server, benchmark, Load::Scenario.new(benchmark.scenario), 1, 0.0)
   driver.burst(ACTIONS)
-  wrk = [Rubylab::Toolchain::Shell.which("wrk"), "-t1", "-c#{benchmark[:clients]}", "-d1s", "http://127.0.0.1:#{server.port}#{PATH}"]
+  wrk = [Rubylab::Toolchain::Shell.which("wrk"), "-t1", "-c#{benchmark.clients}", "-d1s", "http://127.0.0.1:#{server.port}#{PATH}"]
   pairs = Array.new(TURNS) do
-    [ACTIONS * benchmark[:clients] / driver.burst(ACTIONS), Float(IO.popen(wrk, &:read)[%r{Requests/sec:\s*(\S+)}, 1])]
+    [ACTIONS * benchmark.clients / driver.burst(ACTIONS), Float(IO.popen(wrk, &:read)[%r{Requests/sec:\s*(\S+)}, 1])]
   end
   puts JSON.generate(pairs)
 ensure

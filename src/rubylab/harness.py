@@ -31,7 +31,7 @@ def call(program: str, arguments: list[str]) -> tuple[int, str]:
     env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
     command = [ruby(), str(GEM / "exe" / program), *arguments]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, pass_fds=[lifeline], env=env | {"RUBYLAB_LIFELINE": str(lifeline)}
+        command, stdout=subprocess.PIPE, pass_fds=[lifeline], env=env | {"RUBYLAB_PARENT_PIPE": str(lifeline)}
     ) as process:
         os.close(lifeline)
         # Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept.

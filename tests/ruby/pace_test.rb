@@ -5,7 +5,7 @@ class PaceTest < Minitest::Test
 
   def setup
     @clock = FakeClock.new(0.0)
-    @pace = Rubylab::Meters::Pace.new(@clock)
+    @pace = Rubylab::Run::Meters::Pace.new(@clock)
   end
 
   def turns(share:, start:, turn: 1, least: 0)

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 class PortTest < Minitest::Test
-  Port = Rubylab::Load::Port
+  Port = Rubylab::Run::Meters::Load::Port
   Offers = Struct.new(:numbers) { def offer = numbers.shift || Port.offer }
 
   def test_a_port_is_passed_over_until_it_is_released

@@ -23,13 +23,13 @@ class ResultTest < Minitest::Test
   end
 
   def test_progress_gives_the_time_that_is_left
-    _, errors = capture_io { Rubylab::Progress::Log.new.round("x", 1, 40, 94.2, 0.0) }
+    _, errors = capture_io { Rubylab::Support::Progress::Log.new.round("x", 1, 40, 94.2, 0.0) }
 
     assert_equal "x: round 1 of 40, about 1 min 35 s left\n", errors
   end
 
   def test_shards_share_out_every_round_once_and_each_sees_every_seed
-    shares = (1..2).map { |index| Rubylab::Settings.new(shard: "#{index}/2", seeds: [1, 2]).share_of(8) }
+    shares = (1..2).map { |index| Rubylab::Definition::Settings.new(shard: "#{index}/2", seeds: [1, 2]).share_of(8) }
 
     assert_equal [*0..7], shares.flatten.sort
     assert_equal([2, 2], shares.map { |rounds| rounds.map(&:even?).uniq.size })

@@ -5,6 +5,7 @@ $LOAD_PATH.unshift(__dir__.to_s) unless $LOAD_PATH.include?(__dir__)
 
 require_relative "rubylab/version"
 require_relative "rubylab/study"
+require_relative "rubylab/worker/probe"
 
 # Measures Ruby code and writes result files. The Python package of the same name judges them.
 module Rubylab

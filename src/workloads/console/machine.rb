@@ -6,6 +6,10 @@ require_relative "screen"
 module Console
   # The console with its one cartridge: a program that stirs the tile map and scrolls it.
   class Machine
+    # @rbs @memory: Array[Integer]
+    # @rbs @processor: Processor
+    # @rbs @screen: Screen
+
     # Each line is an operation and its operand. Jumps name a line. Cells 0 and 1 hold the scroll and a running sum.
     PROGRAM = [
       [:load, 0], [:add, 1], [:store, 0], [:set_index, 0],
@@ -22,7 +26,7 @@ module Console
     #: (Integer) -> void
     def initialize(seed)
       random = Random.new(seed)
-      @memory = Array.new(Processor::MAP + Screen::TILES + 64) { random.rand(256) } #: Array[Integer]
+      @memory = Array.new(Processor::MAP + Screen::TILES + 64) { random.rand(256) }
       @processor = Processor.new(PROGRAM, @memory)
       @screen = Screen.new(@memory, Array.new(256 * 8) { random.rand(65_536) })
       @checksum = 0

@@ -3,13 +3,21 @@
 module Console
   # An 8-bit processor with an accumulator, an index register and a zero flag.
   class Processor
+    # @rbs @operations: Array[Symbol]
+    # @rbs @operands: Array[Integer]
+    # @rbs @memory: Array[Integer]
+    # @rbs @counter: Integer
+    # @rbs @accumulator: Integer
+    # @rbs @index: Integer
+    # @rbs @zero: bool
+
     # Where the tile map starts in memory.
     MAP = 16
 
     #: (Array[[Symbol, Integer]], Array[Integer]) -> void
     def initialize(program, memory)
-      @operations = program.map(&:first) #: Array[Symbol]
-      @operands = program.map(&:last) #: Array[Integer]
+      @operations = program.map(&:first)
+      @operands = program.map(&:last)
       @memory = memory
       @counter = 0
       @accumulator = 0

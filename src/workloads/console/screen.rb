@@ -5,6 +5,10 @@ require_relative "processor"
 module Console
   # Draws a scrolling map of tiles. A tile is 8 by 8 pixels of two bits each.
   class Screen
+    # @rbs @memory: Array[Integer]
+    # @rbs @patterns: Array[Integer]
+    # @rbs @line: Array[Integer]
+
     WIDTH = 256
     HEIGHT = 120
     TILES = (WIDTH / 8) * (HEIGHT / 8) #: Integer
@@ -14,7 +18,7 @@ module Console
     def initialize(memory, patterns)
       @memory = memory
       @patterns = patterns
-      @line = Array.new(WIDTH, 0) #: Array[Integer]
+      @line = Array.new(WIDTH, 0)
     end
 
     #: (Integer) -> Array[Integer]

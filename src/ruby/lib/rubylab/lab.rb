@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "errors"
+require_relative "support/paths"
 require_relative "toolchain/shell"
 
 module Rubylab
@@ -8,7 +9,7 @@ module Rubylab
   #
   # RUBYLAB_FORM is "full" (the default), "short" (`make run`) or "smoke" (the tests: the short form, barely measured).
   module Lab
-    SMOKE = { budget: 0.2, rounds: 2 }.freeze #: Hash[Symbol, untyped]
+    SMOKE = { budget: 0.2, rounds: 2 }.freeze #: options
 
     #: () -> String
     def self.form
@@ -16,7 +17,7 @@ module Rubylab
       %w[full short smoke].include?(form) ? form : raise(Error, "RUBYLAB_FORM is full, short or smoke, not #{form}")
     end
 
-    #: (full: untyped, short: untyped) -> untyped
+    #: [Choice] (full: Choice, short: Choice) -> Choice
     def self.pick(full:, short:) = form == "full" ? full : short
 
     # Runs the study into data/runs under a new name, where the analysis notebook of that name finds it.
@@ -26,7 +27,7 @@ module Rubylab
         settings.merge!(SMOKE)
         settings.merge!(seeds: settings[:seeds].first(2), rounds: 4) if settings[:seeds]
       end
-      folder = ENV.fetch("RUBYLAB_RUNS") { File.expand_path("../../../../data/runs", __dir__) }
+      folder = ENV.fetch("RUBYLAB_RUNS", Support::Paths::RUNS)
       path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")
       study.run(**settings).save(path)
     end

@@ -1,25 +1,35 @@
 # frozen_string_literal: true
 
-require_relative "analysis"
-require_relative "display"
-require_relative "profiling/profiler"
+require "fileutils"
+require "json"
+require "securerandom"
+require "tmpdir"
+require_relative "errors"
+require_relative "notebook/analysis"
+require_relative "notebook/display"
+require_relative "text"
+require_relative "toolchain/cache"
+require_relative "worker/payloads"
 
 module Rubylab
   # A profile on disk, in a format that speedscope opens. In a notebook it shows its hottest functions.
   class Profile
+    # @rbs @document: json_object
+
     attr_reader :path #: String
 
     # Where a payload's bytes go: a treemap by key path, and its mix of text. Takes a name that Payloads knows.
-    #: (untyped) -> Display
+    #: (path) -> Notebook::Display
     def self.payload(name)
       Dir.mktmpdir("rubylab") do |folder|
         file = File.join(folder, "#{File.basename(name.to_s, ".json")}.json")
         File.write(file, Payloads.text(name))
-        Display.new(Analysis.call(["profile", file, "--show=payload"]), "The bytes of #{File.basename(file)}")
+        html = Notebook::Analysis.call(["profile", file, "--show=payload"])
+        Notebook::Display.new(html, "The bytes of #{File.basename(file)}")
       end
     end
 
-    #: (untyped, String?) -> void
+    #: (json_object, String?) -> void
     def initialize(document, path)
       @document = document
       @path = path || File.join(Toolchain::Cache.root, "profiles", "#{SecureRandom.hex(6)}.speedscope.json")
@@ -30,14 +40,14 @@ module Rubylab
     end
 
     # `frames` is :ruby or :native.
-    #: (?Symbol) -> Display
+    #: (?Symbol) -> Notebook::Display
     def flame_graph(frames = finest) = view(frames.to_s)
 
-    #: (?Symbol) -> Display
+    #: (?Symbol) -> Notebook::Display
     def heat_map(frames = finest) = view("#{frames}-lines")
 
     # From the first variant to each of the others.
-    #: () -> Display
+    #: () -> Notebook::Display
     def difference = view("difference")
 
     #: () -> bool
@@ -46,9 +56,10 @@ module Rubylab
     # The share of a variant's time in which a function that matches is on the stack.
     #: (Regexp, variant: String, ?frames: Symbol) -> Float
     def share(pattern, variant:, frames: finest)
-      profile = @document[:profiles].find { |each| each[:name] == "#{variant} (#{frames})" }
-      raise Error, "the profile has no #{frames} frames of #{variant.inspect}" unless profile
+      index = @document[:rubylab][:profiles].index { |each| each[:variant] == variant && each[:frames] == frames.to_s }
+      raise Error, "the profile has no #{frames} frames of #{variant.inspect}" unless index
 
+      profile = @document[:profiles][index]
       names = @document[:shared][:frames].map { |frame| frame[:name] }
       matching = profile[:samples].zip(profile[:weights]).select { |stack, _| names.values_at(*stack).any?(pattern) }
       matching.sum(0.0, &:last) / profile[:endValue]
@@ -65,11 +76,11 @@ module Rubylab
     #: () -> Symbol
     def finest = native? ? :native : :ruby
 
-    #: (String) -> Display
+    #: (String) -> Notebook::Display
     def view(name)
-      Display.new(Analysis.call(["profile", path, "--show=#{name}"]), "#{inspect}: #{name}")
+      Notebook::Display.new(Notebook::Analysis.call(["profile", path, "--show=#{name}"]), "#{inspect}: #{name}")
     rescue Error => e
-      Display.new("<pre>#{Text.html(e.message)}</pre>", e.message)
+      Notebook::Display.new("<pre>#{Text.html(e.message)}</pre>", e.message)
     end
   end
 end

@@ -1,11 +1,19 @@
 # frozen_string_literal: true
 
-require_relative "analysis"
-require_relative "result_file"
+require "fileutils"
+require "json"
+require "zlib"
+require_relative "errors"
+require_relative "notebook/analysis"
+require_relative "storage/result_file"
+require_relative "text"
 
 module Rubylab
   # A finished run. It is a file from the start, and shows itself as the verdict table.
   class Result
+    # @rbs @scratch: bool
+    # @rbs @tables: Hash[String, String]
+
     attr_reader :path #: String
 
     # A `scratch` file lies in the cache until the user saves it.
@@ -13,11 +21,11 @@ module Rubylab
     def initialize(path, scratch: false)
       @path = path
       @scratch = scratch
-      @tables = {} #: Hash[String, String]
+      @tables = {}
     end
 
     # A name that ends in .gz is compressed.
-    #: (untyped, ?overwrite: bool) -> Result
+    #: (path, ?overwrite: bool) -> Result
     def save(destination, overwrite: false)
       target = destination.to_s
       return self if File.identical?(target, path)
@@ -34,17 +42,18 @@ module Rubylab
     end
 
     # The rows of `rubylab compare --format json`, with Symbol keys. Takes `baseline:`, `metric:` and `margin:`.
-    #: (**untyped) -> Array[Hash[Symbol, untyped]]
+    #: (**String | number) -> Array[json_object]
     def comparisons(**options)
       flags = options.map { |name, value| "--#{name}=#{value}" }
-      JSON.parse(Analysis.call(["compare", path, "--format=json", *flags]), symbolize_names: true)[:comparisons]
+      output = Notebook::Analysis.call(["compare", path, "--format=json", *flags])
+      JSON.parse(output, symbolize_names: true)[:comparisons]
     end
 
     # Whether every variant proved its treatment and was measured.
     #: () -> bool
     def valid?
       valid = true
-      ResultFile.read(path) { |record| valid = false if record[:type] == "problem" && record[:invalid] }
+      Storage::ResultFile.read(path) { |record, _| valid = false if record[:type] == "problem" && record[:invalid] }
       valid
     end
 
@@ -60,7 +69,7 @@ module Rubylab
 
     #: (String) { (String) -> String } -> String
     def table(format)
-      @tables[format] ||= Analysis.call(["compare", path, "--format=#{format}"])
+      @tables[format] ||= Notebook::Analysis.call(["compare", path, "--format=#{format}"])
     rescue Error, SystemCallError => e
       yield e.message
     end

@@ -5,24 +5,24 @@ module Rubylab
   module Text
     ENTITIES = { "&" => "&amp;", "<" => "&lt;", ">" => "&gt;", '"' => "&quot;", "$" => "<span>$</span>" }.freeze #: Hash[String, String]
 
-    #: (untyped) -> String
+    #: (Object?) -> String
     def self.utf8(value)
       value.to_s.dup.force_encoding(Encoding::UTF_8).scrub { |bytes| hex(bytes) }
     end
 
     # Control characters as hex too, so that text cannot steer a terminal.
-    #: (untyped) -> String
+    #: (Object?) -> String
     def self.printable(value)
       utf8(value).gsub(/[\x00-\x09\x0b-\x1f\x7f]/) { |character| hex(character) }
     end
 
-    #: (untyped) -> String
+    #: (Object?) -> String
     def self.xml(value)
       printable(value).gsub(/[&<>"]/, ENTITIES)
     end
 
     # Dollar signs are wrapped, or Jupyter would typeset what lies between two of them as mathematics.
-    #: (untyped) -> String
+    #: (Object?) -> String
     def self.html(value)
       printable(value).gsub(/[&<>"$]/, ENTITIES)
     end

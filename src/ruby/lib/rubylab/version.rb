@@ -2,4 +2,6 @@
 
 module Rubylab
   VERSION = "0.1.0"
+  # The `format` field with which every result file opens.
+  RESULT_FORMAT = "rubylab-result"
 end

@@ -1,22 +1,25 @@
 # frozen_string_literal: true
 
-require_relative "progress"
+require "fileutils"
+require_relative "errors"
+require_relative "notebook/progress_bar"
+require_relative "support/paths"
+require_relative "toolchain/cache"
 require_relative "toolchain/ruby"
 
 module Rubylab
   # The programs in src/workloads, as options for a study.
   module Workloads
-    FOLDER = File.expand_path("../../../workloads", __dir__) #: String
-    FORUM = File.join(FOLDER, "forum") #: String
+    FORUM = File.join(Support::Paths::WORKLOADS, "forum") #: String
     # OptCarrot and our console print the same three things.
     FRAMES = { metric: { name: "fps", pattern: /^fps: (\S+)/, history: /^\d+,([\d.]+)$/,
                          unit: "frames/s", better: :higher },
-               check: /^checksum: (\d+)/ }.freeze #: Hash[Symbol, untyped]
+               check: /^checksum: (\d+)/ }.freeze #: options
 
     # Options of `s.command` for the CPU benchmark: our console, or OptCarrot where RUBYLAB_OPTCARROT names a checkout.
-    #: (?frames: Integer, ?optcarrot: String?) -> Hash[Symbol, untyped]
+    #: (?frames: Integer, ?optcarrot: String?) -> options
     def self.cpu(frames: 180, optcarrot: ENV.fetch("RUBYLAB_OPTCARROT", nil))
-      program = [File.join(FOLDER, "console", "main.rb")]
+      program = [File.join(Support::Paths::WORKLOADS, "console", "main.rb")]
       if optcarrot
         program = [File.join(optcarrot, "bin", "optcarrot"), "--benchmark",
                    File.join(optcarrot, "examples", "Lan_Master.nes")]
@@ -26,7 +29,7 @@ module Rubylab
     end
 
     # Options of `s.variant` for the forum: those given, and its bundle, which is installed on first use.
-    #: (**untyped) -> Hash[Symbol, untyped]
+    #: (**untyped) -> options
     def self.forum_variant(**options)
       # The bundle has a path of its own, and the kernel's gems are built for one Ruby only.
       env = { "GEM_HOME" => nil, "GEM_PATH" => nil, **options[:env].to_h }
@@ -34,7 +37,7 @@ module Rubylab
     end
 
     # Options of `s.server` for the forum. One process of three threads leaves the second core to the clients.
-    #: (?processes: Integer, ?threads: Integer, **untyped) -> Hash[Symbol, untyped]
+    #: (?processes: Integer, ?threads: Integer, **untyped) -> options
     def self.forum(processes: 1, threads: 3, **options)
       { run: ["ruby", File.join(FORUM, "server.rb"), processes.to_s, threads.to_s], ready: "/up",
         reset: ["cp", forum_database, "$RUBYLAB_DATA/forum.sqlite3"], clients: processes * threads, pin: processes == 1,
@@ -43,11 +46,11 @@ module Rubylab
 
     #: (String?) -> String
     def self.forum_bundle(version)
-      progress = Progress.for_here
-      ruby = Toolchain::Ruby.find(version, notify: ->(text) { progress.note(text) })
-      Toolchain::Cache.fetch("bundles", "forum",
-                             [Toolchain::Cache.digest(FORUM, ["Gemfile"]), *ruby.identity]) do |folder|
-        progress.note("Installing Rails for #{ruby.name}")
+      progress = Notebook::ProgressBar.for_here
+      ruby = Toolchain::Ruby.find(version, progress)
+      content = Toolchain::Cache.digest(FORUM, ["Gemfile"])
+      Toolchain::Cache.fetch("bundles", "forum", [content, *ruby.identity]) do |folder|
+        progress.say("Installing Rails for #{ruby.name}")
         FileUtils.mkdir_p(File.join(folder, ".bundle"))
         FileUtils.cp(File.join(FORUM, "Gemfile"), folder)
         File.write(File.join(folder, ".bundle", "config"), "---\nBUNDLE_PATH: gems\n")
@@ -64,7 +67,7 @@ module Rubylab
       folder = Toolchain::Cache.fetch("databases", "forum", [content]) do |place|
         FileUtils.mkdir_p(place)
         seeding = ["-rbundler/setup", File.join(FORUM, "seed.rb")]
-        env = { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place } #: Hash[String, String?]
+        env = { "BUNDLE_GEMFILE" => gemfile, "RUBYLAB_DATA" => place } #: env
         Toolchain::Ruby.find(nil).run("the forum's database cannot be made", seeding, env: env)
       end
       File.join(folder, "forum.sqlite3")

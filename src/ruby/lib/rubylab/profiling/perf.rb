@@ -1,21 +1,20 @@
 # frozen_string_literal: true
 
 require "tmpdir"
-require_relative "samples"
+require_relative "../errors"
 require_relative "../toolchain/shell"
+require_relative "samples"
 
 module Rubylab
   module Profiling
     # Samples a running worker's native frames. The cpu-clock event needs no hardware counters, so it works in a VM.
     module Perf
-      REMEDY = "Install linux-perf, and allow it with `sudo sysctl kernel.perf_event_paranoid=2` (in a container, " \
-               "add the PERFMON capability)."
       # The interpreter's way down to the benchmark, which is the same under every sample.
       INTERPRETER = /\A(rb_)?vm_(exec|call|sendish|yield|invoke)|\A(rb_yield|invoke_block|\[unknown\]\z)/ #: Regexp
       COMPILER_SUFFIX = /\.(isra|part|constprop|lto_priv|cold).*|@.*/ #: Regexp
 
       # The block keeps the worker busy for a moment, and returns its nanoseconds per call.
-      #: (Integer, untyped) { () -> Float } -> Samples
+      #: (Integer, Float) { () -> Float } -> Samples
       def self.record(pid, seconds, &)
         perf = Toolchain::Shell.which("perf") or raise Error, "perf is not installed"
         Dir.mktmpdir("rubylab") do |folder|
@@ -44,35 +43,41 @@ module Rubylab
       def self.read(perf, data, samples)
         script = Toolchain::Shell.run("perf cannot read its own record",
                                       [perf, "script", "-i", data, "--no-inline", "-F", "ip,sym,dso"])
-        leaves = Hash.new(0) #: Hash[untyped, Integer]
+        leaves = Hash.new(0) #: Hash[[String, String], Integer]
         script.split(/\n\s*\n/).each do |sample|
-          frames = sample.lines.filter_map { |line| line.match(/\A\s*(\h+) (.*) \((.*)\)$/)&.captures }
+          frames = sample.lines.filter_map { |line| frame(line) }
           next if frames.empty?
 
           samples.stacks[stack(frames)] += 1
-          leaves[frames.fetch(0).values_at(2, 0)] += 1
+          leaf = frames.fetch(0)
+          leaves[[leaf[:library], leaf[:address]]] += 1
         end
         raise Error, "perf recorded no sample" if samples.stacks.empty?
 
         leaves.group_by { |(library, _), _| library }.each { |library, counts| add_lines(samples, library, counts) }
       end
 
+      #: (String) -> native_frame?
+      def self.frame(line)
+        match = line.match(/\A\s*(\h+) (.*) \((.*)\)$/)
+        { address: match[1].to_s, name: match[2].to_s, library: match[3].to_s } if match
+      end
+
       # From the root. Recursion is folded, or a JSON tree's depth would split each function into slivers.
-      #: (Array[untyped]) -> Array[String]
+      #: (Array[native_frame]) -> Array[String]
       def self.stack(frames)
-        names = frames.reverse.map do |_, name, library|
-          name == "[unknown]" ? "(in #{File.basename(library)})" : name.sub(COMPILER_SUFFIX, "")
+        names = frames.reverse.map do |frame|
+          frame[:name] == "[unknown]" ? "(in #{File.basename(frame[:library])})" : frame[:name].sub(COMPILER_SUFFIX, "")
         end
         inner = names.drop((names.index { |name| name.start_with?("vm_exec") } || -1) + 1)
         inner = inner.grep_v(INTERPRETER).drop_while { |name| name.start_with?("(in ") }
-        folded = inner.each_with_object([]) do |name, path|
-          path.slice!((path.index(name) || path.size)..) && path.push(name)
-        end
+        folded = [] #: Array[String]
+        inner.each { |name| folded = folded.take_while { |caller| caller != name } << name }
         folded.empty? ? ["(interpreter)"] : folded
       end
 
       # Only libraries built with -g have lines, and only those whose source is still there are worth listing.
-      #: (Samples, String, Array[untyped]) -> void
+      #: (Samples, String, Array[[[String, String], Integer]]) -> void
       def self.add_lines(samples, library, counts)
         tool = %w[addr2line x86_64-conda-linux-gnu-addr2line].filter_map { Toolchain::Shell.which(_1) }.first
         return unless tool && File.file?(library)
@@ -84,7 +89,7 @@ module Rubylab
           samples.lines[[file.to_s, line.to_i]] += count.to_i if file && File.file?(file)
         end
       end
-      private_class_method :busy_during, :read, :stack, :add_lines
+      private_class_method :busy_during, :read, :frame, :stack, :add_lines
     end
   end
 end

@@ -1,107 +1,111 @@
 # frozen_string_literal: true
 
+require_relative "../definition/benchmarks/in_worker"
+require_relative "../definition/settings"
+require_relative "../errors"
+require_relative "../notes/study"
+require_relative "../processes/variant_failure"
+require_relative "../run/meters/calls"
+require_relative "../run/treatment_check"
+require_relative "../storage/scrubber"
+require_relative "../toolchain/gem_build"
+require_relative "../toolchain/launch"
 require_relative "perf"
+require_relative "recording"
 require_relative "ruby_frames"
+require_relative "speedscope"
 
 module Rubylab
   module Profiling
-    # Profiles one benchmark under each variant, and gives a document in speedscope's format. What only rubylab reads
-    # stands under a key of its own.
+    # Profiles one benchmark under each variant.
     class Profiler
+      # @rbs @study: Definition::Study
+      # @rbs @benchmark: Definition::Benchmarks::InWorker
+      # @rbs @seconds: Float
+      # @rbs @progress: Support::Progress
+      # @rbs @settings: Definition::Settings
+      # @rbs @notes: Array[Notes::Note]
+
       STACKPROF_VERSION = "0.2.28"
       # Reaches the compiler without replacing the Ruby's own flags, and changes no instruction.
       DEBUG_BUILD = ["--with-arch_flag=-g"].freeze #: Array[String]
       WARMUP_NS = 400_000_000
+      # The worker looks at its clock once in a batch, and at perf once in a stretch.
+      BATCH_NS = 2_000_000
+      STRETCH_NS = 100_000_000
+      BASE_TIMEOUT_SECONDS = 60
+      TIMEOUT_PER_SECOND = 3
 
-      #: (Study, String?, untyped, Progress) -> void
+      #: (Definition::Study, String?, Float, Support::Progress) -> void
       def initialize(study, name, seconds, progress)
         raise Error, "the seconds to profile must be above zero" unless seconds.positive?
 
         @study = study
-        @benchmark = choose(name) #: untyped
+        @benchmark = choose(name)
         @seconds = seconds
         @progress = progress
-        @settings = Settings.new(study.settings.merge(timeout: 60 + (3 * seconds)))
-        @notes = [] #: Array[String]
+        timeout = BASE_TIMEOUT_SECONDS + (TIMEOUT_PER_SECOND * seconds)
+        @settings = Definition::Settings.new(study.settings.merge(timeout: timeout))
+        @notes = []
       end
 
-      #: () -> untyped
+      #: () -> json_object
       def document
-        variants = @benchmark.takers(@study.variants).map do |variant|
-          Variant.new(variant.name, variant.to_h.except(:name).merge(build: variant[:build].to_a + DEBUG_BUILD))
-        end
-        taken = Toolchain::Launch.all(variants, @progress).flat_map { |launch| sample(launch) }
-        raise Error, @notes.join("\n") if taken.empty?
+        variants = @benchmark.participants(@study.variants).map { |variant| variant.built_with(DEBUG_BUILD) }
+        recordings = Toolchain::Launch.all(variants, @progress).flat_map { |launch| sample(launch) }
+        raise Error, @notes.map(&:message).join("\n") if recordings.empty?
 
-        Scrubber.new(variants, [@benchmark]).call(speedscope(taken))
-      rescue VariantFailure => e
-        raise Error, "variant #{e.variant.inspect} #{e.message}"
+        Storage::Scrubber.new(variants, [@benchmark]).call(Speedscope.document(@benchmark.name, recordings, @notes))
+      rescue Processes::VariantFailure => e
+        raise Error, e.message
       ensure
         @progress.finish
       end
 
       private
 
-      #: (String?) -> untyped
+      #: (String?) -> Definition::Benchmarks::InWorker
       def choose(name)
-        usable = @study.benchmarks.select { |benchmark| benchmark.meter == Meters::Calls }
-        usable.find { |benchmark| name.nil? || benchmark.name == name } or
-          raise Error, "there is no benchmark of Ruby code#{" called #{name.inspect}" if name} to profile; " \
-                       "there are #{usable.map(&:name).inspect}"
+        usable = @study.benchmarks.grep(Definition::Benchmarks::InWorker) #: Array[Definition::Benchmarks::InWorker]
+        chosen = usable.find { |benchmark| name.nil? || benchmark.name == name }
+        return chosen if chosen
+
+        raise Error, "there is no benchmark of Ruby code#{" called #{name.inspect}" if name} to profile; " \
+                     "there are #{usable.map(&:name).inspect}"
       end
 
-      #: (Toolchain::Launch) -> Array[untyped]
+      #: (Toolchain::Launch) -> Array[Recording]
       def sample(launch)
-        @progress.note("Profiling #{launch.name}")
+        @progress.say("Profiling #{launch.name}")
         raise Error, "#{launch.variant}: only CRuby can be profiled" unless launch.ruby.cruby?
 
-        Meters::Calls.new(@benchmark, @settings).prepared(launch, @settings.seeds.fetch(0)) do |worker|
-          batch = (2e6 / [worker.ask(:spin, 1, WARMUP_NS), 1].max).ceil
-          faults = Proof.new(launch, worker.ask(:state)).faults
-          raise VariantFailure.new(launch.name, faults.join("; ")) if faults.any?
-
-          { "ruby" => ruby_frames(worker, batch),
-            "native" => native_frames(worker, batch) }.compact.map do |frames, samples|
-            { variant: launch.name, frames: frames, samples: samples,
-              lines: samples.listing(@benchmark.sources(launch.variant)) }
+        Run::Meters::Calls.new(@benchmark, @settings).with_worker(launch, @settings.seeds.fetch(0)) do |worker, _|
+          call_ns = [worker.spin(1, WARMUP_NS), 1.0].max
+          batch = (BATCH_NS / call_ns).ceil
+          Run::TreatmentCheck.new(launch, worker.state).proof
+          taken = { "ruby" => ruby_frames(launch, worker, batch), "native" => native_frames(worker, batch) }
+          sources = @benchmark.sources(launch.variant)
+          taken.filter_map do |frames, samples|
+            Recording.new(variant: launch.name, frames:, samples:, lines: samples.listing(sources)) if samples
           end
         end
       end
 
-      #: (WorkerProcess, Integer) -> Samples?
-      def ruby_frames(worker, batch)
-        notify = ->(text) { @progress.note(text) } #: ^(String) -> void
-        build = Toolchain::GemBuild.release(worker.launch.ruby, "stackprof", STACKPROF_VERSION, [], notify)
-        RubyFrames.read(worker.ask(:ruby_frames, build.load_path, batch, (@seconds * 1e9).to_i))
+      #: (Toolchain::Launch, Processes::WorkerChannel, Integer) -> Samples?
+      def ruby_frames(launch, worker, batch)
+        build = Toolchain::GemBuild.release(launch.ruby, "stackprof", STACKPROF_VERSION, [], @progress)
+        RubyFrames.read(worker.ruby_frames(build.load_path, batch, (@seconds * 1e9).to_i))
       rescue Error => e
-        note("There are no Ruby frames: #{e.message}")
-      end
-
-      #: (WorkerProcess, Integer) -> Samples?
-      def native_frames(worker, batch)
-        Perf.record(worker.pid, @seconds) { worker.ask(:spin, batch, 100_000_000) }
-      rescue Error => e
-        note("There are no native frames: #{e.message}\n#{Perf::REMEDY}")
-      end
-
-      #: (String) -> nil
-      def note(text)
-        @notes |= [text]
+        @notes |= [Notes::Study.no_ruby_frames(reason: e.message)]
         nil
       end
 
-      #: (Array[untyped]) -> untyped
-      def speedscope(taken)
-        frames = taken.flat_map { |each| each[:samples].stacks.keys }.flatten.uniq.each_with_index.to_h
-        profiles = taken.map do |each|
-          weights = each[:samples].weights
-          { type: "sampled", name: "#{each[:variant]} (#{each[:frames]})", unit: "nanoseconds", startValue: 0,
-            endValue: weights.sum, samples: each[:samples].stacks.keys.map { frames.values_at(*_1) }, weights: weights }
-        end
-        { "$schema": "https://www.speedscope.app/file-format-schema.json", name: @benchmark.name,
-          exporter: "rubylab@#{VERSION}",
-          shared: { frames: frames.keys.map { |name| { name: name } } }, profiles: profiles,
-          rubylab: { notes: @notes, profiles: taken.map { |each| each.except(:samples) } } }
+      #: (Processes::WorkerChannel, Integer) -> Samples?
+      def native_frames(worker, batch)
+        Perf.record(worker.process.pid, @seconds) { worker.spin(batch, STRETCH_NS) }
+      rescue Error => e
+        @notes |= [Notes::Study.no_native_frames(reason: e.message)]
+        nil
       end
     end
   end

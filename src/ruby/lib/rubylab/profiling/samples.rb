@@ -7,8 +7,11 @@ module Rubylab
   module Profiling
     # What one profiler saw of one variant: how often each stack, and each source line.
     class Samples
+      # @rbs @call_ns: Float
+
       HOT_LINES = 7
       NEIGHBOURS = 2
+      MIN_HOT_SHARE = 0.005
 
       attr_reader :stacks #: Hash[Array[String], Integer]
       attr_reader :lines #: Hash[[String, Integer], Integer]
@@ -24,17 +27,20 @@ module Rubylab
       #: () -> Array[Float]
       def weights
         total = stacks.values.sum
-        stacks.values.map { |count| (@call_ns * count / total).round(3).to_f }
+        stacks.values.map { |count| (@call_ns * count.fdiv(total)).round(3).to_f }
       end
 
       # The hottest lines with their neighbours. The text goes into the profile, so that it reads anywhere.
-      #: (Array[Source]) -> Array[untyped]
+      #: (Array[Definition::Source]) -> Array[json_object]
       def listing(sources)
         total = stacks.values.sum
-        hot = lines.max_by(HOT_LINES) { |_, count| count }.select { |_, count| count * 200 > total }.map(&:first)
+        hottest = lines.max_by(HOT_LINES, &:last)
+        hot = hottest.select { |_, count| count > total * MIN_HOT_SHARE }.map(&:first)
         places = hot.flat_map { |file, line| [file].product([*(line - NEIGHBOURS)..(line + NEIGHBOURS)]) }
         places.uniq.filter_map do |file, line|
-          text = text_at(file.to_s, line.to_i, sources) or next
+          text = text_at(file.to_s, line.to_i, sources)
+          next unless text
+
           share = lines[[file.to_s, line.to_i]].fdiv(total).round(4)
           { file: file.to_s.split("/").last(2).join("/"), line: line, share: share,
             text: Text.printable(text.rstrip.gsub("\t", "    ")) }
@@ -43,7 +49,7 @@ module Rubylab
 
       private
 
-      #: (String, Integer, Array[Source]) -> String?
+      #: (String, Integer, Array[Definition::Source]) -> String?
       def text_at(file, line, sources)
         return if line < 1
         return Text.utf8(File.binread(file)).lines[line - 1] if File.file?(file)

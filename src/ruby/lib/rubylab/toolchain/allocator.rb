@@ -25,7 +25,9 @@ module Rubylab
 
         folders = [RbConfig::CONFIG["libdir"], "/usr/local/lib", *Dir.glob("/usr/lib/*-linux-gnu"), "/usr/lib64",
                    "/usr/lib"]
-        found = folders.flat_map { |folder| Dir.glob("#{stem}.so{,.*}", base: folder).map { File.join(folder, _1) } }
+        found = folders.flat_map do |folder|
+          Dir.glob("#{stem}.so{,.*}", base: folder).map { |file| File.join(folder, file) }
+        end
         found.first or raise Error, "#{name} is not installed; `make setup` brings it, and so does a system package"
       end
     end

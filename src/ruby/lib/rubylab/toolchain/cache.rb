@@ -15,9 +15,10 @@ module Rubylab
 
       # Builds in place, since gems and Rubies record their own path. A lock keeps a second run waiting, and a mark
       # written last tells a whole folder from an interrupted one.
-      #: (String, String, untyped) { (String) -> void } -> String
+      #: (String, String, Array[String]) { (String) -> void } -> String
       def self.fetch(kind, name, inputs)
-        folder = File.join(root, kind, "#{Text.slug(name)}-#{Digest::SHA256.hexdigest(inputs.to_a.join("\0"))[0, 12]}")
+        key = Digest::SHA256.hexdigest(inputs.join("\0"))[0, 12]
+        folder = File.join(root, kind, "#{Text.slug(name)}-#{key}")
         mark = File.join(folder, ".complete")
         return folder if File.exist?(mark)
 

@@ -1,28 +1,37 @@
 # frozen_string_literal: true
 
+require "fileutils"
 require "tmpdir"
-require_relative "../result_file"
+require_relative "../errors"
+require_relative "../version"
 require_relative "cache"
+require_relative "revision"
 require_relative "shell"
 
 module Rubylab
   module Toolchain
     # The source of a gem, from a working copy or a git ref. It is only ever read: builds use a copy.
     class Checkout
+      # @rbs @commit: String?
+      # @rbs @label: String
+      # @rbs @files: Array[String]
+      # @rbs @folder: String
+
       # Left in a working copy by an earlier build. A stale one would be taken as up to date, or loaded first.
       BUILD_PRODUCT = %r{\A(\.git|tmp|pkg)/|\.(o|so|bundle|dll|gem)\z|(\A|/)mkmf\.log\z} #: Regexp
-      RESULT = "{\"format\":\"#{ResultFile::FORMAT}\"".freeze #: String
+      RESULT_OPENING = "{\"format\":\"#{RESULT_FORMAT}\"".freeze #: String
 
       attr_reader :digest #: String
 
-      #: (Variant) { (Checkout) -> untyped } -> untyped
+      #: [Outcome] (Definition::Variant) { (Checkout) -> Outcome } -> Outcome
       def self.open(variant)
-        return yield new(variant[:path], "the gem in `#{variant[:path]}`") if variant[:path]
+        path = variant.path
+        return yield new(path, "the gem in `#{path}`") if path
 
         Dir.mktmpdir("rubylab") do |scratch|
-          ref = variant[:ref] || "HEAD"
-          tree, commit = export(variant[:git], ref, scratch)
-          yield new(tree, "the gem in `#{variant[:git]}` at #{ref}", commit)
+          ref = variant.ref || "HEAD"
+          tree, commit = export(variant.git.to_s, ref, scratch)
+          yield new(tree, "the gem in `#{variant.git}` at #{ref}", commit)
         end
       end
 
@@ -51,24 +60,24 @@ module Rubylab
         @label = label
         raise Error, "`path:` #{folder} is not a folder" unless File.directory?(@folder)
 
-        @files = source_files #: Array[String]
+        @files = source_files
         @digest = Cache.digest(@folder, @files)
       end
 
       #: () -> String
       def to_s = @label
 
-      #: () -> String
+      #: () -> Revision
       def revision
-        return "commit #{@commit.to_s[0, 12]}" if @commit
-        return "a folder outside git" unless git?
+        return Revision.new(commit: @commit) if @commit
+        return Revision.new(in_git: false) unless git?
 
-        head = git("rev-list", "--max-count=1", "--ignore-missing", "HEAD")[0, 12].to_s
-        return "a repository without commits" if head.empty?
+        head = git("rev-list", "--max-count=1", "--ignore-missing", "HEAD").strip
+        return Revision.new if head.empty?
 
-        changed = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")
-        dirty = changed.any? { |line| @files.include?(line[3..]) || line[0, 2].to_s.include?("D") }
-        "commit #{head}#{" with uncommitted changes" if dirty}"
+        changes = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split("\0")
+        uncommitted = changes.any? { |line| @files.include?(line[3..]) || line[0, 2].to_s.include?("D") }
+        Revision.new(commit: head, uncommitted: uncommitted)
       end
 
       # Yields a .gem file. The copy is made a git repository because many gemspecs list their files with git.
@@ -103,7 +112,7 @@ module Rubylab
       # A result is saved in the working folder, which is often the checkout. It must not count as a change to it.
       #: (String) -> bool
       def source?(path)
-        File.file?(path) && !(path.end_with?(".json") && File.binread(path, RESULT.size) == RESULT)
+        File.file?(path) && !(path.end_with?(".json") && File.binread(path, RESULT_OPENING.size) == RESULT_OPENING)
       end
 
       # With files that are new and not yet added, and without ignored ones.

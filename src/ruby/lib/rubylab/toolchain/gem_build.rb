@@ -6,21 +6,24 @@ module Rubylab
   module Toolchain
     # One gem, built for one Ruby with its own options, in a folder that holds no other version.
     class GemBuild
+      # @rbs @spec: Gem::Specification
+      # @rbs @full_name: String
+
       attr_reader :home #: String
 
-      #: (Ruby, String, String, Array[String], ^(String) -> void) -> GemBuild
-      def self.release(ruby, name, version, options, notify)
+      #: (Ruby, String, String, Array[String], Support::Progress) -> GemBuild
+      def self.release(ruby, name, version, options, progress)
         home = Cache.fetch("gems", "#{name}-#{version}", [name, version, *ruby.identity, *options]) do |folder|
-          notify.call("Installing #{name} #{version}")
+          progress.say("Installing #{name} #{version}")
           install(ruby, folder, "#{name} #{version}", [name, "--remote", "--version", "= #{version}"], options)
         end
         new(home, version)
       end
 
-      #: (Ruby, Checkout, Array[String], ^(String) -> void) -> GemBuild
-      def self.checkout(ruby, checkout, options, notify)
+      #: (Ruby, Checkout, Array[String], Support::Progress) -> GemBuild
+      def self.checkout(ruby, checkout, options, progress)
         home = Cache.fetch("gems", "checkout", [checkout.digest, *ruby.identity, *options]) do |folder|
-          notify.call("Building #{checkout}")
+          progress.say("Building #{checkout}")
           checkout.package(ruby) { |file| install(ruby, folder, checkout.to_s, [file, "--local"], options) }
         end
         new(home, checkout.digest[0, 12].to_s, checkout.revision)
@@ -33,9 +36,7 @@ module Rubylab
         ruby.gem("#{label} will not install",
                  [*common, folder, "--ignore-dependencies", *what, "--", *options])
         new(folder, "").dependencies.each do |name, requirements|
-          next if ruby.run("",
-                           ["-e", "print Gem::Dependency.new(*ARGV).matching_specs.any?", name,
-                            *requirements]) == "true"
+          next if ruby.gem_installed?(name, requirements)
 
           ruby.gem("#{name}, which #{label} needs, will not install",
                    [*common, File.join(folder, "dependencies"), name, "--version", requirements.join(", ")])
@@ -46,15 +47,15 @@ module Rubylab
       # The version, or for a checkout the digest of its content.
       attr_reader :content #: String
       # For a checkout, what a reader needs to find the same code.
-      attr_reader :source #: String?
+      attr_reader :revision #: Revision?
 
-      #: (String, String, ?String?) -> void
-      def initialize(home, content, source = nil)
-        @source = source
+      #: (String, String, ?Revision?) -> void
+      def initialize(home, content, revision = nil)
+        @revision = revision
         @home = File.realpath(home)
         @content = content
         file = Dir.glob("specifications/*.gemspec", base: @home).fetch(0)
-        @spec = Gem::Specification.load(File.join(@home, file)) #: untyped
+        @spec = Gem::Specification.load(File.join(@home, file))
         @full_name = File.basename(file, ".gemspec")
       end
 
@@ -63,6 +64,10 @@ module Rubylab
 
       #: () -> String
       def version = @spec.version.to_s
+
+      # Such as "json 2.7.2".
+      #: () -> String
+      def to_s = "#{name} #{version}"
 
       #: () -> String
       def folder = File.join(home, "gems", @full_name)

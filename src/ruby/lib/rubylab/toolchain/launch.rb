@@ -1,47 +1,54 @@
 # frozen_string_literal: true
 
+require_relative "../errors"
+require_relative "../processes/outside_process"
+require_relative "../processes/worker_process"
 require_relative "allocator"
 require_relative "checkout"
 require_relative "gem_build"
 require_relative "ruby"
+require_relative "shell"
 
 module Rubylab
   module Toolchain
     # A variant made ready to start: its Ruby found, its gems built, its environment fixed. A process gets only what
     # is listed here, so the runner's Bundler, RUBYOPT, GEM_PATH and secrets do not reach it.
     class Launch
+      # @rbs @preload: String?
+
       INHERITED = %w[HOME USER LOGNAME TMPDIR TZ JAVA_HOME LD_LIBRARY_PATH XDG_CACHE_HOME RUBYLAB_CACHE
                      RUBYLAB_PAYLOADS].freeze #: Array[String]
       # A bundle is installed where the user's own settings say.
       BUNDLE_PLACES = %w[GEM_HOME GEM_PATH BUNDLE_PATH BUNDLE_APP_CONFIG BUNDLE_WITHOUT].freeze #: Array[String]
       LOCALE = RUBY_PLATFORM.include?("darwin") ? "en_US.UTF-8" : "C.UTF-8" #: String
+      ALLOCATOR_VARIABLE = /MALLOC|LD_PRELOAD|GLIBC_TUNABLES/ #: Regexp
 
       # A young process gives freed memory back to the system and faults it in again, in waves, which die out as its
       # heap fragments. It also runs major collections until their limit has outgrown the 32 MiB that set off a minor
       # one. These settings start a worker in that later state.
       AGED_MALLOC = { "MALLOC_TRIM_THRESHOLD_" => (1 << 30).to_s, "MALLOC_MMAP_THRESHOLD_" => (32 << 20).to_s,
-                      "RUBY_GC_OLDMALLOC_LIMIT" => (40 << 20).to_s }.freeze #: Hash[String, String?]
+                      "RUBY_GC_OLDMALLOC_LIMIT" => (40 << 20).to_s }.freeze #: env
 
-      attr_reader :variant #: Variant
+      attr_reader :variant #: Definition::Variant
       attr_reader :ruby #: Ruby
       attr_reader :stock_malloc #: bool
       attr_reader :gems #: Array[GemBuild]
 
       # Where any variant concerns the allocator, that is the subject, and no worker's malloc is touched.
-      #: (Array[Variant], Progress) -> Array[Launch]
+      #: (Array[Definition::Variant], Support::Progress) -> Array[Launch]
       def self.all(variants, progress)
-        stock_malloc = variants.any? { _1[:allocator] || _1.env.keys.any?(/MALLOC|LD_PRELOAD|GLIBC_TUNABLES/) }
-        variants.map { |variant| new(variant, ->(text) { progress.note(text) }, stock_malloc: stock_malloc) }
+        stock_malloc = variants.any? { |variant| variant.allocator || variant.env.keys.any?(ALLOCATOR_VARIABLE) }
+        variants.map { |variant| new(variant, progress, stock_malloc: stock_malloc) }
       end
 
-      #: (Variant, ^(String) -> void, stock_malloc: bool) -> void
-      def initialize(variant, notify, stock_malloc:)
+      #: (Definition::Variant, Support::Progress, stock_malloc: bool) -> void
+      def initialize(variant, progress, stock_malloc:)
         @variant = variant
         @stock_malloc = stock_malloc
-        @ruby = Ruby.find(variant[:ruby], notify: notify)
-        @preload = Allocator.library(variant[:allocator]) #: String?
-        @gems = build_gems(variant[:build] || [], notify)
-        raise Error, "there is no Gemfile at #{variant[:bundle]}" if gemfile && !File.file?(gemfile.to_s)
+        @ruby = Ruby.find(variant.ruby, progress)
+        @preload = Allocator.library(variant.allocator)
+        @gems = build_gems(progress)
+        raise Error, "there is no Gemfile at #{variant.bundle}" if gemfile && !File.file?(gemfile.to_s)
       rescue Error => e
         raise Error, "#{variant}: #{e.message}"
       end
@@ -51,56 +58,75 @@ module Rubylab
 
       #: () -> String?
       def gemfile
-        path = variant[:bundle] && File.expand_path(variant[:bundle])
-        path && File.directory?(path) ? File.join(path, "Gemfile") : path
+        bundle = variant.bundle
+        return unless bundle
+
+        path = File.expand_path(bundle)
+        File.directory?(path) ? File.join(path, "Gemfile") : path
       end
 
       #: () -> Array[String]
       def flags = variant.flags + (gemfile ? ["-rbundler/setup"] : [])
 
-      #: () -> Hash[String, String?]
+      #: () -> env
       def env
-        ours = { "PATH" => Shell.path(ruby.bin), "LANG" => LOCALE, "LD_PRELOAD" => @preload }
-        ENV.slice(*INHERITED).merge(ours, gem_env, variant.env, load_path_env).compact
+        basics = { "PATH" => Shell.path(ruby.bin), "LANG" => LOCALE, "LD_PRELOAD" => @preload }
+        ENV.slice(*INHERITED).merge(basics, gem_env, variant.env, load_path_env).compact
       end
 
-      #: () -> Hash[String, String?]
+      #: () -> env
       def worker_env = @stock_malloc ? env : AGED_MALLOC.merge(env)
 
-      # What can change under a study whose text stays the same.
-      #: () -> Array[untyped]
+      #: () -> Array[String]
+      def worker_command = [ruby.executable, *ruby.quick_start, *flags]
+
+      #: () -> Processes::WorkerProcess
+      def start_worker = Processes::WorkerProcess.new(name, worker_env, worker_command)
+
+      # A process for one of the user's own commands, which is not started yet.
+      #: (env, prove: bool) -> Processes::OutsideProcess
+      def outside_process(variables, prove:)
+        flags_variable = ruby.cruby? ? "RUBYOPT" : "JRUBY_OPTS"
+        Processes::OutsideProcess.new(name, env.merge(variables), ruby: ruby.executable, flags:, flags_variable:,
+                                                                  prove:)
+      end
+
+      # What can change under a study whose text stays the same. A result holds a digest of it, for resuming.
+      #: () -> Array[Object?]
       def builds
         lock = "#{gemfile}.lock"
-        [ruby.description, gems.map(&:content), gemfile && File.file?(lock) ? File.read(lock).scan(/^    \S.*/) : nil]
+        locked_gems = File.read(lock).scan(/^    \S.*/) if gemfile && File.file?(lock)
+        [ruby.description, gems.map(&:content), locked_gems]
       end
 
       # All that makes this variant what it is, with a checkout's content in place of its path.
-      #: () -> Array[untyped]
+      #: () -> Array[Object?]
       def treatment
-        [ruby.description, variant.flags, variant.env.sort, @preload && variant[:allocator], variant[:build],
-         gems.map { |gem| [gem.name, gem.content] }, variant[:bundle], variant.setup&.text]
+        [ruby.description, variant.flags, variant.env.sort, @preload && variant.allocator, variant.build,
+         gems.map { |gem| [gem.name, gem.content] }, variant.bundle, variant.setup&.text]
       end
 
       private
 
-      #: (Array[String], ^(String) -> void) -> Array[GemBuild]
-      def build_gems(options, notify)
-        builds = variant[:gems].to_h.map { |name, version| GemBuild.release(ruby, name, version, options, notify) }
-        return builds unless variant[:path] || variant[:git]
+      #: (Support::Progress) -> Array[GemBuild]
+      def build_gems(progress)
+        options = variant.build
+        builds = variant.gems.map { |name, version| GemBuild.release(ruby, name, version, options, progress) }
+        return builds unless variant.path || variant.git
 
-        builds << Checkout.open(variant) { |checkout| GemBuild.checkout(ruby, checkout, options, notify) }
+        builds << Checkout.open(variant) { |checkout| GemBuild.checkout(ruby, checkout, options, progress) }
       end
 
       # A trailing separator keeps the Ruby's own gems on the path.
-      #: () -> Hash[String, String?]
+      #: () -> env
       def gem_env
-        env = gemfile ? ENV.slice(*BUNDLE_PLACES).merge("BUNDLE_GEMFILE" => gemfile.to_s) : {} #: Hash[String, String?]
+        env = gemfile ? ENV.slice(*BUNDLE_PLACES).merge("BUNDLE_GEMFILE" => gemfile.to_s) : {} #: env
         env["GEM_PATH"] = [*gems.flat_map(&:gem_path), env["GEM_PATH"]].join(File::PATH_SEPARATOR) if gems.any?
         env
       end
 
       # RUBYLIB wins over default gems and over newer installed versions, and reaches a command's children.
-      #: () -> Hash[String, String?]
+      #: () -> env
       def load_path_env
         return {} if gems.empty?
 

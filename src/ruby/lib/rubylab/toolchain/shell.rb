@@ -2,8 +2,8 @@
 
 require "rbconfig"
 require "tempfile"
-require_relative "../children"
 require_relative "../errors"
+require_relative "../processes/children"
 require_relative "../text"
 
 module Rubylab
@@ -13,29 +13,35 @@ module Rubylab
     module Shell
       INHERITED_RUBY = /\A(RUBYOPT|RUBYLIB|RUBYGEMS_GEMDEPS|GEM_(HOME|PATH)|BUNDLER_.*|MAKEFLAGS|
                           BUNDLE_(GEMFILE|BIN_PATH|LOCKFILE)|GIT_(DIR|INDEX_FILE|WORK_TREE)|(C|CPP|CXX|LD)FLAGS)\z/x #: Regexp
-      TELLING = /error|fatal|cannot|could not|not found|no such|invalid|requires|does not exist/i #: Regexp
+      ERROR_LINE = /error|fatal|cannot|could not|not found|no such|invalid|requires|does not exist/i #: Regexp
+      EXCERPT_LINES = 8
+      MAX_LINE_LENGTH = 300
 
       # Returns the command's standard output. On failure, the Error starts with `failure`.
-      #: (String, Array[String], ?env: Hash[String, String?], ?chdir: String) -> String
+      #: (String, Array[String], ?env: env, ?chdir: String) -> String
       def self.run(failure, argv, env: {}, chdir: Dir.pwd)
         Tempfile.create("rubylab") do |out|
           Tempfile.create("rubylab") do |err|
-            status = finish(Children.start(environment.merge(env), argv, out: out, err: err, chdir: chdir))
+            pid = Processes::Children.start(environment.merge(env), argv, { out: out, err: err, chdir: chdir })
+            status = finish(pid)
             output = Text.utf8(File.binread(out.path))
-            status.success? ? output : raise(Error, "#{failure}:\n#{gist(output + Text.utf8(File.binread(err.path)))}")
+            next output if status&.success?
+
+            raise Error, "#{failure}:\n#{excerpt(output + Text.utf8(File.binread(err.path)))}"
           end
         end
       rescue Errno::ENOENT, Errno::EACCES, Errno::ENOEXEC => e
         raise Error, "#{failure}: #{e.message}"
       end
 
-      #: () -> Hash[String, String?]
+      #: () -> env
       def self.environment = ENV.to_h.reject { |name, _| name.match?(INHERITED_RUBY) }.merge("PATH" => path)
 
       # Conda's Ruby names a compiler that lies beside it, so its folder comes first.
       #: (*String) -> String
       def self.path(*first)
-        [*first, RbConfig::CONFIG["bindir"], *ENV.fetch("PATH", "").split(File::PATH_SEPARATOR)].uniq.join(File::PATH_SEPARATOR)
+        inherited = ENV.fetch("PATH", "").split(File::PATH_SEPARATOR)
+        [*first, RbConfig::CONFIG["bindir"], *inherited].uniq.join(File::PATH_SEPARATOR)
       end
 
       #: (String) -> String?
@@ -46,17 +52,18 @@ module Rubylab
 
       # The lines of a log that say what went wrong, or else its last ones.
       #: (String) -> String
-      def self.gist(log)
+      def self.excerpt(log)
         lines = log.lines.map(&:strip).reject(&:empty?)
-        telling = lines.grep(TELLING).grep_v(/ -W(no-)?error/).uniq
-        (telling.any? ? telling.first(8) : lines.last(8)).map { |line| "  #{line[0, 300]}" }.join("\n")
+        errors = lines.grep(ERROR_LINE).grep_v(/ -W(no-)?error/).uniq
+        chosen = errors.any? ? errors.first(EXCERPT_LINES) : lines.last(EXCERPT_LINES)
+        chosen.map { |line| "  #{line[0, MAX_LINE_LENGTH]}" }.join("\n")
       end
 
-      #: (Integer) -> untyped
+      #: (Integer) -> Process::Status?
       def self.finish(pid)
-        Children.wait(pid, nil)
+        Processes::Children.wait(pid, nil)
       ensure
-        Children.stop(pid)
+        Processes::Children.stop(pid)
       end
       private_class_method :finish
     end

@@ -5,9 +5,13 @@ module Rubylab
     # Writes a value as text that is the same in every Ruby when the values are equal, so that processes which share
     # no objects can compare results. `inspect` and Marshal both change between versions.
     class Canonical
+      # @rbs @ancestors: Hash[untyped, true]
+      # @rbs @seen: Hash[untyped, true]
+      # @rbs @revisits: Integer
+
       # Linked objects can have more paths through them than could ever be written.
-      MOST_DEPTH = 120
-      MOST_REVISITS = 20_000
+      MAX_DEPTH = 120
+      MAX_REVISITS = 20_000
 
       #: (untyped) -> String
       def self.text(value)
@@ -31,9 +35,9 @@ module Rubylab
 
       #: () -> void
       def initialize
-        @ancestors = {} #: untyped
+        @ancestors = {}
         @ancestors.compare_by_identity
-        @seen = @ancestors.dup #: untyped
+        @seen = @ancestors.dup
         @revisits = 0
       end
 
@@ -52,8 +56,8 @@ module Rubylab
 
       #: (untyped) -> bool
       def follow?(value)
-        return false if @ancestors.key?(value) || @ancestors.size > MOST_DEPTH
-        return (@revisits += 1) < MOST_REVISITS if @seen.key?(value)
+        return false if @ancestors.key?(value) || @ancestors.size > MAX_DEPTH
+        return (@revisits += 1) < MAX_REVISITS if @seen.key?(value)
 
         @seen[value] = true
       end

@@ -6,7 +6,8 @@ module Rubylab
     module Heap
       # CRuby collects after 32 MB of malloc at most and frees lazily, so such code cycles through about twice that.
       CYCLE_BYTES = 64 << 20
-      TELLING_BYTES = 3 << 20
+      # Code that has allocated this much since the last collection is on its way to setting one off.
+      MALLOC_HEAVY_BYTES = 3 << 20
       CHUNK_BYTES = 256 << 10
 
       # With `prefault`, the pages that the code's garbage would grow into are touched now, and left with malloc.
@@ -24,7 +25,7 @@ module Rubylab
       def self.driven_by_malloc?
         return false unless RUBY_ENGINE == "ruby"
 
-        GC.stat(:malloc_increase_bytes) > TELLING_BYTES || GC.latest_gc_info(:gc_by) == :malloc
+        GC.stat(:malloc_increase_bytes) > MALLOC_HEAVY_BYTES || GC.latest_gc_info(:gc_by) == :malloc
       end
 
       # While Ruby is still adding pages of slots, it collects more often than it will.
@@ -33,7 +34,7 @@ module Rubylab
         RUBY_ENGINE == "ruby" ? GC.stat(:heap_allocated_pages) : 0
       end
 
-      #: (?untyped) -> Integer
+      #: (?Integer | String) -> Integer
       def self.page_faults(pid = "self")
         return 0 unless RUBY_ENGINE == "ruby" && File.exist?("/proc/#{pid}/stat")
 

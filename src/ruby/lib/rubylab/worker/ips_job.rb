@@ -10,7 +10,7 @@ module Rubylab
       DEFAULT_WARMUP = 2
       DEFAULT_TIME = 5
 
-      attr_reader :reports #: Array[untyped]
+      attr_reader :reports #: Array[[String, untyped]]
       attr_accessor :time, :warmup, :iterations, :stats, :confidence, :suite, :quiet #: untyped
 
       # Prepended, so that it still wins where the script's own bundle loads the real gem.
@@ -24,7 +24,7 @@ module Rubylab
         Object.const_get(:Benchmark).singleton_class.prepend(front)
       end
 
-      #: (Array[untyped], untyped, untyped) -> untyped
+      #: (Array[untyped], untyped, ^(IpsJob) -> void) -> untyped
       def self.collect(arguments, block, on_job)
         job = new
         job.config(arguments.first.is_a?(Hash) ? arguments.first : { time: arguments[0], warmup: arguments[1] })
@@ -48,14 +48,14 @@ module Rubylab
       end
       alias item report
 
-      #: (Hash[Symbol, untyped]) -> void
+      #: (options) -> void
       def config(options)
         @time = options[:time] || @time
         @warmup = options[:warmup] || @warmup
       end
 
       # The time that the script would spend on each report, if it says so.
-      #: () -> untyped
+      #: () -> number?
       def seconds
         (@time || DEFAULT_TIME) + (@warmup || DEFAULT_WARMUP) if @time || @warmup
       end

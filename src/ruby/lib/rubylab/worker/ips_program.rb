@@ -2,25 +2,30 @@
 
 require_relative "ips_job"
 require_relative "own_library"
+require_relative "program"
 
 module Rubylab
   module Worker
     # One report of a benchmark-ips script, behind the same methods as Program. The script runs unchanged, with our
     # IpsJob in place of the gem's.
     class IpsProgram
+      # @rbs @action: untyped
+
       # Every `Benchmark.ips` block of the script: its labels, and the seconds it asked for per report.
-      #: (String, Array[String]) -> Array[untyped]
+      #: (String, Array[String]) -> Array[ips_block]
       def self.list(path, gems)
-        blocks = [] #: Array[untyped]
+        blocks = [] #: Array[ips_block]
         begin
-          run_script(path, gems) { |job| blocks << { labels: job.reports.map(&:first), seconds: job.seconds } }
+          run_script(path, gems) do |job|
+            blocks << { index: blocks.size, labels: job.reports.map(&:first), seconds: job.seconds }
+          end
         rescue SystemExit => e
           raise unless e.success?
         end
         blocks
       end
 
-      #: (untyped, Array[String]) { (IpsProgram) -> void } -> void
+      #: (script_job, Array[String]) { (IpsProgram) -> void } -> void
       def self.find(place, gems)
         index = -1
         run_script(place[:path], gems) do |job|
@@ -33,7 +38,7 @@ module Rubylab
 
       # By its label, since a variant may have more reports or fewer. A label that holds a version differs under
       # each variant, and then only the place can tell.
-      #: (Array[untyped], Array[String], Integer) -> untyped
+      #: (Array[[String, untyped]], Array[String], Integer) -> untyped
       def self.action_of(reports, labels, index)
         label = labels.fetch(index)
         found = reports.select { |report| report.first.b == label.b }[labels.first(index).count(label)]
@@ -69,14 +74,17 @@ module Rubylab
         counted? ? @action.call(1) : @action.call
       end
 
-      #: () -> untyped
+      #: () -> call_loop
       def loop
-        return ->(calls) { (calls.positive? && @action.call(calls) && -1) || -1 } if counted?
+        return compile(@action) unless counted?
 
-        compile(@action)
+        lambda do |calls|
+          @action.call(calls) if calls.positive?
+          -1
+        end
       end
 
-      #: () -> untyped
+      #: () -> call_loop
       def empty_loop
         compile(@action.is_a?(String) || counted? ? "nil" : proc {})
       end
@@ -89,7 +97,7 @@ module Rubylab
         @action.respond_to?(:arity) && @action.arity.positive?
       end
 
-      #: (untyped) -> untyped
+      #: (untyped) -> call_loop
       def compile(action)
         scope = TOPLEVEL_BINDING.dup
         scope.local_variable_set(:__action, action)

@@ -14,19 +14,19 @@ module Rubylab
         return unless root
 
         FOLDERS.concat(%w[lib ext].map { |name| File.join(root, name, "") })
-        @pruned = nil #: Array[String]?
+        @pruned = nil
         Object.prepend(Loading)
       end
 
       # What to require in place of `feature`. The variant's build is on the load path already.
-      #: (untyped) -> untyped
+      #: (path) -> String
       def self.instead_of(feature)
         prune_load_path
-        return feature unless feature.to_s.start_with?("/", "./", "../")
+        return feature.to_s unless feature.to_s.start_with?("/", "./", "../")
 
         path = resolve(feature.to_s)
         folder = own_folder(path)
-        folder ? path[folder.size..-1] : feature
+        folder ? path[folder.size..-1].to_s : feature.to_s
       end
 
       # Resolving every folder takes milliseconds, and timed code may `require`, so it is done only after a change.
@@ -63,15 +63,15 @@ module Rubylab
       module Loading
         private
 
-        #: (untyped) -> bool
+        #: (path) -> bool
         def require(feature)
           super(OwnLibrary.instead_of(feature))
         end
 
-        #: (untyped) -> bool
+        #: (path) -> bool
         def require_relative(feature)
-          from = Array(caller_locations(1, 1)).first #: untyped
-          require(File.expand_path(feature, File.dirname(from.absolute_path || from.path)))
+          from = Array(caller_locations(1, 1)).fetch(0)
+          require(File.expand_path(feature.to_s, File.dirname(from.absolute_path || from.path.to_s)))
         end
       end
     end

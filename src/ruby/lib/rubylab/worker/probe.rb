@@ -2,12 +2,16 @@
 
 module Rubylab
   module Worker
-    # What this process really is, whatever was asked for. The runner's Proof compares the two.
+    # What this process really is, whatever was asked for. Run::TreatmentCheck compares the two.
     module Probe
       ALLOCATORS = /jemalloc|tcmalloc|mimalloc/.freeze #: Regexp
-      MJIT_PATIENCE = 5
+      MJIT_POLLS = 100
+      MJIT_POLL_SECONDS = 0.05
+      # Twice the calls after which MJIT compiles a method.
+      MJIT_CALLS = 20_000
+      MAX_BACKTRACE = 200
 
-      #: () -> Hash[Symbol, untyped]
+      #: () -> state
       def self.state
         features = $LOADED_FEATURES.dup
         require "rbconfig"
@@ -33,21 +37,21 @@ module Rubylab
       def self.working_jit
         return jit unless jit == "mjit" && maps
 
-        (MJIT_PATIENCE * 20).times do
+        MJIT_POLLS.times do
           return "mjit" if maps.to_s.include?("_ruby_mjit_")
 
-          20_000.times { |count| bait(count) }
-          sleep 0.05
+          MJIT_CALLS.times { |count| method_to_compile(count) }
+          sleep MJIT_POLL_SECONDS
         end
         nil
       end
 
       #: (Integer) -> Integer
-      def self.bait(count)
+      def self.method_to_compile(count)
         count + 1
       end
 
-      #: () -> Array[untyped]?
+      #: () -> Array[String]?
       def self.allocators
         text = maps
         text.scan(%r{/lib(#{ALLOCATORS})[^/]*\.so}o).flatten.uniq if text
@@ -58,9 +62,9 @@ module Rubylab
         File.binread("/proc/self/maps") if File.exist?("/proc/self/maps")
       end
 
-      #: () -> Array[untyped]
+      #: () -> Array[activated_gem]
       def self.gems
-        specs = defined?(Gem) ? Object.const_get(:Gem).loaded_specs.values : [] #: Array[untyped]
+        specs = defined?(Gem) ? Object.const_get(:Gem).loaded_specs.values : [] #: Array[Gem::Specification]
         specs.map { |spec| { name: spec.name, version: spec.version.to_s, folder: spec.full_gem_path } }
       end
 
@@ -71,13 +75,8 @@ module Rubylab
         kilobytes && (kilobytes.to_i * 1024)
       end
 
-      #: () -> untyped
-      def self.usage
-        { threads: Thread.list.size, peak_memory: peak_memory }
-      end
-
       # An exception and its causes as plain data, since the runner may not have their classes.
-      #: (Exception?) -> Array[Hash[Symbol, untyped]]
+      #: (Exception?) -> Array[cause]
       def self.causes(error)
         chain = [] #: Array[Exception]
         while error && chain.none? { |seen| seen.equal?(error) }
@@ -86,7 +85,7 @@ module Rubylab
         end
         chain.map do |link|
           { class: link.class.name, message: String.new(link.message.to_s),
-            backtrace: Array(link.backtrace).first(200) }
+            backtrace: Array(link.backtrace).first(MAX_BACKTRACE) }
         end
       end
     end

@@ -1,21 +1,28 @@
 # frozen_string_literal: true
 
+require_relative "canonical"
+
 module Rubylab
   module Worker
     # A benchmark's source text, turned into a bare loop that sees the locals of its setup.
     class Program
+      # @rbs @job: job
+      # @rbs @binding: Binding
+      # @rbs @input_names: Array[Symbol]
+
       UNROLLED_CALLS = 8
 
-      #: (untyped) -> void
+      # A script's job has no code. It still gets the seed, and its variant's setup.
+      #: (job) -> void
       def initialize(job)
         @job = job
         @binding = TOPLEVEL_BINDING
-        srand(job[:locals]["seed"])
+        srand(job[:seed])
         job[:locals].each { |name, value| @binding.local_variable_set(name, value) }
         evaluate(job[:variant_setup])
         # What a variant defines is its treatment. What the benchmark defines is the work, which must be the same.
         treatment = @binding.local_variables
-        evaluate(job[:setup])
+        evaluate(code[:setup]) if job[:code]
         @input_names = @binding.local_variables - treatment
       end
 
@@ -28,20 +35,20 @@ module Rubylab
       # What one call returns, seen through the benchmark's check.
       #: () -> untyped
       def value
-        result = evaluate(@job[:code]) { |code| "->() { #{code}\n}" }.call
-        return nil unless @job[:check]
+        result = evaluate(code[:code]) { |text| "->() { #{text}\n}" }.call
+        return nil unless code[:check]
 
-        evaluate(@job[:check]) { |check| "->(result) { #{check}\n}" }.call(result)
+        evaluate(code[:check]) { |check| "->(result) { #{check}\n}" }.call(result)
       end
 
-      #: () -> untyped
+      #: () -> call_loop
       def loop
-        evaluate(@job[:code]) { |code| Program.loop_source(code, @job[:unroll]) }
+        evaluate(code[:code]) { |text| Program.loop_source(text, code[:unroll]) }
       end
 
-      #: () -> untyped
+      #: () -> call_loop
       def empty_loop
-        evaluate(@job[:code]) { Program.loop_source("nil", @job[:unroll]) }
+        evaluate(code[:code]) { Program.loop_source("nil", code[:unroll]) }
       end
 
       # The loop returns -1 only if it made every call. The value is assigned because Ruby compiles an unused
@@ -55,7 +62,12 @@ module Rubylab
 
       private
 
-      #: (untyped) ?{ (String) -> String } -> untyped
+      #: () -> code_job
+      def code
+        @job[:code] || raise("this job has no code")
+      end
+
+      #: (source?) ?{ (String) -> String } -> untyped
       def evaluate(source)
         return unless source
 

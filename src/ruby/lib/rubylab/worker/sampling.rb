@@ -9,7 +9,7 @@ module Rubylab
       INTERVAL_MICROSECONDS = 500
 
       # Returns the nanoseconds per call.
-      #: (untyped, Integer, Integer) -> Float
+      #: (call_loop, Integer, Integer) -> Float
       def self.spin(work, batch, nanoseconds)
         start = Stopwatch.now
         calls = 0
@@ -21,7 +21,7 @@ module Rubylab
       end
 
       # stackprof is loaded only now, after the setup has chosen its gems.
-      #: (untyped, Integer, Integer) -> untyped
+      #: (call_loop, Integer, Integer) -> ruby_profile
       def self.ruby_frames(work, batch, nanoseconds)
         require "stackprof"
         call_ns = 0.0

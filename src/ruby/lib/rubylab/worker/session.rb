@@ -2,6 +2,7 @@
 
 require_relative "calibration"
 require_relative "canonical"
+require_relative "heap"
 require_relative "probe"
 require_relative "program"
 require_relative "stopwatch"
@@ -10,12 +11,19 @@ $LOAD_PATH.unshift(File.expand_path("../..", __dir__))
 
 # Of the gem, a worker has only its payloads.
 module Rubylab
-  autoload :Payloads, File.expand_path("../payloads.rb", __dir__)
+  autoload :Payloads, File.expand_path("payloads.rb", __dir__)
 
   module Worker
     # Answers the runner's requests. They travel on two pipes of their own, so the code may print or read stdin.
     class Session
-      # @rbs @program: untyped
+      # @rbs @program: Program | IpsProgram
+      # @rbs @requests: IO
+      # @rbs @replies: IO
+      # @rbs @stopwatch: Stopwatch
+
+      EMPTY_LOOP_NS = 3_000_000
+      # An input that has gained fewer bytes than this, such as a counter, has not grown.
+      MIN_GROWTH_BYTES = 16
 
       #: (IO, IO) -> void
       def initialize(requests, replies)
@@ -41,53 +49,55 @@ module Rubylab
 
       private
 
-      #: (Symbol, untyped) -> void
+      #: (Symbol, Object?) -> void
       def reply(status, value)
         @replies.write(Marshal.dump([status, value]))
       end
 
-      #: (untyped) -> void
+      #: (job) -> void
       def prepare(job)
         @program = Program.new(job)
-        return unless job[:script]
+        script = job[:script]
+        return unless script
 
         require_relative "ips_program"
         # The script is still inside Benchmark.ips while we serve, so what it set up around that block stays alive.
-        IpsProgram.find(job[:script], job[:gems]) do |program|
+        IpsProgram.find(script, job[:gems]) do |program|
           @program = program
           reply(:ok, nil)
           serve
         end
       end
 
-      #: (String, Array[String]) -> untyped
+      #: (String, Array[String]) -> Array[ips_block]
       def list_reports(path, gems)
         require_relative "ips_program"
         IpsProgram.list(path, gems)
       end
 
-      #: () -> untyped
+      #: () -> check
       def check
         input = Canonical.text(@program.inputs)
         { input: input, output: Canonical.text(@program.value) }
       end
 
-      #: (Integer, bool) -> untyped
-      def calibrate(most_ns, may_prefault)
+      #: (Integer, bool) -> calibration
+      def calibrate(max_ns, may_prefault)
         before = input_sizes
-        figures = Calibration.of(@program.loop, most_ns, may_prefault)
-        grown = input_sizes.select { |name, size| before[name] && size > before[name] + 16 }
-        figures.merge(grown: grown.keys, floor_ns: Calibration.new(@program.empty_loop, 3_000_000).call_ns)
+        settling = Calibration.of(@program.loop, max_ns, may_prefault)
+        grown = input_sizes.select { |name, size| before[name] && size > before[name] + MIN_GROWTH_BYTES }
+        floor_ns = Calibration.new(@program.empty_loop, EMPTY_LOOP_NS).call_ns
+        { settling: settling, floor_ns: floor_ns, grown_inputs: grown.keys }
       end
 
-      #: () -> untyped
+      #: () -> Hash[String, Integer]
       def input_sizes
         @program.inputs.map { |name, value| [name, Canonical.size(value)] }.to_h
       end
 
       # Times one slice per order of 8 bytes, until an order for no calls. Nothing here allocates, so the only
       # garbage in the process is the code's own.
-      #: (bool) -> untyped
+      #: (bool) -> slice_report
       def slices(prefault)
         order = String.new
         loop_to_time = @program.loop
@@ -97,13 +107,13 @@ module Rubylab
           @stopwatch.slice(loop_to_time, number(order, 0), calls)
           @replies.syswrite(".")
         end
-        { readings: @stopwatch.readings, jit: Probe.jit, usage: Probe.usage }
+        { readings: @stopwatch.readings, jit: Probe.jit, threads: Thread.list.size, peak_memory: Probe.peak_memory }
       end
 
-      #: (untyped, Integer) -> Integer
+      #: (String, Integer) -> Integer
       def number(bytes, at)
-        (bytes.getbyte(at) << 24) | (bytes.getbyte(at + 1) << 16) | (bytes.getbyte(at + 2) << 8) |
-          bytes.getbyte(at + 3)
+        (bytes.getbyte(at).to_i << 24) | (bytes.getbyte(at + 1).to_i << 16) | (bytes.getbyte(at + 2).to_i << 8) |
+          bytes.getbyte(at + 3).to_i
       end
 
       #: (Integer, Integer) -> Float
@@ -112,13 +122,13 @@ module Rubylab
         Sampling.spin(@program.loop, batch, nanoseconds)
       end
 
-      #: (Array[String], Integer, Integer) -> untyped
+      #: (Array[String], Integer, Integer) -> ruby_profile
       def ruby_frames(stackprof_path, batch, nanoseconds)
         $LOAD_PATH.unshift(*stackprof_path)
         Sampling.ruby_frames(@program.loop, batch, nanoseconds)
       end
 
-      #: () -> untyped
+      #: () -> state
       def state
         Probe.state
       end

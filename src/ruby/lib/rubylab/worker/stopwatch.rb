@@ -8,9 +8,13 @@ module Rubylab
     # in the heap that is measured: start, wall, CPU and stolen nanoseconds, allocations, GC runs, GC nanoseconds.
     # A counter that this Ruby lacks reads nil.
     class Stopwatch
+      # @rbs @cruby: bool
+      # @rbs @times_gc: bool
+      # @rbs @run_queue: RunQueue
+
       # Taken before the user's code runs, since that may replace the clock.
-      CLOCK = Process.method(:clock_gettime) #: untyped
-      MONOTONIC = Process::CLOCK_MONOTONIC #: untyped
+      CLOCK = Process.method(:clock_gettime) #: Method
+      MONOTONIC = Process::CLOCK_MONOTONIC #: Integer | Symbol
 
       attr_reader :readings #: Array[Integer?]
 
@@ -19,7 +23,7 @@ module Rubylab
         CLOCK.call(MONOTONIC, :nanosecond)
       end
 
-      #: (untyped) -> void
+      #: (Integer) -> void
       def self.check_complete(left)
         raise "the code left the timing loop early; remove its `break` or `return`" unless left == -1
       end
@@ -33,7 +37,7 @@ module Rubylab
       end
 
       # The untimed lead-in refills the caches that the other variants have just used.
-      #: (untyped, Integer, Integer) -> void
+      #: (call_loop, Integer, Integer) -> void
       def slice(work, lead_in, calls)
         @run_queue.prepare
         work.call(lead_in)
@@ -41,40 +45,40 @@ module Rubylab
         gc_time = gc_ns
         objects = allocations
         time(work, calls)
-        @readings << (objects && (allocations - objects)) << (gc_runs && (gc_count - gc_runs))
-        @readings << (gc_time && (gc_ns - gc_time))
+        @readings << (objects && (allocations.to_i - objects)) << (gc_runs && (gc_count.to_i - gc_runs))
+        @readings << (gc_time && (gc_ns.to_i - gc_time))
       end
 
       private
 
-      #: (untyped, Integer) -> void
+      #: (call_loop, Integer) -> void
       def time(work, calls)
         @run_queue.start
-        cpu = cpu_ns
+        cpu_before = cpu_ns
         start = Stopwatch.now
         left = work.call(calls)
         wall = Stopwatch.now - start
-        cpu &&= cpu_ns - cpu
+        cpu = cpu_before && (cpu_ns.to_i - cpu_before)
         @readings << start << wall << cpu << (cpu && @run_queue.stolen(wall - cpu))
         Stopwatch.check_complete(left)
       end
 
-      #: () -> untyped
+      #: () -> Integer?
       def cpu_ns
         CLOCK.call(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond) if @cruby
       end
 
-      #: () -> untyped
+      #: () -> Integer?
       def allocations
         GC.stat(:total_allocated_objects) if @cruby
       end
 
-      #: () -> untyped
+      #: () -> Integer?
       def gc_count
         GC.count if @cruby
       end
 
-      #: () -> untyped
+      #: () -> Integer?
       def gc_ns
         GC.total_time if @times_gc
       end

@@ -1,0 +1,43 @@
+# frozen_string_literal: true
+
+require "json"
+require "optparse"
+require_relative "../support/paths"
+
+module Rubylab
+  module CLI
+    # The flags in flags.json, which the Python command reads too. They come in groups, such as "measuring".
+    module Flags
+      CONVERSIONS = { "float" => Float, "integer" => Integer, "list" => Array }.freeze #: Hash[String, Class]
+
+      #: (String) -> Array[flag]
+      def self.group(name)
+        text = File.read(Support::Paths::FLAGS, encoding: Encoding::UTF_8)
+        JSON.parse(text, symbolize_names: true).fetch(name.to_sym)
+      end
+
+      # Each flag's value goes into `values` under its name: `--fail-on` as :"fail-on". One that may be repeated gives
+      # an Array, and a switch gives true.
+      #: (OptionParser, String, options) -> void
+      def self.declare(parser, name, values)
+        group(name).each do |flag|
+          key = flag[:name].to_sym
+          spelling = ["--#{flag[:name]}", flag[:value] || flag[:choices]&.join("|")].compact.join(" ")
+          conversion = CONVERSIONS[flag[:type].to_s]
+          declaration = [flag[:short], spelling, conversion, flag[:help]].compact
+          parser.on(*declaration) do |value| # steep:ignore
+            values[key] = flag[:repeats] ? [*values[key], value] : value
+          end
+        end
+      end
+
+      # The flags of a group that were given, as arguments for another program.
+      #: (String, options) -> Array[String]
+      def self.arguments(name, values)
+        group(name).flat_map do |flag|
+          Array(values[flag[:name].to_sym]).map { |value| "--#{flag[:name]}=#{value}" }
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+require "optparse"
+require_relative "../definition/settings"
+require_relative "../errors"
+require_relative "../notebook/progress_bar"
+require_relative "../processes/failure_report"
+require_relative "../run/runner"
+require_relative "../storage/recorded_study"
+require_relative "../support/progress"
+require_relative "../text"
+require_relative "../version"
+require_relative "executable"
+require_relative "flags"
+require_relative "judging"
+require_relative "study_file"
+require_relative "variant_flag"
+
+module Rubylab
+  # The gem's executables.
+  module CLI
+    # `rubylab-measure`: `rubylab run` for a machine that may have no Python.
+    class MeasureCommand
+      # @rbs @options: options
+
+      #: () -> void
+      def initialize
+        @options = {}
+      end
+
+      # Returns the exit status.
+      #: (Array[String]) -> Integer
+      def call(arguments)
+        paths = parser.parse(arguments.map { |argument| Text.utf8(argument) })
+        raise Error, "name one study; see --help" unless paths.one?
+
+        judging = Judging.new(@options)
+        judging.validate
+        result = Executable.with_output_on_stderr { measure(paths.fetch(0)) }
+        warn "Saved #{Processes::FailureReport.shorten(result)}" unless @options[:quiet]
+        judging.conclude(result)
+      end
+
+      private
+
+      #: () -> OptionParser
+      def parser
+        parser = OptionParser.new("Usage: rubylab-measure STUDY.rb [options]")
+        parser.version = VERSION
+        %w[measuring variants judging printing gem].each { |group| Flags.declare(parser, group, @options) }
+        parser
+      end
+
+      # Returns the path of the result.
+      #: (String) -> String
+      def measure(path)
+        progress = @options[:quiet] ? Support::Progress.new : Notebook::ProgressBar.for_here
+        study = read_study(path, progress)
+        baseline = @options[:baseline]
+        if baseline && study.variants.none? { |variant| variant.name == baseline }
+          raise Error, "there is no variant #{baseline.inspect} to be the baseline"
+        end
+
+        runner = Run::Runner.new(study, @options.slice(*Definition::Settings::TYPES.keys), progress)
+        output = @options[:output] || default_output(path)
+        runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
+        File.expand_path(output)
+      end
+
+      #: (String, Support::Progress) -> Definition::Study
+      def read_study(path, progress)
+        variants = VariantFlag.parse_all(@options)
+        return confirm_repeat(path) if Storage::RecordedStudy.result?(path)
+
+        StudyFile.read(path, variants, @options.slice(:bundle), progress)
+      end
+
+      # A result may come from anyone, and repeating it runs what they wrote.
+      #: (String) -> Definition::Study
+      def confirm_repeat(path)
+        recorded = Storage::RecordedStudy.new(path)
+        warn "#{path} holds this study. Repeating it runs this code, and installs these gems, as you:\n\n#{recorded}\n"
+        return recorded.study if @options[:yes]
+
+        $stderr.print "Run it? [y/N] "
+        raise Error, "nothing was run; answer y, or pass --yes" unless $stdin.gets&.strip&.match?(/\Ay(es)?\z/i)
+
+        recorded.study
+      end
+
+      #: (String) -> String
+      def default_output(path)
+        stem = File.basename(path).sub(/(-\d{8}-\d{6})?(\.(rb|json|gz))+\z/, "")
+        stem += "-#{@options[:shard].sub("/", "of")}" if @options[:shard]
+        earlier = Dir.children(".").grep(/\A#{Regexp.escape(stem)}-\d{8}-\d{6}(_\d+)?\.json\z/)
+        if @options[:resume]
+          return earlier.max || raise(Error, "there is no #{stem}-*.json here to resume; name it with -o")
+        end
+
+        name = "#{stem}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"
+        earlier.include?("#{name}.json") ? "#{name}_#{Process.pid}.json" : "#{name}.json"
+      end
+    end
+  end
+end

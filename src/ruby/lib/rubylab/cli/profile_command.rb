@@ -1,0 +1,33 @@
+# frozen_string_literal: true
+
+require "optparse"
+require_relative "../errors"
+require_relative "../notebook/progress_bar"
+require_relative "executable"
+require_relative "flags"
+require_relative "study_file"
+require_relative "variant_flag"
+
+module Rubylab
+  module CLI
+    # `rubylab-profile`: the sampling half of `rubylab profile`, which also draws.
+    module ProfileCommand
+      # Returns the exit status.
+      #: (Array[String]) -> Integer
+      def self.call(arguments)
+        options = { output: "profile.speedscope.json" } #: options
+        parser = OptionParser.new("Usage: rubylab-profile STUDY.rb [options]")
+        parser.on("-o", "--output FILE", "default: #{options[:output]}") { |path| options[:output] = path }
+        %w[profiling variants].each { |group| Flags.declare(parser, group, options) }
+        path = parser.parse(arguments).first
+        raise Error, "name a study; see --help" unless path
+
+        Executable.with_output_on_stderr do
+          study = StudyFile.read(path, VariantFlag.parse_all(options), {}, Notebook::ProgressBar.for_here)
+          study.profile(options[:benchmark], to: options[:output], **options.slice(:seconds))
+        end
+        0
+      end
+    end
+  end
+end

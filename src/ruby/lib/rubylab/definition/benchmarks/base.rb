@@ -1,0 +1,94 @@
+# frozen_string_literal: true
+
+require_relative "../../errors"
+require_relative "../options"
+require_relative "parameters"
+
+module Rubylab
+  module Definition
+    # What a study can measure, as definitions only. Run::Meters decides how each is measured.
+    module Benchmarks
+      # What the kinds share: a name, parameters, and options that may differ by variant.
+      class Base
+        # @rbs @options: options
+        # @rbs @family: String
+
+        attr_reader :name #: String
+        attr_reader :params #: params
+
+        # One benchmark for each combination of `params:`.
+        #: (Object, options) -> Array[Base]
+        def self.expand(name, options)
+          grid = options[:params] || {}
+          Parameters.combinations(name.inspect, grid).map { |params| new(name, options.except(:params), params) }
+        end
+
+        #: (Object, options, params) -> void
+        def initialize(name, options, params)
+          @family = Options.label("benchmark", name)
+          @params = params
+          settings = params.map { |key, value| "#{key}=#{value}" }
+          @name = settings.empty? ? @family : "#{@family} (#{settings.join(", ")})"
+          @options = Options.check(to_s, options, option_types)
+          Parameters.validate(to_s, params)
+        end
+
+        #: () -> String
+        def to_s = "benchmark #{name.inspect}"
+
+        #: () -> json_object
+        def to_h = { kind: kind, name: name, family: @family, params: params, options: as_json(@options) }
+
+        # The word for this kind in a result file.
+        #: () -> String
+        def kind = raise(NotImplementedError)
+
+        # Whatever this benchmark runs for the variant, to tell two variants that are the same.
+        #: (Variant) -> Object
+        def work_for(_variant) = raise(NotImplementedError)
+
+        #: () -> Float
+        def default_budget = 10.0
+
+        # Those of the study's variants that run this benchmark.
+        #: (Array[Variant]) -> Array[Variant]
+        def participants(variants) = variants
+
+        # Whether different return values void the comparison, or only earn a warning.
+        #: () -> bool
+        def strict? = true
+
+        #: (Array[Variant]) -> void
+        def validate(variants)
+          names = variants.map(&:name)
+          @options.slice(:code, :run).each do |key, value|
+            next if !value.is_a?(Hash) || value.keys.map(&:to_s).sort == names.sort
+
+            raise Error, "#{self}: `#{key}:` names #{value.keys.inspect}, but the variants are #{names.inspect}"
+          end
+        end
+
+        private
+
+        #: () -> Options::patterns
+        def option_types = raise(NotImplementedError)
+
+        #: (Symbol, Variant) -> untyped
+        def option_for(key, variant)
+          value = @options[key]
+          value.is_a?(Hash) ? value.transform_keys(&:to_s).fetch(variant.name) : value
+        end
+
+        # A Regexp has no JSON form of its own.
+        #: (Object) -> Object
+        def as_json(value)
+          case value
+          when Regexp then { regexp: value.to_s }
+          when Hash then value.transform_values { |item| as_json(item) }
+          else value
+          end
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+require_relative "../support/paths"
+
+module Rubylab
+  module Definition
+    # A piece of the user's code, and where they wrote it, so that an error in a worker points at their own line.
+    class Source
+      MAX_REPEATABLE_LENGTH = 200
+      # A line break, a comment, a heredoc, a jump, or a Regexp's `o` flag.
+      NOT_REPEATABLE = /[\n#]|<<[~-]?["'A-Z]|\b(next|break|redo|return)\b|\bo\b/ #: Regexp
+
+      attr_reader :text #: String
+      attr_reader :file #: String
+      attr_reader :line #: Integer
+
+      # `label` stands for the file where there is none, as in a notebook, or where the text was put together.
+      #: (String, String) -> void
+      def initialize(text, label)
+        @text = text.dup.force_encoding(text.encoding == Encoding::BINARY ? Encoding::UTF_8 : text.encoding)
+        @file, @line = locate || ["(#{label})", 1]
+      end
+
+      #: () -> Worker::source
+      def to_h = { text: text, file: file, line: line }
+
+      # Short, on one line, and free of anything that would change its meaning when it is repeated.
+      #: () -> bool
+      def repeatable? = text.size < MAX_REPEATABLE_LENGTH && !text.strip.match?(NOT_REPEATABLE)
+
+      #: (Integer) -> String?
+      def line_text(number) = number >= line ? text.lines[number - line]&.strip : nil
+
+      private
+
+      #: () -> [String, Integer]?
+      def locate
+        call = Array(caller_locations).find do |frame|
+          !frame.absolute_path.to_s.start_with?(Support::Paths::LIB) && frame.absolute_path
+        end
+        path = call&.absolute_path
+        return unless call && path && File.file?(path)
+
+        start = search(File.read(path, encoding: Encoding::UTF_8).scrub.lines, call.lineno - 1)
+        [path, start + 1] if start
+      end
+
+      # The place nearest to the call where the file holds these lines, looking below it first.
+      #: (Array[String], Integer) -> Integer?
+      def search(lines, from)
+        wanted = text.scrub.lines.map(&:strip)
+        return if wanted.all?(&:empty?)
+
+        [*from...lines.size, *(from - 1).downto(0)].find do |start|
+          wanted.each_with_index.all? { |part, offset| lines[start + offset]&.include?(part) }
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,98 @@
+# frozen_string_literal: true
+
+require_relative "../errors"
+require_relative "benchmarks/code"
+require_relative "benchmarks/command"
+require_relative "benchmarks/server"
+require_relative "options"
+require_relative "settings"
+require_relative "variant"
+
+module Rubylab
+  # What a study is. Nothing here knows how one is run.
+  module Definition
+    # Variants crossed with benchmarks. The first variant is the baseline.
+    class Study
+      # @rbs @variant_defaults: options
+
+      attr_reader :name #: String
+      attr_reader :variants #: Array[Variant]
+      attr_reader :benchmarks #: Array[Benchmarks::Base]
+      attr_reader :settings #: options
+
+      # Variant options among the settings, such as `bundle:` or `flags:`, are defaults for every variant.
+      #: (Object, **untyped) -> void
+      def initialize(name, **settings)
+        @name = Options.label("study", name)
+        Options.check("study #{@name.inspect}", settings, Settings::TYPES.merge(Variant::TYPES))
+        @variant_defaults = settings.slice(*Variant::TYPES.keys)
+        @settings = Settings.new(settings.slice(*Settings::TYPES.keys)).to_h
+        @variants = []
+        @benchmarks = []
+      end
+
+      #: (Object, **untyped) -> void
+      def variant(name, **options)
+        merged = @variant_defaults.merge(options) do |_, default, own|
+          default.is_a?(Hash) && own.is_a?(Hash) ? default.merge(own) : own
+        end
+        variant = Variant.new(name, merged)
+        refuse_duplicate(variant, variants)
+        variants << variant
+      end
+
+      #: (Object, **untyped) ?{ () -> void } -> void
+      def benchmark(name, **options)
+        if block_given?
+          raise Error, "benchmark #{name.inspect}: give `code:` as a String, not a block; it runs in other processes"
+        end
+
+        add_benchmarks(Benchmarks::Code.expand(name, options))
+      end
+
+      #: (Object, ?Object, **untyped) -> void
+      def command(name, command = name, **options)
+        add_benchmarks(Benchmarks::Command.expand(name, { run: command, **options }))
+      end
+
+      #: (Object, ?Object?, **untyped) -> void
+      def server(name, command = nil, **options)
+        add_benchmarks(Benchmarks::Server.expand(name, { run: command, **options }))
+      end
+
+      #: () -> void
+      def validate
+        raise Error, "study #{name.inspect} has no variant; add one with `s.variant`" if variants.empty?
+        raise Error, "study #{name.inspect} has no benchmark; add one with `s.benchmark`" if benchmarks.empty?
+
+        benchmarks.each { |benchmark| benchmark.validate(variants) }
+      end
+
+      #: () -> json_object
+      def to_h = { name: name, variants: variants.map(&:to_h), benchmarks: benchmarks.map(&:to_h) }
+
+      #: () -> String
+      def inspect
+        "Study #{name.inspect}\n  variants:   #{variants.map(&:name).join(", ")}\n  " \
+          "benchmarks: #{benchmarks.map(&:name).join(", ")}"
+      end
+
+      private
+
+      #: (Array[Benchmarks::Base]) -> void
+      def add_benchmarks(added)
+        added.each do |benchmark|
+          refuse_duplicate(benchmark, benchmarks)
+          benchmarks << benchmark
+        end
+      end
+
+      #: (Variant | Benchmarks::Base, Array[Variant] | Array[Benchmarks::Base]) -> void
+      def refuse_duplicate(item, earlier)
+        return if earlier.none? { |other| other.name == item.name }
+
+        raise Error, "#{item} is defined twice; give each its own name"
+      end
+    end
+  end
+end

@@ -1,0 +1,102 @@
+# frozen_string_literal: true
+
+require "pathname"
+require "shellwords"
+require_relative "../errors"
+require_relative "options"
+require_relative "source"
+
+module Rubylab
+  module Definition
+    # One way to run, as the user asked for it. Toolchain::Launch turns it into a command line.
+    class Variant
+      # @rbs @options: options
+
+      PATH = [String, Pathname].freeze #: Array[Options::pattern]
+      TYPES = { ruby: PATH, flags: [Array, String], env: [Hash], gems: [Hash], build: [Array, String], path: PATH,
+                git: PATH, ref: [String], bundle: PATH, allocator: [String, Symbol],
+                setup: [String] }.freeze #: Options::patterns
+
+      attr_reader :name #: String
+      attr_reader :setup #: Source?
+
+      #: (Object, options) -> void
+      def initialize(name, options)
+        @name = Options.label("variant", name)
+        checked = Options.check(to_s, options, TYPES)
+        @options = checked.to_h { |key, value| [key, normalize(key, value)] }
+        @setup = @options[:setup] && Source.new(@options[:setup], "setup of #{self}")
+        validate
+      end
+
+      #: () -> String?
+      def ruby = @options[:ruby]
+
+      #: () -> Array[String]
+      def flags = @options[:flags].to_a
+
+      #: () -> env
+      def env = @options[:env].to_h
+
+      # Exact versions by name.
+      #: () -> Hash[String, String]
+      def gems = @options[:gems].to_h
+
+      #: () -> Array[String]
+      def build = @options[:build].to_a
+
+      #: () -> String?
+      def path = @options[:path]
+
+      #: () -> String?
+      def git = @options[:git]
+
+      #: () -> String?
+      def ref = @options[:ref]
+
+      #: () -> String?
+      def bundle = @options[:bundle]
+
+      #: () -> String?
+      def allocator = @options[:allocator]
+
+      #: (Symbol) -> bool
+      def given?(option) = @options.key?(option)
+
+      # The same variant, with more options for building its gems.
+      #: (Array[String]) -> Variant
+      def built_with(extra) = Variant.new(name, @options.merge(build: build + extra))
+
+      #: () -> json_object
+      def to_h = { name: name, **@options }
+
+      #: () -> String
+      def to_s = "variant #{name.inspect}"
+
+      private
+
+      #: (Symbol, untyped) -> Object
+      def normalize(key, value)
+        case key
+        when :flags, :build then value.is_a?(String) ? Shellwords.split(value) : value.map(&:to_s)
+        when :env then value.to_h { |variable, text| [variable.to_s, text&.to_s] }
+        when :gems then value.transform_keys(&:to_s)
+        else value.to_s
+        end
+      end
+
+      #: () -> void
+      def validate
+        raise Error, "#{self}: give `path:` or `git:`, not both" if path && git
+        raise Error, "#{self}: `ref:` needs `git:`, the repository that holds it" if ref && !git
+
+        gems.each do |gem, version|
+          next if gem.match?(/\A\w[\w.-]*\z/) && version.is_a?(String) && version.match?(/\A\d[\w.]*\z/)
+
+          raise Error, "#{self}: `gems:` takes names with exact versions as text, such as " \
+                       "{ \"json\" => \"2.10.2\" }, not #{gem.inspect} => #{version.inspect}"
+        end
+      end
+    end
+  end
+end

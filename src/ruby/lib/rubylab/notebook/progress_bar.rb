@@ -1,0 +1,31 @@
+# frozen_string_literal: true
+
+require_relative "../support/progress"
+require_relative "../text"
+
+module Rubylab
+  # What IRuby shows: pictures, progress, and the tables that Python makes.
+  module Notebook
+    # IRuby cannot update an output, so the cell is cleared and drawn again.
+    class ProgressBar < Support::Progress
+      # This bar inside a kernel, and otherwise the progress that suits the console.
+      #: () -> Support::Progress
+      def self.for_here
+        in_kernel = defined?(::IRuby::Kernel) && ::IRuby::Kernel.instance
+        in_kernel ? new : Support::Progress.for_console
+      end
+
+      #: () -> void
+      def finish = ::IRuby.clear_output(false)
+
+      private
+
+      #: (String, Float?) -> void
+      def show(text, fraction)
+        ::IRuby.clear_output(true)
+        value = fraction ? %( value="#{fraction.round(3)}") : ""
+        ::IRuby.display(::IRuby.html("<progress#{value}></progress> #{Text.html(text)}"))
+      end
+    end
+  end
+end

@@ -1,0 +1,58 @@
+# frozen_string_literal: true
+
+require_relative "note"
+require_relative "process_words"
+
+module Rubylab
+  module Notes
+    # Why a variant's worker or command could not be measured. A `log` is the last lines that the process printed.
+    module Failures
+      #: (error: String?, details: String) -> Note
+      def self.raised(error:, details:) = Note.new(:raised, "raised #{details}", error:, details:)
+
+      #: (seconds: Float) -> Note
+      def self.hang(seconds:)
+        message = "hangs: it gave no answer in #{format("%g", seconds)} s; if it is only slow, raise `timeout:`"
+        Note.new(:hang, message, seconds:)
+      end
+
+      #: (status: Process::Status?, log: Array[String]) -> Note
+      def self.died(status:, log:)
+        message = "#{ProcessWords.ending(status)} before it was done#{ProcessWords.quote(log)}"
+        Note.new(:died, message, **ProcessWords.ending_fields(status), log:)
+      end
+
+      #: (jit: String?) -> Note
+      def self.jit_changed(jit:) = Note.new(:jit_changed, "changed its JIT during the run, to #{jit || "none"}", jit:)
+
+      #: (reason: String) -> Note
+      def self.command_not_started(reason:)
+        Note.new(:command_not_started, "cannot start its command: #{reason}", reason:)
+      end
+
+      #: (seconds: Float, log: Array[String]) -> Note
+      def self.command_hang(seconds:, log:)
+        message = "hangs: its command was not done in #{format("%g", seconds)} s; raise `timeout:`"
+        Note.new(:command_hang, message + ProcessWords.quote(log), seconds:, log:)
+      end
+
+      #: (status: Process::Status, log: Array[String]) -> Note
+      def self.command_failed(status:, log:)
+        message = "failed: its command #{ProcessWords.ending(status)}#{ProcessWords.quote(log)}"
+        Note.new(:command_failed, message, **ProcessWords.ending_fields(status), log:)
+      end
+
+      #: (pattern: String, log: Array[String]) -> Note
+      def self.pattern_not_found(pattern:, log:)
+        message = "printed nothing that matches #{pattern}#{ProcessWords.quote(log)}"
+        Note.new(:pattern_not_found, message, pattern:, log:)
+      end
+
+      #: (metric: String, text: String, log: Array[String]) -> Note
+      def self.metric_not_a_number(metric:, text:, log:)
+        message = "printed #{text.inspect} as its #{metric}, which is no number#{ProcessWords.quote(log)}"
+        Note.new(:metric_not_a_number, message, metric:, text:, log:)
+      end
+    end
+  end
+end

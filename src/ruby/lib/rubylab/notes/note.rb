@@ -1,0 +1,30 @@
+# frozen_string_literal: true
+
+require_relative "../support/value"
+
+module Rubylab
+  # Every warning and failure that the gem reports is worded in this folder, by a method named for its code.
+  # docs/formats.md lists the codes.
+  module Notes
+    # A finding, as a code and its fields. The sentence is for people, and no code reads it.
+    class Note < Support::Value
+      attr_reader :code #: Symbol
+      attr_reader :fields #: Hash[Symbol, field]
+      # In a note about a variant, this goes on from the variant's name: "raised IOError: ...".
+      attr_reader :message #: String
+
+      #: (Symbol, String, **field) -> void
+      def initialize(code, message, **fields)
+        super()
+        @code = code
+        @fields = fields
+        @message = message
+        freeze
+      end
+
+      # The whole sentence.
+      #: (String?) -> String
+      def about(variant) = variant ? "variant #{variant.inspect} #{message}" : message
+    end
+  end
+end

@@ -1,0 +1,23 @@
+# frozen_string_literal: true
+
+module Rubylab
+  module Notes
+    # How a process's end and its last lines are put into a sentence.
+    module ProcessWords
+      #: (Process::Status?) -> { exit_status: Integer?, signal: String? }
+      def self.ending_fields(status)
+        number = status&.termsig
+        { exit_status: status&.exitstatus, signal: number && Signal.signame(number) }
+      end
+
+      #: (Process::Status?) -> String
+      def self.ending(status)
+        fields = ending_fields(status)
+        fields[:signal] ? "was killed by SIG#{fields[:signal]}" : "exited with status #{fields[:exit_status]}"
+      end
+
+      #: (Array[String]) -> String
+      def self.quote(log) = log.map { |line| "\n  #{line}" }.join
+    end
+  end
+end

@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require_relative "note"
+
+module Rubylab
+  module Notes
+    # What is doubtful about a study as it was written, or about the machine that runs it.
+    module Study
+      # `excerpts` holds the text of each of the two variants, the reference first. `offset` is the byte at which they
+      # differ, where the excerpts do not show their start.
+      #: (excerpts: Hash[String, String], offset: Integer?, strict: bool) -> Note
+      def self.different_value(excerpts:, offset:, strict:)
+        advice = "Make sure that both do the same job"
+        advice = "If both are right, set `check:` to what must agree, or to false" if strict
+        message = "returns another value than #{side_by_side(excerpts, offset)}\n  #{advice}."
+        Note.new(:different_value, message, **excerpt_fields(excerpts), offset:)
+      end
+
+      #: (excerpts: Hash[String, String], offset: Integer?) -> Note
+      def self.different_input(excerpts:, offset:)
+        message = "got other data from the setup than #{side_by_side(excerpts, offset)}\n  " \
+                  "Build the data from `seed` alone."
+        Note.new(:different_input, message, **excerpt_fields(excerpts), offset:)
+      end
+
+      #: () -> Note
+      def self.seeds_ignored
+        message = "Every seed gave the same data and the same result, so the seeds test nothing; build the input " \
+                  "from `seed`."
+        Note.new(:seeds_ignored, message)
+      end
+
+      #: (other: String) -> Note
+      def self.identical_variants(other:)
+        message = "is the same as variant #{other.inspect} in every way; if that is not meant, check its options"
+        Note.new(:identical_variants, message, other:)
+      end
+
+      #: (input: String) -> Note
+      def self.input_grows(input:)
+        message = "will drift: the code grows its own input `#{input}`, so later calls do other work; give each call " \
+                  "a copy"
+        Note.new(:input_grows, message, input:)
+      end
+
+      #: (seconds: Float, budget: Float) -> Note
+      def self.over_budget(seconds:, budget:)
+        message = "Two rounds need about #{format("%.1f", seconds)} s, more than the budget of " \
+                  "#{format("%g", budget)} s, and give a wide answer; raise --budget."
+        Note.new(:over_budget, message, seconds:, budget:)
+      end
+
+      #: () -> Note
+      def self.no_pinning
+        message = "This system cannot hold a process to one core (that needs Linux and taskset), so expect wider " \
+                  "intervals."
+        Note.new(:no_pinning, message)
+      end
+
+      #: (reason: String) -> Note
+      def self.no_ruby_frames(reason:) = Note.new(:no_ruby_frames, "There are no Ruby frames: #{reason}", reason:)
+
+      #: (reason: String) -> Note
+      def self.no_native_frames(reason:)
+        message = "There are no native frames: #{reason}\nInstall linux-perf, and allow it with " \
+                  "`sudo sysctl kernel.perf_event_paranoid=2` (in a container, add the PERFMON capability)."
+        Note.new(:no_native_frames, message, reason:)
+      end
+
+      #: (Hash[String, String]) -> Hash[Symbol, field]
+      def self.excerpt_fields(excerpts)
+        { reference: excerpts.keys.first, expected: excerpts.values.first, actual: excerpts.values.last }
+      end
+
+      #: (Hash[String, String], Integer?) -> String
+      def self.side_by_side(excerpts, offset)
+        width = excerpts.keys.map(&:size).max.to_i
+        lines = excerpts.map { |variant, text| "\n  #{variant.ljust(width)}  #{text}" }
+        "#{excerpts.keys.first.inspect}#{", from byte #{offset}" if offset}:#{lines.join}"
+      end
+      private_class_method :excerpt_fields, :side_by_side
+    end
+  end
+end

@@ -1,0 +1,64 @@
+# frozen_string_literal: true
+
+require_relative "note"
+
+module Rubylab
+  module Notes
+    # The ways in which a process is not what its variant asked for. A gem is named with its version: "json 2.7.2".
+    module Treatment
+      # The one problem that is recorded for a variant, with each of its faults inside.
+      #: (faults: Array[Note]) -> Note
+      def self.wrong_treatment(faults:)
+        Note.new(:wrong_treatment, faults.map(&:message).join("; "), faults: faults.map(&:to_h))
+      end
+
+      #: (wanted: String, actual: String) -> Note
+      def self.wrong_ruby(wanted:, actual:)
+        Note.new(:wrong_ruby, "asked for #{wanted}, but the process is #{actual}", wanted:, actual:)
+      end
+
+      #: (wanted: String, actual: String?, ruby: String) -> Note
+      def self.wrong_jit(wanted:, actual:, ruby:)
+        message = "asked for #{wanted.upcase}, but the process ran #{actual&.upcase || "the interpreter"}: " \
+                  "#{ruby} was built without it, or cannot run it here"
+        Note.new(:wrong_jit, message, wanted:, actual:, ruby:)
+      end
+
+      #: (wanted: String, actual: String?) -> Note
+      def self.wrong_allocator(wanted:, actual:)
+        message = "asked for #{wanted}, but the process has #{actual || "only the system's malloc"} mapped"
+        Note.new(:wrong_allocator, message, wanted:, actual:)
+      end
+
+      #: (bundle: String) -> Note
+      def self.wrong_bundle(bundle:) = Note.new(:wrong_bundle, "did not run in the bundle #{bundle}", bundle:)
+
+      #: (gems: Array[String]) -> Note
+      def self.no_gem_loaded(gems:)
+        Note.new(:no_gem_loaded, "never loaded #{gems.join(" or ")}; `require` it in the setup", gems:)
+      end
+
+      #: (gem: String, file: String) -> Note
+      def self.file_of_another_copy(gem:, file:)
+        message = "asked for #{gem}, but loaded another version's or copy's #{file}; load the gem with a plain " \
+                  "`require`, and leave $LOAD_PATH alone"
+        Note.new(:file_of_another_copy, message, gem:, file:)
+      end
+
+      #: (options: Array[String]) -> Note
+      def self.no_proof(options:)
+        message = "cannot prove its #{options.map { |name| "`#{name}:`" }.join(", ")}: the command started no Ruby, " \
+                  "or left it without running at_exit hooks"
+        Note.new(:no_proof, message, options:)
+      end
+
+      #: (gem: String) -> Note
+      def self.unused_gem(gem:) = Note.new(:unused_gem, "never loaded its #{gem}; `require` it, or drop it", gem:)
+
+      #: () -> Note
+      def self.allocator_unsupported
+        Note.new(:allocator_unsupported, "ran on the system's allocator, because `allocator:` works only on Linux")
+      end
+    end
+  end
+end

@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+require_relative "../notes/failures"
+require_relative "../support/paths"
+require_relative "../text"
+require_relative "variant_failure"
+
+module Rubylab
+  module Processes
+    # What went wrong in another process, pointing at the user's own line.
+    module FailureReport
+      INPUT_ERRORS = %w[SyntaxError LoadError Errno::ENOENT Errno::EISDIR Errno::EACCES].freeze #: Array[String]
+      LIBRARY_FRAME = %r{\A<internal:|\A#{Regexp.escape(Support::Paths::LIB)}/rubylab/|/rubygems/core_ext/|
+                         /bundled_gems\.rb}x #: Regexp
+      LOG_TAIL_BYTES = 1 << 20
+      LOG_LINES = 12
+      CRASH_LINES = 2
+      MAX_LINE_LENGTH = 400
+      MAX_MESSAGE_LENGTH = 1500
+
+      # `chain` is an exception and its causes.
+      #: (String, Array[Worker::cause], Array[Definition::Source]) -> VariantFailure
+      def self.raised(variant, chain, sources)
+        error = chain.fetch(0)[:class]
+        note = Notes::Failures.raised(error: error, details: describe(chain, sources))
+        VariantFailure.new(variant, note, bad_input: INPUT_ERRORS.include?(error.to_s))
+      end
+
+      #: (Array[Worker::cause], Array[Definition::Source]) -> String
+      def self.describe(chain, sources)
+        # RubyGems retries a failed require, so the same error is often its own cause.
+        causes = chain.map { |cause| cause_text(cause, sources) }.uniq
+        shorten(causes.join("\n  caused by "))
+      end
+
+      # A crash report opens with its cause and then runs for hundreds of lines; other logs end with theirs.
+      #: (String) -> Array[String]
+      def self.log_excerpt(path)
+        tail = File.binread(path, LOG_TAIL_BYTES, [File.size(path) - LOG_TAIL_BYTES, 0].max)
+        lines = Text.printable(tail).lines.map(&:rstrip).reject(&:empty?)
+        crash = lines.grep(/\[BUG\]/)
+        chosen = crash.any? ? crash.first(CRASH_LINES) : lines.last(LOG_LINES)
+        chosen.map { |line| shorten(line[0, MAX_LINE_LENGTH].to_s) }
+      end
+
+      # Makes paths relative to the working folder.
+      #: (String) -> String
+      def self.shorten(text) = text.gsub(%r{(?<![\w/.])#{Regexp.escape(Dir.pwd)}/}, "")
+
+      #: (Worker::cause, Array[Definition::Source]) -> String
+      def self.cause_text(cause, sources)
+        uncoloured = Text.utf8(cause[:message]).gsub(/\e\[[\d;]*m/, "")
+        message = Text.printable(uncoloured)[0, MAX_MESSAGE_LENGTH].to_s.rstrip
+        return "SyntaxError: #{syntax_text(message, sources)}" if cause[:class] == "SyntaxError"
+
+        frames = cause[:backtrace].map { |frame| Text.utf8(frame) }.grep_v(LIBRARY_FRAME)
+        in_study = frames.find { |frame| sources.any? { |source| frame.start_with?("#{source.file}:") } }
+        "#{cause[:class]}: #{message}#{place(in_study || frames.first, sources)}"
+      end
+
+      # The parser quotes the loop that we wrapped round the code. The user's own line says more.
+      #: (String, Array[Definition::Source]) -> String
+      def self.syntax_text(message, sources)
+        return message unless message.match?(/__left|->\((result)?\) \{/)
+
+        "#{message[/\^~* (.*)/, 1] || message[/syntax error.*/]}#{place(message, sources)}"
+      end
+
+      #: (String?, Array[Definition::Source]) -> String
+      def self.place(frame, sources)
+        file, line = frame&.match(/\A(.*?):(\d+)/)&.captures
+        return "" unless file
+
+        in_file = sources.select { |source| source.file == file }
+        text = in_file.filter_map { |source| source.line_text(line.to_i) }.first
+        "\n    at #{file}:#{line}#{": #{Text.printable(text)}" if text}"
+      end
+      private_class_method :cause_text, :syntax_text, :place
+    end
+  end
+end

@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+require "io/nonblock"
+require "tempfile"
+require_relative "../notes/failures"
+require_relative "../support/paths"
+require_relative "children"
+require_relative "failure_report"
+require_relative "variant_failure"
+
+module Rubylab
+  module Processes
+    # Starts and stops one worker. WorkerChannel does the talking, over the two pipes that are opened here.
+    class WorkerProcess
+      # @rbs @log: File
+
+      MAIN = File.join(Support::Paths::WORKER, "main.rb") #: String
+      EXIT_WAIT_SECONDS = 10.0
+
+      attr_reader :variant #: String
+      attr_reader :pid #: Integer
+      attr_reader :requests, :replies #: IO
+
+      # `ruby` is any command that runs a Ruby file, so a meter may put a tool such as valgrind before the interpreter.
+      #: (String, env, Array[String]) -> void
+      def initialize(variant, env, ruby)
+        @variant = variant
+        @log = Tempfile.create("rubylab-worker")
+        worker_reads, requests = IO.pipe(binmode: true)
+        replies, worker_writes = IO.pipe(binmode: true)
+        @requests = requests
+        @replies = replies
+        # JRuby takes an empty non-blocking pipe for a closed one.
+        [worker_reads, worker_writes].each { |pipe| pipe.nonblock = false }
+        @pid = Children.start(env, [*ruby, MAIN], { out: File::NULL, err: @log, 3 => worker_reads, 4 => worker_writes })
+        [worker_reads, worker_writes].each(&:close)
+      end
+
+      # Why the worker has closed its pipes.
+      #: () -> VariantFailure
+      def death
+        status = Children.wait(pid, EXIT_WAIT_SECONDS)
+        VariantFailure.new(variant, Notes::Failures.died(status: status, log: FailureReport.log_excerpt(@log.path)))
+      end
+
+      # Does not wait, so that several workers can free their memory at once. `stop` must follow.
+      #: () -> void
+      def kill = Children.signal(pid, "KILL")
+
+      #: () -> void
+      def stop
+        return if @log.closed?
+
+        Children.stop(pid)
+        [requests, replies, @log].each(&:close)
+        File.unlink(@log.path)
+      end
+    end
+  end
+end

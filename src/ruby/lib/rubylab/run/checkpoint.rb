@@ -1,0 +1,36 @@
+# frozen_string_literal: true
+
+require_relative "../support/value"
+
+module Rubylab
+  module Run
+    # How far a benchmark has come. A trial starts from one: that of a new run, or one read from an interrupted result.
+    class Checkpoint < Support::Value
+      attr_reader :plan #: Records::Plan
+      # Those that are still measured.
+      attr_reader :variants #: Array[String]
+      # The numbers of the rounds that are done, with those that were left out.
+      attr_reader :finished_rounds #: Array[Integer]
+      attr_reader :lost_rounds #: Integer
+      # What the result file does not hold yet.
+      attr_reader :unwritten #: Array[Support::Value]
+
+      #: (Preparation) -> Checkpoint
+      def self.at_start(preparation)
+        new(plan: preparation.plan, variants: preparation.valid_variants, unwritten: preparation.records)
+      end
+
+      #: (plan: Records::Plan, variants: Array[String], ?finished_rounds: Array[Integer], ?lost_rounds: Integer,
+      #   ?unwritten: Array[Support::Value]) -> void
+      def initialize(plan:, variants:, finished_rounds: [], lost_rounds: 0, unwritten: [])
+        super()
+        @plan = plan
+        @variants = variants
+        @finished_rounds = finished_rounds
+        @lost_rounds = lost_rounds
+        @unwritten = unwritten
+        freeze
+      end
+    end
+  end
+end

@@ -1,0 +1,154 @@
+# frozen_string_literal: true
+
+require "digest"
+require "json"
+require "net/http"
+require_relative "../../../definition/benchmarks/server"
+require_relative "../../../notes/servers"
+require_relative "../../../support/clock"
+require_relative "../../round_failure"
+require_relative "request"
+
+module Rubylab
+  module Run
+    module Meters
+      module Load
+        # One visitor: a keep-alive connection, its cookies, and its own stream of random numbers. A scenario's
+        # blocks run here, and use `get`, `post`, `put`, `patch`, `delete`, `rand`, `pick`, `client` and `seed`.
+        class Client
+          # @rbs @variant: String
+          # @rbs @http: Net::HTTP
+          # @rbs @clock: _Clock
+          # @rbs @random: Random
+          # @rbs @cookies: Hash[String, String]
+          # @rbs @digest: Digest::SHA256
+          # @rbs @requests: Array[Request]
+          # @rbs @due: Float?
+
+          DROPPED = [SystemCallError, IOError, Timeout::Error, Net::HTTPBadResponse].freeze #: Array[singleton(Exception)]
+          KEEP_ALIVE_SECONDS = 10
+          FIRST_SERVER_ERROR = 500
+          # A shorter sleep would overshoot by more than it waits.
+          MIN_SLEEP_SECONDS = 0.0002
+
+          attr_reader :client, :seed #: Integer
+
+          #: (Integer, Float) -> Net::HTTP
+          def self.connection(port, timeout)
+            # No proxy, whatever the environment says, and no second try, which would hide a dropped connection.
+            http = Net::HTTP.new("127.0.0.1", port, nil)
+            http.max_retries = 0
+            http.open_timeout = http.read_timeout = http.write_timeout = timeout
+            http.keep_alive_timeout = KEEP_ALIVE_SECONDS
+            http
+          end
+
+          # The `clock` times the requests, and waits for those that fall due at a fixed rate.
+          #: (String, Integer, Integer, Net::HTTP, ?clock: _Clock) -> void
+          def initialize(variant, number, seed, http, clock: Support::Clock)
+            @variant = variant
+            @client = number
+            @seed = seed
+            @http = http
+            @clock = clock
+            @random = Random.new(Digest::SHA256.hexdigest("#{seed} #{number}").hex)
+            @cookies = {}
+            @digest = Digest::SHA256.new
+            @requests = []
+            @due = nil
+          end
+
+          #: (?untyped) -> number
+          def rand(limit = nil) = limit ? @random.rand(limit) : @random.rand
+
+          #: [Choice] (Array[Choice]) -> Choice
+          def pick(choices) = choices[@random.rand(choices.size)]
+
+          # Each takes `form:`, `json:` or `body:`, and `headers:`.
+          #: (String, **untyped) -> Net::HTTPResponse
+          def get(path, **options) = request("GET", path, **options)
+
+          #: (String, **untyped) -> Net::HTTPResponse
+          def post(path, **options) = request("POST", path, **options)
+
+          #: (String, **untyped) -> Net::HTTPResponse
+          def put(path, **options) = request("PUT", path, **options)
+
+          #: (String, **untyped) -> Net::HTTPResponse
+          def patch(path, **options) = request("PATCH", path, **options)
+
+          #: (String, **untyped) -> Net::HTTPResponse
+          def delete(path, **options) = request("DELETE", path, **options)
+
+          # With `due`, the action's first request is timed from then, so a late start counts against the server.
+          #: (Scenario, Float?) -> void
+          def act(scenario, due)
+            early_by = due ? due - @clock.now : 0.0
+            @clock.sleep(early_by) if early_by > MIN_SLEEP_SECONDS
+            scenario.explaining do
+              instance_exec(&scenario.opening) if !@http.started? && scenario.opening # steep:ignore
+              @due = due && [due, @clock.now].min
+              instance_exec(&scenario.pick(@random)) # steep:ignore
+            end
+          end
+
+          # The requests since the last call.
+          #: () -> Array[Request]
+          def take_requests = @requests.slice!(0..).to_a
+
+          # Covers the method, path and body of all that was sent. Cookies and headers may hold a server's own tokens.
+          #: () -> String
+          def fingerprint = @digest.hexdigest
+
+          #: () -> void
+          def close
+            @http.finish if @http.started?
+          end
+
+          private
+
+          #: (String, String, ?headers: Hash[String, String], **untyped) -> Net::HTTPResponse
+          def request(verb, path, headers: {}, **content)
+            Definition::Benchmarks::Server.check_path(path, verb.downcase)
+            type, body = encode(**content)
+            @digest << "#{verb} #{path} #{body}\n"
+            fields = { "Accept-Encoding" => "identity" }
+            fields["Cookie"] = @cookies.values.join("; ") if @cookies.any?
+            fields["Content-Type"] = type if type
+            response = timed("#{verb} #{path}") { @http.send_request(verb, path, body, fields.merge(headers)) }
+            response.get_fields("set-cookie")&.each do |cookie|
+              @cookies[cookie[/\A[^=]*/].to_s] = cookie[/\A[^;]*/].to_s
+            end
+            response
+          end
+
+          # The content type and the body.
+          #: (?form: untyped, ?json: Object?, ?body: String?) -> [String?, String?]
+          def encode(form: nil, json: nil, body: nil)
+            return ["application/json", JSON.generate(json)] if json
+            return ["application/x-www-form-urlencoded", URI.encode_www_form(form)] if form
+
+            [body && "text/plain", body]
+          end
+
+          #: (String) { () -> Net::HTTPResponse } -> Net::HTTPResponse
+          def timed(request)
+            start = @due || @clock.now
+            @due = nil
+            @http.start unless @http.started?
+            response = yield
+            status = response.code.to_i
+            @requests << Request.new(start:, seconds: @clock.now - start, status:, client:)
+            return response if status < FIRST_SERVER_ERROR
+
+            raise RoundFailure.new(@variant, Notes::Servers.server_error(request:, http_status: status))
+          rescue Timeout::Error
+            raise RoundFailure.new(@variant, Notes::Servers.request_timed_out(request:))
+          rescue *DROPPED
+            raise RoundFailure.new(@variant, Notes::Servers.connection_dropped(request:))
+          end
+        end
+      end
+    end
+  end
+end

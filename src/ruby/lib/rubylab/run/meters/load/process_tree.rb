@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require "etc"
+
+module Rubylab
+  module Run
+    module Meters
+      module Load
+        # A server with all its workers, as /proc shows them. Elsewhere than on Linux every figure is nil.
+        class ProcessTree
+          # @rbs @group: Integer
+
+          # Places in /proc/PID/stat, counted from the field after the name.
+          GROUP = 2
+          USER_TICKS = 11
+          SYSTEM_TICKS = 12
+
+          #: (Integer) -> void
+          def initialize(group)
+            @group = group
+          end
+
+          # Proportional set size, so that pages which forked workers share count once.
+          #: () -> Integer?
+          def memory
+            sizes = members.keys.filter_map { |pid| read("/proc/#{pid}/smaps_rollup")[/^Pss:\s*(\d+)/, 1] }
+            sizes.sum(&:to_i) * 1024 if sizes.any?
+          end
+
+          #: () -> Array[Integer]
+          def pids = members.keys.map(&:to_i)
+
+          # Paths, and names such as "socket:[123]".
+          #: () -> Array[String]
+          def open_files
+            pids.flat_map { |pid| Dir.glob("/proc/#{pid}/fd/*") }.filter_map do |link|
+              File.readlink(link)
+            rescue SystemCallError
+              nil
+            end
+          end
+
+          #: () -> Float?
+          def cpu_seconds
+            ticks = members.values.map { |fields| fields[USER_TICKS].to_i + fields[SYSTEM_TICKS].to_i }
+            ticks.sum.fdiv(Etc.sysconf(Etc::SC_CLK_TCK).to_i) if ticks.any?
+          end
+
+          private
+
+          # The fields of each member's stat file, from the one after its name.
+          #: () -> Hash[String, Array[String]]
+          def members
+            pids = Dir.glob("[0-9]*", base: "/proc")
+            stats = pids.to_h { |pid| [pid, read("/proc/#{pid}/stat").rpartition(") ").last.split] }
+            stats.select { |_, fields| fields[GROUP].to_i == @group }
+          end
+
+          #: (String) -> String
+          def read(path)
+            File.binread(path)
+          rescue SystemCallError
+            ""
+          end
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,37 @@
+# frozen_string_literal: true
+
+module Rubylab
+  module Run
+    # The ways of measuring a benchmark.
+    module Meters
+      # The interface of a meter. To measure something new, subclass this and give the class to Runner as `meters:`.
+      # One instance serves one benchmark for one run, so it may keep what it learns from round to round.
+      #
+      # `pilot` and `round` raise Processes::VariantFailure when a variant fails. The run goes on without that variant.
+      class Meter
+        # A meter for the benchmark, or nil if this class cannot measure its kind.
+        #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
+        def self.for(_benchmark, _settings) = raise(NotImplementedError, "#{self} must define .for")
+
+        # Starts one variant once, untimed. What is it really, what does it return, and roughly how fast is it?
+        #: (Toolchain::Launch, Integer) -> Pilot
+        def pilot(_launch, _seed) = raise(NotImplementedError, "#{self.class} must define #pilot")
+
+        # What one round will cost, judged from the pilots of the first seed.
+        #: (Array[Pilot]) -> RoundCost
+        def round_cost(_pilots) = raise(NotImplementedError, "#{self.class} must define #round_cost")
+
+        # Measures all variants once more, in fresh processes, and returns a record of each. It should end by the
+        # `deadline`, which is on Support::Clock.
+        #: (Array[Toolchain::Launch], Records::Plan, seed: Integer, random: Random, deadline: Float) -> Array[Support::Value]
+        def round(_launches, _plan, seed:, random:, deadline:)
+          raise(NotImplementedError, "#{self.class} must define #round")
+        end
+
+        # How many variants may start at once.
+        #: () -> Integer
+        def starts_at_once = 1
+      end
+    end
+  end
+end

@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+require_relative "../../support/value"
+
+module Rubylab
+  module Run
+    module Meters
+      # What a meter found by starting one variant once.
+      class Pilot < Support::Value
+        attr_reader :launch #: Toolchain::Launch
+        # Nil for a command that starts no Ruby.
+        attr_reader :proof #: Records::Proof?
+        # The work and its outcome as text, for comparing variants. An empty input and a nil output are unknown.
+        attr_reader :input #: String
+        attr_reader :output #: String?
+        # Rough costs, in a class of the meter's own.
+        attr_reader :figures #: Support::Value?
+        attr_reader :warnings #: Array[Notes::Note]
+
+        #: (Toolchain::Launch, proof: Records::Proof?, ?input: String, ?output: String?, ?figures: Support::Value?,
+        #   ?warnings: Array[Notes::Note]) -> void
+        def initialize(launch, proof:, input: "", output: nil, figures: nil, warnings: [])
+          super()
+          @launch = launch
+          @proof = proof
+          @input = input
+          @output = output
+          @figures = figures
+          @warnings = [*proof&.warnings, *warnings]
+          freeze
+        end
+
+        #: () -> String
+        def variant = launch.name
+
+        #: () -> String?
+        def jit = proof&.jit
+      end
+    end
+  end
+end

@@ -1,0 +1,30 @@
+# frozen_string_literal: true
+
+require_relative "../support/value"
+
+module Rubylab
+  module Run
+    # What the pilots of one benchmark came to, before anything is timed.
+    class Preparation < Support::Value
+      attr_reader :checks #: Array[Records::Check]
+      attr_reader :problems #: Array[Records::Problem]
+      attr_reader :plan #: Records::Plan
+
+      #: (checks: Array[Records::Check], problems: Array[Records::Problem], plan: Records::Plan) -> void
+      def initialize(checks:, problems:, plan:)
+        super()
+        @checks = checks
+        @problems = problems
+        @plan = plan
+        freeze
+      end
+
+      # The variants that passed their pilots.
+      #: () -> Array[String]
+      def valid_variants = plan.variants - problems.select(&:invalid).map(&:variant)
+
+      #: () -> Array[Support::Value]
+      def records = [*checks, *problems, plan]
+    end
+  end
+end

@@ -1,0 +1,142 @@
+# frozen_string_literal: true
+
+require_relative "../errors"
+require_relative "../notes/study"
+require_relative "../processes/parallel"
+require_relative "../processes/variant_failure"
+require_relative "../support/clock"
+require_relative "agreement"
+require_relative "meters/pilot"
+require_relative "preparation"
+require_relative "records/check"
+require_relative "records/plan"
+require_relative "records/problem"
+
+module Rubylab
+  module Run
+    # Pilots each variant of one benchmark under each seed, compares the pilots, and fixes the number of rounds.
+    class Preparer
+      # @rbs @benchmark: Definition::Benchmarks::Base
+      # @rbs @meter: Meters::Meter
+      # @rbs @launches: Array[Toolchain::Launch]
+      # @rbs @settings: Definition::Settings
+      # @rbs @checks: Array[Records::Check]
+      # @rbs @problems: Array[Records::Problem]
+
+      MIN_ROUNDS_PER_SEED = 2
+      MAX_ROUNDS = 1000
+      MIN_ROUND_SECONDS = 0.001
+      # A plan that needs more than this multiple of the budget earns a warning.
+      MAX_OVERRUN = 1.5
+
+      # Two variants are needed for a comparison, unless the benchmark never had more than one.
+      #: (Integer, Integer) -> bool
+      def self.enough_variants?(left, planned) = left >= [planned, 2].min
+
+      #: (Definition::Benchmarks::Base, Meters::Meter, Array[Toolchain::Launch], Definition::Settings) -> void
+      def initialize(benchmark, meter, launches, settings)
+        @benchmark = benchmark
+        @meter = meter
+        @launches = launches
+        @settings = settings
+        @checks = []
+        @problems = []
+      end
+
+      #: () -> Preparation
+      def call
+        start = Support::Clock.now
+        pilots_by_seed = @settings.seeds.map { |seed| pilot_all(seed) }
+        warn_of_identical_variants
+        add_problem(Notes::Study.seeds_ignored) if seeds_ignored?(pilots_by_seed)
+        pilots = pilots_by_seed.fetch(0).select { |pilot| valid_launches.include?(pilot.launch) }
+        plan = plan(pilots, budget - (Support::Clock.now - start))
+        Preparation.new(checks: @checks, problems: @problems.uniq(&:message), plan: plan)
+      end
+
+      private
+
+      #: () -> Float
+      def budget = @settings.budget_for(@benchmark)
+
+      #: () -> Array[Toolchain::Launch]
+      def valid_launches
+        failed = @problems.select(&:invalid).map(&:variant)
+        @launches.reject { |launch| failed.include?(launch.name) }
+      end
+
+      #: (Notes::Note, ?variant: String?, ?invalid: bool) -> void
+      def add_problem(note, variant: nil, invalid: false)
+        @problems << Records::Problem.new(note, benchmark: @benchmark.name, variant:, invalid:)
+      end
+
+      #: (Integer) -> Array[Meters::Pilot]
+      def pilot_all(seed)
+        outcomes = Processes::Parallel.map(valid_launches, @meter.starts_at_once) { |launch| try_pilot(launch, seed) }
+        pilots = outcomes.grep(Meters::Pilot) #: Array[Meters::Pilot]
+        failures = outcomes.grep(Processes::VariantFailure) #: Array[Processes::VariantFailure]
+        if pilots.empty? && failures.any? && failures.all?(&:bad_input?)
+          raise Error, "#{@benchmark} #{failures.fetch(0).note.message}"
+        end
+
+        failures.each { |failure| add_problem(failure.note, variant: failure.variant, invalid: true) }
+        pilots.each do |pilot|
+          @checks << Records::Check.new(pilot, benchmark: @benchmark.name, seed: seed)
+          pilot.warnings.each { |note| add_problem(note, variant: pilot.variant) }
+        end
+        @problems.concat(Agreement.new(@benchmark).problems(pilots))
+        pilots
+      end
+
+      #: (Toolchain::Launch, Integer) -> (Meters::Pilot | Processes::VariantFailure)
+      def try_pilot(launch, seed)
+        @meter.pilot(launch, seed)
+      rescue Processes::VariantFailure => e
+        e
+      end
+
+      #: () -> void
+      def warn_of_identical_variants
+        groups = valid_launches.group_by do |launch|
+          [launch.ruby.executable, launch.treatment, @benchmark.work_for(launch.variant)]
+        end
+        groups.each_value do |launches|
+          note = Notes::Study.identical_variants(other: launches.fetch(0).name)
+          launches.drop(1).each { |launch| add_problem(note, variant: launch.name) }
+        end
+      end
+
+      #: (Array[Array[Meters::Pilot]]) -> bool
+      def seeds_ignored?(pilots_by_seed)
+        firsts = pilots_by_seed.filter_map(&:first)
+        firsts.size > 1 && firsts.uniq { |pilot| [pilot.input, pilot.output] }.one?
+      end
+
+      #: (Array[Meters::Pilot], Float) -> Records::Plan
+      def plan(pilots, seconds_left)
+        benchmark = @benchmark.name
+        variants = @launches.map(&:name)
+        return Records::Plan.new(benchmark:, variants:) unless Preparer.enough_variants?(pilots.size, variants.size)
+
+        cost = @meter.round_cost(pilots)
+        rounds = @settings.rounds || rounds_that_fit(cost, seconds_left)
+        needed = cost.min_seconds * rounds
+        if needed > MAX_OVERRUN * budget && !@settings.rounds
+          add_problem(Notes::Study.over_budget(seconds: needed, budget:))
+        end
+        seconds_per_round = [seconds_left / rounds, cost.min_seconds].max
+        Records::Plan.new(benchmark:, variants:, rounds:, seconds_per_round:, sizing: cost.sizing)
+      end
+
+      # Every seed gets the same number.
+      #: (Meters::RoundCost, Float) -> Integer
+      def rounds_that_fit(cost, seconds_left)
+        round_seconds = [cost.usual_seconds, MIN_ROUND_SECONDS].max
+        fitting = @settings.sharded? ? budget / cost.nominal_seconds : seconds_left / round_seconds
+        seeds = @settings.seeds.size
+        rounds_per_seed = [fitting.floor, MAX_ROUNDS].min.div(seeds)
+        [rounds_per_seed, MIN_ROUNDS_PER_SEED].max * seeds
+      end
+    end
+  end
+end

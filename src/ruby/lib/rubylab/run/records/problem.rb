@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+require_relative "../../support/value"
+
+module Rubylab
+  module Run
+    # What a run writes to the result file. Each `to_h` is the JSON that docs/formats.md describes.
+    module Records
+      # A note about a variant, a benchmark, or (with neither) the whole run.
+      class Problem < Support::Value
+        attr_reader :note #: Notes::Note
+        attr_reader :benchmark, :variant #: String?
+        # Whether the variant gets no verdict because of it.
+        attr_reader :invalid #: bool
+
+        #: (Notes::Note, ?benchmark: String?, ?variant: String?, ?invalid: bool) -> void
+        def initialize(note, benchmark: nil, variant: nil, invalid: false)
+          super()
+          @note = note
+          @benchmark = benchmark
+          @variant = variant
+          @invalid = invalid
+          freeze
+        end
+
+        #: () -> String
+        def message = note.about(variant)
+
+        #: () -> json_object
+        def to_h = { type: "problem", benchmark:, variant:, invalid:, code: note.code, fields: note.fields, message: }
+      end
+    end
+  end
+end

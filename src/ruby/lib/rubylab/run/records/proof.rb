@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+require_relative "../../support/value"
+
+module Rubylab
+  module Run
+    module Records
+      # What a process really was, once TreatmentCheck has found it to be what its variant asked for.
+      class Proof < Support::Value
+        # A gem that the process had loaded. `revision` is there for a checkout.
+        class LoadedGem < Support::Value
+          attr_reader :version #: String
+          # The compiler's command for each C extension.
+          attr_reader :extensions #: Hash[String, String]
+          attr_reader :revision #: Toolchain::Revision?
+
+          #: (version: String, extensions: Hash[String, String], ?revision: Toolchain::Revision?) -> void
+          def initialize(version:, extensions:, revision: nil)
+            super()
+            @version = version
+            @extensions = extensions
+            @revision = revision
+            freeze
+          end
+
+          #: () -> json_object
+          def to_h = { version:, **revision.to_h, extensions: }
+        end
+
+        attr_reader :ruby #: String
+        attr_reader :jit, :allocator, :compiler #: String?
+        attr_reader :gems #: Hash[String, LoadedGem]
+        # What was amiss without making the variant invalid.
+        attr_reader :warnings #: Array[Notes::Note]
+
+        #: (ruby: String, jit: String?, allocator: String?, compiler: String?, gems: Hash[String, LoadedGem],
+        #   warnings: Array[Notes::Note]) -> void
+        def initialize(ruby:, jit:, allocator:, compiler:, gems:, warnings:)
+          super()
+          @ruby = ruby
+          @jit = jit
+          @allocator = allocator
+          @compiler = compiler
+          @gems = gems
+          @warnings = warnings
+          freeze
+        end
+
+        #: () -> json_object
+        def to_h = { ruby:, jit:, allocator:, compiler:, gems: gems.transform_values(&:to_h) }
+      end
+    end
+  end
+end

@@ -1,0 +1,35 @@
+# frozen_string_literal: true
+
+require_relative "../../support/value"
+
+module Rubylab
+  module Run
+    module Records
+      # One process for each variant, measured together.
+      class Round < Support::Value
+        attr_reader :benchmark #: String
+        attr_reader :number, :seed #: Integer
+        attr_reader :started_at #: Time
+        attr_reader :processes #: Array[Support::Value]
+
+        #: (benchmark: String, number: Integer, seed: Integer, started_at: Time, processes: Array[Support::Value]) -> void
+        def initialize(benchmark:, number:, seed:, started_at:, processes:)
+          super()
+          @benchmark = benchmark
+          @number = number
+          @seed = seed
+          @started_at = started_at
+          @processes = processes
+          freeze
+        end
+
+        # The seed is text, since many JSON readers round large integers.
+        #: () -> json_object
+        def to_h
+          { type: "round", benchmark:, round: number, seed: seed.to_s, at: started_at.to_f.round(3),
+            processes: processes.map(&:to_h) }
+        end
+      end
+    end
+  end
+end

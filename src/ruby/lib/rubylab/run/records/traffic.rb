@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+require_relative "../../support/value"
+
+module Rubylab
+  module Run
+    module Records
+      # The requests that one server got in one round.
+      class Traffic < Support::Value
+        # Equally long columns, with one entry for each request. The first `warmup_requests` are not measured.
+        attr_reader :requests #: Hash[Symbol, Array[Integer]]
+        attr_reader :warmup_requests #: Integer
+        attr_reader :fingerprint #: String
+        attr_reader :load_seconds, :client_cpu_seconds #: Float
+        attr_reader :rate, :server_cpu_seconds #: Float?
+
+        #: (requests: Hash[Symbol, Array[Integer]], warmup_requests: Integer, fingerprint: String, load_seconds: Float,
+        #   rate: Float?, client_cpu_seconds: Float, server_cpu_seconds: Float?) -> void
+        def initialize(requests:, warmup_requests:, fingerprint:, load_seconds:, rate:, client_cpu_seconds:,
+                       server_cpu_seconds:)
+          super()
+          @fingerprint = fingerprint
+          @warmup_requests = warmup_requests
+          @load_seconds = load_seconds
+          @rate = rate
+          @client_cpu_seconds = client_cpu_seconds
+          @server_cpu_seconds = server_cpu_seconds
+          @requests = requests
+          freeze
+        end
+      end
+    end
+  end
+end

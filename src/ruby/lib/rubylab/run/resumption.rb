@@ -1,0 +1,97 @@
+# frozen_string_literal: true
+
+require "json"
+require_relative "../errors"
+require_relative "../storage/result_file"
+require_relative "checkpoint"
+require_relative "records/plan"
+
+module Rubylab
+  module Run
+    # Reads an interrupted result, and refuses a study that may not go on with it.
+    class Resumption
+      # @rbs @path: String
+      # @rbs @scrubber: Storage::Scrubber
+      # @rbs @records: Array[json_object]
+      # @rbs @header: json_object
+
+      #: (String, Storage::Scrubber) -> void
+      def initialize(path, scrubber)
+        raise Error, "there is nothing to resume: #{path} does not exist" unless File.file?(path)
+
+        @path = path
+        @scrubber = scrubber
+        @records = []
+        @header = Storage::ResultFile.read(path) { |record, _| @records << record.except(:processes) }
+      end
+
+      # The recorded settings hold unless the user asks for others, which `check_header` then refuses.
+      #: () -> options
+      def settings = @header[:settings]
+
+      #: (json_object) -> void
+      def check_header(header)
+        current = JSON.parse(JSON.generate(header), symbolize_names: true)
+        changed = %i[variants benchmarks].reject { |part| current[:study][part] == @header[:study][part] }.map(&:to_s)
+        changed << "a Ruby or a gem's source" if changed.empty? && current[:builds] != @header[:builds]
+        changed_settings = current[:settings].reject { |name, value| name == :timeout || settings[name] == value }
+        changed += changed_settings.keys.map(&:to_s)
+        refuse(changed.join(", ")) if changed.any?
+      end
+
+      # The recorded rounds, sized by this run's own pilots. Nil if the result has not come to this benchmark.
+      #: (Preparation) -> Checkpoint?
+      def checkpoint(preparation)
+        fresh = preparation.plan
+        recorded = records(fresh.benchmark, "plan").first
+        return unless recorded
+
+        check_data(preparation)
+        lost = records(fresh.benchmark, "left_out")
+        finished = records(fresh.benchmark, "round") + lost
+        plan = Records::Plan.new(benchmark: fresh.benchmark, variants: fresh.variants, rounds: recorded[:rounds],
+                                 seconds_per_round: recorded[:seconds_per_round].to_f, sizing: fresh.sizing)
+        Checkpoint.new(plan:, variants: surviving_variants(preparation), lost_rounds: lost.size,
+                       finished_rounds: finished.map { |record| record[:round] })
+      end
+
+      private
+
+      # Names were scrubbed when they were written.
+      #: (String, String) -> Array[json_object]
+      def records(benchmark, type)
+        name = @scrubber.call(benchmark)
+        @records.select { |record| record[:benchmark] == name && record[:type] == type }
+      end
+
+      # Data that already differed between variants is not repeatable, and proves nothing now.
+      #: (Preparation) -> void
+      def check_data(preparation)
+        benchmark = preparation.plan.benchmark
+        before = records(benchmark, "check").map { |check| [check[:seed], check[:input]] }.uniq
+        one_input_per_seed = before.any? && before.uniq(&:first) == before
+        changed = preparation.checks.any? { |check| !before.include?([check.seed.to_s, check.input]) }
+        refuse("the data of benchmark #{@scrubber.call(benchmark).inspect}") if one_input_per_seed && changed
+      end
+
+      # A variant that had failed stays out. One that fails only now would leave the rounds unlike each other.
+      #: (Preparation) -> Array[String]
+      def surviving_variants(preparation)
+        failures = records(preparation.plan.benchmark, "problem").select { |problem| problem[:invalid] }
+        failed = failures.map { |problem| problem[:variant] }
+        survivors = preparation.plan.variants.reject { |variant| failed.include?(@scrubber.call(variant)) }
+        new_failure = preparation.problems.find do |problem|
+          problem.invalid && survivors.include?(problem.variant.to_s)
+        end
+        raise Error, "cannot resume #{@path}: now #{new_failure.message}" if new_failure
+
+        survivors
+      end
+
+      #: (String) -> bot
+      def refuse(what)
+        raise Error, "cannot resume #{@path}: the study has changed (#{what}). Undo the change, or start a new result"
+      end
+    end
+  end
+end

@@ -1,0 +1,160 @@
+# frozen_string_literal: true
+
+require_relative "../notes/treatment"
+require_relative "../processes/variant_failure"
+require_relative "../toolchain/allocator"
+require_relative "../toolchain/compiler_flags"
+require_relative "../toolchain/ruby"
+require_relative "records/proof"
+
+module Rubylab
+  module Run
+    # Holds what a process reported of itself (Worker::Probe) against what its variant asked for.
+    class TreatmentCheck
+      # @rbs @launch: Toolchain::Launch
+      # @rbs @variant: Definition::Variant
+      # @rbs @state: Worker::state
+
+      # The options that only a Ruby process can show to have been applied.
+      NEED_PROOF = %i[ruby flags gems path git bundle allocator].freeze #: Array[Symbol]
+
+      # For a command or a server, which may have started no Ruby. That fails only if there was something to prove.
+      #: (Toolchain::Launch, Worker::state?) -> Records::Proof?
+      def self.proof_of_program(launch, state)
+        return new(launch, state).proof if state
+
+        options = NEED_PROOF.select { |option| launch.variant.given?(option) }.map(&:to_s)
+        raise Processes::VariantFailure.new(launch.name, Notes::Treatment.no_proof(options:)) if options.any?
+      end
+
+      #: (Toolchain::Launch, Worker::state) -> void
+      def initialize(launch, state)
+        @launch = launch
+        @variant = launch.variant
+        @state = state
+      end
+
+      # Raises unless the process is what its variant's name says.
+      #: () -> Records::Proof
+      def proof
+        faults = [ruby_fault, jit_fault, allocator_fault, bundle_fault, *gem_faults].compact
+        raise Processes::VariantFailure.new(@launch.name, Notes::Treatment.wrong_treatment(faults:)) if faults.any?
+
+        Records::Proof.new(ruby: @state[:description], jit: @state[:jit], allocator: @state[:allocators]&.first,
+                           compiler: @state[:compiler].to_s.lines.first&.strip, gems: loaded_gems, warnings:)
+      end
+
+      private
+
+      #: () -> Array[Notes::Note]
+      def warnings
+        notes = unused_gems.map { |gem| Notes::Treatment.unused_gem(gem: gem.to_s) }
+        notes << Notes::Treatment.allocator_unsupported if @variant.allocator && !@state[:allocators]
+        notes
+      end
+
+      #: () -> Notes::Note?
+      def ruby_fault
+        actual = @state[:description][Toolchain::Ruby::NAME].to_s
+        return Notes::Treatment.wrong_ruby(wanted: @launch.ruby.name, actual:) if actual != @launch.ruby.name
+
+        asked = @variant.ruby.to_s
+        return if !asked.match?(Toolchain::Ruby::VERSION) || "#{@state[:version]}.".start_with?("#{asked}.")
+
+        Notes::Treatment.wrong_ruby(wanted: "Ruby #{asked}", actual:)
+      end
+
+      #: () -> Notes::Note?
+      def jit_fault
+        wanted = wanted_jit
+        actual = @state[:jit]
+        return if wanted.nil? || actual == wanted || (wanted == "jit" && actual)
+
+        Notes::Treatment.wrong_jit(wanted:, actual:, ruby: @state[:description])
+      end
+
+      # Any tuning flag of a JIT turns it on, apart from --yjit-disable.
+      #: () -> String?
+      def wanted_jit
+        flags = @variant.flags + @variant.env["RUBYOPT"].to_s.split + jit_flags_from_env
+        return if flags.any? { |flag| flag.match?(/\A--(.jit-disable|disable[-=].?jit)\z/) }
+
+        flags.filter_map { |flag| flag[/\A--(?:enable[-=])?([yzmr]?jit)\b/, 1] }.max_by(&:size)
+      end
+
+      # RUBY_YJIT_ENABLE=1 is the same as --yjit.
+      #: () -> Array[String]
+      def jit_flags_from_env
+        @variant.env.filter_map do |name, value|
+          jit = name[/\ARUBY_(.JIT)_ENABLE\z/, 1]
+          "--#{jit.downcase}" if jit && !value.to_s.match?(/\A(0|false|no|)\z/)
+        end
+      end
+
+      #: () -> Notes::Note?
+      def allocator_fault
+        mapped = @state[:allocators]
+        wanted = @variant.allocator || @variant.env["LD_PRELOAD"].to_s[/jemalloc|tcmalloc|mimalloc/]
+        return unless wanted && mapped
+
+        as_asked = Toolchain::Allocator::SYSTEM.include?(wanted) ? mapped.empty? : mapped.include?(wanted)
+        Notes::Treatment.wrong_allocator(wanted:, actual: mapped.first) unless as_asked
+      end
+
+      #: () -> Notes::Note?
+      def bundle_fault
+        return if @launch.gemfile.nil? || @state[:gemfile] == @launch.gemfile
+
+        Notes::Treatment.wrong_bundle(bundle: @variant.bundle.to_s)
+      end
+
+      # Loading only some of the variant's gems earns a warning, and loading none is a fault.
+      #: () -> Array[Notes::Note]
+      def gem_faults
+        mixed = @launch.gems.filter_map { |gem| file_of_another_copy(gem) }
+        return mixed if mixed.any? || @launch.gems.empty? || unused_gems.size < @launch.gems.size
+
+        [Notes::Treatment.no_gem_loaded(gems: unused_gems.map(&:to_s))]
+      end
+
+      #: () -> Array[Toolchain::GemBuild]
+      def unused_gems
+        @launch.gems.reject { |gem| @state[:features].any? { |file| file.start_with?("#{gem.home}/") } }
+      end
+
+      #: (Toolchain::GemBuild) -> Notes::Note?
+      def file_of_another_copy(gem)
+        own_features = gem.features
+        extension = %r{\A#{Regexp.escape(gem.name)}(/.*)?\.(so|bundle)\z}
+        outside = @state[:features].reject { |file| file.start_with?("#{gem.home}/") }
+        stray = outside.find do |file|
+          required_as(file, gem.name).any? { |feature| own_features.include?(feature) || feature.match?(extension) }
+        end
+        Notes::Treatment.file_of_another_copy(gem: gem.to_s, file: stray) if stray
+      end
+
+      # `require_relative` reaches a checkout of the gem that is not on the load path.
+      #: (String, String) -> Array[String]
+      def required_as(file, gem)
+        root = file.rpartition("/lib/").first
+        folders = @state[:load_path]
+        folders += ["#{root}/lib"] if File.file?("#{root}/#{gem}.gemspec")
+        folders.filter_map { |folder| file.delete_prefix("#{folder}/") if file.start_with?("#{folder}/") }
+      end
+
+      #: () -> Hash[String, Records::Proof::LoadedGem]
+      def loaded_gems
+        activated = @state[:gems].to_h { |gem| [gem[:name], loaded_gem(gem[:version], gem[:folder], nil)] }
+        built = (@launch.gems - unused_gems).to_h do |gem|
+          [gem.name, loaded_gem(gem.version, gem.folder, gem.revision)]
+        end
+        activated.merge(built)
+      end
+
+      #: (String, String, Toolchain::Revision?) -> Records::Proof::LoadedGem
+      def loaded_gem(version, folder, revision)
+        Records::Proof::LoadedGem.new(version:, extensions: Toolchain::CompilerFlags.of(folder), revision:)
+      end
+    end
+  end
+end

@@ -1,0 +1,108 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require_relative "../definition/benchmarks/code"
+require_relative "../definition/benchmarks/command"
+require_relative "../definition/benchmarks/script"
+require_relative "../definition/benchmarks/server"
+require_relative "../definition/study"
+require_relative "../errors"
+require_relative "../text"
+require_relative "../toolchain/cache"
+require_relative "result_file"
+require_relative "scrubber"
+
+module Rubylab
+  module Storage
+    # The study inside a result, to be shown and then repeated. Nothing of it runs before `study` is measured.
+    class RecordedStudy
+      # @rbs @definition: json_object
+      # @rbs @settings: options
+
+      KINDS = {
+        "code" => Definition::Benchmarks::Code, "command" => Definition::Benchmarks::Command,
+        "server" => Definition::Benchmarks::Server, "script" => Definition::Benchmarks::Script
+      }.freeze #: Hash[String, singleton(Definition::Benchmarks::Base)]
+
+      #: (String) -> bool
+      def self.result?(path)
+        File.file?(path) && File.binread(path, 16).to_s.match?(/\A(\x1f\x8b|\{\s*"format")/n)
+      end
+
+      #: (String) -> void
+      def initialize(path)
+        header = ResultFile.read(path)
+        @definition = restore(header[:study])
+        @settings = header[:settings].except(:shard)
+      end
+
+      # Every field, so that nothing which will run is hidden.
+      #: () -> String
+      def to_s
+        text = Text.printable(outline(@definition, "  "))
+        text.gsub(/\p{Cf}/) { |invisible| invisible.dump[1..-2].to_s }
+      end
+
+      #: () -> Definition::Study
+      def study
+        study = Definition::Study.new(@definition[:name], **@settings)
+        @definition[:variants].each do |variant|
+          study.variant(variant[:name], **variant.except(:name), **env_of(variant))
+        end
+        @definition[:benchmarks].each do |benchmark|
+          options = benchmark[:kind] == "script" ? with_script(benchmark[:options]) : benchmark[:options]
+          kind = KINDS.fetch(benchmark[:kind]) do |name|
+            raise Error, "a benchmark of the kind #{name} needs a newer rubylab"
+          end
+          study.benchmarks << kind.new(benchmark[:family], options, benchmark[:params].transform_keys(&:to_s))
+        end
+        study.tap(&:validate)
+      end
+
+      private
+
+      #: (untyped) -> untyped
+      def restore(value)
+        case value
+        when String then Scrubber.restore(value)
+        when Array then value.map { |item| restore(item) }
+        when Hash then value.keys == [:regexp] ? Regexp.new(value[:regexp]) : value.transform_values { restore(_1) }
+        else value
+        end
+      end
+
+      # Secrets were left out of the result. The user's own are not handed to a stranger's code in their place.
+      #: (json_object) -> options
+      def env_of(variant) = { env: variant[:env]&.reject { |_, value| value&.include?(Scrubber::REDACTED) } }
+
+      # What runs must be what was shown, so a script that has changed since is run from a copy of its recorded text.
+      #: (json_object) -> options
+      def with_script(options)
+        options = options.merge(reports: options[:reports].transform_keys(&:to_s))
+        return options if File.file?(options[:path]) && Text.utf8(File.binread(options[:path])) == options[:text]
+
+        folder = Toolchain::Cache.fetch("scripts", "script", [options[:text]]) do |place|
+          FileUtils.mkdir_p(place)
+          File.write(File.join(place, "script.rb"), options[:text])
+        end
+        options.merge(path: File.join(folder, "script.rb"))
+      end
+
+      #: (json_object, String) -> String
+      def outline(fields, indent)
+        shown = fields.except(:family).compact.reject { |_, value| value.is_a?(Hash) && value.empty? }
+        shown.map do |key, value|
+          case value
+          in Hash then "#{indent}#{key}:\n#{outline(value, "#{indent}  ")}"
+          in [Hash, *] then "#{indent}#{key}:\n#{value.map { |item| list_item(item, indent) }.join}"
+          in /\n/ then "#{indent}#{key}:\n#{value.chomp.gsub(/^/, "#{indent}  ")}\n"
+          else "#{indent}#{key}: #{value.is_a?(String) ? value : value.inspect}\n"
+          end
+        end.join
+      end
+
+      #: (json_object, String) -> String
+      def list_item(fields, indent) = outline(fields, "#{indent}    ").sub(/  (?=\S)/, "- ")
+    end
+  end
+end

@@ -1,0 +1,23 @@
+# frozen_string_literal: true
+
+module Rubylab
+  # What every other folder may use: paths, the clock, progress, and the base of the value classes.
+  module Support
+    # Where rubylab's own files are. No other file outside worker/ works out a path from its own place.
+    module Paths
+      LIB = File.expand_path("../..", __dir__) #: String
+      GEM = File.dirname(LIB) #: String
+      # src/ in a checkout, and the Python package's folder in a wheel.
+      SOURCE = File.dirname(GEM) #: String
+
+      WORKER = File.join(LIB, "rubylab", "worker") #: String
+      FLAGS = File.join(LIB, "rubylab", "cli", "flags.json") #: String
+      ESCAPE_EXTENSION = File.join(GEM, "ext", "escape") #: String
+      WORKLOADS = File.join(SOURCE, "workloads") #: String
+      RUNS = File.join(File.dirname(SOURCE), "data", "runs") #: String
+
+      # A wrong root would otherwise show only as a path that was not scrubbed, or as our frames in a user's error.
+      raise LoadError, "#{__FILE__} has moved, and no longer finds #{WORKER}" unless File.directory?(WORKER)
+    end
+  end
+end

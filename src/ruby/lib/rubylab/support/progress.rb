@@ -1,0 +1,74 @@
+# frozen_string_literal: true
+
+require_relative "../text"
+require_relative "clock"
+
+module Rubylab
+  module Support
+    # Says what a run is doing and how long is left. It is called only between rounds, so it costs no measurement.
+    # This base class says nothing.
+    class Progress
+      # @rbs @shown_at: Float
+
+      #: () -> Progress
+      def self.for_console = $stderr.tty? ? Terminal.new : Log.new
+
+      #: () -> void
+      def initialize
+        @shown_at = -Float::INFINITY
+      end
+
+      #: (String) -> void
+      def say(text) = show(text, nil)
+
+      #: (String, Integer, Integer, Float, Float) -> void
+      def round(benchmark, number, rounds, seconds_left, fraction)
+        return if number > 1 && Clock.now - @shown_at < interval
+
+        @shown_at = Clock.now
+        minutes, seconds = seconds_left.ceil.divmod(60)
+        left = minutes.zero? ? "#{seconds} s" : "#{minutes} min #{seconds} s"
+        show("#{benchmark}: round #{number} of #{rounds}, about #{left} left", fraction)
+      end
+
+      #: () -> void
+      def finish; end
+
+      private
+
+      #: () -> Float
+      def interval = 1.0
+
+      #: (String, Float?) -> void
+      def show(text, fraction); end
+
+      # A line now and then, for CI logs.
+      class Log < Progress
+        private
+
+        #: () -> Float
+        def interval = 15.0
+
+        #: (String, Float?) -> void
+        def show(text, _fraction) = $stderr.write("#{Text.printable(text)}\n")
+      end
+
+      # One line, redrawn.
+      class Terminal < Progress
+        BAR_WIDTH = 12
+
+        #: () -> void
+        def finish = $stderr.write("\r\e[K")
+
+        private
+
+        #: (String, Float?) -> void
+        def show(text, fraction)
+          bar = fraction ? "[#{("#" * (fraction * BAR_WIDTH).floor).ljust(BAR_WIDTH)}] " : ""
+          # Wrapping is off while we write, since a wrapped line cannot be redrawn.
+          $stderr.write("\r\e[K\e[?7l#{bar}#{Text.printable(text).tr("\n", " ")}\e[?7h")
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,38 @@
+# frozen_string_literal: true
+
+require_relative "../support/value"
+
+module Rubylab
+  module Toolchain
+    # Which code a checkout holds, as far as git can say.
+    class Revision < Support::Value
+      # @rbs @in_git: bool
+
+      SHORT_ID_LENGTH = 12
+
+      # The full id. It is nil outside git, and in a repository without commits.
+      attr_reader :commit #: String?
+      attr_reader :uncommitted #: bool
+
+      #: (?commit: String?, ?uncommitted: bool, ?in_git: bool) -> void
+      def initialize(commit: nil, uncommitted: false, in_git: true)
+        super()
+        @commit = commit
+        @uncommitted = uncommitted
+        @in_git = in_git
+        freeze
+      end
+
+      #: () -> json_object
+      def to_h = { source: to_s, commit: commit, uncommitted: uncommitted }
+
+      #: () -> String
+      def to_s
+        id = commit
+        return "commit #{id[0, SHORT_ID_LENGTH]}#{" with uncommitted changes" if uncommitted}" if id
+
+        @in_git ? "a repository without commits" : "a folder outside git"
+      end
+    end
+  end
+end
