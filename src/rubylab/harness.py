@@ -27,18 +27,22 @@ def call(program: str, arguments: list[str]) -> tuple[int, str]:
 
     It holds a pipe from us, and stops as if interrupted when that closes, so even `kill -9` here ends the run.
     """
-    lifeline, ours = os.pipe()
+    read_end, write_end = os.pipe()
     env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
+    env["RUBYLAB_PARENT_PIPE"] = str(read_end)
     command = [ruby(), str(GEM / "exe" / program), *arguments]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, pass_fds=[lifeline], env=env | {"RUBYLAB_PARENT_PIPE": str(lifeline)}
-    ) as process:
-        os.close(lifeline)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, pass_fds=[read_end], env=env) as process:
+        os.close(read_end)
         # Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept.
         previous = signal.signal(signal.SIGINT, lambda *_: process.send_signal(signal.SIGINT))
         try:
             output = process.communicate()[0]
         finally:
             signal.signal(signal.SIGINT, previous)
-            os.close(ours)
-    return (process.returncode if process.returncode >= 0 else 128 - process.returncode), os.fsdecode(output).strip()
+            os.close(write_end)
+    return _shell_status(process.returncode), os.fsdecode(output).strip()
+
+
+def _shell_status(returncode: int) -> int:
+    """Python gives minus the signal for a process that was killed, and a shell gives 128 plus the signal."""
+    return returncode if returncode >= 0 else 128 - returncode

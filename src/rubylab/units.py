@@ -38,10 +38,6 @@ def is_rate(text: str) -> bool:
     return bool(re.search(per_time + r"|(^|[\W_])([fiqrt]ps|rpm|req_s)($|[\W_])", text, re.IGNORECASE))
 
 
-def better(metric: str, unit: str) -> str:
-    return "higher" if unit not in ("s", "B") and is_rate(f"{metric} {unit}") else "lower"
-
-
 def scale_for(value: float, unit: str) -> tuple[float, str]:
     """The divisor and unit in which a value of this size reads well."""
     scales = _SCALES.get(unit, [(1.0, unit)])

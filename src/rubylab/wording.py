@@ -3,16 +3,22 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from rubylab import units
 
 Row = Mapping[Any, Any]
 
+_UNBOUNDED = 1e6
+
 
 def printable(text: str) -> str:
     """Control characters as escapes, so that a label cannot steer a terminal or break an SVG."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]):02X}", text)
+
+
+def place(file: str, line: int | None) -> str:
+    return f"{file}:{line}" if line else file
 
 
 def directions(unit: str, better: str) -> tuple[str, str]:
@@ -24,44 +30,71 @@ def directions(unit: str, better: str) -> tuple[str, str]:
 
 def change(row: Row, *, interval: bool = True) -> str:
     """Such as "1.88x faster (95% CI 1.85-1.92)". The factor is never below 1; its interval may be."""
-    ratio, low, high = row["ratio"], row["low"], row["high"]
     if row.get("verdict") == "invalid":
         return "-"
-    if not ratio > 0:
+    if not row["ratio"] > 0:
         return " to ".join(units.quantity(row[side], row["unit"]) for side in ("baseline_value", "candidate_value"))
-    if ratio == low == high == 1:
+    if row["ratio"] == row["low"] == row["high"] == 1:
         return "the same"
+    if interval:
+        return f"{_factor(row)} ({_interval(row)})"
+    return "1.000x" if _shown(row).factor == "1.000" else _factor(row)
+
+
+class _Shown(NamedTuple):
+    factor: str
+    low: str
+    high: str
+
+
+def _shown(row: Row) -> _Shown:
+    factor, low, high = row["ratio"], row["low"], row["high"]
+    if factor < 1:
+        factor, low, high = 1 / factor, 1 / high, 1 / low if low else math.inf
+    digits = _decimals(factor, high - low)
+    upper = f"{high:.{digits}f}" if high < _UNBOUNDED else "unbounded"
+    return _Shown(f"{factor:.{digits}f}", f"{low:.{digits}f}", upper)
+
+
+def _factor(row: Row) -> str:
     below, above = directions(row["unit"], row["better"])
-    if ratio < 1:
-        ratio, low, high = 1 / ratio, 1 / high, 1 / low if low else math.inf
-    digits = 3 if ratio < 1.1 and not high - low > 0.2 else 2 if ratio < 100 else 0
-    text = f"{ratio:.{digits}f}x {below if row['ratio'] < 1 else above}"
-    if not interval:
-        return "1.000x" if text.startswith("1.000x") else text
-    if math.isnan(low):
-        return f"{text} (no interval)"
-    if row.get("method") == "exact":
-        return f"{text} (exact)"
-    return f"{text} (95% CI {low:.{digits}f}-{f'{high:.{digits}f}' if high < 1e6 else 'unbounded'})"
+    return f"{_shown(row).factor}x {below if row['ratio'] < 1 else above}"
+
+
+def _interval(row: Row) -> str:
+    if math.isnan(row["low"]):
+        return "no interval"
+    if row.get("test") == "exact":
+        return "exact"
+    shown = _shown(row)
+    return f"95% CI {shown.low}-{shown.high}"
+
+
+def _decimals(factor: float, interval_width: float) -> int:
+    """A small change gets a third decimal, unless its interval is too wide to support one."""
+    if factor < 1.1 and not interval_width > 0.2:
+        return 3
+    return 2 if factor < 100 else 0
 
 
 def sentence(row: Row) -> str:
     """A comparison as a sentence that claims no more than its verdict."""
     metric = "" if row["metric"] == "time" else f" ({row['metric'].replace('_', ' ')})"
-    opening = (
-        f"As a geometric mean of {row['n']} benchmarks{metric}"
-        if row["benchmark"] == "geometric mean"
-        else f"On {row['benchmark']}{metric}"
-    )
+    opening = f"On {row['benchmark']}{metric}"
+    if row.get("test") == "mean":
+        opening = f"As a geometric mean of {row['n']} benchmarks{metric}"
+    return f"{opening}, {_claim(row)}."
+
+
+def _claim(row: Row) -> str:
     candidate, baseline = row["candidate"], row["baseline"]
+    if row["verdict"] == "invalid":
+        return f"{candidate} cannot be compared with {baseline}: the measurement is invalid"
+    if row["verdict"] == "equivalent":
+        return f"{candidate} is equivalent to {baseline}: {change(row)}"
+    if row["verdict"] == "inconclusive":
+        return f"it is open whether {candidate} differs from {baseline}: it measured {change(row)}"
+    if not row["ratio"] > 0:
+        return f"going from {baseline} to {candidate} takes it from {change(row)}"
     verb = "has" if directions(row["unit"], row["better"])[0] == "less" else "is"
-    claim = {
-        "invalid": f"{candidate} cannot be compared with {baseline}: the measurement is invalid",
-        "equivalent": f"{candidate} is equivalent to {baseline}: {change(row)}",
-        "inconclusive": f"it is open whether {candidate} differs from {baseline}: it measured {change(row)}",
-    }.get(row["verdict"])
-    if not claim:
-        factor, _, interval = change(row).partition(" (")
-        claim = f"{candidate} {verb} {factor} than {baseline} ({interval}"
-        claim = claim if row["ratio"] > 0 else f"going from {baseline} to {candidate} takes it from {factor}"
-    return f"{opening}, {claim}."
+    return f"{candidate} {verb} {_factor(row)} than {baseline} ({_interval(row)})"

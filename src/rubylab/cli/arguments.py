@@ -4,20 +4,9 @@ import argparse
 from collections.abc import Sequence
 
 from rubylab import __version__
+from rubylab.cli import flags
 from rubylab.errors import InputError
 from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
-
-# Handed to the gem as they are; it checks their values.
-MEASURE_OPTIONS = {
-    "--budget": ("SECONDS", "wall time for each benchmark, all variants and process starts together (default 10)"),
-    "--rounds": ("N", "rounds for each benchmark (default: as many as fit the budget)"),
-    "--seeds": ("1,2,3", "seeds to cross with the variants"),
-    "--warmup": ("SECONDS", "warm-up of each process"),
-    "--timeout": ("SECONDS", "the longest that one step may take before it counts as a hang"),
-    "--schedule": ("NAME", "interleaved (default), or whole for code with threads or children"),
-    "--shard": ("I/N", "run only this share of the rounds"),
-    "--bundle": ("GEMFILE", "run a benchmark-ips script in this bundle"),
-}
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -40,7 +29,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         _add_inputs(reading)
         _add_judging(reading)
     for printing in (run, compare):
-        printing.add_argument("--format", choices=["table", "markdown", "csv", "html", "json"], default="table")
+        flags.declare(printing, "printing", format={"default": "table"})
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     command("doctor", "check the set-up and measure this machine's noise")
     arguments, unknown = top.parse_known_args(argv)
@@ -52,36 +41,27 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def _add_measuring(run: argparse.ArgumentParser) -> None:
     run.add_argument("study", metavar="FILE")
-    run.add_argument("-o", "--output", metavar="RESULT", help="default: the study's file name and the time")
-    for flag, (metavar, text) in MEASURE_OPTIONS.items():
-        run.add_argument(flag, metavar=metavar, help=text)
-    _add_variants(run)
-    run.add_argument("--resume", action="store_true", help="go on with an interrupted result")
-    run.add_argument("--overwrite", action="store_true", help="replace an existing result")
-    run.add_argument("--yes", action="store_true", help="run the code in a result without asking")
-
-
-def _add_variants(command: argparse.ArgumentParser) -> None:
-    text = "for a benchmark-ips script, such as old:gem=json@2.7.2 or new:path=../json"
-    command.add_argument("--variant", action="append", default=[], metavar="NAME:KEY=VALUE,...", help=text)
+    flags.declare(run, "measuring")
+    flags.declare(run, "variants")
 
 
 def _add_inputs(command: argparse.ArgumentParser) -> None:
     command.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, a folder, or NAME=GLOB")
-    text = "a CSV's own name for one of our columns"
-    command.add_argument("--column", action="append", default=[], type=_column, metavar="OURS=THEIRS", help=text)
+    text = "the title that a CSV has for one of our columns, such as value=seconds"
+    command.add_argument("--column", action="append", default=[], type=_column, metavar="NAME=TITLE", help=text)
     command.add_argument("--unit", help="the unit of a CSV's values (default s)")
     command.add_argument("--paired", action="store_true", help="a CSV's rows with one round were measured together")
 
 
 def _add_judging(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--baseline", metavar="NAME", help="default: the first variant")
-    command.add_argument("--metric", type=_metrics, metavar="NAME", help="one, several with commas, or all")
-    text = "the largest change that counts as equivalent (default 2%%)"
-    command.add_argument("--margin", type=_margin, default=DEFAULT_MARGIN, help=text)
-    command.add_argument("--method", choices=["t", "rank", "permutation", "trimmed"], default="t")
-    text = "exit with 1 on these verdicts, such as regressed or regressed,inconclusive"
-    command.add_argument("--fail-on", type=_verdicts, action="extend", default=[], metavar="VERDICTS", help=text)
+    flags.declare(
+        command,
+        "judging",
+        metric={"type": _metrics},
+        margin={"type": _margin, "default": DEFAULT_MARGIN},
+        method={"default": "t"},
+        fail_on={"type": _verdicts, "action": "extend"},
+    )
 
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
@@ -95,16 +75,15 @@ def _add_profiling(profile: argparse.ArgumentParser) -> None:
         help=text,
     )
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")
-    profile.add_argument("--benchmark", metavar="NAME", help="default: the first")
-    profile.add_argument("--seconds", type=float, default=2.0, help="how long to sample each variant (default 2)")
-    _add_variants(profile)
+    flags.declare(profile, "profiling")
+    flags.declare(profile, "variants")
 
 
 def _column(text: str) -> tuple[str, str]:
-    ours, _, theirs = text.partition("=")
-    if not theirs:
-        raise argparse.ArgumentTypeError(f"expected OURS=THEIRS, such as value=seconds, not {text!r}")
-    return ours.strip().lower(), theirs
+    name, _, title = text.partition("=")
+    if not title:
+        raise argparse.ArgumentTypeError(f"expected NAME=TITLE, such as value=seconds, not {text!r}")
+    return name.strip().lower(), title
 
 
 def _metrics(text: str) -> str | list[str]:

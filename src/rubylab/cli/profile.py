@@ -7,6 +7,7 @@ from pathlib import Path
 import matplotlib as mpl
 
 from rubylab import harness, profiles
+from rubylab.cli import flags
 from rubylab.errors import InputError
 from rubylab.report import profile_views
 from rubylab.report.blocks import Block, Prose
@@ -19,13 +20,9 @@ def main(arguments: Namespace) -> int:
     folder = Path(arguments.output or f"{source.name.partition('.')[0]}-profile")
     if source.suffix.lower() not in (".json", ".gz"):
         saved = folder / "profile.speedscope.json"
-        flags = [
-            f"--output={saved}",
-            f"--seconds={arguments.seconds}",
-            *(f"--variant={each}" for each in arguments.variant),
-        ]
-        flags += [f"--benchmark={arguments.benchmark}"] if arguments.benchmark else []
-        if status := harness.call("rubylab-profile", [*flags, "--", str(source)])[0]:
+        words = [f"--output={saved}", *flags.given(arguments, "profiling", "variants"), "--", str(source)]
+        status, _ = harness.call("rubylab-profile", words)
+        if status:
             return status
         print(f"Wrote {saved}, which speedscope opens", file=sys.stderr)
         source = saved

@@ -8,7 +8,7 @@ import matplotlib as mpl
 
 from rubylab.cli.compare import exit_status
 from rubylab.errors import InputError
-from rubylab.readers.inputs import split_input
+from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import sections
 from rubylab.report.outline import Report
 from rubylab.report.writers import writer_for
@@ -43,15 +43,21 @@ def _without_home(given: str) -> str:
     name, pattern = split_input(given)
     for folder, start in [(Path.cwd(), ""), (Path.home(), "~/")]:
         if pattern.startswith(f"{folder}/"):
-            return f"{name}=" * (name is not None) + start + pattern.removeprefix(f"{folder}/")
+            return join_input(name, start + pattern.removeprefix(f"{folder}/"))
     return given
 
 
 def _command(arguments: Namespace) -> list[str]:
     given = vars(arguments)
-    metric = ",".join(arguments.metric) if isinstance(arguments.metric, list) else arguments.metric
     flags = [f"--{name}={given[name]}" for name in ("baseline", "unit", "title") if given[name]]
-    flags += [f"--column={ours}={theirs}" for ours, theirs in arguments.column] + ["--paired"] * arguments.paired
-    flags += [f"--metric={metric}"] * bool(metric) + [f"--method={arguments.method}"] * (arguments.method != "t")
-    flags += [f"--margin={arguments.margin * 100:g}%"] * (arguments.margin != DEFAULT_MARGIN)
+    flags += [f"--column={name}={title}" for name, title in arguments.column]
+    if arguments.paired:
+        flags.append("--paired")
+    if arguments.metric:
+        metric = ",".join(arguments.metric) if isinstance(arguments.metric, list) else arguments.metric
+        flags.append(f"--metric={metric}")
+    if arguments.method != "t":
+        flags.append(f"--method={arguments.method}")
+    if arguments.margin != DEFAULT_MARGIN:
+        flags.append(f"--margin={arguments.margin * 100:g}%")
     return ["rubylab", "report", *map(_without_home, arguments.inputs), *flags, "-o", Path(arguments.output).name]

@@ -5,16 +5,15 @@ from argparse import Namespace
 from pathlib import Path
 
 from rubylab import harness
-from rubylab.cli.arguments import MEASURE_OPTIONS
+from rubylab.cli import flags
 
 
 def main(arguments: Namespace) -> int:
-    given = vars(arguments)
-    flags = [f"{flag}={given[flag[2:]]}" for flag in ("--output", *MEASURE_OPTIONS) if given[flag[2:]] is not None]
-    flags += [f"--variant={variant}" for variant in arguments.variant]
-    flags += [f"--{switch}" for switch in ("resume", "overwrite", "yes") if given[switch]]
-    flags += [f"--baseline={arguments.baseline}"] if arguments.baseline else []
-    status, path = harness.call("rubylab-measure", [*flags, "--print-path", "--", os.path.expanduser(arguments.study)])
+    words = flags.given(arguments, "measuring", "variants")
+    if arguments.baseline:
+        # The gem checks the name before it measures, so that a typo does not cost a whole run.
+        words.append(f"--baseline={arguments.baseline}")
+    status, path = harness.call("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(arguments.study)])
     if status:
         return status
 

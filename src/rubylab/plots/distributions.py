@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 
 from rubylab.errors import InputError
 from rubylab.plots import style
-from rubylab.stats.contrasts import Floats, groups
-from rubylab.stats.tidy import main_samples, variant_order
+from rubylab.stats.groups import Floats, groups
+from rubylab.stats.ordering import variant_order
+from rubylab.stats.samples import main_samples
 
 
 def _sorted_values(frame: pd.DataFrame, metric: str | None) -> tuple[dict[str, Floats], float, str]:

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rubylab.plots import style
-from rubylab.stats.contrasts import Floats
-from rubylab.stats.tidy import main_samples, runs_of
+from rubylab.stats.groups import Floats
+from rubylab.stats.samples import main_samples, runs_of
 
-MOST_DOTS = 20_000
+MAX_DOTS = 20_000
 
 
 def _prepare(
@@ -45,7 +45,7 @@ def timeline(
     ax.set(
         yscale="log", xlabel="time into the run (s)" if clocked else "sample, in the order of the files", ylabel=title
     )
-    stride = len(rows) // MOST_DOTS + 1
+    stride = len(rows) // MAX_DOTS + 1
     processes = runs_of(rows)
     for variant, look in looks.items():
         own = [places for labels, places in processes if labels["variant"] == variant]

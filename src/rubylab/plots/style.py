@@ -19,7 +19,7 @@ from wcwidth import wcswidth
 
 from rubylab import units
 from rubylab.errors import InputError
-from rubylab.stats.tidy import variant_order
+from rubylab.stats.ordering import variant_order
 from rubylab.wording import printable
 
 # Okabe and Ito's colours for colour-blind readers, without their yellow. Shapes and dashes differ as well.

@@ -8,7 +8,7 @@ from rubylab import stats
 from rubylab.plots import style
 from rubylab.stats.trends import by_parameter
 
-MOST_NAMED_LINES = 11
+MAX_NAMED_LINES = 11
 
 
 def trend(
@@ -22,9 +22,10 @@ def trend(
     """The speed index over the variants in their order, with 95% intervals, and a line at the `goal`."""
     index = stats.speed_index(frame, baseline, metric=metric)
     order = {name: at for at, name in enumerate(style.looks(frame))}
-    names = sorted(index["benchmark"].unique(), key=lambda name: name != "geometric mean")
+    means = set(index.loc[index["is_mean"], "benchmark"])
+    names = sorted(index["benchmark"].unique(), key=lambda name: name not in means)
     looks = style.looks_for(names)
-    crowded = len(names) > MOST_NAMED_LINES + 1
+    crowded = len(names) > MAX_NAMED_LINES + 1
     ax = style.axes(ax, 4.2)
     ax.set_yscale("log")
     for name in reversed(names):
@@ -32,7 +33,7 @@ def trend(
             index[index["benchmark"] == name].assign(place=lambda rows: rows["variant"].map(order)).sort_values("place")
         )
         look = {"color": style.SKY, "alpha": 0.5} if crowded and name != names[0] else looks[name]
-        ax.plot(own["place"], own["speed"], linewidth=2.2 if name == "geometric mean" else 1.1, markersize=4.5, **look)
+        ax.plot(own["place"], own["speed"], linewidth=2.2 if name in means else 1.1, markersize=4.5, **look)
         ax.vlines(own["place"], own["low"], own["high"], color=look["color"], linewidth=1.2, alpha=0.6)
     if goal:
         ax.axhline(goal, color=style.GREY, linestyle="--", linewidth=1)

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from rubylab import stats
 from rubylab.plots import style
-from rubylab.stats.contrasts import groups
+from rubylab.stats.groups import groups
 
 
 def runs(

@@ -1,47 +1,61 @@
 """Reads result files, ours and other tools', into one tidy frame. Reading never runs anything from a file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
+from rubylab import notes
+from rubylab.notes import Note
 from rubylab.readers import frames, tidy_csv
-from rubylab.readers.inputs import Input, read_all
+from rubylab.readers.inputs import Input, flatten, read_all
 from rubylab.readers.merge import merge
 from rubylab.readers.reading import Reading
 
 
 def load(
-    *inputs: Input, columns: Mapping[str, str] | None = None, unit: str | None = None, paired: bool = False
+    *inputs: Input | Iterable[Input],
+    columns: Mapping[str, str] | None = None,
+    unit: str | None = None,
+    paired: bool = False,
 ) -> pd.DataFrame:
     """One row per run and metric, where a run is one independent replicate.
 
-    An input is a file, a folder, a glob, or "NAME=GLOB", which makes those files the runs of the variant NAME.
-    For CSV files, `columns` maps our column names to the file's, `unit` gives the unit of its values, and `paired`
-    says that rows with one `round` were measured together.
+    An input is a file, a folder, a glob, "NAME=GLOB", which makes those files the runs of the variant NAME, or a list
+    of these. For CSV files, `columns` maps our column names to the file's, `unit` gives the unit of its values, and
+    `paired` says that rows with one `round` were measured together.
 
-    `attrs` holds the `warnings` of reading, each file's `metadata`, and each variant's `environments`.
+    `attrs` holds the `warnings` of reading and the same as `notes`, each file's `metadata`, and each variant's
+    `environments`. No verdict depends on them.
     """
-    return _load(inputs, tidy_csv.Options(columns or {}, unit, paired), frames.runs_frame)
+    return _load(flatten(inputs), tidy_csv.Options(columns or {}, unit, paired), frames.runs_frame)
 
 
-def load_samples(*inputs: Input) -> pd.DataFrame:
+def load_samples(*inputs: Input | Iterable[Input]) -> pd.DataFrame:
     """One row per slice, request or iteration, warm-up included. These are for plots and diagnosis, not replicates."""
-    return _load(inputs, tidy_csv.Options(), frames.samples_frame)
+    return _load(flatten(inputs), tidy_csv.Options(), frames.samples_frame)
 
 
 def _load(
-    inputs: tuple[Input, ...], options: tidy_csv.Options, build: Callable[[list[Reading]], pd.DataFrame]
+    inputs: list[Input], options: tidy_csv.Options, build: Callable[[list[Reading]], pd.DataFrame]
 ) -> pd.DataFrame:
-    warnings: list[str] = []
+    warnings: list[Note] = []
     readings = merge(read_all(inputs, options, warnings), warnings)
     frame = build(readings)
+    facts = [fact for reading in readings for own in reading.environments.values() for fact in own]
     frame.attrs = {
-        "warnings": list(dict.fromkeys(warnings)),
-        "variants": list(dict.fromkeys(run.variant for reading in readings for run in reading.runs)),
-        "metadata": _Shared({reading.source: reading.metadata | {"format": reading.format} for reading in readings}),
-        "environments": _Shared({reading.source: reading.environments for reading in readings}),
+        "warnings": notes.messages(warnings),
+        "notes": notes.distinct(warnings),
+        "variants": list(frames.variant_orders(readings)),
+        "metadata": _Shared({each.source: each.metadata | {"format": each.format.name} for each in readings}),
+        "environments": _Shared({each.source: _by_title(each) for each in readings}),
+        "fact_kinds": _Shared({fact.title: fact.kind for fact in facts}),
     }
     return frame
+
+
+def _by_title(reading: Reading) -> dict[str, dict[str, str]]:
+    environments = reading.environments.items()
+    return {variant: {fact.title: text for fact, text in facts.items()} for variant, facts in environments}
 
 
 class _Shared(dict[str, object]):

@@ -11,7 +11,10 @@ from typing import Any
 
 import orjson
 
+from rubylab import wording
 from rubylab.errors import InputError
+from rubylab.notes import Note
+from rubylab.notes import reading as says
 
 MAX_BYTES = 512 * 2**20
 MAX_LINE = 4000  # longer lines are prose or data to the text readers, never a measurement
@@ -32,7 +35,7 @@ class Document:
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.name = name or str(path)
         self.stem = re.sub(r"(\.(gz|txt|log|json|csv|tsv|md|ya?ml|out|bench))+$", "", path.name, flags=re.IGNORECASE)
-        self.warnings: list[str] = []
+        self.warnings: list[Note] = []
         self.json_error: InputError | None = None
         self.utf8 = self._to_utf8(self._read(path))
         self.json: Any = self._parse_json()
@@ -50,11 +53,8 @@ class Document:
             (number, _QUOTED_OR_STAMPED.sub("", line).rstrip()) for number, line in numbered if len(line) < MAX_LINE
         ]
 
-    def place(self, line: int | None) -> str:
-        return f"{self.name}:{line}" if line else self.name
-
     def error(self, line: int | None, message: str) -> InputError:
-        return InputError(f"{self.place(line)}: {message}")
+        return InputError(f"{wording.place(self.name, line)}: {message}")
 
     def line_of(self, *keys: str) -> int | None:
         """Where JSON strings appear, each after the one before. Parsers keep no positions."""
@@ -98,7 +98,7 @@ class Document:
             # Not final, since a file that was cut short may end inside a character.
             codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
         except UnicodeDecodeError:
-            self.warnings.append(f"{self.name} is not UTF-8 and was read as Windows-1252; check its labels.")
+            self.warnings.append(says.not_utf8(file=self.name))
             return data.decode("cp1252", errors="replace").encode()
         return data
 

@@ -8,17 +8,22 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from rubylab import units
+from rubylab import metrics, units
+from rubylab.notes import reading as says
+from rubylab.readers import ruby_description
 from rubylab.readers.console import NUMBER, Printed
 from rubylab.readers.document import Document
-from rubylab.readers.reading import Reading, Run, Value
+from rubylab.readers.reading import Fact, Format, Reading, Run, Value
 
 MAX_DEPTH = 64
+FORMATS = {kind: Format(f"benchmark-driver {kind}", "benchmark-driver") for kind in ("record", "text", "Markdown")}
 
 _CELL = rf"(?:{NUMBER}|ERROR|N/A)"
 _ROW = re.compile(rf"(?P<cells>(?: +{_CELL})+) (?P<unit>[^\s\d]\S*)(?: +\W +\S+ times.*)?$")
 _UNIT_HEADING = re.compile(r"#+ .*\((i/s|bytes|s|ms|\w+/\w+)\)")
 _RANKED = re.compile(rf"\s*(?P<name>.*): +(?P<value>{NUMBER}) \S+( +- .*)?")
+# With -v, the tool first prints each executable's `ruby -v`.
+_VERSION_LINE = re.compile(rf"(?P<executable>.+?): (?P<description>{ruby_description.PATTERN})")
 
 
 class _Cell(NamedTuple):
@@ -42,21 +47,29 @@ def read(document: Document) -> Reading | None:
     if not cells:
         return None
     alone = len({cell.executable for cell in cells}) == 1
+    versions = (_VERSION_LINE.fullmatch(line) for _, line in document.lines if "ruby " in line)
+    descriptions = {version["executable"]: version["description"] for version in versions if version}
     runs = []
     for cell in cells:
-        if cell.value < 0:
-            document.positive(cell.value, f"the value of {cell.job!r}", cell.line)
-        value, unit = units.standard(cell.value or float("nan"), cell.unit)
-        metric = {"s": "time", "B": "memory"}.get(unit, unit)
-        run = Run(cell.job, cell.executable, [Value(metric, unit, value, units.better(metric, unit))])
+        run = _run(document, cell)
+        ruby_description.apply(descriptions.get(cell.executable), run)
         if alone:
             run.benchmark, run.variant = None, cell.job
-        if not cell.value:
-            run.invalid = f"{document.place(cell.line)}: {cell.job!r} failed on {cell.executable or 'its Ruby'}"
         runs.append(run)
     executables = list(dict.fromkeys(cell.executable for cell in cells))
-    environments = {run.variant: {"ruby": executables[0]} for run in runs if alone and executables[0]}
-    return Reading(f"benchmark-driver {kind}", runs, {"executables": executables}, environments)
+    environments = {run.variant: {Fact("ruby"): executables[0]} for run in runs if alone and executables[0]}
+    return Reading(FORMATS[kind], runs, {"executables": executables}, environments)
+
+
+def _run(document: Document, cell: _Cell) -> Run:
+    if cell.value < 0:
+        document.positive(cell.value, f"the value of {cell.job!r}", cell.line)
+    value, unit = units.standard(cell.value or float("nan"), cell.unit)
+    metric = metrics.NAME_BY_UNIT.get(unit, unit)
+    run = Run(cell.job, cell.executable, [Value(metric, unit, value, metrics.better(metric, unit))])
+    if not cell.value:
+        run.invalid = says.job_failed(file=document.name, line=cell.line, job=cell.job, executable=cell.executable)
+    return run
 
 
 def _record(document: Document) -> list[_Cell]:

@@ -1,61 +1,110 @@
-"""Readings as DataFrames. What a verdict depends on is in columns, so it survives any filter, concat or CSV."""
+"""Readings as DataFrames, with the columns that `rubylab.schema` lists."""
 
+from collections.abc import Hashable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from rubylab import schema
 from rubylab.errors import InputError
-from rubylab.readers.reading import Reading
+from rubylab.notes import cells
+from rubylab.readers.reading import Reading, Run
 
-LEADING = ["benchmark", "variant", "round", "seed", "metric", "unit", "value"]
-TRAILING = ["better", "pair", "host", "source", "floor", "warning", "invalid"]
-TEXT = ["benchmark", "variant", "seed", "metric", "unit", "better", "pair", "host", "source", "warning", "invalid"]
+MetricOrders = dict[tuple[str | None, str], int]
+
+
+def variant_orders(readings: list[Reading]) -> dict[str, int]:
+    return _numbered(run.variant for run in _ranked_runs(readings, "variant_rank"))
+
+
+def _ranked_runs(readings: list[Reading], rank: str) -> Iterator[Run]:
+    for reading in readings:
+        yield from sorted(reading.runs, key=attrgetter(rank))
+
+
+def _numbered[Key: Hashable](keys: Iterable[Key]) -> dict[Key, int]:
+    return {key: number for number, key in enumerate(dict.fromkeys(keys))}
 
 
 def runs_frame(readings: list[Reading]) -> pd.DataFrame:
-    rows, extras = [], []
+    variants = variant_orders(readings)
+    metrics = _numbered(
+        (run.benchmark, value.metric) for run in _ranked_runs(readings, "metric_rank") for value in run.values
+    )
+    rows: list[dict[str, object]] = []
+    parameters = []
     for reading in readings:
         for run in reading.runs:
-            head = (run.benchmark, run.variant, run.round, run.seed)
-            origin = (run.pair, run.host, reading.source, run.floor)
-            for *figures, warning in run.values:
-                warnings = "\n\n".join([*run.warnings, warning] if warning else run.warnings) or None
-                rows.append((*head, *figures, *origin, warnings, run.invalid))
-            extras += [run.columns] * len(run.values)
-    frame = pd.DataFrame(rows, columns=LEADING + TRAILING).astype(dict.fromkeys(TEXT, "str") | {"value": "float"})
-    return pd.concat([frame[LEADING], pd.DataFrame(extras), frame[TRAILING]], axis="columns")
+            origin = {"source": reading.source, "variant_order": variants[run.variant]}
+            rows += _rows(run, origin, metrics)
+            parameters += [run.parameters] * len(run.values)
+    table = pd.DataFrame(rows, columns=[column.name for column in schema.RUNS])
+    table = table.astype({column.name: column.dtype for column in schema.RUNS})
+    return _with_parameters(table, pd.DataFrame(parameters))
+
+
+def _rows(run: Run, origin: dict[str, object], metrics: MetricOrders) -> Iterator[dict[str, object]]:
+    # A field of a Run or a Value fills the column of the same name.
+    shared = vars(run) | origin | cells.write(run.warnings, run.invalid)._asdict()
+    for value in run.values:
+        row = shared | {"metric": value.metric, "unit": value.unit, "value": value.value, "better": value.better}
+        row["metric_order"] = metrics[run.benchmark, value.metric]
+        if value.warning:
+            row |= cells.write([*run.warnings, value.warning], run.invalid)._asdict()
+        yield row
+
+
+def _with_parameters(table: pd.DataFrame, parameters: pd.DataFrame) -> pd.DataFrame:
+    """A parameter replaces a descriptive column of its name, and is renamed where a verdict needs that column."""
+    needed = [column.name for column in schema.RUNS if not column.descriptive]
+    parameters = parameters.rename(columns={name: f"parameter_{name}" for name in needed})
+    before = [column.name for column in schema.BEFORE_PARAMETERS]
+    after = [column.name for column in schema.AFTER_PARAMETERS if column.name not in parameters]
+    return pd.concat([table[before], parameters, table[after]], axis="columns")
 
 
 def samples_frame(readings: list[Reading]) -> pd.DataFrame:
-    """Labels are categories, since millions of rows share a handful."""
-    found = [(reading, run, series) for reading in readings for run in reading.runs for series in run.series]
-    if not found:
-        formats = ", ".join(dict.fromkeys(reading.format for reading in readings))
+    """Labels are categories and counts are narrow, since millions of rows share a handful of each."""
+    runs = [run for reading in readings for run in reading.runs for _ in run.series]
+    series = [each for reading in readings for run in reading.runs for each in run.series]
+    if not series:
+        formats = ", ".join(dict.fromkeys(reading.format.name for reading in readings))
         raise InputError(f"these inputs ({formats}) hold one value per run and no samples inside it; use `load`")
-    values = [np.asarray(series.values, dtype=float) for _, _, series in found]
+    values = [np.asarray(each.values, dtype=float) for each in series]
     sizes = [len(part) for part in values]
+    variants = variant_orders(readings)
+    metric_keys = [(run.benchmark, each.metric) for run, each in zip(runs, series, strict=True)]
+    metrics = _numbered(metric_keys)
 
-    def labels(each: list[Any]) -> pd.Categorical:
-        codes, names = pd.factorize(pd.Series(each, dtype="object"))
-        narrow = codes.astype(np.int8 if len(names) < 127 else np.int32)
-        return pd.Categorical.from_codes(np.repeat(narrow, sizes), names.astype("str"), validate=False)
+    columns: dict[str, Any] = {"value": np.concatenate(values)}
+    for name in ("benchmark", "variant", "seed", "pair"):
+        columns[name] = _labels([getattr(run, name) for run in runs], sizes)
+    for name in ("metric", "unit", "phase"):
+        columns[name] = _labels([getattr(each, name) for each in series], sizes)
+    for name in ("at", "gc_time", "allocations"):
+        columns[name] = _numbers([getattr(each, name) for each in series], sizes, np.float64(np.nan))
+    columns["calls"] = _numbers([each.calls for each in series], sizes, np.int32(1))
+    columns["client"] = _numbers([each.client for each in series], sizes, np.int32(0))
+    columns["invalid"] = _labels([run.invalid["message"] if run.invalid else None for run in runs], sizes)
+    columns["round"] = np.repeat(np.array([run.round for run in runs], dtype=np.int32), sizes)
+    columns["variant_order"] = _repeated([variants[run.variant] for run in runs], sizes)
+    columns["metric_order"] = _repeated([metrics[key] for key in metric_keys], sizes)
+    return pd.DataFrame({name: columns[name] for name in schema.SAMPLES}, copy=False)
 
-    def numbers(name: str, default: float, dtype: type) -> Any:
-        parts = [getattr(series, name) for _, _, series in found]
-        filled = [
-            np.full(size, default, dtype) if part is None else part for part, size in zip(parts, sizes, strict=True)
-        ]
-        return np.concatenate(filled, dtype=dtype, casting="unsafe")
 
-    columns = {name: labels([getattr(run, name) for _, run, _ in found]) for name in ("benchmark", "variant")}
-    return pd.DataFrame(
-        columns
-        | {"round": np.repeat(np.array([run.round for _, run, _ in found], dtype=np.int32), sizes)}
-        | {"seed": labels([run.seed for _, run, _ in found])}
-        | {name: labels([getattr(series, name) for _, _, series in found]) for name in ("metric", "unit", "phase")}
-        | {"value": np.concatenate(values), "at": numbers("at", np.nan, np.float64)}
-        | {"calls": numbers("calls", 1, np.int32), "client": numbers("client", 0, np.int32)}
-        | {name: labels([getattr(run, name) for _, run, _ in found]) for name in ("pair", "invalid")},
-        copy=False,
-    )
+def _repeated(codes: list[int], sizes: list[int]) -> NDArray[np.integer]:
+    fits_a_byte = max(codes) < np.iinfo(np.int8).max
+    return np.repeat(np.array(codes, dtype=np.int8 if fits_a_byte else np.int32), sizes)
+
+
+def _labels(labels: list[str | None], sizes: list[int]) -> pd.Categorical:
+    codes, names = pd.factorize(pd.Series(labels, dtype="object"))
+    return pd.Categorical.from_codes(_repeated(codes.tolist(), sizes), names.astype("str"), validate=False)
+
+
+def _numbers(parts: list[Any], sizes: list[int], default: np.number) -> NDArray[np.number]:
+    filled = [np.broadcast_to(default, size) if part is None else part for part, size in zip(parts, sizes, strict=True)]
+    return np.concatenate(filled, dtype=default.dtype, casting="unsafe")

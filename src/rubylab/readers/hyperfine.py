@@ -2,13 +2,12 @@
 
 from typing import Any
 
+from rubylab.notes import Note
+from rubylab.notes import reading as says
 from rubylab.readers.document import Document, is_positive
-from rubylab.readers.reading import Reading, Run, Value
+from rubylab.readers.reading import Format, Reading, Run, Value
 
-IN_SEQUENCE = (
-    "hyperfine runs one command after the other, so drift of the machine looks like a difference; "
-    "`s.command` in a study interleaves them."
-)
+FORMAT = Format("hyperfine", "hyperfine")
 
 
 def read(document: Document) -> Reading | None:
@@ -23,7 +22,8 @@ def read(document: Document) -> Reading | None:
             raise document.error(document.line_of(command), f"{command!r} appears twice; name each with hyperfine -n")
     runs = [run for result in results for run in _runs(document, result)]
     summaries = [{key: value for key, value in r.items() if not isinstance(value, list)} for r in results]
-    return Reading("hyperfine", runs, {"results": summaries}, warnings=[IN_SEQUENCE] if len(results) > 1 else [])
+    warnings = [says.commands_in_sequence()] if len(results) > 1 else []
+    return Reading(FORMAT, runs, {"results": summaries}, warnings=warnings)
 
 
 def _runs(document: Document, result: dict[str, Any]) -> list[Run]:
@@ -35,24 +35,21 @@ def _runs(document: Document, result: dict[str, Any]) -> list[Run]:
     memory = result.get("memory_usage_byte") or []
     runs = []
     for index, seconds in enumerate(times):
-        values = [Value("time", "s", float(seconds if seconds is not None else "nan"))]
+        values = [Value.of("time", float(seconds if seconds is not None else "nan"))]
         if len(memory) == len(times) and memory[index]:
-            values.append(Value("peak_memory", "B", memory[index]))
-        runs.append(Run(None, command, values, columns=parameters, invalid=invalid))
+            values.append(Value.of("peak_memory", memory[index]))
+        runs.append(Run(None, command, values, parameters=parameters, invalid=invalid))
     return runs
 
 
-def _fault(document: Document, result: dict[str, Any]) -> str | None:
-    command = result["command"]
-    for number, code in enumerate(result.get("exit_codes") or [], 1):
-        if code != 0:
-            ending = "was killed by a signal" if code is None else f"failed with exit code {code}"
-            return f"{document.place(document.line_of(command, 'exit_codes'))}: run {number} of {command!r} {ending}"
-    for number, seconds in enumerate(result["times"], 1):
+def _fault(document: Document, result: dict[str, Any]) -> Note | None:
+    file, command = document.name, result["command"]
+    for run, status in enumerate(result.get("exit_codes") or [], 1):
+        if status != 0:
+            line = document.line_of(command, "exit_codes")
+            return says.run_failed(file=file, line=line, command=command, run=run, exit_status=status)
+    for run, seconds in enumerate(result["times"], 1):
         if not is_positive(seconds):
-            return (
-                f"{document.place(document.line_of(command, 'times'))}: run {number} of {command!r} has the time "
-                f"{'null' if seconds is None else seconds}. hyperfine subtracts the shell's start-up and stops at "
-                "zero; run it with -N"
-            )
+            line = document.line_of(command, "times")
+            return says.time_not_positive(file=file, line=line, command=command, run=run, seconds=seconds)
     return None

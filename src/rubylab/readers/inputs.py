@@ -3,11 +3,15 @@
 import glob
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from rubylab.errors import InputError
+from rubylab.notes import Note
+from rubylab.notes import reading as says
 from rubylab.readers import (
+    csv_table,
     driver,
     hyperfine,
     ips_json,
@@ -31,11 +35,18 @@ class UnknownFormatError(InputError):
     """Not damaged, only not a result. In a folder that earns a warning."""
 
 
-def read_all(
-    inputs: Iterable[Input], options: tidy_csv.Options, warnings: list[str]
-) -> list[tuple[str | None, Reading]]:
-    """Each file's reading, with the variant name that the user gave it."""
-    readings: list[tuple[str | None, Reading]] = []
+def flatten(given: object) -> list[Input]:
+    """The inputs in a list, or in lists within it."""
+    if isinstance(given, str | os.PathLike):
+        return [given]
+    # A dict or a DataFrame would give its keys, and those might happen to name files.
+    if isinstance(given, Mapping | bytes) or hasattr(given, "columns") or not isinstance(given, Iterable):
+        raise InputError(f"an input is a path, a glob, NAME=GLOB or a list of those, not a {type(given).__name__}")
+    return [each for part in given for each in flatten(part)]
+
+
+def read_all(inputs: list[Input], options: tidy_csv.Options, warnings: list[Note]) -> list[Reading]:
+    readings: list[Reading] = []
     seen: dict[tuple[str | None, bytes], str] = {}
     damaged: list[str] = []
     for given in inputs:
@@ -45,16 +56,15 @@ def read_all(
             document = Document(path, str(path).replace(str(Path.home()), "~", pattern.startswith("~")))
             key = name, hashlib.sha1(document.utf8, usedforsecurity=False).digest()
             if key in seen:
-                warnings.append(f"{document.name} is a copy of {seen[key]} and was read once.")
+                warnings.append(says.copy_of_file(file=document.name, original=seen[key]))
                 continue
             try:
-                readings.append((name, read_one(document, options)))
+                readings.append(replace(read_one(document, options), given_name=name))
                 seen[key] = document.name
             except UnknownFormatError:
                 if was_named:
                     raise
-                what = "is not a result in a known format" if document.utf8.strip() else "is empty"
-                warnings.append(f"{document.name} {what} and was passed over.")
+                warnings.append(says.file_passed_over(file=document.name, empty=not document.utf8.strip()))
             except InputError as error:
                 if was_named and not glob.has_magic(pattern):
                     raise
@@ -90,7 +100,7 @@ def read_one(document: Document, options: tidy_csv.Options) -> Reading:
         raise UnknownFormatError(f"{document.name} is empty")
     if document.utf8.startswith((b"PK\x03\x04", "ÐÏ\x11à".encode())):
         raise UnknownFormatError(f"{document.name} is a spreadsheet or a zip archive; save it as CSV, or unpack it")
-    raise UnknownFormatError(f"{document.name} holds no result in a known format{tidy_csv.header_hint(document)}")
+    raise UnknownFormatError(f"{document.name} holds no result in a known format{csv_table.header_hint(document)}")
 
 
 def _first_match(document: Document, options: tidy_csv.Options) -> Reading | None:
@@ -111,6 +121,10 @@ def split_input(given: Input) -> tuple[str | None, str]:
         if cuts and not _matches(text):
             return cuts[0]
     return None, text
+
+
+def join_input(name: str | None, pattern: str) -> str:
+    return pattern if name is None else f"{name}={pattern}"
 
 
 def _matches(pattern: str) -> list[str]:

@@ -5,8 +5,12 @@ from typing import Any
 
 import orjson
 
+from rubylab.notes import reading as says
 from rubylab.readers.document import Document, is_positive
-from rubylab.readers.reading import Reading, Run, Series, Value
+from rubylab.readers.reading import Format, Reading, Run, Series, Value
+
+SAVED = Format("benchmark-ips save!", "benchmark-ips")
+EXPORTED = Format("benchmark-ips json!", "benchmark-ips")
 
 
 def read(document: Document) -> Reading | None:
@@ -17,15 +21,15 @@ def read(document: Document) -> Reading | None:
     summaries = {"rows": [{key: value for key, value in row.items() if key != "samples"} for row in rows]}
     if {"item", "samples"} <= rows[0].keys():
         latest = {str(row["item"]): row for row in rows}
-        repeats = [f"{document.name} repeats a label; as in benchmark-ips, the last row replaces the earlier one."]
+        warnings = [says.label_replaced(file=document.name)] if len(latest) < len(rows) else []
         runs = [_saved(document, label, row) for label, row in latest.items()]
-        return Reading("benchmark-ips save!", runs, summaries, warnings=repeats if len(latest) < len(rows) else [])
+        return Reading(SAVED, runs, summaries, warnings=warnings)
     if "name" in rows[0] and ({"ips", "central_tendency"} & rows[0].keys()):
         labels = [str(row["name"]) for row in rows]
         for label in labels:
             if labels.count(label) > 1:
                 raise document.error(document.line_of(label), f"the label {label!r} appears twice; rename one")
-        return Reading("benchmark-ips json!", [_exported(document, row) for row in rows], summaries)
+        return Reading(EXPORTED, [_exported(document, row) for row in rows], summaries)
     return None
 
 
@@ -36,7 +40,8 @@ def _one_object_a_line(document: Document) -> list[Any] | None:
     rows = []
     for number, line in enumerate(document.text.split("\n"), 1):
         try:
-            rows += [orjson.loads(line)] if line.strip() else []
+            if line.strip():
+                rows.append(orjson.loads(line))
         except orjson.JSONDecodeError:
             raise document.error(number, "this line is truncated or is not JSON") from None
     return rows
@@ -47,13 +52,14 @@ def _exported(document: Document, row: dict[str, Any]) -> Run:
     rate = document.positive(
         row.get("ips", row.get("central_tendency")), f"`ips` of {label!r}", document.line_of(label)
     )
-    return Run(None, label, [Value("time", "s", 1 / rate)])
+    return Run(None, label, [Value.of("time", 1 / rate)])
 
 
 def _saved(document: Document, label: str, row: dict[str, Any]) -> Run:
     rates = row["samples"] or [None]
-    for rate in (rate for rate in rates if not is_positive(rate)):
-        document.positive(rate, f"a sample of {label!r}", document.line_of(label))
+    for rate in rates:
+        if not is_positive(rate):
+            document.positive(rate, f"a sample of {label!r}", document.line_of(label))
     # The mean of the rates, as benchmark-ips prints it, so that all three of its outputs agree.
-    value = Value("time", "s", 1 / statistics.fmean(rates))
+    value = Value.of("time", 1 / statistics.fmean(rates))
     return Run(None, label, [value], series=[Series("time", [1 / rate for rate in rates])])

@@ -1,143 +1,125 @@
-"""Makes one study of several files: names what they left unnamed, numbers their rounds, and says where they differ."""
+"""Makes one study of several files: names what they left unnamed, and numbers their rounds.
+
+It knows no format. What is special to one is in that format's reader, and is reached through its `Format`.
+"""
 
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 from rubylab.errors import InputError
+from rubylab.notes import Note
+from rubylab.notes import reading as says
 from rubylab.readers import sides
-from rubylab.readers.reading import Reading, Run
+from rubylab.readers.differences import differences
+from rubylab.readers.reading import PRINTED_PRECISION, Reading, Run
 
-MACHINE_FACTS = ("host", "cpu", "cores", "kernel", "mitigation ", "compiler", "code of ", "data of ")
 
-
-def merge(named: list[tuple[str | None, Reading]], warnings: list[str]) -> list[Reading]:
-    named = _without_repeats(named, warnings)
-    readings = [reading for _, reading in named]
-    _drop_reprints(readings)
+def merge(readings: list[Reading], warnings: list[Note]) -> list[Reading]:
+    readings = _without_repeats(readings, warnings)
+    for each in dict.fromkeys(reading.format for reading in readings):
+        if each.reconcile:
+            each.reconcile([reading for reading in readings if reading.format == each])
+    readings = [reading for reading in readings if reading.runs]
     _share_titles(readings)
-    named = sides.name_by_path([(name, reading) for name, reading in named if reading.runs], warnings)
-    readings = [reading for _, reading in named]
-    _name_cohorts([reading for name, reading in named if name is None and reading.cohort])
-    _apply_names([(name, reading) for name, reading in named if name is not None])
+    readings = sides.name_by_path(readings, warnings)
+    _apply_given_names(readings)
     _name_benchmarks(readings)
     _number_rounds(readings)
     _check_units(readings)
     warnings += [warning for reading in readings for warning in reading.warnings]
-    warnings += _missing_shards(readings) + _differences(readings)
+    warnings += differences(readings)
     return readings
 
 
-def _without_repeats(named: list[tuple[str | None, Reading]], warnings: list[str]) -> list[tuple[str | None, Reading]]:
+def _without_repeats(readings: list[Reading], warnings: list[Note]) -> list[Reading]:
     """One run kept as console text and as JSON would pass for two replicates that agree wonderfully."""
-    kept: list[tuple[str | None, Reading]] = []
-    for name, reading in named:
-        twin = next((old for old_name, old in kept if old_name == name and _same_run(old, reading)), None)
-        if twin:
-            warnings.append(f"{reading.source} holds the same run as {twin.source}, which was read in its place.")
+    kept: list[Reading] = []
+    for reading in readings:
+        original = next((earlier for earlier in kept if _same_run(earlier, reading)), None)
+        if original:
+            warnings.append(says.same_run_twice(file=reading.source, original=original.source))
         else:
-            kept.append((name, reading))
+            kept.append(reading)
     return kept
 
 
 def _same_run(one: Reading, other: Reading) -> bool:
-    if (
-        one.format == other.format
-        or one.format.split()[0] != other.format.split()[0]
-        or len(one.runs) != len(other.runs)
-    ):
+    if one.format.tool != other.format.tool or one.format == other.format:
+        return False
+    if one.given_name != other.given_name or len(one.runs) != len(other.runs):
         return False
     return all(
-        ours.variant == theirs.variant and math.isclose(ours.values[0].value, theirs.values[0].value, rel_tol=6e-4)
-        for ours, theirs in zip(one.runs, other.runs, strict=True)
+        run.variant == twin.variant
+        and math.isclose(run.values[0].value, twin.values[0].value, rel_tol=PRINTED_PRECISION)
+        for run, twin in zip(one.runs, other.runs, strict=True)
     )
 
 
-def _drop_reprints(readings: list[Reading]) -> None:
-    """With `save!`, each log's comparison prints the earlier items again, and they are no new runs."""
-    known = defaultdict[str, list[float]](list)
-    for run in (run for reading in readings for run in reading.runs if run.reprinted_within is None):
-        known[run.variant].append(run.values[0].value)
-
-    def is_new(run: Run) -> bool:
-        if run.reprinted_within is None:
-            return True
-        value = run.values[0].value
-        seen = any(math.isclose(value, other, rel_tol=run.reprinted_within + 6e-4) for other in known[run.variant])
-        known[run.variant].append(value)
-        return not seen
-
-    for reading in readings:
-        reading.runs = [run for run in reading.runs if is_new(run)]
-
-
 def _share_titles(readings: list[Reading]) -> None:
-    """A log that was saved without its prompt or heading measures the same thing as one that kept it."""
+    """A file that names no benchmark measures the one that its variants have in the other files of its format."""
     titles = defaultdict[tuple[str, str], set[str]](set)
     for reading in readings:
         for run in reading.runs:
-            titles[reading.format, run.variant].update([run.benchmark] if run.benchmark else [])
+            if run.benchmark:
+                titles[reading.format.name, run.variant].add(run.benchmark)
     for reading in readings:
-        if not any(run.benchmark for run in reading.runs):
-            found = {title for run in reading.runs for title in titles[reading.format, run.variant]}
-            for run in reading.runs if len(found) == 1 else []:
+        found = {title for run in reading.runs for title in titles[reading.format.name, run.variant]}
+        if len(found) == 1 and not any(run.benchmark for run in reading.runs):
+            for run in reading.runs:
                 run.benchmark = min(found)
 
 
-def _rename(reading: Reading, name: str) -> None:
-    merged: dict[str, str] = {}
-    for variant, facts in reading.environments.items():
-        for key, text in facts.items():
-            merged[key if merged.get(key, text) == text else f"{key} of {variant}"] = text
-    reading.environments = {name: merged}
-    for run in reading.runs:
-        run.variant = name
-
-
-def _name_cohorts(readings: list[Reading]) -> None:
-    """By the first setting, and then only by those that tell more files apart."""
-    cohorts = [reading.cohort or {} for reading in readings]
-    keys: list[str] = []
-    for key in cohorts[0] if cohorts else []:
-        groups = [len({tuple(cohort[k] for k in chosen) for cohort in cohorts}) for chosen in (keys, [*keys, key])]
-        if not keys or groups[1] > groups[0]:
-            keys.append(key)
-    for reading, cohort in zip(readings, cohorts, strict=True):
-        _rename(reading, ", ".join([reading.runs[0].variant, *(f"{key}={cohort[key]}" for key in keys[1:])]))
-
-
-def _apply_names(named: list[tuple[str, Reading]]) -> None:
-    """NAME=GLOB. Where one name's files have several labels, those become benchmarks."""
+def _apply_given_names(readings: list[Reading]) -> None:
+    """Where one name's files have several labels of their own, those labels become benchmarks."""
+    named = [(reading.given_name, reading) for reading in readings if reading.given_name is not None]
     labels = defaultdict[str, set[str]](set)
     for name, reading in named:
         labels[name].update(run.variant for run in reading.runs if run.labelled)
-    fold = any(len(own) > 1 for own in labels.values())
+    labels_are_benchmarks = any(len(own) > 1 for own in labels.values())
     for name, reading in named:
-        for run in reading.runs if fold else []:
-            run.benchmark = f"{run.benchmark} / {run.variant}" if run.benchmark else run.variant
-        _rename(reading, name)
+        if labels_are_benchmarks:
+            for run in reading.runs:
+                run.benchmark = f"{run.benchmark} / {run.variant}" if run.benchmark else run.variant
+        reading.rename_variants(name)
+
+
+class _Unnamed(NamedTuple):
+    """Runs whose benchmark has no name yet."""
+
+    labels: set[str]
+    runs: list[Run]
+    source: str
 
 
 def _name_benchmarks(readings: list[Reading]) -> None:
+    groups = _unnamed_benchmarks(readings)
+    file_names = [group.source.rpartition("/")[2] for group in groups]
+    for group, file_name in zip(groups, file_names, strict=True):
+        name = file_name if file_names.count(file_name) == 1 else group.source
+        for run in group.runs:
+            run.benchmark = name if len(groups) > 1 else "benchmark"
+
+
+def _unnamed_benchmarks(readings: list[Reading]) -> list[_Unnamed]:
     """Files that name no benchmark measure the same one if they share a label, or each have only one."""
-    groups: list[tuple[set[str], list[Run], str]] = []
-    unnamed = [(reading, [run for run in reading.runs if run.benchmark is None]) for reading in readings]
-    lone = ""  # stands for "any file with a single label"
-    for reading, runs in sorted(
-        (pair for pair in unnamed if pair[1]), key=lambda pair: -len({r.variant for r in pair[1]})
-    ):
-        labels = {run.variant for run in runs}
-        group = next((group for group in groups if group[0] & labels), None)
-        if group is None and len(labels) == 1:
-            labels.add(lone)
-            group = next((group for group in groups if lone in group[0]), None)
+    any_single_label = ""
+    files = []
+    for reading in readings:
+        if runs := [run for run in reading.runs if run.benchmark is None]:
+            files.append(_Unnamed({run.variant for run in runs}, runs, reading.source))
+    groups: list[_Unnamed] = []
+    for file in sorted(files, key=lambda file: -len(file.labels)):
+        group = next((group for group in groups if group.labels & file.labels), None)
+        if group is None and len(file.labels) == 1:
+            file.labels.add(any_single_label)
+            group = next((group for group in groups if any_single_label in group.labels), None)
         if group is None:
-            groups.append(group := (set(), [], reading.source))
-        group[0].update(labels)
-        group[1].extend(runs)
-    stems = [source.rpartition("/")[2] for _, _, source in groups]
-    for (_, runs, source), stem in zip(groups, stems, strict=True):
-        for run in runs:
-            run.benchmark = "benchmark" if len(groups) == 1 else stem if stems.count(stem) == 1 else source
+            groups.append(file)
+        else:
+            group.labels.update(file.labels)
+            group.runs.extend(file.runs)
+    return groups
 
 
 def _number_rounds(readings: list[Reading]) -> None:
@@ -162,34 +144,10 @@ def _number_rounds(readings: list[Reading]) -> None:
 def _check_units(readings: list[Reading]) -> None:
     seen: dict[tuple[str | None, str], tuple[str, str]] = {}
     for reading in readings:
-        for benchmark, metric, unit in {(run.benchmark, v.metric, v.unit) for run in reading.runs for v in run.values}:
+        kinds = {(run.benchmark, value.metric, value.unit) for run in reading.runs for value in run.values}
+        for benchmark, metric, unit in kinds:
             first, source = seen.setdefault((benchmark, metric), (unit, reading.source))
             if first != unit:
                 raise InputError(
                     f"mixed units: {metric} is in {first!r} in {source}, but in {unit!r} in {reading.source}"
                 )
-
-
-def _missing_shards(readings: list[Reading]) -> list[str]:
-    shards = {reading.metadata["settings"].get("shard") for reading in readings if reading.format == "rubylab"} - {None}
-    wanted = {
-        f"{index + 1}/{count}" for count in {int(shard.split("/")[1]) for shard in shards} for index in range(count)
-    }
-    missing = sorted(wanted - shards)
-    return [f"Shard {', '.join(missing)} is not among the inputs, so its rounds are missing."] if missing else []
-
-
-def _differences(readings: list[Reading]) -> list[str]:
-    """What differs between files. A Ruby or a gem may differ between variants, but not within one."""
-    values: defaultdict[tuple[str, str | None], dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
-    for reading in readings:
-        for variant, facts in reading.environments.items():
-            for key, text in facts.items():
-                values[key, None if key.startswith(MACHINE_FACTS) else variant][reading.source][text] = None
-    warnings = []
-    for (key, of_variant), by_source in values.items():
-        distinct = {" and ".join(sorted(texts)): source for source, texts in reversed(by_source.items())}
-        if len(distinct) > 1:
-            listed = "; ".join(f"{text[:160]!r} in {source}" for text, source in reversed(distinct.items()))
-            warnings.append(f"The inputs differ in {key}{f' of {of_variant!r}' if of_variant else ''}: {listed}.")
-    return warnings

@@ -3,47 +3,64 @@
 import math
 import re
 from collections import defaultdict
-from typing import Any
+from datetime import UTC, datetime
 
 import orjson
 
-from rubylab.readers import native_processes
+from rubylab import notes
+from rubylab.notes import Note
+from rubylab.notes import measuring as says_of_measuring
+from rubylab.notes import reading as says
+from rubylab.readers import native_facts, native_problems, native_processes
 from rubylab.readers.document import Document
-from rubylab.readers.reading import NO_TIME, Reading, Run
+from rubylab.readers.native_processes import Record, RecordsByType
+from rubylab.readers.reading import Format, Reading, Run, Value
 
-FORMAT = "rubylab-result"
+SIGNATURE = "rubylab-result"
 VERSION = 1
 RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "end"}
+# The first line holds the study with its source text, and is never longer than this.
+MAX_HEADER_CHARACTERS = 2**24
 
-Record = dict[str, Any]
+
+def _warn_of_missing_shards(readings: list[Reading]) -> None:
+    shards = {reading.metadata["settings"].get("shard") for reading in readings} - {None}
+    counts = {int(shard.split("/")[1]) for shard in shards}
+    wanted = {f"{number}/{count}" for count in counts for number in range(1, count + 1)}
+    if missing := sorted(wanted - shards):
+        readings[-1].warnings.append(says.shards_missing(shards=missing))
+
+
+FORMAT = Format("rubylab", "rubylab", names_variants=True, reconcile=_warn_of_missing_shards)
 
 
 def read(document: Document) -> Reading | None:
-    warnings: list[str] = []
+    warnings: list[Note] = []
     result = document.json if document.json is not None else _salvage(document, warnings)
-    if not isinstance(result, dict) or result.get("format") != FORMAT:
+    if not isinstance(result, dict) or result.get("format") != SIGNATURE:
         return None
     if result["version"] > VERSION:
         raise document.error(None, f"has format version {result['version']}, from a newer rubylab; upgrade to read it")
-
-    for kind in {record["type"] for record in result["records"]} - RECORD_TYPES:
+    if unknown := {record["type"] for record in result["records"]} - RECORD_TYPES:
+        kind = min(unknown)
         raise document.error(document.line_of(kind), f"a record has the unknown type {kind!r}; was the file edited?")
+
     records = _by_benchmark(result["records"])
     general = records[None]
-    warnings += dict.fromkeys(problem["message"] for problem in general["problem"])
+    warnings += notes.distinct(native_problems.note_of(problem) for problem in general["problem"])
     if not result["records"] or result["records"][-1]["type"] != "end":
-        warnings.append(f"{document.name} is from a run that did not finish; `rubylab run --resume` goes on with it.")
+        warnings.append(says.unfinished_run(file=document.name))
     benchmarks = result["study"]["benchmarks"]
     runs = [run for benchmark in benchmarks for run in _runs(document, result, benchmark, records[benchmark["name"]])]
     if not runs:
         raise document.error(None, "holds no finished round yet; `rubylab run --resume` goes on with it")
     metadata = {key: value for key, value in result.items() if key != "records"} | {"starts": general["start"]}
-    return Reading("rubylab", runs, metadata, _environments(result, records), warnings)
+    return Reading(FORMAT, runs, metadata, native_facts.environments(result["study"], records), warnings)
 
 
-def _salvage(document: Document, warnings: list[str]) -> Record | None:
+def _salvage(document: Document, warnings: list[Note]) -> Record | None:
     """A writer that was killed in mid-record leaves whole lines before it."""
-    if not re.match(rf'\{{"format":"{FORMAT}".*"records":\[\n', document.text[: 2**24]):
+    if not re.match(rf'\{{"format":"{SIGNATURE}".*"records":\[\n', document.text[:MAX_HEADER_CHARACTERS]):
         return None
     first, *lines = document.text.rstrip().split("\n")
     try:
@@ -56,100 +73,67 @@ def _salvage(document: Document, warnings: list[str]) -> Record | None:
         except orjson.JSONDecodeError:
             if number <= len(lines):
                 raise document.error(number, "this record is damaged") from None
-    warnings.append(f"{document.place(len(lines) + 1)}: the file is truncated here; the whole rounds before were read.")
+    warnings.append(says.truncated_result(file=document.name, line=len(lines) + 1))
     return result
 
 
-def _by_benchmark(records: list[Record]) -> defaultdict[str | None, defaultdict[str, list[Record]]]:
-    grouped: defaultdict[str | None, defaultdict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
+def _by_benchmark(records: list[Record]) -> defaultdict[str | None, RecordsByType]:
+    grouped: defaultdict[str | None, RecordsByType] = defaultdict(lambda: defaultdict(list))
     host = None
     for record in records:
         # A resumed run may be on another machine: each round belongs to the start before it.
-        host = record["machine"]["host"] if record["type"] == "start" else host
+        if record["type"] == "start":
+            host = record["machine"]["host"]
         grouped[record.get("benchmark")][record["type"]].append(record | {"host": host})
     return grouped
 
 
-def _runs(document: Document, result: Record, benchmark: Record, records: dict[str, list[Record]]) -> list[Run]:
-    columns = {"family": benchmark["family"], **benchmark["params"]} if benchmark["params"] else {}
-    failures = [problem for problem in records["problem"] if problem["invalid"]]
+def _runs(document: Document, result: Record, benchmark: Record, records: RecordsByType) -> list[Run]:
+    if not records["plan"]:
+        return []
+    plan = records["plan"][0]
+    parameters = {"family": benchmark["family"], **benchmark["params"]} if benchmark["params"] else {}
+    definitions = {variant["name"]: variant for variant in result["study"]["variants"]}
+    any_failed = any(problem["invalid"] for problem in records["problem"])
     runs = []
-    for variant in records["plan"][0]["takers"] if records["plan"] else []:
-        own: list[Run] = []
-        processes = []
-        for record in records["round"]:
-            for process in (process for process in record["processes"] if process["variant"] == variant):
-                run = Run(benchmark["name"], variant, [], record["round"], record["seed"], host=record["host"])
-                run.pair = f"{result['id']}-{record['round']}"
-                native_processes.fill(run, process, record["at"] - result["records"][0]["at"])
-                if not run.values[0].value >= 0:
-                    raise document.error(None, f"round {run.round} of {variant!r} has a negative or missing value")
-                own.append(run)
-                processes.append(process)
-        if not own and failures:
-            own = [Run(benchmark["name"], variant, [])]
-        about = [problem for problem in records["problem"] if problem["variant"] in (variant, None)]
-        warnings = [problem["message"] for problem in about if not problem["invalid"]]
-        warnings += native_processes.diagnose(variant, processes, records["plan"][0])
-        warnings += _left_out(records)
-        floors = [
-            check["floor_ns"] / 1e9 for check in records["check"] if check["variant"] == variant and "floor_ns" in check
+    # The file calls the variants that take part in a benchmark its "takers".
+    for variant in plan["takers"]:
+        rounds = [
+            (record, process)
+            for record in records["round"]
+            for process in record["processes"]
+            if process["variant"] == variant
         ]
+        own = [_measured_run(document, result, record, process) for record, process in rounds]
+        if not own and any_failed:
+            own = [Run(benchmark["name"], variant, [])]
+        warnings = native_problems.warnings(records, variant)
+        warnings += native_processes.diagnose(variant, [process for _, process in rounds], plan)
+        warnings += native_problems.rounds_left_out(records)
+        invalid = native_problems.failure(records, variant)
         for run in own:
-            run.columns, run.warnings, run.floor = columns, warnings, min(floors, default=run.floor)
-            run.invalid = next((problem["message"] for problem in about if problem["invalid"]), None)
+            run.parameters, run.warnings, run.invalid = parameters, warnings, invalid
+        checks = [check for check in records["check"] if check["variant"] == variant]
+        native_facts.describe(own, definitions[variant], checks)
         runs += own
     _fill_unmeasured(runs)
     return runs
 
 
+def _measured_run(document: Document, result: Record, record: Record, process: Record) -> Run:
+    run = Run(record["benchmark"], process["variant"], [], record["round"], record["seed"], host=record["host"])
+    run.pair = f"{result['id']}-{record['round']}"
+    run.at = datetime.fromtimestamp(record["at"], UTC)
+    native_processes.fill(run, process, record["at"] - result["records"][0]["at"])
+    if not run.values[0].value >= 0:
+        raise document.error(None, f"round {run.round} of {run.variant!r} has a negative or missing value")
+    return run
+
+
 def _fill_unmeasured(runs: list[Run]) -> None:
     """A variant without rounds gets an empty value of every metric, so that no choice of metric can hide it."""
-    metrics = {value.metric: value._replace(value=math.nan, warning=None) for run in runs for value in run.values}
-    for run in (run for run in runs if not run.values):
-        run.values = list(metrics.values()) or [NO_TIME]
-        run.invalid = (
-            run.invalid or f'variant "{run.variant}" was not timed, since no other was left to compare it with'
-        )
-
-
-def _left_out(records: dict[str, list[Record]]) -> list[str]:
-    lost = records["left_out"]
-    causes = "; ".join(f'in round {each["round"]}, variant "{each["variant"]}" {each["message"]}' for each in lost[:3])
-    total = len(lost) + len(records["round"])
-    return [f"{len(lost)} of {total} rounds were left out for all variants: {causes}."] if lost else []
-
-
-def _environments(
-    result: Record, records: dict[str | None, defaultdict[str, list[Record]]]
-) -> dict[str, dict[str, str]]:
-    machine: dict[str, str] = {}
-    for start in records[None]["start"][:1]:
-        machine = {key: str(start["machine"][key]) for key in ("host", "cpu", "cores", "kernel")}
-        machine |= {f"mitigation {name}": state for name, state in start["machine"]["mitigations"].items()}
-    environments = {}
-    for variant in result["study"]["variants"]:
-        facts = machine | {key: _text(variant[key]) for key in ("flags", "env", "build", "setup") if key in variant}
-        for benchmark in result["study"]["benchmarks"]:
-            options = benchmark["options"]
-            facts[f"code of {benchmark['name']}"] = _text({key: options[key] for key in options if key != "budget"})
-            for check in records[benchmark["name"]]["check"]:
-                if check["variant"] == variant["name"]:
-                    facts |= _proven(check)
-        environments[variant["name"]] = facts
-    return environments
-
-
-def _proven(check: Record) -> dict[str, str]:
-    facts = {f"data of {check['benchmark']}, seed {check['seed']}": check["input"]}
-    if "ruby" in check:
-        facts |= {"ruby": check["ruby"], "compiler": check["compiler"] or "unknown"}
-        facts |= {"jit": check["jit"] or "none", "allocator": check["allocator"] or "malloc"}
-        for name, gem in check["gems"].items():
-            facts[f"gem {name}"] = gem["version"] + (f", {gem['source']}" if "source" in gem else "")
-            facts |= {f"flags of {name}/{extension}": flags for extension, flags in gem["extensions"].items()}
-    return facts
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else orjson.dumps(value).decode()
+    empty = {value.metric: value._replace(value=math.nan, warning=None) for run in runs for value in run.values}
+    for run in runs:
+        if not run.values:
+            run.values = list(empty.values()) or [Value.of("time", math.nan)]
+            run.invalid = run.invalid or says_of_measuring.not_timed(variant=run.variant)

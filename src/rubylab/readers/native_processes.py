@@ -1,22 +1,30 @@
 """Reduces one process of our own results to its metrics, and says when its slices look wrong."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rubylab.notes import Note
+from rubylab.notes import measuring as says
 from rubylab.readers import requests
 from rubylab.readers.reading import Run, Series, Value
 
 Record = dict[str, Any]
+RecordsByType = defaultdict[str, list[Record]]
 
+NANOSECONDS_BY_METRIC = {"time": "own_ns", "wall_time": "wall_ns", "cpu_time": "cpu_ns", "gc_time": "gc_ns"}
+# The VM allocates a few objects of its own now and then, for caches: so many a call, and such a share of the count.
+STRAY_OBJECTS, STRAY_SHARE = 0.002, 1e-4
+# A process drifts if the last third of its slices differs from the first by this factor.
 DRIFT_FACTOR = 1.3
+MIN_SLICES_IN_A_THIRD = 3
 # At some microseconds each, this many are about a twentieth of the time.
 MANY_FAULTS_PER_MS = 20
-PREFAULTED = (
-    "Peak memory includes 64 MiB that was touched beforehand, as this code's garbage would fill it in a long run; "
-    'to see the code\'s own peak, give a variant `allocator: "malloc"`.'
-)
+# Code on one thread spends about all of its time on the CPU. Under a millisecond, the CPU clock is too coarse to tell.
+MIN_CPU_SHARE, MAX_CPU_SHARE = 0.6, 1.25
+MIN_NS_FOR_CPU_SHARE = 1e6
 
 
 def fill(run: Run, process: Record, round_start: float) -> None:
@@ -37,76 +45,93 @@ def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
     slices["own_ns"] = slices["wall_ns"] - slices.get("stolen_ns", 0)
     warmup = process["warmup_slices"]
     # Totals, not a median or a minimum of slices, which would drop the garbage collector's pauses.
-    per_call = {name: column[warmup:].sum() / slices["calls"][warmup:].sum() for name, column in slices.items()}
-    for metric, column in [("time", "own_ns"), ("wall_time", "wall_ns"), ("cpu_time", "cpu_ns"), ("gc_time", "gc_ns")]:
+    calls = slices["calls"][warmup:].sum()
+    per_call = {name: column[warmup:].sum() / calls for name, column in slices.items()}
+    for metric, column in NANOSECONDS_BY_METRIC.items():
         if column in per_call:
-            run.values.append(Value(metric, "s", per_call[column] / 1e9))
+            run.values.append(Value.of(metric, per_call[column] / 1e9))
     if "allocations" in per_call:
-        run.values.append(Value("allocations", "objects", _whole_if_steady(per_call["allocations"])))
-        run.values.append(Value("gc_runs", "runs", per_call["gc_runs"]))
+        run.values.append(Value.of("allocations", _whole_if_steady(per_call["allocations"])))
+        run.values.append(Value.of("gc_runs", per_call["gc_runs"]))
     if process["peak_memory"]:
-        run.values.append(
-            Value("peak_memory", "B", process["peak_memory"], warning=PREFAULTED if process["prefault"] else None)
-        )
-    times, at = slices["own_ns"] / slices["calls"] / 1e9, round_start + slices["at_us"] / 1e6
+        warning = says.prefaulted_memory() if process["prefault"] else None
+        run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning))
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
-        run.series.append(Series("time", times[part], phase=phase, at=at[part], calls=slices["calls"][part]))
+        run.series.append(_series({name: column[part] for name, column in slices.items()}, phase, round_start))
+
+
+def _series(slices: dict[str, NDArray[np.float64]], phase: str, round_start: float) -> Series:
+    calls = slices["calls"]
+    series = Series("time", slices["own_ns"] / calls / 1e9, phase=phase, calls=calls)
+    series.at = round_start + slices["at_us"] / 1e6
+    if "gc_ns" in slices:
+        series.gc_time = slices["gc_ns"] / calls / 1e9
+    if "allocations" in slices:
+        series.allocations = slices["allocations"] / calls
+    return series
 
 
 def _whole_if_steady(allocations: float) -> float:
-    """The VM allocates a few objects of its own now and then, for caches. They should not blur an exact count."""
+    """The VM's stray objects should not blur an exact count."""
     whole = float(round(allocations))
-    return whole if abs(allocations - whole) < 0.002 + whole * 1e-4 else allocations
+    return whole if abs(allocations - whole) < STRAY_OBJECTS + whole * STRAY_SHARE else allocations
 
 
-def diagnose(variant: str, processes: list[Record], plan: Record) -> list[str]:
-    findings: list[str | None] = [*requests.diagnose([process for process in processes if "requests" in process])]
+def diagnose(variant: str, processes: list[Record], plan: Record) -> list[Note]:
+    findings: list[Note | None] = []
+    if served := [process for process in processes if "requests" in process]:
+        findings += requests.diagnose(variant, served)
     if sliced := [process for process in processes if "slices" in process]:
-        findings += [_drift(sliced), _growth(sliced)]
-        findings += [_concurrency(sliced)] if plan["schedule"] == "interleaved" else []
-    return [f'variant "{variant}" {finding}' for finding in findings if finding]
+        findings += [_drift(variant, sliced), _growth(variant, sliced)]
+        if plan["schedule"] == "interleaved":
+            findings.append(_concurrency(variant, sliced))
+    return [finding for finding in findings if finding]
 
 
-def _drift(processes: list[Record]) -> str | None:
-    def late_over_early(times: NDArray[np.float64]) -> float:
-        third = len(times) // 3
-        early = np.median(times[:third]) if third >= 3 else 0
-        return float(np.median(times[-third:]) / early) if early else 1.0
+def _measured(process: Record, column: str) -> NDArray[np.float64]:
+    return np.asarray(process["slices"][column][process["warmup_slices"] :])
 
-    factors = [
-        late_over_early((process["slices"]["own_ns"] / process["slices"]["calls"])[process["warmup_slices"] :])
-        for process in processes
-    ]
+
+def _drift(variant: str, processes: list[Record]) -> Note | None:
+    if len(processes) < 2:
+        return None
     # Nearly every process must agree, or it was the machine that drifted.
-    low, typical, high = np.percentile(factors, [20, 50, 80])
-    if len(factors) > 1 and low > DRIFT_FACTOR:
-        return f"drifts: a call takes {typical:.1f}x as long by a process's end; look for state that grows"
-    if len(factors) > 1 and high < 1 / DRIFT_FACTOR:
-        return f"drifts: a call is {1 / typical:.1f}x as fast at the end of a process; raise --warmup"
+    low, typical, high = np.percentile([_late_over_early(process) for process in processes], [20, 50, 80])
+    if low > DRIFT_FACTOR:
+        return says.slows_down(variant=variant, factor=float(typical))
+    if high < 1 / DRIFT_FACTOR:
+        return says.speeds_up(variant=variant, factor=float(1 / typical))
     return None
 
 
-def _growth(processes: list[Record]) -> str | None:
-    def faults_per_ms(process: Record) -> float:
-        calls, times = (process["slices"][name][process["warmup_slices"] :] for name in ("calls", "own_ns"))
-        timed_share = calls.sum() / (calls + process["lead_in"]).sum()
-        return float(process["page_faults"] * timed_share / max(times.sum() / 1e6, 1))
-
-    if (rate := np.median([faults_per_ms(process) for process in processes])) < MANY_FAULTS_PER_MS:
-        return None
-    return (
-        f"was still taking new memory while it was timed ({rate:.0f} page faults a millisecond). If a long run "
-        "would stop doing that, it looks slower than it is; raise --warmup or --budget"
-    )
+def _late_over_early(process: Record) -> float:
+    times = _measured(process, "own_ns") / _measured(process, "calls")
+    third = len(times) // 3
+    if third < MIN_SLICES_IN_A_THIRD:
+        return 1.0
+    early = np.median(times[:third])
+    return float(np.median(times[-third:]) / early) if early else 1.0
 
 
-def _concurrency(processes: list[Record]) -> str | None:
+def _growth(variant: str, processes: list[Record]) -> Note | None:
+    rate = float(np.median([_faults_per_ms(process) for process in processes]))
+    return says.heap_still_growing(variant=variant, faults_per_ms=rate) if rate >= MANY_FAULTS_PER_MS else None
+
+
+def _faults_per_ms(process: Record) -> float:
+    calls = _measured(process, "calls")
+    timed_share = calls.sum() / (calls + process["lead_in"]).sum()
+    milliseconds = _measured(process, "own_ns").sum() / 1e6
+    return float(process["page_faults"] * timed_share / max(milliseconds, 1))
+
+
+def _concurrency(variant: str, processes: list[Record]) -> Note | None:
     if "cpu_ns" not in processes[0]["slices"]:
         return None
-    own, cpu = (sum(process["slices"][name].sum() for process in processes) for name in ("own_ns", "cpu_ns"))
-    remedy = "interleaving on one core suits neither threads nor child processes, so use --schedule whole"
     if max(process["threads"] for process in processes) > 1:
-        return f"leaves threads running; {remedy}"
-    if own and not 0.6 < cpu / own < 1.25 and own > 1e6:
-        return f"spends {cpu / own:.0%} of its time on the CPU. If it only sleeps or waits, that is fine; but {remedy}"
+        return says.threads_left_running(variant=variant)
+    own = sum(process["slices"]["own_ns"].sum() for process in processes)
+    cpu = sum(process["slices"]["cpu_ns"].sum() for process in processes)
+    if own > MIN_NS_FOR_CPU_SHARE and not MIN_CPU_SHARE < cpu / own < MAX_CPU_SHARE:
+        return says.cpu_time_differs(variant=variant, cpu_share=float(cpu / own))
     return None

@@ -1,19 +1,47 @@
 """Rails Ruby Bench files, versions 1 to 3. For requests a file is one run; for start-up each boot is."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
-from rubylab.readers import requests
+from rubylab.readers import requests, ruby_description
 from rubylab.readers.document import Document, is_positive
-from rubylab.readers.reading import Reading, Run, Series, Value
+from rubylab.readers.reading import Fact, Format, Reading, Run, Series, Value
 
 # In order of preference for naming a variant. RUBY_VERSION alone does not identify a build.
 COHORT_KEYS = (
     *("RUBY_VERSION", "warmup_iterations", "env-LD_PRELOAD", "rvm current", "discourse_revision", "RUBY_DESCRIPTION"),
     *("out_dir", "worker_iterations", "workers", "puma_processes", "puma_threads"),
 )
+# The tool's runners put the Unix time into the name of each file.
+_STAMPED_NAME = re.compile(r"rails_ruby_bench_(\d{10})")
+
+
+def _name_cohorts(readings: list[Reading]) -> None:
+    """A file names no variant. It gets its Ruby's version, and each further setting that tells more files apart."""
+    readings = [reading for reading in readings if reading.given_name is None]
+    cohorts = [_cohort(reading) for reading in readings]
+
+    def count_groups(keys: list[str]) -> int:
+        return len({tuple(cohort[key] for key in keys) for cohort in cohorts})
+
+    version, *settings = COHORT_KEYS
+    telling: list[str] = []
+    for key in settings:
+        if count_groups([version, *telling, key]) > count_groups([version, *telling]):
+            telling.append(key)
+    for reading, cohort in zip(readings, cohorts, strict=True):
+        reading.rename_variants(", ".join([reading.runs[0].variant, *(f"{key}={cohort[key]}" for key in telling)]))
+
+
+def _cohort(reading: Reading) -> dict[str, str]:
+    (facts,) = reading.environments.values()
+    return {key: facts.get(Fact(key), "None") for key in COHORT_KEYS}
+
+
+FORMAT = Format("Rails Ruby Bench", "Rails Ruby Bench", named_by_path=False, reconcile=_name_cohorts)
 
 
 def read(document: Document) -> Reading | None:
@@ -34,16 +62,24 @@ def read(document: Document) -> Reading | None:
         runs.append(Run("requests", variant, values, series=[warmup, measured] if warmup else [measured]))
     for boot in data.get("startup", {}).get("times", []):
         seconds = boot if is_positive(boot) else document.positive(boot, "a boot time", document.line_of("startup"))
-        runs.append(Run("startup", variant, [Value("boot_time", "s", seconds)]))
+        runs.append(Run("startup", variant, [Value.of("boot_time", seconds)]))
     if not runs:
         raise document.error(None, "holds neither request times nor boot times")
     for run in runs:
         run.seed, run.labelled = seed, False
+        _describe(run, document, data.get("environment", {}) | data["settings"])
     metadata = {key: value for key, value in data.items() if key not in ("requests", "warmup", "startup")}
     metadata["settings"] = data["settings"] | {"random_seed": seed}
-    cohort = {key: facts.get(key, "None") for key in COHORT_KEYS}
-    environment = {key: facts[key] for key in COHORT_KEYS if key in facts}
-    return Reading("Rails Ruby Bench", runs, metadata, {variant: environment}, cohort=cohort)
+    environment = {Fact(key): facts[key] for key in COHORT_KEYS if key in facts}
+    return Reading(FORMAT, runs, metadata, {variant: environment})
+
+
+def _describe(run: Run, document: Document, recorded: dict[str, Any]) -> None:
+    texts = {key: str(value).strip() for key, value in recorded.items() if value}
+    ruby_description.apply(texts.get("RUBY_DESCRIPTION") or texts.get("RUBY_VERSION"), run)
+    run.revision = texts.get("discourse_revision")
+    if stamp := _STAMPED_NAME.fullmatch(document.stem):
+        run.at = datetime.fromtimestamp(int(stamp[1]), UTC)
 
 
 def _series(document: Document, data: dict[str, Any], section: str, phase: str) -> Series | None:

@@ -1,10 +1,18 @@
 """What every reader returns. A reader's one decision is what counts as a Run: one independent replicate."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
+
+from rubylab.metrics import METRICS
+from rubylab.notes import Note
+
+# Console text has four digits or more, so rounding moves a value by no more than this share.
+PRINTED_PRECISION = 6e-4
 
 
 class Value(NamedTuple):
@@ -12,10 +20,13 @@ class Value(NamedTuple):
     unit: str
     value: float
     better: str = "lower"
-    warning: str | None = None
+    # About this metric alone. What concerns the whole run is in the run's own warnings.
+    warning: Note | None = None
 
-
-NO_TIME = Value("time", "s", math.nan)
+    @classmethod
+    def of(cls, metric: str, value: float) -> "Value":
+        """A value of a registered metric, in that metric's unit."""
+        return cls(metric, METRICS[metric].unit, value, METRICS[metric].better)
 
 
 @dataclass
@@ -29,6 +40,8 @@ class Series:
     at: ArrayLike | None = None  # seconds since the round began
     calls: ArrayLike | None = None  # how many calls each value is the mean of
     client: ArrayLike | None = None
+    gc_time: ArrayLike | None = None  # seconds per call
+    allocations: ArrayLike | None = None  # objects per call
 
 
 @dataclass
@@ -43,25 +56,66 @@ class Run:
     pair: str | None = None
     host: str | None = None
     floor: float = math.nan
-    columns: dict[str, Any] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    invalid: str | None = None
+    # Each of these four is None where the source does not say. `jit` is "none" for CRuby's interpreter.
+    at: datetime | None = None
+    revision: str | None = None
+    ruby: str | None = None
+    jit: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    warnings: list[Note] = field(default_factory=list)
+    invalid: Note | None = None
     series: list[Series] = field(default_factory=list)
     # False where `variant` is only the file's name or a Ruby's version.
     labelled: bool = True
-    # Set where the value was only reprinted from an earlier run: the share by which rounding may have moved it.
-    reprinted_within: float | None = None
+    # Where a file states the order of its variants and metrics, those with lower ranks come first.
+    variant_rank: float = math.inf
+    metric_rank: float = math.inf
+
+
+class Fact(NamedTuple):
+    """Something that was recorded about how a variant was measured."""
+
+    title: str
+    # The machine and the workload should be the same for all variants. The rest may differ between variants, but
+    # not between the files of one variant.
+    kind: Literal["machine", "workload", "variant", "compiler flags"] = "variant"
+
+
+@dataclass(frozen=True)
+class Format:
+    """What sets a format apart when several files are made into one study."""
+
+    name: str
+    # One run may be kept in two formats of one tool.
+    tool: str
+    # Its variants have names that the user chose, so a file with several needs no help from its path.
+    names_variants: bool = False
+    # Words in the files' paths, such as "before" and "after", may name their variants.
+    named_by_path: bool = True
+    # Gets all readings of this format, to settle what only they together can show.
+    reconcile: Callable[[list["Reading"]], None] | None = None
 
 
 @dataclass
 class Reading:
-    """One file. `environments` holds, by variant, the facts that should match before runs are set side by side."""
+    """One file. `environments` holds each variant's facts."""
 
-    format: str
+    format: Format
     runs: list[Run]
     metadata: dict[str, Any] = field(default_factory=dict)
-    environments: dict[str, dict[str, str]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    # Settings that may tell this file's variant from the next file's, for formats that name none.
-    cohort: dict[str, str] | None = None
+    environments: dict[str, dict[Fact, str]] = field(default_factory=dict)
+    warnings: list[Note] = field(default_factory=list)
     source: str = ""
+    # The variant that all of its runs are to be, from NAME=GLOB or from the file's path.
+    given_name: str | None = None
+
+    def rename_variants(self, name: str) -> None:
+        """Makes all of its runs those of one variant."""
+        merged: dict[Fact, str] = {}
+        for variant, facts in self.environments.items():
+            for fact, text in facts.items():
+                if merged.setdefault(fact, text) != text:
+                    merged[fact._replace(title=f"{fact.title} of {variant}")] = text
+        self.environments = {name: merged}
+        for run in self.runs:
+            run.variant = name

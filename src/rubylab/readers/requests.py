@@ -1,10 +1,13 @@
 """Reduces the requests of one server run to its metrics. The run is the replicate: its clients share one server."""
 
+from http import HTTPStatus
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rubylab.notes import Note
+from rubylab.notes import measuring as says
 from rubylab.readers.reading import Run, Series, Value
 
 PERCENTILES = (50, 90, 99)
@@ -17,9 +20,9 @@ def summary(latencies: NDArray[np.float64], clients: NDArray[np.int32], seconds:
     totals = np.bincount(clients, weights=latencies)
     points = np.percentile(latencies, PERCENTILES)
     return [
-        Value("throughput", "req/s", len(latencies) / (seconds or totals.max()), "higher"),
-        *(Value(f"latency_p{rank}", "s", point) for rank, point in zip(PERCENTILES, points, strict=True)),
-        Value("client_total", "s", float(np.median(totals[totals > 0]))),
+        Value.of("throughput", len(latencies) / (seconds or totals.max())),
+        *(Value.of(f"latency_p{rank}", point) for rank, point in zip(PERCENTILES, points, strict=True)),
+        Value.of("client_total", float(np.median(totals[totals > 0]))),
     ]
 
 
@@ -36,20 +39,17 @@ def fill_from_server(run: Run, process: dict[str, Any], round_start: float) -> N
         run.series.append(Series("latency", latencies[part], phase=phase, at=at[part], client=clients[part]))
 
 
-def diagnose(processes: list[dict[str, Any]]) -> list[str]:
-    if not processes:
-        return []
+def diagnose(variant: str, processes: list[dict[str, Any]]) -> list[Note]:
+    def total(field: str) -> float:
+        return float(sum(process[field] or 0 for process in processes))
+
     findings = []
-    client, server, seconds = (
-        sum(process[name] or 0 for process in processes)
-        for name in ("client_cpu_seconds", "server_cpu_seconds", "load_seconds")
-    )
-    if client > CLIENT_BUSY * seconds or (server and client > CLIENT_BUSY * server and not processes[0]["rate"]):
-        findings.append(
-            f"may be held back by the client, which was busy for {client / seconds:.0%} of the load; differences "
-            "will look too small, so measure heavier requests"
-        )
+    client, server, seconds = total("client_cpu_seconds"), total("server_cpu_seconds"), total("load_seconds")
+    # At a fixed rate the client does not set the pace, so only its share of the clock matters.
+    rivals_the_server = server and client > CLIENT_BUSY * server and not processes[0]["rate"]
+    if client > CLIENT_BUSY * seconds or rivals_the_server:
+        findings.append(says.client_busy(variant=variant, busy_share=client / seconds))
     statuses = np.concatenate([process["requests"]["status"] for process in processes])
-    if refused := int((statuses >= 400).sum()):
-        findings.append(f"answered {refused} of {len(statuses)} requests with a 4xx status; check the scenario")
+    if refused := int((statuses >= HTTPStatus.BAD_REQUEST).sum()):
+        findings.append(says.requests_refused(variant=variant, refused=refused, requests=len(statuses)))
     return findings

@@ -3,8 +3,15 @@
 import statistics
 from typing import Any
 
+from rubylab.notes import Note
+from rubylab.notes import reading as says
+from rubylab.readers import ruby_description
 from rubylab.readers.document import Document, is_positive
-from rubylab.readers.reading import Reading, Run, Series, Value
+from rubylab.readers.reading import Fact, Format, Reading, Run, Series, Value
+
+FORMAT = Format("ruby-bench", "ruby-bench")
+# Some versions wrote sizes in bytes under `warmup`. No warm-up takes this many times as long as an iteration.
+MAX_WARMUP_FACTOR = 1e4
 
 
 def read(document: Document) -> Reading | None:
@@ -20,31 +27,32 @@ def read(document: Document) -> Reading | None:
     else:
         return None
 
-    reading = Reading("ruby-bench", [], {"metadata": data.get("metadata", {})})
+    reading = Reading(FORMAT, [], {"metadata": data.get("metadata", {})})
     everywhere = dict.fromkeys(name for benchmarks in entries.values() for name in benchmarks)
     for executable, benchmarks in entries.items():
         for name, entry in benchmarks.items():
             reading.runs.append(_run(document, executable, name, entry, reading.warnings))
-            reading.environments[executable] = {"ruby": str(entry.get("RUBY_DESCRIPTION"))}
+            reading.environments[executable] = {Fact("ruby"): str(entry.get("RUBY_DESCRIPTION"))}
         reading.warnings += [
-            f"{document.name} has no {name!r} for {executable!r}; ruby-bench leaves out a benchmark that failed."
+            says.benchmark_missing(file=document.name, benchmark=name, executable=executable)
             for name in everywhere
             if name not in benchmarks
         ]
     return reading
 
 
-def _run(document: Document, executable: str, name: str | None, entry: dict[str, Any], warnings: list[str]) -> Run:
+def _run(document: Document, executable: str, name: str | None, entry: dict[str, Any], warnings: list[Note]) -> Run:
     times, warmup = entry.get("bench") or [None], entry.get("warmup") or []
     for number, seconds in enumerate(times, 1):
         if not is_positive(seconds):
             line = document.line_of(*([executable, name] if name else []), "bench")
             document.positive(seconds, f"iteration {number} of {name or 'the benchmark'}", line)
-    run = Run(name, executable, [Value("time", "s", statistics.fmean(times))], series=[Series("time", times)])
-    if warmup and min(warmup) > 1e4 * max(times):
-        warnings.append(f"{document.name}: `warmup` of {name!r} holds no times (bytes, by its size) and was not read.")
+    run = Run(name, executable, [Value.of("time", statistics.fmean(times))], series=[Series("time", times)])
+    ruby_description.apply(entry.get("RUBY_DESCRIPTION"), run)
+    if warmup and min(warmup) > MAX_WARMUP_FACTOR * max(times):
+        warnings.append(says.warmup_not_times(file=document.name, benchmark=name))
     elif warmup:
         run.series.insert(0, Series("time", warmup, phase="warmup"))
     memories = [("memory", "rss"), ("peak_memory", "maxrss")]
-    run.values += [Value(metric, "B", entry[key]) for metric, key in memories if entry.get(key)]
+    run.values += [Value.of(metric, entry[key]) for metric, key in memories if entry.get(key)]
     return run

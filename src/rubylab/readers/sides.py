@@ -6,42 +6,40 @@ import re
 from collections import Counter, defaultdict
 from pathlib import PurePath
 
+from rubylab.notes import Note
+from rubylab.notes import reading as says
 from rubylab.readers.reading import Reading
 
 BASELINES = ("before", "old", "master", "main", "trunk", "baseline")
 SIDES = (*BASELINES, "after", "new", "patched", "patch", "branch", "pr")
-# These name their variants themselves, so a file with several needs no help.
-_SELF_NAMING = ("rubylab", "CSV")
-
-Named = list[tuple[str | None, Reading]]
 
 
-def name_by_path(named: Named, warnings: list[str]) -> Named:
-    """Runs with one label count as repeats of one thing, which would blend a before with an after."""
-    readings = [reading for name, reading in named if name is None and _is_plain(reading)]
-    if len(readings) < max(len(named), 2):
-        return named
+def name_by_path(readings: list[Reading], warnings: list[Note]) -> list[Reading]:
+    """Runs with one label count as repeats of one thing, which would blend a before with an after.
+
+    Gives each reading the name that its path suggests, and returns them with the baseline's first.
+    """
+    if len(readings) < 2 or not all(_needs_a_name(reading) for reading in readings):
+        return readings
     sides = _sides([reading.source for reading in readings])
     if sides and _share_a_label(sides, readings):
         order = sorted(dict.fromkeys(sides), key=lambda side: side not in BASELINES)
-        counts = " and ".join(f"{sides.count(side)} as {side!r}" for side in order)
-        warnings.append(f"The files were told apart by their paths: {counts}. To choose, give each as NAME=GLOB.")
-        return [(side, reading) for side in order for own, reading in zip(sides, readings, strict=True) if own == side]
+        warnings.append(says.named_by_path(files_by_variant={side: sides.count(side) for side in order}))
+        for side, reading in zip(sides, readings, strict=True):
+            reading.given_name = side
+        return [reading for side in order for reading in readings if reading.given_name == side]
     folders = [str(PurePath(reading.source).parent) for reading in readings]
-    if _share_a_label(folders, readings) and not any(reading.format in _SELF_NAMING for reading in readings):
-        example = " ".join(f"{PurePath(folder).name or 'here'}={folder}" for folder in [*dict.fromkeys(folders)][:2])
-        warnings.append(
-            "Runs with the same label in different folders were taken as repeats of one thing. If the folders are "
-            f"what you want to compare, name them: {example}"
-        )
-    return named
+    if _share_a_label(folders, readings) and not any(reading.format.names_variants for reading in readings):
+        warnings.append(says.folders_pooled(folders=list(dict.fromkeys(folders))))
+    return readings
 
 
-def _is_plain(reading: Reading) -> bool:
-    variants = {run.variant for run in reading.runs}
-    if len(variants) > 1 and (reading.format in _SELF_NAMING or variants <= set(SIDES)):
+def _needs_a_name(reading: Reading) -> bool:
+    if reading.given_name is not None or not reading.format.named_by_path:
         return False
-    return not reading.cohort
+    variants = {run.variant for run in reading.runs}
+    has_its_sides = len(variants) > 1 and (reading.format.names_variants or variants <= set(SIDES))
+    return not has_its_sides
 
 
 def _sides(sources: list[str]) -> list[str] | None:

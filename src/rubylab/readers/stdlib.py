@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from rubylab.readers.console import Headings, place_runs
 from rubylab.readers.document import Document
-from rubylab.readers.reading import Reading, Run, Value
+from rubylab.readers.reading import Format, Reading, Run, Value
+
+FORMAT = Format("Benchmark", "Benchmark")
 
 _TIME = r"-?\d+[.,]\d+"
 _ROW = re.compile(rf"(?P<user>{_TIME}) +{_TIME} +(?P<total>{_TIME}) +\( *(?P<real>{_TIME})\)$")
@@ -33,11 +35,11 @@ def read(document: Document) -> Reading | None:
             headings.notice(line)
     if rehearsal_from or not found:
         raise document.error(rehearsal_from, "there is a rehearsal but no measurement; the text is truncated")
-    return Reading("Benchmark", place_runs(found))
+    return Reading(FORMAT, place_runs(found))
 
 
 def _run(document: Document, number: int, label: str, row: re.Match[str]) -> Run:
     real, total = (float(row[name].replace(",", ".")) for name in ("real", "total"))
     document.positive(real, "the real time", number)
-    values = [Value("time", "s", real), Value("cpu_time", "s", total)]
+    values = [Value.of("time", real), Value.of("cpu_time", total)]
     return Run(None, label.removesuffix(":") or document.stem, values, labelled=bool(label))

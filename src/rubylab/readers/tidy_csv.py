@@ -1,24 +1,24 @@
 """A table with one row per run and metric. Rows are paired by `round` only when the user says so."""
 
-import csv
-import io
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
-from rubylab import units
+from rubylab import metrics, schema, units
 from rubylab.errors import InputError
+from rubylab.notes import Note, cells
+from rubylab.notes import reading as says
+from rubylab.readers import csv_table
 from rubylab.readers.csv_numbers import parse_column
+from rubylab.readers.csv_table import Row
 from rubylab.readers.document import Document
-from rubylab.readers.reading import Reading, Run, Value
+from rubylab.readers.reading import Format, Reading, Run, Value
 
-COLUMNS = ("benchmark", "variant", "round", "seed", "metric", "unit", "value", "better", "pair", "host")
-# Present when a frame from `load` was saved and comes back.
-OWN_COLUMNS = ("source", "floor", "warning", "invalid")
-HEADER_WITHIN = 50
-
-Row = dict[str, str]
+FORMAT = Format("CSV", "CSV", names_variants=True)
+_MAPPABLE = [column.name for column in schema.RUNS if column.mappable]
+_NOT_PARAMETERS = {column.name for column in schema.RUNS if not column.descriptive}
 
 
 @dataclass(frozen=True)
@@ -28,106 +28,50 @@ class Options:
     paired: bool = False
 
     def __post_init__(self) -> None:
-        for name in self.columns.keys() - set(COLUMNS):
-            raise InputError(f"there is no column {name!r} to map; ours are {', '.join(COLUMNS)}, as in value=seconds")
+        if unknown := [name for name in self.columns if name not in _MAPPABLE]:
+            choices = ", ".join(_MAPPABLE)
+            raise InputError(f"there is no column {unknown[0]!r} to map; ours are {choices}, as in value=seconds")
 
 
 def read(document: Document, options: Options) -> Reading | None:
-    found = _find_header(document, options)
-    if not found:
+    header = csv_table.find_header(document, options.columns)
+    if not header:
         return None
-    delimiter, header_line, names, value_title = found
-    rows = list(_rows(document, delimiter, header_line, names))
+    rows = list(csv_table.rows(document, header))
     if not rows:
-        raise document.error(header_line, "there are no rows under this header")
-    if options.paired and "round" not in names:
-        raise document.error(header_line, "pairing needs a `round` column")
-    failed = [bool(row.get("invalid")) and not row["value"] for _, row in rows]
-    cells = [(line, "1" if skip else row["value"]) for (line, row), skip in zip(rows, failed, strict=True)]
-    numbers = parse_column(document, cells, delimiter)
-    reading = Reading("CSV", [], {"columns": names, "title": document.text.split("\n")[: header_line - 1]})
+        raise document.error(header.line, "there are no rows under this header")
+    if options.paired and "round" not in header.names:
+        raise document.error(header.line, "pairing needs a `round` column")
+    reading = Reading(FORMAT, [], {"columns": header.names, "title": document.text.split("\n")[: header.line - 1]})
+    values = _values(document, header, rows, options.unit, reading.warnings)
     rounds = _round_numbers([row.get("round", "") for _, row in rows])
     # A file with several variants holds whole rounds. Files of one variant each pair with one another.
     scope = document.name if len({row["variant"] for _, row in rows}) > 1 else ""
-    spellings: dict[tuple[str | None, str], tuple[str, str]] = {}
-    for (line, row), (number, suffix), skip in zip(rows, numbers, failed, strict=True):
-        written = suffix or row.get("unit") or options.unit or _unit_in(value_title)
-        value = _value(document, line, row, math.nan if skip else number, written, value_title)
-        run = _run(row, value, rounds.get(row.get("round", "")), scope if options.paired else None)
-        first = spellings.setdefault((run.benchmark, value.metric), (written.lower(), value.unit))
-        if first[1] != value.unit or bool(first[0]) != bool(written):
-            raise document.error(line, f"mixed units: {written or 'none'!r} here, {first[0] or 'none'!r} above")
-        if first[0] != written.lower() and not reading.warnings:
-            reading.warnings.append(
-                f"{document.place(line)}: mixed units ({written!r} here, {first[0]!r} above); all were converted."
-            )
-        reading.runs.append(run)
-    reading.warnings += _near_twins(document, rows)
+    for (_, row), value in zip(rows, values, strict=True):
+        reading.runs.append(_run(row, value, rounds.get(row.get("round", "")), scope if options.paired else None))
+    _take_descriptions(reading.runs, header.names)
+    reading.warnings += _similar_labels(document, rows)
     return reading
 
 
-def header_hint(document: Document) -> str:
-    """For a file that no reader took, if it looks like a table."""
-    first = next((line for _, line in document.lines[:HEADER_WITHIN] if re.search(r"\w[,;]\s*\S", line)), None)
-    if not first or document.json is not None:
-        return ""
-    return (
-        f". As a CSV it needs the columns `variant` and `value`, but it starts with {first[:120]!r}; "
-        "name your own with --column variant=NAME --column value=NAME (in Python, columns={...})"
-    )
-
-
-def _key(title: str) -> str:
-    return re.sub(r"[\W_]+", " ", title).strip().lower()
-
-
-def _find_header(document: Document, options: Options) -> tuple[str, int, list[str], str] | None:
-    theirs = {_key(title): name for name, title in options.columns.items()}
-    ours = {name: name for name in (*COLUMNS, *OWN_COLUMNS) if name not in options.columns}
-
-    def name_of(title: str) -> str:
-        bare = _key(re.sub(r"\s*[(\[].*[)\]]\s*$", "", title))
-        # A column of the user's that bears a name we have mapped elsewhere must not take its place.
-        other = f"{title.strip()} (file)" if bare in options.columns else title.strip()
-        return theirs.get(_key(title)) or ours.get(bare) or other
-
-    for number, line in enumerate(document.text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN], 1):
-        for delimiter in ",;\t|" if len(line) < csv.field_size_limit() else "":
-            titles = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [name_of(title) for title in titles]
-            if "variant" in names and "value" in names:
-                for name in options.columns.keys() - set(names):
-                    raise document.error(number, f"there is no column {options.columns[name]!r} among {titles}")
-                for name in (name for name in names if name and names.count(name) > 1):
-                    raise document.error(number, f"two columns are called {name!r}")
-                return delimiter, number, names, titles[names.index("value")]
-    return None
-
-
-def _rows(document: Document, delimiter: str, header_line: int, names: list[str]) -> Iterator[tuple[int, Row]]:
-    body = document.text.split("\n", header_line - 1)[-1]
-    reader = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True)
-    header = [_key(title) for title in next(reader)]
-    needed = max(index for index, name in enumerate(names) if name in ("variant", "value")) + 1
-    try:
-        for raw in reader:
-            line, cells = header_line + reader.line_num - 1, [cell.strip() for cell in raw]
-            is_comment = len(cells) < needed and raw[:1] and raw[0].startswith(("#", "```"))
-            if is_comment or not any(cell.strip("-:\x1a") for cell in cells) or [_key(c) for c in cells] == header:
-                continue
-            if any(cells[len(names) :]):
-                raise document.error(
-                    line, f"has {len(cells)} cells for {len(names)} columns; quote any {delimiter!r} in a cell"
-                )
-            if len(cells) < needed:
-                raise document.error(line, f"has {len(cells)} cells for {len(names)} columns; is the file truncated?")
-            row = dict(zip(names, cells + [""] * len(names), strict=False))
-            for name in ("benchmark", "variant", "metric"):
-                if row.get(name) == "":
-                    raise document.error(line, f"the {name} is missing")
-            yield line, row
-    except csv.Error as error:
-        raise document.error(header_line + reader.line_num - 1, f"cannot be read as CSV ({error})") from None
+def _values(
+    document: Document, header: csv_table.Header, rows: list[tuple[int, Row]], unit: str | None, warnings: list[Note]
+) -> list[Value]:
+    # A run that failed has no value. A placeholder keeps the column's parser in step with the rows.
+    failed = {line for line, row in rows if row.get("invalid") and not row["value"]}
+    texts = [(line, "1" if line in failed else row["value"]) for line, row in rows]
+    values = []
+    first_units: dict[tuple[str | None, str], tuple[str, str]] = {}
+    for (line, row), (number, suffix) in zip(rows, parse_column(document, texts, header.delimiter), strict=True):
+        written = suffix or row.get("unit") or unit or _unit_in(header.value_title)
+        value = _value(document, line, row, math.nan if line in failed else number, written, header.value_title)
+        earlier, standard = first_units.setdefault((row.get("benchmark"), value.metric), (written.lower(), value.unit))
+        if standard != value.unit or bool(earlier) != bool(written):
+            raise document.error(line, f"mixed units: {written or 'none'!r} here, {earlier or 'none'!r} above")
+        if earlier != written.lower() and not warnings:
+            warnings.append(says.units_converted(file=document.name, line=line, unit=written, earlier=earlier))
+        values.append(value)
+    return values
 
 
 def _unit_in(title: str) -> str:
@@ -148,8 +92,8 @@ def _value(document: Document, line: int, row: Row, number: float, written: str,
         written = "s" if metric in ("", "time") else "i/s" if metric in units.CALL_RATES else ""
     value, unit = units.standard(number, written)
     if written.lower() in units.CALL_RATES or not metric:
-        metric = {"s": "time", "B": "memory"}.get(unit) or ("throughput" if units.is_rate(unit) else _key(title))
-    better = row.get("better", "").lower() or units.better(metric, unit)
+        metric = metrics.NAME_BY_UNIT.get(unit) or ("throughput" if units.is_rate(unit) else csv_table.key(title))
+    better = row.get("better", "").lower() or metrics.better(metric, unit)
     if better not in ("lower", "higher"):
         raise document.error(line, f"`better` is {better!r}; it must be lower or higher")
     if number < 0 or math.isinf(number) or (number == 0 and metric in ("time", "throughput")):
@@ -169,19 +113,51 @@ def _run(row: Row, value: Value, number: int | None, pair_scope: str | None) -> 
     run.pair = row.get("pair") or None
     if pair_scope is not None and number is not None:
         run.pair = f"{pair_scope}/{run.seed or ''}/{number if row['round'].isdigit() else row['round']}"
-    run.host, run.invalid = row.get("host") or None, row.get("invalid") or None
-    run.warnings = [row["warning"]] if row.get("warning") else []
-    run.floor = float(row["floor"]) if re.fullmatch(r"\d+\.?\d*(e-?\d+)?", row.get("floor", "")) else math.nan
-    run.columns = {name: text for name, text in row.items() if name and name not in COLUMNS + OWN_COLUMNS}
+    run.host = row.get("host") or None
+    run.warnings, run.invalid = cells.read(cells.Cells(row.get("warning"), row.get("invalid"), row.get("notes_json")))
+    run.floor = _saved_number(row.get("floor", ""), math.nan)
+    run.variant_rank = _saved_number(row.get("variant_order", ""), math.inf)
+    run.metric_rank = _saved_number(row.get("metric_order", ""), math.inf)
+    run.parameters = {name: text for name, text in row.items() if name and name not in _NOT_PARAMETERS}
     return run
 
 
-def _near_twins(document: Document, rows: list[tuple[int, Row]]) -> list[str]:
-    warnings = {}
+def _saved_number(text: str, otherwise: float) -> float:
+    """As pandas wrote it, when a frame from `load` was saved."""
+    return float(text) if re.fullmatch(r"\d+\.?\d*(e-?\d+)?", text) else otherwise
+
+
+def _take_descriptions(runs: list[Run], titles: list[str]) -> None:
+    """Fills `at`, `revision`, `ruby` and `jit` from the columns of those names, in any letter case."""
+    for name in (column.name for column in schema.RUNS if column.descriptive):
+        title = name if name in titles else next((title for title in titles if csv_table.key(title) == name), None)
+        if title is None:
+            continue
+        texts = [run.parameters[title] for run in runs]
+        values = _times(texts) if name == "at" else [text or None for text in texts]
+        if values is None:
+            continue
+        for run, value in zip(runs, values, strict=True):
+            setattr(run, name, value)
+            run.parameters.pop(name, None)
+
+
+def _times(texts: list[str]) -> list[datetime | None] | None:
+    """None unless all are ISO 8601, since 3/4/2025 could be in March or in April. A time without a zone is UTC."""
+    try:
+        times = [datetime.fromisoformat(text) if text else None for text in texts]
+    except ValueError:
+        return None
+    return [time and time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC) for time in times]
+
+
+def _similar_labels(document: Document, rows: list[tuple[int, Row]]) -> list[Note]:
+    warnings: dict[str, Note] = {}
     for name in ("benchmark", "variant"):
-        seen: dict[str, str] = {}
+        spellings: dict[str, str] = {}
         for line, row in rows:
             label = row.get(name, "")
-            if (first := seen.setdefault(" ".join(label.casefold().split()), label)) != label and label not in warnings:
-                warnings[label] = f"{document.place(line)}: {label!r} and {first!r} were kept apart; is that meant?"
+            earlier = spellings.setdefault(" ".join(label.casefold().split()), label)
+            if earlier != label and label not in warnings:
+                warnings[label] = says.similar_labels(file=document.name, line=line, label=label, earlier=earlier)
     return list(warnings.values())

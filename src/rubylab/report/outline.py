@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rubylab import plots, readers, stats
+from rubylab import metrics, plots, readers, stats
 from rubylab.errors import InputError
 from rubylab.report import recipe, sections
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.tables import show
 
-MOST_FIGURES_OF_A_KIND = 3
-MEMORY_METRICS = ("allocations", "peak_memory", "memory")
+MAX_FIGURES_OF_A_KIND = 3
+# A larger study gets no forest plots of memory, or its report would be slow and long.
+MAX_COMPARISONS_WITH_MEMORY = 24
 
 
 @dataclass
@@ -68,8 +69,10 @@ class Report:
             Part("Method", sections.method, ("frame", "comparisons")),
             Part("Environment", sections.environment, ("frame",)),
         ]
-        parts += [Part("Environment", sections.differences, ("frame",))] if sections.differences(self.frame) else []
-        parts += [Part("What was timed", recipe.code, ("frame",))] if recipe.code(self.frame) else []
+        if sections.differences(self.frame):
+            parts.append(Part("Environment", sections.differences, ("frame",)))
+        if recipe.code(self.frame):
+            parts.append(Part("What was timed", recipe.code, ("frame",)))
         return [*parts, Part("Repeating it", recipe.commands, ("frame", "command"))]
 
     def block(self, part: Part) -> Block:
@@ -80,7 +83,7 @@ class Report:
         rows = self.comparisons[self.comparisons["verdict"] != "invalid"]
         order = rows.loc[(rows["ratio"] + 1 / rows["ratio"]).sort_values(ascending=False).index, "benchmark"]
         candidates = self.frame["benchmark"] if self.comparisons.empty else order
-        return [name for name in dict.fromkeys(candidates) if name in set(among)][:MOST_FIGURES_OF_A_KIND]
+        return [name for name in dict.fromkeys(candidates) if name in set(among)][:MAX_FIGURES_OF_A_KIND]
 
     def _ratio_figures(self) -> list[Part]:
         if not (self.comparisons["verdict"] != "invalid").any():
@@ -98,12 +101,12 @@ class Report:
                 else []
             )
             parts += [Part("Seeds", plots.seeds, ("frame",), baseline | {"benchmark": name}) for name in seeded]
-        memory = [name for name in MEMORY_METRICS if name in set(frame["metric"]) - set(self.comparisons["metric"])]
+        not_shown = set(frame["metric"]) - set(self.comparisons["metric"])
+        memory = [name for name in metrics.of_kind("memory") if name in not_shown]
         # JRuby counts no allocations, which can leave a metric with one variant.
         shared = frame.groupby(["metric", "benchmark"])["variant"].nunique().groupby("metric").max() > 1
         memory = [name for name in memory if shared[name]]
-        # A large study gets one figure of this size, or the report would be slow and long.
-        if memory and len(self.comparisons) <= 24:
+        if len(self.comparisons) <= MAX_COMPARISONS_WITH_MEMORY:
             parts += [Part("Memory", plots.forest, ("frame",), self.judging | {"metric": name}) for name in memory]
         return parts
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rubylab.report.blocks import Prose
 
-MOST_LINES = 80
-MOST_RESULTS = 4
+MAX_LINES = 80
+MAX_RESULTS = 4
 
 Definition = dict[str, Any]
 
@@ -23,8 +23,8 @@ def code(frame: pd.DataFrame) -> Prose:
     """Empty for other tools' files, which hold no code."""
     benchmarks = [benchmark for study in _studies(frame).values() for benchmark in study["benchmarks"]]
     lines = "\n\n".join(dict.fromkeys(map(_listing, benchmarks))).splitlines()
-    rest = [f"# {len(lines) - MOST_LINES} more lines are in the result."] if len(lines) > MOST_LINES else []
-    return Prose([], code="\n".join(lines[:MOST_LINES] + rest), language="ruby")
+    rest = [f"# {len(lines) - MAX_LINES} more lines are in the result."] if len(lines) > MAX_LINES else []
+    return Prose([], code="\n".join(lines[:MAX_LINES] + rest), language="ruby")
 
 
 def _listing(benchmark: Definition) -> str:
@@ -40,9 +40,11 @@ def _listing(benchmark: Definition) -> str:
 
 
 def commands(frame: pd.DataFrame, command: list[str]) -> Prose:
-    studies = dict(list(_studies(frame).items())[:MOST_RESULTS])
-    lines = [shlex.join(words) for study in studies.values() if (words := _script_command(study))]
-    lines = [*dict.fromkeys(lines), *["# or, with only the result at hand:"] * bool(lines)]
+    studies = dict(list(_studies(frame).items())[:MAX_RESULTS])
+    scripts = [shlex.join(words) for study in studies.values() if (words := _script_command(study))]
+    lines = list(dict.fromkeys(scripts))
+    if scripts:
+        lines.append("# or, with only the result at hand:")
     lines += [f"rubylab run {shlex.quote(source)}" for source in studies]
     opening = "To measure again (a result's code is shown first, with a question), and to" if studies else "To"
     return Prose([f"{opening} make this report:"], code="\n".join([*lines, shlex.join(command)]))
@@ -52,12 +54,16 @@ def _script_command(study: Definition) -> list[str]:
     first = study["benchmarks"][0]
     if first["kind"] != "script":
         return []
-    settings = {variant["name"]: ",".join(_settings(variant)) for variant in study["variants"]}
+    words = ["rubylab", "run", first["options"]["path"]]
     # Alone, a script's variants are its reports, which need no flag.
-    own_reports = len(set(first["options"]["reports"].values())) > 1
-    flags = [f"--variant={name}{text and ':'}{text}" for name, text in settings.items() if not own_reports]
-    bundle = study["variants"][0].get("bundle") if own_reports else None
-    return ["rubylab", "run", first["options"]["path"], *flags, *[f"--bundle={bundle}"] * bool(bundle)]
+    if len(set(first["options"]["reports"].values())) > 1:
+        if bundle := study["variants"][0].get("bundle"):
+            words.append(f"--bundle={bundle}")
+        return words
+    for variant in study["variants"]:
+        settings = ",".join(_settings(variant))
+        words.append(f"--variant={variant['name']}:{settings}" if settings else f"--variant={variant['name']}")
+    return words
 
 
 def _settings(variant: Definition) -> Iterator[str]:

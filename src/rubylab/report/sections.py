@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rubylab import wording
+from rubylab import notes, wording
 from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
 from rubylab.report.tables import means_of, values_grid
+from rubylab.stats.verdict_table import completed
 
-MOST_SENTENCES = 8
-MOST_FILES_NAMED = 12
-LONGEST_FACT = 110
-OTHER_VALUE = "returns another value than"
+MAX_SENTENCES = 8
+MAX_FILES_NAMED = 12
+MAX_FACT_LENGTH = 110
 
 
 def answer(comparisons: pd.DataFrame) -> Prose:
     """Every comparison in a sentence, or where there are many, their tally and the largest changes."""
-    rows = comparisons.to_dict("records")
+    rows = completed(comparisons).to_dict("records")
     if not rows:
         return Prose(["No benchmark has runs of two variants, so nothing was compared."])
     overall = [wording.sentence(row) for row in means_of(comparisons).to_dict("records")]
@@ -29,13 +29,13 @@ def answer(comparisons: pd.DataFrame) -> Prose:
         return Prose([wording.sentence(rows[0]), *cautions])
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row["verdict"] for row in rows).most_common())
     opening = f"Of {len(rows)} comparisons: {tally}."
-    if len(rows) <= MOST_SENTENCES:
+    if len(rows) <= MAX_SENTENCES:
         # A mean of a few unlike ratios describes none of them, so it comes last.
         return Prose([opening, *cautions], [*map(wording.sentence, rows), *overall])
     urgency = {"invalid": 0, "regressed": 1, "improved": 2}
     changed = [row for row in rows if row["verdict"] in urgency]
     changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
-    rows = changed[: MOST_SENTENCES - 3]
+    rows = changed[: MAX_SENTENCES - 3]
     opening += " The worst and the largest are below; the table has them all." if rows else ""
     return Prose([*overall, opening, *cautions], [wording.sentence(row) for row in rows])
 
@@ -43,7 +43,7 @@ def answer(comparisons: pd.DataFrame) -> Prose:
 def _cautions(rows: list[dict[Any, Any]]) -> list[str]:
     """A script's reports may return different values and still get a verdict, but the reader must hear of it first."""
     valid = (row for row in rows if row["verdict"] != "invalid")
-    names = dict.fromkeys(row["benchmark"] for row in valid if any(OTHER_VALUE in note for note in row["warnings"]))
+    names = dict.fromkeys(row["benchmark"] for row in valid if notes.has(row["notes"], "different_value"))
     return [f"Take care: on {', '.join(names)}, the variants return different values."] if names else []
 
 
@@ -54,10 +54,9 @@ def values(frame: pd.DataFrame) -> Table:
 def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
     formats = Counter(metadata["format"] for metadata in frame.attrs.get("metadata", {}).values())
     sources = list(frame.attrs.get("metadata", {}))
-    files = f": {', '.join(sources)}" if len(sources) <= MOST_FILES_NAMED else ""
-    paragraphs = [
-        f"Read from {', '.join(f'{count} {name} file' + 's' * (count > 1) for name, count in formats.items())}{files}."
-    ]
+    files = f": {', '.join(sources)}" if len(sources) <= MAX_FILES_NAMED else ""
+    counts = [f"{count} {name} {'files' if count > 1 else 'file'}" for name, count in formats.items()]
+    paragraphs = [f"Read from {', '.join(counts)}{files}."]
     if "rubylab" in formats and frame["pair"].notna().any():
         paragraphs[0] += (
             " Each round started a fresh process for every variant and measured them in random order; the round is "
@@ -68,14 +67,16 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
             " The runs were not interleaved, so whatever else changed between them, such as the machine's load, "
             "counts as a difference."
         )
-    tests = [name for name in comparisons["method"].unique() if name != "none"]
-    if tests:
+    comparisons = completed(comparisons)
+    tested = comparisons[comparisons["test"] != "none"]
+    if len(tested):
+        margins = " or ".join(f"{margin * 100:g}%" for margin in tested["margin"].unique())
+        trimming = ", apart from the trimming that was asked for" if (tested["test"] == "trimmed").any() else ""
         paragraphs.append(
-            f"Each ratio is candidate over baseline, with a 95% interval ({', '.join(tests)}). A change is "
-            f"equivalent if its whole interval lies within {comparisons.attrs['margin'] * 100:g}%, and otherwise "
+            f"Each ratio is candidate over baseline, with a 95% interval ({', '.join(tested['method'].unique())}). "
+            f"A change is equivalent if its whole interval lies within {margins}, and otherwise "
             "improved or regressed if the interval excludes 1 and survives Holm's correction over the comparisons "
-            "of its metric. No outlier was dropped"
-            + (", apart from the trimming that was asked for." if any("trimmed" in name for name in tests) else ".")
+            f"of its metric. No outlier was dropped{trimming}."
         )
     return Prose(paragraphs)
 
@@ -116,15 +117,17 @@ def environment(frame: pd.DataFrame) -> Prose:
 def differences(frame: pd.DataFrame) -> Table:
     """Every recorded fact that was not the same for all variants and files."""
     facts = _facts(frame).fillna("-")
+    kinds = frame.attrs.get("fact_kinds", {})
     rows = []
     for key, texts in facts.iterrows():
         if texts.nunique() == 1 and " | " not in texts.iloc[0]:
             continue
         # Compiler flags are long and mostly alike, so only the words that differ are kept.
         lists = [text.split() for text in texts if text != "-"]
-        common = set(lists[0]).intersection(*lists) if str(key).startswith("flags of") and len(lists) > 1 else set()
+        are_flags = kinds.get(key) == "compiler flags"
+        common = set(lists[0]).intersection(*lists) if are_flags and len(lists) > 1 else set()
         for text, variants in texts.groupby(texts, sort=False):
             own = " ".join(word for word in str(text).split() if word not in common) or "(only the common flags)"
-            shown = own if len(own) <= LONGEST_FACT else f"{own[:LONGEST_FACT]}\N{HORIZONTAL ELLIPSIS}"
+            shown = own if len(own) <= MAX_FACT_LENGTH else f"{own[:MAX_FACT_LENGTH]}\N{HORIZONTAL ELLIPSIS}"
             rows.append([str(key), ", ".join(map(str, variants.index)), shown])
     return Table(Grid(["what differed", "variants", "value"], rows))

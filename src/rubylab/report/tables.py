@@ -8,10 +8,11 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from rubylab import stats, units, wording
+from rubylab import schema, stats, units, wording
 from rubylab.report import markup
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
+from rubylab.stats.verdict_table import completed
 
 
 def show(comparisons: pd.DataFrame) -> Table:
@@ -26,7 +27,7 @@ def means_of(comparisons: pd.DataFrame) -> pd.DataFrame:
 
 
 def verdict_grid(comparisons: pd.DataFrame) -> Grid:
-    rows = [*comparisons.to_dict("records"), *means_of(comparisons).to_dict("records")]
+    rows = [*completed(comparisons).to_dict("records"), *means_of(comparisons).to_dict("records")]
     notes = {note: number for number, note in enumerate(Counter(note for row in rows for note in row["warnings"]), 1)}
     cells = [
         {
@@ -38,7 +39,7 @@ def verdict_grid(comparisons: pd.DataFrame) -> Grid:
             "after": units.quantity(row["candidate_value"], row["unit"]),
             "change": wording.change(row),
             # A mean's `n` counts benchmarks, which would be misread among counts of runs.
-            "n": "-" if row["method"] == "geometric mean" else str(row["n"]),
+            "n": "-" if row["test"] == "mean" else str(row["n"]),
             "verdict": " ".join([row["verdict"], *(f"[{notes[note]}]" for note in row["warnings"])]),
         }
         for row in rows
@@ -47,8 +48,8 @@ def verdict_grid(comparisons: pd.DataFrame) -> Grid:
     shared = {name: cells[0][name] for name in ("metric", "baseline") if len({cell[name] for cell in cells}) == 1}
     header = [name for name in (cells[0] if cells else ["benchmark", "verdict"]) if name not in shared]
     caption = "".join(f"{name.capitalize()}: {text}. " for name, text in shared.items())
-    if "margin" in comparisons.attrs:
-        caption += f"Equivalent means within {comparisons.attrs['margin'] * 100:g}%."
+    if margins := dict.fromkeys(f"{row['margin'] * 100:g}%" for row in rows):
+        caption += f"Equivalent means within {' or '.join(margins)}."
     footnotes = [f"[{number}] {note}" for note, number in notes.items()]
     footnotes += [f"Warning: {warning}" for warning in comparisons.attrs.get("warnings", [])]
     body = [[cell[name] for name in header] for cell in cells]
@@ -65,16 +66,17 @@ def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: l
 
 def as_json(comparisons: pd.DataFrame) -> str:
     def records(table: pd.DataFrame) -> list[Any]:
-        return table.drop(columns=["se", "df"]).to_dict("records")
+        return table[[*schema.PRINTED_COMPARISONS, "notes"]].to_dict("records")
 
     document = {"comparisons": records(comparisons), "geometric_means": records(means_of(comparisons))}
+    document |= {name: comparisons.attrs[name] for name in ("warnings", "notes")}
     # orjson writes NaN and infinity as null.
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    return orjson.dumps(document | {"warnings": comparisons.attrs["warnings"]}, option=options).decode()
+    return orjson.dumps(document, option=options).decode()
 
 
 def as_csv(comparisons: pd.DataFrame) -> str:
-    table = comparisons.drop(columns=["se", "df"])
+    table = comparisons[list(schema.PRINTED_COMPARISONS)]
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(table.columns)

@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 from rubylab.errors import InputError
-from rubylab.readers.inputs import split_input
+from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import markup
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.outline import Part, Report
@@ -45,7 +45,8 @@ def write_html(report: Report, path: Path) -> None:
 def write_markdown(report: Report, path: Path) -> None:
     pieces, figures = [f"# {markup.markdown_text(report.title)}\n"], 0
     for heading, part in _headed(report):
-        pieces += [f"## {heading}\n"] if heading else []
+        if heading:
+            pieces.append(f"## {heading}\n")
         block = report.block(part)
         if isinstance(block, Picture):
             figures += 1
@@ -67,7 +68,8 @@ def write_notebook(report: Report, path: Path) -> None:
         make.new_code_cell(_opening_cell(report, path)),
     ]
     for heading, part in _headed(report):
-        cells += [make.new_markdown_cell(f"## {heading}")] if heading else []
+        if heading:
+            cells.append(make.new_markdown_cell(f"## {heading}"))
         cells.append(make.new_code_cell(part.source))
     notebook = make.new_notebook(
         cells=cells, metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -85,7 +87,7 @@ def _opening_cell(report: Report, path: Path) -> str:
 
     def from_there(given: str) -> str:
         name, pattern = split_input(given)
-        return f"{name}=" * (name is not None) + os.path.relpath(os.path.expanduser(pattern), path.parent)
+        return join_input(name, os.path.relpath(os.path.expanduser(pattern), path.parent))
 
     def keywords(options: dict[str, Any]) -> str:
         return "".join(

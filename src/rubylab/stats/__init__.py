@@ -3,9 +3,11 @@
 The unit of replication is the run. Samples inside a run are first reduced to one value for it.
 """
 
-from rubylab.stats.comparison import compare, compare_summaries, geometric_mean, summarize
+from rubylab.stats.comparison import compare
 from rubylab.stats.latency import client_totals, percentiles, throughput
+from rubylab.stats.means import geometric_mean
 from rubylab.stats.seeds import seed_effect, seed_ratios
+from rubylab.stats.summaries import compare_summaries, summarize
 from rubylab.stats.trends import growth, speed_index
 from rubylab.stats.variance import rounds_needed, variance_components
 from rubylab.stats.warmup import break_even, warmup

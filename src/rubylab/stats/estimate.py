@@ -3,17 +3,32 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from rubylab import units
-from rubylab.stats.contrasts import Contrast, Floats
-from rubylab.stats.intervals import METHODS, Method, Shift
+from rubylab.notes import Note
+from rubylab.notes import judging as says
+from rubylab.stats.contrasts import Contrast
+from rubylab.stats.groups import Floats
+from rubylab.stats.intervals import METHODS, Shift
 
-ONE_PROCESS = (
-    "One process on a side gives a ratio but no interval, since processes differ by more than their own samples "
-    "show. Run the script with `rubylab run`, or repeat it and compare the files: old='old/*' new='new/*'."
-)
+# Under this many seeds, Student's t makes the interval very wide.
+MIN_COMFORTABLE_SEEDS = 4
+# Two runs that differ wildly can give an interval beyond any float, so its logarithm is held to this.
+_MAX_LOG = 700
+
+
+class Test(NamedTuple):
+    """How an estimate was made."""
+
+    # For code: a key of METHODS, "exact", "mean" or "none".
+    code: str
+    # For people, such as "Welch's t".
+    title: str
+    # What `n` counts.
+    replicates: Literal["seeds", "rounds", "runs"] = "runs"
 
 
 @dataclass
@@ -27,72 +42,79 @@ class Estimate:
     se: float = math.nan
     df: float = math.nan
     n: int = 0
-    method: str = "none"
+    test: Test = field(default=Test("none", "none"))
     sign: int = 0
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Note] = field(default_factory=list)
 
     @classmethod
-    def from_logs(cls, shift: Shift, n: int, method: str) -> "Estimate":
-        # Two runs that differ wildly can give an interval beyond any float.
-        ratio, low, high = (float(np.exp(np.clip(end, -700, 700))) for end in shift[:3])
-        return cls(ratio, low, high, shift.p, shift.se, shift.df, n, method, (low > 1) - (high < 1))
+    def from_logs(cls, shift: Shift, n: int, test: Test) -> "Estimate":
+        ratio, low, high = (float(np.exp(np.clip(end, -_MAX_LOG, _MAX_LOG))) for end in shift[:3])
+        return cls(ratio, low, high, shift.p, shift.se, shift.df, n, test, sign=(low > 1) - (high < 1))
 
 
 def estimate(contrast: Contrast, method: str = "t") -> Estimate:
-    ours, theirs = contrast.baseline.values, contrast.candidate.values
-    n = min(len(ours), len(theirs))
+    baseline, candidate = contrast.baseline.values, contrast.candidate.values
+    n = min(len(baseline), len(candidate))
     if contrast.invalid:
-        return Estimate(n=min(int(np.isfinite(ours).sum()), int(np.isfinite(theirs).sum())))
-    base, other = contrast.baseline.typical, contrast.candidate.typical
-    ratio = other / base if base else 1.0 if not other else math.nan
+        return Estimate(n=min(int(np.isfinite(baseline).sum()), int(np.isfinite(candidate).sum())))
     if n < 2:
-        remedy = "One round gives a ratio but no interval; run more rounds (--rounds, --budget)."
-        return Estimate(ratio, n=n, warnings=[remedy if contrast.paired else ONE_PROCESS])
-    if not np.ptp(ours) and not np.ptp(theirs):
-        exact = Estimate(ratio, ratio, ratio, float(base == other), 0.0, n - 1, n, "exact", int(np.sign(other - base)))
-        if contrast.unit == "s" and base:
-            exact.warnings.append(
-                "Every run has the same value, so the clock may be too coarse; time more work per run."
-            )
-        return exact
-    found = _on_logs(contrast, METHODS[method]) if contrast.positive else _on_differences(contrast, METHODS[method])
-    if "seed means" in found.method and found.n < 4:
-        found.warnings.append(f"The interval rests on {found.n} seed means and so is wide; use 5 seeds or more.")
-    if math.isnan(found.low) and not found.sign and base:
-        found.warnings.append(
-            f"{found.method} cannot give a 95% interval from so few runs; run 6 or more, or use the t method."
-        )
+        remedy = says.one_round() if contrast.paired else says.one_process()
+        return Estimate(_plain_ratio(contrast), n=n, warnings=[remedy])
+    if not np.ptp(baseline) and not np.ptp(candidate):
+        return _exact(contrast, n)
+    found = _on_logs(contrast, method) if contrast.positive else _on_differences(contrast, method)
+    if found.test.replicates == "seeds" and found.n < MIN_COMFORTABLE_SEEDS:
+        found.warnings.append(says.few_seeds(seeds=found.n))
+    if math.isnan(found.low) and not found.sign and contrast.baseline.typical:
+        found.warnings.append(says.too_few_runs(method=found.test.title))
     return found
 
 
-def _shift(contrast: Contrast, method: Method, scale: Callable[[Floats], Floats]) -> tuple[Shift, int, str]:
-    """The shift on that scale, the number of replicates behind it, and the test's name."""
+def _plain_ratio(contrast: Contrast) -> float:
+    baseline, candidate = contrast.baseline.typical, contrast.candidate.typical
+    if baseline:
+        return candidate / baseline
+    return math.nan if candidate else 1.0
+
+
+def _exact(contrast: Contrast, n: int) -> Estimate:
+    """Neither side varies at all, as with a count of allocations."""
+    baseline, candidate = contrast.baseline.typical, contrast.candidate.typical
+    ratio = _plain_ratio(contrast)
+    found = Estimate(ratio, ratio, ratio, p=float(baseline == candidate), se=0.0, df=n - 1, n=n)
+    found.test = Test("exact", "exact")
+    found.sign = int(np.sign(candidate - baseline))
+    if contrast.unit == "s" and baseline:
+        found.warnings.append(says.coarse_clock())
+    return found
+
+
+def _shift(contrast: Contrast, code: str, scale: Callable[[Floats], Floats]) -> tuple[Shift, int, Test]:
+    """The shift on that scale, the number of replicates behind it, and the test."""
+    method = METHODS[code]
     sides, seeds = (contrast.baseline, contrast.candidate), contrast.crossed_seeds
-    ours, theirs = (scale(side.values) for side in sides)
-    if len(seeds) not in (0, len(ours), len(theirs)):
+    baseline, candidate = (scale(side.values) for side in sides)
+    if len(seeds) not in (0, len(baseline), len(candidate)):
         # Rounds of one seed share its data, so a claim about other data can rest only on the seeds.
-        ours, theirs = (np.array([scale(side.values[side.seeds == seed]).mean() for seed in seeds]) for side in sides)
-        return method.paired(theirs - ours), len(seeds), f"{method.paired_name} on seed means"
+        means = [np.array([scale(side.values[side.seeds == seed]).mean() for seed in seeds]) for side in sides]
+        test = Test(code, f"{method.paired_name} on seed means", "seeds")
+        return method.paired(means[1] - means[0]), len(seeds), test
     if contrast.paired:
-        return method.paired(theirs - ours), len(ours), method.paired_name
-    return method.unpaired(ours, theirs), min(len(ours), len(theirs)), method.unpaired_name
+        return method.paired(candidate - baseline), len(baseline), Test(code, method.paired_name, "rounds")
+    return method.unpaired(baseline, candidate), min(len(baseline), len(candidate)), Test(code, method.unpaired_name)
 
 
-def _on_logs(contrast: Contrast, method: Method) -> Estimate:
+def _on_logs(contrast: Contrast, method: str) -> Estimate:
     return Estimate.from_logs(*_shift(contrast, method, np.log))
 
 
-def _on_differences(contrast: Contrast, method: Method) -> Estimate:
+def _on_differences(contrast: Contrast, method: str) -> Estimate:
     """Zeros have no logarithm, so the difference is tested, and shown against the baseline's mean."""
-    ours = contrast.baseline.values
-    shift, n, name = _shift(contrast, method, np.asarray)
-    ratio, low, high = (
-        max(1 + end / ours.mean(), 0) if ours.any() and not math.isnan(end) else math.nan for end in shift[:3]
-    )
-    found = Estimate(ratio, low, high, shift.p, n=n, method=f"{name}, of differences")
+    mean = contrast.baseline.values.mean()
+    shift, n, test = _shift(contrast, method, np.asarray)
+    ratio, low, high = (max(1 + end / mean, 0) if mean and not math.isnan(end) else math.nan for end in shift[:3])
+    found = Estimate(ratio, low, high, shift.p, n=n, test=test._replace(title=f"{test.title}, of differences"))
     found.sign = (shift.low > 0) - (shift.high < 0)
     if contrast.unit not in units.COUNTS:
-        found.warnings.append(
-            "Some runs are zero, so the difference was tested and the ratio's interval is approximate."
-        )
+        found.warnings.append(says.zero_values())
     return found

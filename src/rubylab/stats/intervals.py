@@ -13,7 +13,7 @@ import numpy as np
 import scipy  # its `stats` loads on first use, which takes as long as all the rest of `rubylab compare`
 from scipy import special
 
-from rubylab.stats.contrasts import Floats
+from rubylab.stats.groups import Floats
 
 ALPHA = 0.05
 TRIM = 0.2
@@ -52,9 +52,9 @@ def paired_t(differences: Floats) -> Shift:
     )
 
 
-def welch(ours: Floats, theirs: Floats) -> Shift:
-    variances = [float(sample.var(ddof=1)) / len(sample) for sample in (ours, theirs)]
-    return combine(float(theirs.mean() - ours.mean()), variances, [len(ours) - 1, len(theirs) - 1])
+def welch(baseline: Floats, candidate: Floats) -> Shift:
+    variances = [float(sample.var(ddof=1)) / len(sample) for sample in (baseline, candidate)]
+    return combine(float(candidate.mean() - baseline.mean()), variances, [len(baseline) - 1, len(candidate) - 1])
 
 
 def _trimmed(sample: Floats) -> tuple[float, float, int]:
@@ -73,8 +73,8 @@ def paired_trimmed(differences: Floats) -> Shift:
     return student(mean, math.sqrt(variance), df)
 
 
-def yuen(ours: Floats, theirs: Floats) -> Shift:
-    base, other = _trimmed(ours), _trimmed(theirs)
+def yuen(baseline: Floats, candidate: Floats) -> Shift:
+    base, other = _trimmed(baseline), _trimmed(candidate)
     return combine(other[0] - base[0], [base[1], other[1]], [base[2], other[2]])
 
 
@@ -100,9 +100,9 @@ def signed_rank(differences: Floats) -> Shift:
     return _invert(averages, lambda shift: float(scipy.stats.wilcoxon(differences - shift).pvalue))
 
 
-def rank_sum(ours: Floats, theirs: Floats) -> Shift:
-    gaps = np.subtract.outer(theirs, ours).ravel()
-    return _invert(gaps, lambda shift: float(scipy.stats.mannwhitneyu(theirs - shift, ours).pvalue))
+def rank_sum(baseline: Floats, candidate: Floats) -> Shift:
+    gaps = np.subtract.outer(candidate, baseline).ravel()
+    return _invert(gaps, lambda shift: float(scipy.stats.mannwhitneyu(candidate - shift, baseline).pvalue))
 
 
 def _from_crossings(estimate: float, crossings: Floats) -> Shift:
@@ -128,19 +128,21 @@ def sign_flips(differences: Floats) -> Shift:
     return _from_crossings(float(differences.mean()), flipped @ differences / flipped.sum(axis=1))
 
 
-def relabellings(ours: Floats, theirs: Floats) -> Shift:
-    pooled, size = np.concatenate([ours, theirs]), len(ours)
+def relabellings(baseline: Floats, candidate: Floats) -> Shift:
+    pooled, size = np.concatenate([baseline, candidate]), len(baseline)
     if math.comb(len(pooled), size) <= RESAMPLES:
         chosen = np.array(list(itertools.combinations(range(len(pooled)), size)))
     else:
         everyone = np.tile(np.arange(len(pooled), dtype=np.int32), (RESAMPLES, 1))
         chosen = np.random.default_rng(ANALYSIS_SEED).permuted(everyone, axis=1)[:, :size]
     swapped = (chosen >= size).sum(axis=1)
-    gains = pooled[chosen].sum(axis=1) - ours.sum()
-    return _from_crossings(float(theirs.mean() - ours.mean()), gains[swapped > 0] / swapped[swapped > 0])
+    gains = pooled[chosen].sum(axis=1) - baseline.sum()
+    return _from_crossings(float(candidate.mean() - baseline.mean()), gains[swapped > 0] / swapped[swapped > 0])
 
 
 class Method(NamedTuple):
+    """One kind of test, with its title and function for pairs and for independent runs."""
+
     paired_name: str
     paired: Callable[[Floats], Shift]
     unpaired_name: str

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rubylab import schema
 from rubylab.errors import InputError
-from rubylab.stats.comparison import compare, summarize
-from rubylab.stats.contrasts import Floats
+from rubylab.notes import Note, cells
+from rubylab.notes import judging as says
+from rubylab.stats.comparison import compare
+from rubylab.stats.groups import Floats
 from rubylab.stats.intervals import ALPHA
-from rubylab.stats.tidy import main_samples, runs_of
+from rubylab.stats.samples import main_samples, runs_of
+from rubylab.stats.summaries import summarize
 from rubylab.thresholds import DEFAULT_MARGIN
 
 
@@ -32,11 +36,13 @@ def percentiles(
     values = samples["value"].to_numpy()
     per_run, pools = [], defaultdict[tuple[object, object], list[Floats]](list)
     for labels, rows in runs_of(samples):
-        pools[labels["benchmark"], labels["variant"]].append(own := values[rows])
+        own = values[rows]
+        pools[labels["benchmark"], labels["variant"]].append(own)
         for rank, point in zip(ranks, np.percentile(own, ranks), strict=True):
-            per_run.append(labels | {"metric": f"{rank:g}", "value": point, "warning": _too_few(rank, len(own))})
+            warning, _, notes_json = cells.write(_thin_tail(rank, len(own)))
+            figures = {"metric": f"{rank:g}", "value": point, "warning": warning, "notes_json": notes_json}
+            per_run.append(labels | figures)
     runs = pd.DataFrame(per_run)
-    runs.attrs["variants"] = samples.attrs.get("variants", [])
     pooled = {
         (*key, f"{rank:g}"): point
         for key, parts in pools.items()
@@ -62,15 +68,11 @@ def percentiles(
     return table.rename(columns={"metric": "percentile"}).astype({"percentile": float})
 
 
-def _too_few(rank: float, count: int) -> str | None:
+def _thin_tail(rank: float, count: int) -> list[Note]:
     """A 95% interval on a percentile needs enough samples for one of them to lie beyond it."""
     share = max(rank, 100 - rank) / 100
     needed = math.ceil(math.log(ALPHA / 2) / math.log(share)) if share < 1 else 0
-    return (
-        f"p{rank:g} needs {needed} samples in each run, and some have fewer; make the runs longer."
-        if count < needed
-        else None
-    )
+    return [says.thin_tail(percentile=rank, needed=needed)] if count < needed else []
 
 
 def client_totals(samples: pd.DataFrame) -> pd.DataFrame:
@@ -90,7 +92,7 @@ def client_totals(samples: pd.DataFrame) -> pd.DataFrame:
 
 def throughput(totals: pd.DataFrame) -> pd.DataFrame:
     """From `client_totals` to a frame for `compare`: each run's requests over the time of its slowest client."""
-    keys = [name for name in ("benchmark", "variant", "round", "seed", "pair", "invalid") if name in totals]
+    keys = [name for name in schema.RUN_LABELS if name in totals]
     runs = totals.groupby(keys, sort=False, dropna=False, observed=True)
     rates = (runs["requests"].sum() / runs["value"].max()).reset_index(name="value")
     return rates.assign(metric="throughput", unit="req/s", better="higher")

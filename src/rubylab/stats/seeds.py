@@ -7,13 +7,15 @@ import pandas as pd
 from scipy import special
 
 from rubylab.errors import InputError
+from rubylab.notes import Note
+from rubylab.notes import judging as says
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.intervals import ALPHA
-from rubylab.stats.tidy import Metric
+from rubylab.stats.ordering import MetricChoice
 
 
-def seed_ratios(frame: pd.DataFrame, baseline: str | None = None, metric: Metric = None) -> pd.DataFrame:
+def seed_ratios(frame: pd.DataFrame, baseline: str | None = None, metric: MetricChoice = None) -> pd.DataFrame:
     """The ratio and its 95% interval under each seed alone."""
     rows = []
     for contrast in _seeded(frame, baseline, metric):
@@ -26,7 +28,7 @@ def seed_ratios(frame: pd.DataFrame, baseline: str | None = None, metric: Metric
     return pd.DataFrame(rows)
 
 
-def seed_effect(frame: pd.DataFrame, baseline: str | None = None, metric: Metric = None) -> pd.DataFrame:
+def seed_effect(frame: pd.DataFrame, baseline: str | None = None, metric: MetricChoice = None) -> pd.DataFrame:
     """Whether the ratio differs between seeds by more than between rounds, and by how much.
 
     `depends` is None where there is one run per seed and so no test. `seed_sd` is the spread of the true ratio over
@@ -48,16 +50,17 @@ def seed_effect(frame: pd.DataFrame, baseline: str | None = None, metric: Metric
     return pd.DataFrame(rows)
 
 
-def warnings(contrast: Contrast) -> list[str]:
-    if not (contrast.positive and contrast.crossed_seeds and (p := _test(contrast)[0]) < ALPHA):
+def warnings(contrast: Contrast) -> list[Note]:
+    if not contrast.positive or not contrast.crossed_seeds:
+        return []
+    p, _ = _test(contrast)
+    if not p < ALPHA:
         return []
     ratios = [np.exp(contrast.of_seed(seed).log_ratios.mean()) for seed in contrast.crossed_seeds]
-    return [
-        f"The ratio depends on the seed, from {min(ratios):.3f} to {max(ratios):.3f} (p = {p:.2g}); see `seed_ratios`."
-    ]
+    return [says.depends_on_seed(lowest=float(min(ratios)), highest=float(max(ratios)), p=p)]
 
 
-def _seeded(frame: pd.DataFrame, baseline: str | None, metric: Metric) -> list[Contrast]:
+def _seeded(frame: pd.DataFrame, baseline: str | None, metric: MetricChoice) -> list[Contrast]:
     found = [
         contrast for contrast in contrasts(frame, baseline, metric) if contrast.crossed_seeds and contrast.positive
     ]
@@ -86,6 +89,5 @@ def _test(contrast: Contrast) -> tuple[float, float]:
     between = float(weights @ (means - np.average(means, weights=weights)) ** 2) / (len(parts) - 1)
     if noise < 1e-24:
         return float(between < 1e-24), math.sqrt(between / weights.mean())
-    return float(special.fdtrc(len(parts) - 1, df, between / noise)), math.sqrt(
-        max(between - noise, 0) / weights.mean()
-    )
+    p = float(special.fdtrc(len(parts) - 1, df, between / noise))
+    return p, math.sqrt(max(between - noise, 0) / weights.mean())

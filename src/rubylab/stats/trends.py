@@ -7,9 +7,11 @@ import pandas as pd
 import scipy
 
 from rubylab.errors import InputError
-from rubylab.stats.comparison import compare, geometric_mean
+from rubylab.stats.comparison import compare
 from rubylab.stats.intervals import Shift, student
-from rubylab.stats.tidy import choose_metrics, tidy, variant_order
+from rubylab.stats.means import geometric_mean
+from rubylab.stats.ordering import choose_metrics, variant_order
+from rubylab.stats.tidy import tidy
 
 
 def speed_index(
@@ -17,7 +19,8 @@ def speed_index(
 ) -> pd.DataFrame:
     """How many times as fast as the baseline each variant is, per benchmark and as their geometric mean.
 
-    With a `goal`, such as 3 for Ruby 3x3, `reached` says whether the whole interval is at or above it.
+    `is_mean` marks the rows of the mean. With a `goal`, such as 3 for Ruby 3x3, `reached` says whether the whole
+    interval is at or above it.
     """
     # One base throughout: a benchmark that lacks it is left out, and not measured against a later release.
     found = compare(frame, baseline or variant_order(frame)[0], metric)
@@ -33,10 +36,8 @@ def speed_index(
     index = pd.DataFrame(speeds, columns=["speed", "low", "high"])
     index.insert(0, "benchmark", found["benchmark"])
     index.insert(1, "variant", found["candidate"])
-    bases = found.drop_duplicates("benchmark")
-    ones = pd.DataFrame(
-        {"benchmark": bases["benchmark"], "variant": bases["baseline"], "speed": 1.0, "low": 1.0, "high": 1.0}
-    )
+    index["is_mean"] = found["test"] == "mean"
+    ones = index.drop_duplicates("benchmark").assign(variant=found["baseline"], speed=1.0, low=1.0, high=1.0)
     index = pd.concat([ones, index]).sort_index(kind="stable").reset_index(drop=True)
     return index if goal is None else index.assign(goal=goal, reached=index["low"] >= goal)
 

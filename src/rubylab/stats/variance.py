@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rubylab.stats.contrasts import Contrast, Floats, contrasts
+from rubylab.stats.contrasts import Contrast, contrasts
+from rubylab.stats.groups import Floats
 from rubylab.stats.intervals import ALPHA
-from rubylab.stats.tidy import Metric, main_samples, runs_of
+from rubylab.stats.ordering import MetricChoice
+from rubylab.stats.samples import main_samples, runs_of
 from rubylab.thresholds import parse_margin
 
-MOST_ROUNDS = 1_000_000
+MAX_ROUNDS = 1_000_000
 
 
 def variance_components(
-    frame: pd.DataFrame, samples: pd.DataFrame | None = None, baseline: str | None = None, metric: Metric = None
+    frame: pd.DataFrame, samples: pd.DataFrame | None = None, baseline: str | None = None, metric: MetricChoice = None
 ) -> pd.DataFrame:
     """Splits the variance of one round's log ratio by `level`: host, seed, round and, given `samples`, slice.
 
@@ -44,7 +46,7 @@ def variance_components(
     return pd.DataFrame(rows)
 
 
-def _with_replicates(frame: pd.DataFrame, baseline: str | None, metric: Metric) -> list[Contrast]:
+def _with_replicates(frame: pd.DataFrame, baseline: str | None, metric: MetricChoice) -> list[Contrast]:
     found = contrasts(frame, baseline, metric)
     return [each for each in found if each.positive and min(len(each.baseline.values), len(each.candidate.values)) > 1]
 
@@ -85,12 +87,14 @@ def _split_halves(samples: pd.DataFrame) -> dict[tuple[object, object], dict[obj
 
 
 def _slice_variance(contrast: Contrast, halves: dict[tuple[object, object], dict[object, float]]) -> float | None:
-    ours, theirs = (halves.get((contrast.benchmark, side.name)) for side in (contrast.baseline, contrast.candidate))
-    if not (ours and theirs):
+    baseline = halves.get((contrast.benchmark, contrast.baseline.name))
+    candidate = halves.get((contrast.benchmark, contrast.candidate.name))
+    if not baseline or not candidate:
         return None
     if contrast.paired:
-        return float(np.mean([(theirs[number] - ours[number]) ** 2 for number in ours.keys() & theirs.keys()]))
-    return float(sum(np.mean(np.square(list(side.values()))) for side in (ours, theirs)))
+        shared_rounds = baseline.keys() & candidate.keys()
+        return float(np.mean([(candidate[number] - baseline[number]) ** 2 for number in shared_rounds]))
+    return float(sum(np.mean(np.square(list(side.values()))) for side in (baseline, candidate)))
 
 
 def rounds_needed(
@@ -98,7 +102,7 @@ def rounds_needed(
     change: float | str = 0.02,
     power: float = 0.8,
     baseline: str | None = None,
-    metric: Metric = None,
+    metric: MetricChoice = None,
 ) -> pd.DataFrame:
     """How many `rounds` a new run needs to tell a true `change` from none, given the noise (`sd`) seen in this one."""
     from statsmodels.stats.power import TTestIndPower, TTestPower  # noqa: PLC0415 -- slow to import
@@ -114,7 +118,7 @@ def rounds_needed(
         effect, test = math.log1p(share) / max(sd, 1e-12), TTestPower() if contrast.paired else TTestIndPower()
         # statsmodels gives NaN where the power is 1 to the last digit.
         rounds = 2 + bisect.bisect_left(
-            range(2, MOST_ROUNDS),
+            range(2, MAX_ROUNDS),
             True,
             key=lambda n: not test.power(effect, n, ALPHA) < power,
         )

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from rubylab.stats.contrasts import Floats
-from rubylab.stats.tidy import main_samples, runs_of, variant_order
+from rubylab.stats.groups import Floats
+from rubylab.stats.ordering import variant_order
+from rubylab.stats.samples import main_samples, runs_of
 
-MOST_POINTS = 400
-SHORTEST_STRETCH = 3
+MAX_POINTS = 400
+MIN_STRETCH = 3
 # Stretches within this factor of the last one count as the same speed.
 SAME_SPEED = 1.05
 # A steady state must hold for this share of the samples.
@@ -40,9 +41,9 @@ def _diagnose(values: Floats, calls: Floats) -> dict[str, object]:
         "first_value": values[0],
     }
     row |= dict.fromkeys(["steady_from", "steady_after", "steady_value", "drift"], math.nan)
-    if len(values) < 4 * SHORTEST_STRETCH:
+    if len(values) < 4 * MIN_STRETCH:
         return row
-    width = math.ceil(len(values) / MOST_POINTS)
+    width = math.ceil(len(values) / MAX_POINTS)
     logs = np.log(np.maximum([np.median(values[at : at + width]) for at in range(0, len(values), width)], 1e-12))
     noise = max(float(scipy.stats.median_abs_deviation(np.diff(logs), scale="normal")) / math.sqrt(2), 1e-3)
     edges = [0, *_change_points(logs, noise)]
@@ -70,7 +71,7 @@ def _change_points(logs: Floats, noise: float) -> list[int]:
 
     # A running median of five keeps a lone pause from passing for a stretch of its own.
     smooth = pd.Series(logs).rolling(5, center=True, min_periods=1).median().to_numpy()
-    search = ruptures.KernelCPD(kernel="linear", min_size=SHORTEST_STRETCH).fit((smooth / noise).reshape(-1, 1))
+    search = ruptures.KernelCPD(kernel="linear", min_size=MIN_STRETCH).fit((smooth / noise).reshape(-1, 1))
     return [int(edge) for edge in search.predict(pen=8 * math.log(len(logs)))]
 
 

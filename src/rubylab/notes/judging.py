@@ -1,0 +1,138 @@
+"""What limits a verdict, and what would settle it."""
+
+import math
+from typing import Literal
+
+from rubylab import wording
+from rubylab.notes import note
+
+# An interval that reaches past this ratio has ruled out nothing worth a sentence.
+_HOPELESS_RATIO = 100
+
+
+@note
+def baseline_absent(*, benchmark: str, baseline: str) -> str:
+    return f"{benchmark!r} has no runs of the baseline {baseline!r} and was left out."
+
+
+@note
+def baseline_undecided(*, variants: list[str]) -> str:
+    return (
+        f"{' and '.join(map(repr, variants))} have the same `variant_order`, as they do when they were loaded apart, "
+        "so the one in the earlier row is the baseline. To choose, pass `baseline=`."
+    )
+
+
+@note
+def single_variant(*, benchmark: str, variant: str, others_exist: bool) -> str:
+    remedy = "name two sets of files, as in before=a/*.json after=b/*.json"
+    if others_exist:
+        remedy = "no other variant has a benchmark of that name"
+    return f"{benchmark!r} has only the variant {variant!r}, so there is nothing to compare it with; {remedy}."
+
+
+@note
+def rows_share_rounds(*, variant: str, rows: int, rounds: int) -> str:
+    return (
+        f'variant "{variant}" has {rows} rows in {rounds} rounds. A round\'s rows are not independent, '
+        "so their mean was used; if they are separate runs, number them apart."
+    )
+
+
+@note
+def runs_without_partner(*, runs: int) -> str:
+    return f"{runs} runs have no partner in their round and were left out."
+
+
+@note
+def not_interleaved() -> str:
+    return (
+        "These runs were not interleaved, so whatever else changed between them (load, temperature) counts as a "
+        "difference; repeat both sides on other days to rule that out."
+    )
+
+
+@note
+def one_round() -> str:
+    return "One round gives a ratio but no interval; run more rounds (--rounds, --budget)."
+
+
+@note
+def one_process() -> str:
+    return (
+        "One process on a side gives a ratio but no interval, since processes differ by more than their own samples "
+        "show. Run the script with `rubylab run`, or repeat it and compare the files: old='old/*' new='new/*'."
+    )
+
+
+@note
+def summary_without_spread() -> str:
+    return "Without an SD and two runs or more on each side there is no interval."
+
+
+@note
+def coarse_clock() -> str:
+    return "Every run has the same value, so the clock may be too coarse; time more work per run."
+
+
+@note
+def few_seeds(*, seeds: int) -> str:
+    return f"The interval rests on {seeds} seed means and so is wide; use 5 seeds or more."
+
+
+@note
+def too_few_runs(*, method: str) -> str:
+    return f"{method} cannot give a 95% interval from so few runs; run 6 or more, or use the t method."
+
+
+@note
+def zero_values() -> str:
+    return "Some runs are zero, so the difference was tested and the ratio's interval is approximate."
+
+
+@note
+def depends_on_seed(*, lowest: float, highest: float, p: float) -> str:
+    return f"The ratio depends on the seed, from {lowest:.3f} to {highest:.3f} (p = {p:.2g}); see `seed_ratios`."
+
+
+@note
+def both_at_floor() -> str:
+    return "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
+
+
+@note
+def one_at_floor(*, variant: str) -> str:
+    return f'variant "{variant}" is at the harness\'s floor, so the ratio understates the change.'
+
+
+@note
+def lost_to_holm(*, verdict: str, comparisons: int) -> str:
+    return (
+        f"Alone this would be `{verdict}`, but it loses that to Holm's correction for {comparisons} "
+        "comparisons; measure it again by itself."
+    )
+
+
+@note
+def still_open(
+    *, low: float, high: float, unit: str, better: str, needed: int | None, of: Literal["seeds", "rounds", "runs"]
+) -> str:
+    points = [{"ratio": end, "low": math.nan, "high": math.nan, "unit": unit, "better": better} for end in (low, high)]
+    ends = [wording.change(point, interval=False) for point, end in zip(points, (low, high), strict=True) if end > 0]
+    ruled_out = f"Anything beyond {' or '.join(ends)} is ruled out"
+    if high > _HOPELESS_RATIO:
+        ruled_out = "Next to nothing is ruled out"
+    if needed is None:
+        return f"{ruled_out}; more runs would narrow that."
+    two_digits = float(f"{needed:.2g}")
+    return f"{ruled_out}; a new run of about {two_digits:,.0f} {'runs a side' if of == 'runs' else of} would settle it."
+
+
+@note
+def left_out_of_mean(*, benchmarks: list[str]) -> str:
+    return f"The geometric mean leaves out {', '.join(benchmarks)}, which lack a usable ratio for some variant."
+
+
+@note
+def thin_tail(*, percentile: float, needed: int) -> str:
+    return f"p{percentile:g} needs {needed} samples in each run, and some have fewer; make the runs longer."

@@ -1,0 +1,80 @@
+"""What the slices and requests of a result show about how it was measured."""
+
+from typing import TypedDict
+
+from rubylab.notes import note
+
+_MAX_CAUSES = 3
+_WHOLE_SCHEDULE = "interleaving on one core suits neither threads nor child processes, so use --schedule whole"
+
+
+class LostRound(TypedDict):
+    round: int
+    variant: str
+    code: str
+    message: str
+
+
+@note
+def prefaulted_memory() -> str:
+    return (
+        "Peak memory includes 64 MiB that was touched beforehand, as this code's garbage would fill it in a long run; "
+        'to see the code\'s own peak, give a variant `allocator: "malloc"`.'
+    )
+
+
+@note
+def slows_down(*, variant: str, factor: float) -> str:
+    return (
+        f'variant "{variant}" drifts: a call takes {factor:.1f}x as long by a process\'s end; look for state that grows'
+    )
+
+
+@note
+def speeds_up(*, variant: str, factor: float) -> str:
+    return f'variant "{variant}" drifts: a call is {factor:.1f}x as fast at the end of a process; raise --warmup'
+
+
+@note
+def heap_still_growing(*, variant: str, faults_per_ms: float) -> str:
+    return (
+        f'variant "{variant}" was still taking new memory while it was timed ({faults_per_ms:.0f} page faults a '
+        "millisecond). If a long run would stop doing that, it looks slower than it is; raise --warmup or --budget"
+    )
+
+
+@note
+def threads_left_running(*, variant: str) -> str:
+    return f'variant "{variant}" leaves threads running; {_WHOLE_SCHEDULE}'
+
+
+@note
+def cpu_time_differs(*, variant: str, cpu_share: float) -> str:
+    return (
+        f'variant "{variant}" spends {cpu_share:.0%} of its time on the CPU. If it only sleeps or waits, that is '
+        f"fine; but {_WHOLE_SCHEDULE}"
+    )
+
+
+@note
+def client_busy(*, variant: str, busy_share: float) -> str:
+    return (
+        f'variant "{variant}" may be held back by the client, which was busy for {busy_share:.0%} of the load; '
+        "differences will look too small, so measure heavier requests"
+    )
+
+
+@note
+def requests_refused(*, variant: str, refused: int, requests: int) -> str:
+    return f'variant "{variant}" answered {refused} of {requests} requests with a 4xx status; check the scenario'
+
+
+@note
+def rounds_left_out(*, lost: list[LostRound], rounds: int) -> str:
+    causes = [f'in round {each["round"]}, variant "{each["variant"]}" {each["message"]}' for each in lost]
+    return f"{len(lost)} of {rounds} rounds were left out for all variants: {'; '.join(causes[:_MAX_CAUSES])}."
+
+
+@note
+def not_timed(*, variant: str) -> str:
+    return f'variant "{variant}" was not timed, since no other was left to compare it with'

@@ -1,0 +1,90 @@
+"""What a result of our own says that each variant was: its machine, its code, and what its pilots proved."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+
+from rubylab.readers import ruby_description
+from rubylab.readers.native_processes import Record, RecordsByType
+from rubylab.readers.reading import Fact, Run
+
+# rubylab 0.1 kept a checkout's commit only in this form.
+_SOURCE = re.compile(r"commit (?P<commit>[0-9a-f]+)(?P<uncommitted> with uncommitted changes)?")
+
+
+def describe(runs: list[Run], variant: Record, checks: list[Record]) -> None:
+    """Gives one variant's runs of one benchmark their `floor`, `ruby`, `jit` and `revision`."""
+    floor = min((check["floor_ns"] / 1e9 for check in checks if "floor_ns" in check), default=math.nan)
+    # A command that starts no Ruby proves nothing.
+    proof = next((check for check in checks if "ruby" in check), None)
+    for run in runs:
+        run.floor = floor
+        if proof:
+            run.ruby = proof["ruby"]
+            run.jit = proof["jit"] or ("none" if ruby_description.is_cruby(proof["ruby"]) else None)
+            run.revision = _revision(variant, proof["gems"])
+
+
+def _revision(variant: Record, gems: dict[str, Record]) -> str | None:
+    """The commit of the variant's checkout, or else the releases of the gems that it asked for."""
+    checkout = next((gem for gem in gems.values() if "source" in gem), None)
+    if checkout:
+        return _commit(checkout)
+    versions = {name: gem["version"] for name, gem in gems.items() if name in variant.get("gems", {})}
+    if len(versions) == 1:
+        return str(*versions.values())
+    return ", ".join(f"{name}@{version}" for name, version in versions.items()) or None
+
+
+def _commit(gem: Record) -> str | None:
+    fields = gem
+    if "commit" not in gem and (old := _SOURCE.fullmatch(gem["source"])):
+        fields = old.groupdict()
+    if not fields.get("commit"):
+        return None
+    # The suffix is the one that `git describe --dirty` uses.
+    return f"{fields['commit']}-dirty" if fields["uncommitted"] else str(fields["commit"])
+
+
+def environments(study: Record, records: Mapping[str | None, RecordsByType]) -> dict[str, dict[Fact, str]]:
+    starts = records[None]["start"]
+    machine = _machine(starts[0]["machine"]) if starts else {}
+    found = {}
+    for variant in study["variants"]:
+        options = [key for key in ("flags", "env", "build", "setup") if key in variant]
+        facts = machine | {Fact(key): _text(variant[key]) for key in options}
+        for benchmark in study["benchmarks"]:
+            work = {key: value for key, value in benchmark["options"].items() if key != "budget"}
+            facts[Fact(f"code of {benchmark['name']}", "workload")] = _text(work)
+            for check in records[benchmark["name"]]["check"]:
+                if check["variant"] == variant["name"]:
+                    facts |= _proven(check)
+        found[variant["name"]] = facts
+    return found
+
+
+def _machine(machine: Record) -> dict[Fact, str]:
+    facts = {Fact(key, "machine"): str(machine[key]) for key in ("host", "cpu", "cores", "kernel")}
+    return facts | {Fact(f"mitigation {name}", "machine"): state for name, state in machine["mitigations"].items()}
+
+
+def _proven(check: Record) -> dict[Fact, str]:
+    facts = {Fact(f"data of {check['benchmark']}, seed {check['seed']}", "workload"): check["input"]}
+    if "ruby" not in check:
+        return facts
+    facts[Fact("ruby")] = check["ruby"]
+    facts[Fact("compiler", "machine")] = check["compiler"] or "unknown"
+    facts[Fact("jit")] = check["jit"] or "none"
+    facts[Fact("allocator")] = check["allocator"] or "malloc"
+    for name, gem in check["gems"].items():
+        facts[Fact(f"gem {name}")] = f"{gem['version']}, {gem['source']}" if "source" in gem else gem["version"]
+        for extension, flags in gem["extensions"].items():
+            facts[Fact(f"flags of {name}/{extension}", "compiler flags")] = flags
+    return facts
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else orjson.dumps(value).decode()

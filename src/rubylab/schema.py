@@ -1,0 +1,63 @@
+"""The columns of the frames that rubylab builds. docs/verdicts.md says what each one means.
+
+Whatever a verdict depends on is a column, so that it survives a filter, a sort, `concat` and a CSV file.
+"""
+
+from typing import NamedTuple
+
+
+class Column(NamedTuple):
+    name: str
+    dtype: str = "str"
+    # A user's CSV may hold it under another title, which `--column` maps to this one.
+    mappable: bool = True
+    # It only describes the run. No verdict reads it, so a parameter of the same name may take its place.
+    descriptive: bool = False
+
+
+# What `load` gives: one row for each run and metric. A benchmark's parameters stand between the two parts.
+BEFORE_PARAMETERS = (
+    Column("benchmark"),
+    Column("variant"),
+    Column("round", "int64"),
+    Column("seed"),
+    Column("metric"),
+    Column("unit"),
+    Column("value", "float64"),
+)
+AFTER_PARAMETERS = (
+    Column("better"),
+    Column("pair"),
+    Column("host"),
+    Column("source", mappable=False),
+    Column("floor", "float64", mappable=False),
+    Column("warning", mappable=False),
+    Column("invalid", mappable=False),
+    Column("at", "datetime64[us, UTC]", descriptive=True),
+    Column("revision", descriptive=True),
+    Column("ruby", descriptive=True),
+    Column("jit", descriptive=True),
+    Column("notes_json", mappable=False),
+    Column("variant_order", "int64", mappable=False),
+    Column("metric_order", "int64", mappable=False),
+)
+RUNS = BEFORE_PARAMETERS + AFTER_PARAMETERS
+# A benchmark with parameters also has this column: its name without them.
+FAMILY = "family"
+
+# What `load_samples` gives: one row for each slice, request or iteration.
+SAMPLES = (
+    *("benchmark", "variant", "round", "seed", "metric", "unit", "phase", "value", "at", "calls", "client"),
+    *("pair", "invalid", "gc_time", "allocations", "variant_order", "metric_order"),
+)
+# The columns that tell one run's samples from another's, and those that are the same throughout a run.
+RUN_KEY = ("benchmark", "variant", "round")
+RUN_LABELS = (*RUN_KEY, "seed", "pair", "invalid", "variant_order")
+
+# What `compare` gives: one row for each benchmark, metric and candidate. CSV output has the first part, and JSON
+# output has that and `notes`.
+PRINTED_COMPARISONS = (
+    *("benchmark", "metric", "unit", "better", "baseline", "candidate", "baseline_value", "candidate_value"),
+    *("ratio", "low", "high", "p", "n", "verdict", "warnings", "p_holm", "method"),
+)
+COMPARISONS = (*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin")
