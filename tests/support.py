@@ -78,6 +78,27 @@ def notes(row):
     return "\n".join(row["warnings"])
 
 
+def codes(holder):
+    """The codes of a row's notes, or of those in `attrs`, with the codes of the causes inside them."""
+
+    def within(value):
+        if isinstance(value, dict):
+            own = {value["code"]} if "code" in value else set()
+            return own | within(list(value.values()))
+        return {code for item in value for code in within(item)} if isinstance(value, list) else set()
+
+    return within(holder.get("notes", []))
+
+
+def result_with(lab, kind="script", **fields):
+    """A released result in which every process has these fields, for figures that a real run cannot be made to give."""
+    result = json.loads((FIXTURES / f"v1/{kind}.json").read_text())
+    for record in result["records"]:
+        for process in record.get("processes", []):
+            process.update(fields)
+    return lab.write("changed.json", json.dumps(result))
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -113,16 +113,20 @@ def _noise(tests: dict[str, pd.DataFrame]) -> Grid:
     for machine, payload in [*itertools.product(("quiet", "bursty load"), PAYLOADS), ("all", "both")]:
         same, slower = of("identical", machine, payload), of("2%", machine, payload)
         errors = {tool: np.sqrt((np.log(same.loc[same["tool"] == tool, "ratio"]) ** 2).mean()) for tool in TOOLS}
-        ours = same[same["tool"] == "rubylab"]
-        intervals = pd.concat([ours, of("short", machine, payload)])
+        by_rubylab = same[same["tool"] == "rubylab"]
+        intervals = pd.concat([by_rubylab, of("short", machine, payload)])
         covering = ((intervals["low"] <= 1) & (intervals["high"] >= 1)).sum()
         accuracy = [
             *(f"{error:.2%}" for error in errors.values()),
             f"{errors['benchmark-ips'] / errors['rubylab']:.1f}x",
         ]
         counts = [f"{covering} of {len(intervals)}", f"{(slower['verdict'] == 'regressed').sum()} of {len(slower)}"]
-        spread = np.median([np.std(logs, ddof=1) for logs in ours["log_ratios"]])
-        width = [f"{ours['n'].median():.0f}", f"{spread:.1%}", f"{((ours['high'] - ours['low']) / 2).median():.2%}"]
+        spread = np.median([np.std(logs, ddof=1) for logs in by_rubylab["log_ratios"]])
+        width = [
+            f"{by_rubylab['n'].median():.0f}",
+            f"{spread:.1%}",
+            f"{((by_rubylab['high'] - by_rubylab['low']) / 2).median():.2%}",
+        ]
         table.append([machine, payload, *accuracy, *width, *counts])
     header = [
         "machine",
@@ -145,10 +149,15 @@ def _bias(rows: pd.DataFrame) -> Grid:
     table = []
     for name, own in rows.groupby("pair", sort=False):
         runs, truth = np.concatenate(list(own["long_runs"])), PAIRS[str(name)][2]
-        ours, theirs = paired_t(np.concatenate(list(own["log_ratios"]))), paired_t(np.log(runs[:, 1] / runs[:, 0]))
-        gap = combine(ours.estimate - theirs.estimate, [ours.se**2, theirs.se**2], [ours.df, theirs.df])
-        shown = ["{:.3f} ({:.3f}-{:.3f})".format(*np.exp(shift[:3])) for shift in (ours, theirs)]
-        known = [f"{truth:g}", f"{np.exp(ours.estimate) / truth - 1:+.1%}"] if truth else ["-", "-"]
+        by_rubylab, reference = (
+            paired_t(np.concatenate(list(own["log_ratios"]))),
+            paired_t(np.log(runs[:, 1] / runs[:, 0])),
+        )
+        gap = combine(
+            by_rubylab.estimate - reference.estimate, [by_rubylab.se**2, reference.se**2], [by_rubylab.df, reference.df]
+        )
+        shown = ["{:.3f} ({:.3f}-{:.3f})".format(*np.exp(shift[:3])) for shift in (by_rubylab, reference)]
+        known = [f"{truth:g}", f"{np.exp(by_rubylab.estimate) / truth - 1:+.1%}"] if truth else ["-", "-"]
         table.append([str(name), *shown, "{:+.1%} ({:+.1%} to {:+.1%})".format(*np.expm1(gap[:3])), *known])
     header = ["pair", "rubylab (95% CI)", "long runs (95% CI)", "off by (95% CI)", "by construction", "off that by"]
     return Grid(header, table, frozenset(header[1:]))

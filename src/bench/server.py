@@ -30,7 +30,7 @@ def measure() -> list[Observation]:
 
 def tables(observations: list[Observation]) -> list[Grid]:
     seen = observations[0]
-    ours, theirs = np.array(seen["beside_wrk"]).T
+    by_rubylab, by_wrk = np.array(seen["beside_wrk"]).T
     rows = [
         [
             f"identical variants, {seen['n']:.0f} rounds in {seen['seconds']:.0f} s",
@@ -40,8 +40,8 @@ def tables(observations: list[Observation]) -> list[Grid]:
         ["throughput of the mixed scenario", f"{seen['baseline_value']:.0f} req/s"],
         ["the client's CPU time over the server's", f"{seen['client_cpu_seconds'] / seen['server_cpu_seconds']:.1%}"],
         [
-            f"one URL, ours and wrk's, {len(ours)} turns each",
-            f"{ours.mean():.0f} and {theirs.mean():.0f} req/s ({ours.mean() / theirs.mean():.2f})",
+            f"one URL, ours and wrk's, {len(by_rubylab)} turns each",
+            f"{by_rubylab.mean():.0f} and {by_wrk.mean():.0f} req/s ({by_rubylab.mean() / by_wrk.mean():.2f})",
         ],
     ]
     return [Grid(["what", "measured"], rows)]

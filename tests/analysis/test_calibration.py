@@ -27,9 +27,9 @@ def noise(request):
     return lambda size: NOISES[request.param](random, size)
 
 
-def contrast(ours, theirs, paired, labels=None):
-    labels = np.array([""] * len(ours) if labels is None else labels, dtype=object)
-    sides = [Side("", np.exp(logs), labels, labels, labels, np.nan, [], []) for logs in (ours, theirs)]
+def contrast(baseline, candidate, paired, labels=None):
+    labels = np.array([""] * len(baseline) if labels is None else labels, dtype=object)
+    sides = [Side("", np.exp(logs), labels, labels, labels, np.nan, [], []) for logs in (baseline, candidate)]
     return Contrast("b", "time", "s", "lower", *sides, paired)
 
 

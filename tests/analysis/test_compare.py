@@ -142,6 +142,7 @@ def test_summaries_come_close_to_the_runs_behind_them():
         (frame_of(a=A, b=B), {"metric": "joy"}, "these inputs have time"),
         (frame_of(a=A, b=B), {"margin": 2}, "2% or 0.02"),
         (frame_of(a=A, b=[1, np.nan]), {}, "row 9"),
+        (frame_of(**{"a\0z": A, "a": B}), {}, "NUL character"),
         (frame_of(a=A).drop(columns="value"), {}, "needs the columns value"),
     ],
 )

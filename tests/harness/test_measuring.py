@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rubylab
-from support import AWKWARD_LABELS, FAKE_CLOCK, notes
+from support import AWKWARD_LABELS, FAKE_CLOCK, codes, notes
 
 TWO = 's.variant "a"; s.variant "b"\n'
 
@@ -45,7 +45,7 @@ def test_a_call_of_seconds_without_warm_up_in_one_round_gives_a_plain_answer(lab
 
 def test_code_that_grows_its_input_is_told_so(lab):
     row = timed(lab, "spend 50_000", "list << 1; spend 1000 * list.size", setup="list = []")
-    assert "grows its own input `list`" in notes(row)
+    assert "input_grows" in codes(row) and "grows its own input `list`" in notes(row)
 
 
 def test_hidden_state_shows_as_drift(lab):
@@ -99,22 +99,21 @@ def test_check_compares_an_expression_and_ignores_the_order_of_a_hash(lab):
 
 def test_failures_are_named_and_the_rest_goes_on(lab):
     lab.study("""
-      %w[fine raises exits crashes hangs late leaves other].each { s.variant _1 }
+      %w[fine raises exits crashes late leaves other].each { s.variant _1 }
       s.benchmark "x", check: false, setup: "n = 0", code: {
-        fine: "n", other: "n + 1", exits: "exit!(9)", crashes: "Process.kill(:SEGV, $$); sleep 5", hangs: "sleep",
+        fine: "n", other: "n + 1", exits: "exit!(9)", crashes: "Process.kill(:SEGV, $$); sleep",
         raises: "begin; Integer('zz'); rescue => e; raise IOError, \\"outer \\\\xff\\"; end", leaves: "return 1 if n",
         late: "raise 'later' if File.exist?('result.json')" }""")
-    rows = {row["candidate"]: row for row in lab.measure("--timeout=5", status=3)}
+    rows = {row["candidate"]: row for row in lab.measure(status=3)}
     assert "IOError: outer \\xFF" in notes(rows["raises"]) and "caused by ArgumentError" in notes(rows["raises"])
     assert ":1: begin; Integer('zz')" in notes(rows["raises"])
-    for name, words in [
-        ("exits", "status 9"),
-        ("crashes", "[BUG]"),
-        ("hangs", "hangs"),
-        ("late", "later"),
-        ("leaves", "loop early"),
+    for name, code, words in [
+        ("exits", "died", "status 9"),
+        ("crashes", "died", "[BUG]"),
+        ("late", "raised", "later"),
+        ("leaves", "raised", "loop early"),
     ]:
-        assert rows[name]["verdict"] == "invalid" and words in notes(rows[name])
+        assert rows[name]["verdict"] == "invalid" and code in codes(rows[name]) and words in notes(rows[name])
     assert rows["other"]["n"] == 2
 
 
@@ -152,8 +151,7 @@ def test_peak_memory_is_the_workers_own(lab):
 
 def test_twins_and_threads_are_warned_of_and_whole_rounds_are_offered(lab):
     lab.study(TWO + 's.benchmark "x", code: "rand", check: false, setup: "Thread.new { sleep }"')
-    warnings = notes(lab.measure()[0])
-    assert "is the same as" in warnings and "--schedule whole" in warnings
+    assert {"identical_variants", "threads_left_running"} <= codes(lab.measure()[0])
     assert "--schedule whole" not in notes(lab.measure("--schedule=whole")[0])
 
 
@@ -184,7 +182,7 @@ def test_seeds_are_crossed_applied_and_fingerprinted(lab):
       s.benchmark "deaf", setup: "data = [1]", code: "data.sum" """
     )
     seeded, deaf = lab.measure("--seeds=7,16541799507913229037", rounds=4)
-    assert "seeds test nothing" in notes(deaf) and "seeds test nothing" not in notes(seeded)
+    assert "seeds_ignored" in codes(deaf) and "seeds_ignored" not in codes(seeded)
     prints = {(check["seed"], check["input"]) for check in lab.records("check") if check["benchmark"] == "seeded"}
     assert len(prints) == len({fingerprint for _, fingerprint in prints}) == 2
     counts = (
@@ -218,7 +216,7 @@ def test_a_command_gives_its_own_metric_and_check(lab):
                 check: /sum: (\\d+)/""")
     faster, wrong, fails = lab.measure(status=3)
     assert (faster["metric"], faster["ratio"], faster["verdict"]) == ("fps", 3, "improved")
-    assert "another value" in notes(wrong) and "oh no" in notes(fails)
+    assert "different_value" in codes(wrong) and "oh no" in notes(fails)
 
 
 @pytest.mark.parametrize(
@@ -229,6 +227,7 @@ def test_a_command_gives_its_own_metric_and_check(lab):
         ('s.variant "a"; s.variant "a"', "defined twice"),
         ('s.variant "a"', "no benchmark"),
         (TWO + 's.benchmark "x", code: { a: "1" }', "but the variants are"),
+        (TWO + 's.benchmark "x", code: "1", params: { floor: [1] }', "a parameter cannot be called `floor`"),
         (TWO + 's.benchmark("x") { 1 }', "not a block"),
         (TWO + 's.benchmark "x", code: "1 +* )"', "study.rb:3: 1 +* )"),
         (

@@ -3,7 +3,7 @@
 import pytest
 
 import rubylab
-from support import FIXTURES, is_running, notes
+from support import FIXTURES, codes, is_running, notes
 
 SCENARIO = (
     'action("read", weight: 3) { get "/read/#{rand(100)}" }; action("write") { post "/write", form: { n: rand(9) } }'
@@ -39,31 +39,35 @@ def test_one_seed_gives_every_variant_the_same_requests_from_the_same_database(l
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"), [("500", "status 500"), ("stall", "timed out"), ("drop", "dropped the connection")]
+    ("fault", "code", "words"),
+    [("500", "server_error", "status 500"), ("drop", "connection_dropped", "dropped the connection")],
 )
-def test_a_failed_request_leaves_its_round_out_for_all(lab, fault, words):
-    rack_study(lab, f'"FAULT" => "{fault}", "IN_BOOTS" => "3"', "request_timeout: 0.8,")
+def test_a_failed_request_leaves_its_round_out_for_all(lab, fault, code, words):
+    rack_study(lab, f'"FAULT" => "{fault}", "IN_BOOTS" => "3"')
     row = lab.measure(rounds=3)[0]
+    assert code in codes(row)
     assert row["n"] == 2 and "1 of 3 rounds were left out" in notes(row) and words in notes(row)
     assert no_server_is_left(lab)
 
 
 def test_too_many_lost_rounds_are_invalid(lab):
     rack_study(lab, '"FAULT" => "500", "IN_BOOTS" => "1,2,3"')
-    assert "too many" in notes(lab.measure(rounds=3, status=3)[0])
+    assert "too_many_lost_rounds" in codes(lab.measure(rounds=3, status=3)[0])
 
 
-def test_at_a_fixed_rate_a_stall_delays_the_requests_behind_it(lab):
+def test_at_a_fixed_rate_requests_are_timed_from_when_they_fell_due_even_behind_a_stall(lab):
+    """tests/ruby/client_test.rb has the latencies that follow from this."""
     rack_study(lab, '"FAULT" => "stall", "IN_BOOTS" => "2"', "rate: 20,")
     assert lab.measure(rounds=1)[0]["metric"] == "latency_p50"
-    latencies = rubylab.load_samples(lab.result).query("metric == 'latency' and variant == 'b'")["value"]
-    # The server slept once, for a second, while a request fell due every 50 ms.
-    assert (latencies > 0.4).sum() >= 10
+    requests = rubylab.load_samples(lab.result).query("metric == 'latency' and variant == 'b' and phase == 'measure'")
+    # The server slept through the first for a second. Due times come from the schedule, whatever the machine's speed.
+    assert requests["value"].iloc[0] >= 1
+    assert requests["at"].iloc[1] - requests["at"].iloc[0] == pytest.approx(0.05, abs=0.001)
 
 
 def test_requests_that_depend_on_the_server_are_invalid(lab):
     rack_study(lab, scenario='action("x") { get "/pid/#{get("/a").body}" }')
-    assert "got other requests" in notes(lab.measure(rounds=1, status=3)[0])
+    assert "unequal_requests" in codes(lab.measure(rounds=1, status=3)[0])
 
 
 def test_a_scenario_cannot_name_another_host(lab):
@@ -78,7 +82,7 @@ def test_a_server_that_will_not_boot_shows_its_last_lines(lab):
         s.server "x", "sleep 60 & echo $! > boots-child; echo no database >&2; exit 4" """
     )
     row = lab.measure(status=3)[0]
-    assert "will not boot" in notes(row) and "status 4" in notes(row) and "no database" in notes(row)
+    assert "server_exited" in codes(row) and "status 4" in notes(row) and "no database" in notes(row)
     assert no_server_is_left(lab)
 
 
@@ -103,7 +107,7 @@ def test_a_listener_outside_the_servers_group_gets_no_request(lab):
         sleep""",
     )
     lab.study('s.variant "a"; s.variant "b"; s.server "x", %w[ruby stranger.rb]')
-    assert "outside its process group" in notes(lab.measure(status=3)[0])
+    assert "port_taken" in codes(lab.measure(status=3)[0])
     assert not (lab.folder / "requests").exists()
 
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import RUBY, Lab, needs, notes
+from support import RUBY, Lab, codes, needs, notes
 
 JSON = """s.benchmark "x", setup: "require 'json'", code: "JSON.generate([1])" """
 
@@ -46,7 +46,9 @@ def test_a_version_manager_is_asked_first_and_its_ruby_is_checked(lab, place):
     lab.study('s.variant "a"; s.variant "b", ruby: "4.0.9"\n' + JSON)
     env = {"HOME": str(lab.folder), "XDG_DATA_HOME": str(lab.folder / ".local/share")}
     env |= {"RBENV_ROOT": str(lab.folder / ".rbenv"), "ASDF_DATA_DIR": str(lab.folder / ".asdf")}
-    assert "asked for Ruby 4.0.9, but the process is ruby 4.0.6" in notes(lab.measure(status=3, env=env)[0])
+    row = lab.measure(status=3, env=env)[0]
+    assert {"wrong_treatment", "wrong_ruby"} <= codes(row)
+    assert "asked for Ruby 4.0.9, but the process is ruby 4.0.6" in notes(row)
 
 
 def test_jits_are_proved(lab):
@@ -60,7 +62,8 @@ def test_jits_are_proved(lab):
     )
     verdicts = {row["candidate"]: row for row in lab.measure(status=3)}
     assert proven(lab, "jit") == {"none": None, "yjit": "yjit", "zjit": "zjit"}
-    assert all("ran the interpreter" in notes(verdicts[name]) for name in ("not built", "no compiler"))
+    for name in ("not built", "no compiler"):
+        assert "wrong_jit" in codes(verdicts[name]) and "ran the interpreter" in notes(verdicts[name])
 
 
 def test_allocators_are_proved_for_code_and_for_commands(lab):
@@ -73,7 +76,8 @@ def test_allocators_are_proved_for_code_and_for_commands(lab):
         + JSON
     )
     invalid = [row for row in lab.measure(status=3) if row["verdict"] == "invalid"]
-    assert [row["candidate"] for row in invalid] == ["ignored"] * 2 and "only the system's malloc" in notes(invalid[0])
+    assert [row["candidate"] for row in invalid] == ["ignored"] * 2
+    assert "wrong_allocator" in codes(invalid[0]) and "only the system's malloc" in notes(invalid[0])
     assert proven(lab, "allocator") == {"malloc": None} | {name: name for name in ("jemalloc", "tcmalloc", "mimalloc")}
 
 
@@ -104,8 +108,8 @@ def test_another_versions_files_or_an_unused_gem_are_invalid(lab):
       RUBY
       s.benchmark "x", code: "1" """)
     unused, mixed = lab.measure(status=3)
-    assert "never loaded json 2.7.2" in notes(unused)
-    assert "another version's" in notes(mixed) and "parser.so" in notes(mixed)
+    assert "no_gem_loaded" in codes(unused) and "never loaded json 2.7.2" in notes(unused)
+    assert "file_of_another_copy" in codes(mixed) and "parser.so" in notes(mixed)
 
 
 def c_gem(lab):
@@ -168,7 +172,9 @@ def test_a_gems_own_script_gets_each_variants_build(lab, loading):
 
     assert "Take care: on work" in inside.command("report", "result.json", "-o", "../report.md").stdout
     report = (lab.folder / "report.md").read_text()
-    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=inside.folder, text=True)[:12]
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=inside.folder, text=True).strip()
+    assert list(rubylab.load(inside.result)["revision"].unique()) == [commit, f"{commit}-dirty"]
+    commit = commit[:12]
     assert f"1.0, commit {commit} |" in report and f"1.0, commit {commit} with uncommitted changes" in report
     assert loading in report and f"rubylab run bench/ips.rb {' '.join(variants)}" in report
 

@@ -55,7 +55,8 @@ def test_a_pages_examples_run(lab, name):
 
 
 def test_no_other_page_has_an_example_that_is_not_run():
-    others = [page for page in PAGES if page.stem in ("method", "figures", "contributing", "ci", "README")]
+    without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "README")
+    others = [page for page in PAGES if page.stem in without_examples]
     assert len(PAGES) == len(others) + 5
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
 

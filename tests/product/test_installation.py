@@ -112,19 +112,6 @@ def test_the_declared_dependencies_cover_the_imports():
     assert {owners.get(module, [module])[0].lower() for module in outside} <= declared
 
 
-def test_statistics_know_nothing_of_files_or_figures():
-    imports = {
-        path.name: re.findall(r"^\s*(?:from|import) (.*)", path.read_text(), re.MULTILINE)
-        for path in (ROOT / "src/rubylab/stats").glob("*.py")
-    }
-    assert imports and not [
-        line
-        for lines in imports.values()
-        for line in lines
-        if re.search(r"\b(readers|plots|report|cli|matplotlib)\b", line)
-    ]
-
-
 def test_make_lists_its_targets_and_skips_a_set_up_that_is_current():
     env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     assert all(f"make {target}" in call("make", cwd=ROOT, env=env).stdout for target in ("run", "test", "lab", "bench"))

@@ -57,17 +57,17 @@ def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
         warning = says.prefaulted_memory() if process["prefault"] else None
         run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning))
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
-        run.series.append(_series({name: column[part] for name, column in slices.items()}, phase, round_start))
+        run.series.append(_series(slices, part, phase, round_start))
 
 
-def _series(slices: dict[str, NDArray[np.float64]], phase: str, round_start: float) -> Series:
-    calls = slices["calls"]
-    series = Series("time", slices["own_ns"] / calls / 1e9, phase=phase, calls=calls)
-    series.at = round_start + slices["at_us"] / 1e6
+def _series(slices: dict[str, NDArray[np.float64]], part: slice, phase: str, round_start: float) -> Series:
+    calls = slices["calls"][part]
+    series = Series("time", slices["own_ns"][part] / calls / 1e9, phase=phase, calls=calls)
+    series.at = round_start + slices["at_us"][part] / 1e6
     if "gc_ns" in slices:
-        series.gc_time = slices["gc_ns"] / calls / 1e9
+        series.gc_time = slices["gc_ns"][part] / calls / 1e9
     if "allocations" in slices:
-        series.allocations = slices["allocations"] / calls
+        series.allocations = slices["allocations"][part] / calls
     return series
 
 

@@ -63,6 +63,7 @@ def percentiles(
         high=1 / found["low"],
         verdict=found["verdict"],
         warnings=found["warnings"],
+        notes=found["notes"],
     )
     table = table.merge(changes.astype(dict.fromkeys(["benchmark", "metric", "variant"], "str")), how="left")
     return table.rename(columns={"metric": "percentile"}).astype({"percentile": float})

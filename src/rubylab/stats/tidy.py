@@ -24,6 +24,7 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
             raise InputError(f"row {index[int(np.argmax(frame[name].isna()))]} has no {name}")
     for column in _NEEDED:
         frame[column.name] = _standard_column(frame, column)
+    _check_labels(frame)
     _check_values(frame, index)
     frame["better"] = frame["better"].str.strip().str.lower()
     if unknown := set(frame["better"]) - {"", "lower", "higher"}:
@@ -54,6 +55,13 @@ def require(frame: pd.DataFrame, *columns: str) -> None:
         raise InputError(f"the frame needs the columns {' and '.join(missing)}; it has {list(frame.columns)}")
     if frame.empty:
         raise InputError("the frame has no rows; check the filter that made it")
+
+
+def _check_labels(frame: pd.DataFrame) -> None:
+    """pandas groups text only as far as its first NUL, and so would blend two labels."""
+    for name in ("variant", *_DEFAULT_LABELS):
+        if damaged := [label for label in set(frame[name].to_numpy()) if "\0" in label]:
+            raise InputError(f"the {name} {min(damaged)!r} holds a NUL character; remove it")
 
 
 def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:

@@ -4,7 +4,7 @@ require_relative "../support/value"
 
 module Rubylab
   # Every warning and failure that the gem reports is worded in this folder, by a method named for its code.
-  # docs/formats.md lists the codes.
+  # docs/notes.md lists the codes.
   module Notes
     # A finding, as a code and its fields. The sentence is for people, and no code reads it.
     class Note < Support::Value

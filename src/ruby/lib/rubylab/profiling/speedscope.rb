@@ -16,7 +16,7 @@ module Rubylab
         { "$schema": SCHEMA, name: name, exporter: "rubylab@#{VERSION}",
           shared: { frames: functions.map { |function| { name: function } } },
           profiles: recordings.map { |recording| profile(recording, numbers) },
-          rubylab: { notes: notes.map(&:message), profiles: listings } }
+          rubylab: { notes: notes.map(&:message), coded_notes: notes.map(&:to_h), profiles: listings } }
       end
 
       #: (Recording, Hash[String, Integer]) -> json_object

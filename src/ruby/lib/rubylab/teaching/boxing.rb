@@ -7,8 +7,6 @@ module Rubylab
   # How CRuby fits a value into one machine word, the VALUE. `word` reads the real one; `encode` and `decode` get
   # there by arithmetic, for this Ruby or for another `version:` and word size (`bits:`).
   module Boxing
-    NATIVE_BITS = [nil].pack("p").bytesize * 8 #: Integer
-
     #: (untyped) -> Integer
     def self.word(object)
       require "fiddle"

@@ -2,6 +2,8 @@
 
 module Rubylab
   module Boxing
+    NATIVE_BITS = [nil].pack("p").bytesize * 8 #: Integer
+
     # What a word stands for when it is no value that we can hand back: a :pointer, :undef, a :symbol or :invalid.
     class Opaque
       attr_reader :kind #: Symbol

@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
 require_relative "../../notebook/svg"
+require_relative "../../text"
+require_relative "layout"
 
 module Rubylab
   module Boxing

@@ -1,7 +1,11 @@
 # frozen_string_literal: true
 
+require "fileutils"
 require_relative "../../errors"
 require_relative "../../support/paths"
+require_relative "../../toolchain/cache"
+require_relative "../../toolchain/ruby"
+require_relative "../../toolchain/shell"
 
 module Rubylab
   module Escape
@@ -17,7 +21,6 @@ module Rubylab
 
       #: () -> bool
       def self.load_extension
-        require_relative "../../toolchain/ruby"
         require File.join(build(Toolchain::Ruby.find(nil)), "rubylab_escape")
         true
       rescue Error => e
