@@ -16,7 +16,7 @@ def test_each_way_in_which_a_command_fails(lab):
         TWO
         + r"""
       metric = { name: "fps", pattern: /fps: (\S+)/, unit: "frames/s", better: :higher }
-      s.command "command_not_started", ["./no such program", "x"]
+      s.command "command_not_started", { a: ["./no such program", "x"], b: "ruby -e 1" }
       s.command "command_failed", "exit 4"
       s.command "pattern_not_found", "ruby -e 'puts 1'", metric: metric
       s.command "metric_not_a_number", "ruby -e 'puts %(fps: many)'", metric: metric

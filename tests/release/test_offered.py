@@ -79,9 +79,9 @@ def test_every_option_of_a_study_is_taken():
                  warmup_actions: 1, request_timeout: 1, gauges: "/gauges", pin: true
       end
       Rubylab.study("setup", setup: "1") { |s| s.variant "a"; s.benchmark "x", code: "1" }
-      print study.benchmarks.size"""
+      print study.benchmarks.size, study.variants[0].name, study.variants[0][:ruby]"""
     done = subprocess.run([RUBY, "-rrubylab", "-e", study], capture_output=True, text=True, check=False)
-    assert done.stdout == "4", done.stderr
+    assert done.stdout == "4a3.3", done.stderr
 
 
 def test_a_new_result_has_every_field_of_a_released_one(lab):

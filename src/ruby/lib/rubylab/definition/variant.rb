@@ -60,6 +60,10 @@ module Rubylab
       #: () -> String?
       def allocator = @options[:allocator]
 
+      # An option as it was given, such as `variant[:ruby]`, for building one study from another.
+      #: (Symbol) -> Object?
+      def [](option) = @options[option]
+
       #: (Symbol) -> bool
       def given?(option) = @options.key?(option)
 
