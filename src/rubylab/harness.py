@@ -29,7 +29,7 @@ def call(program: str, arguments: list[str]) -> tuple[int, str]:
     """
     read_end, write_end = os.pipe()
     env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
-    env["RUBYLAB_PARENT_PIPE"] = str(read_end)
+    env |= {"RUBYLAB_PARENT_PIPE": str(read_end), "RUBYLAB_PYTHON": sys.executable}
     command = [ruby(), str(GEM / "exe" / program), *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, pass_fds=[read_end], env=env) as process:
         os.close(read_end)

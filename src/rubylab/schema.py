@@ -15,6 +15,10 @@ class Column(NamedTuple):
     descriptive: bool = False
 
 
+# How the time per call differs within a run: its later half and its long slices against the whole, and a witness's
+# later half against the age at which other processes end. `stats.self_check` compares them between variants.
+FACTORS = ("late_factor", "long_factor", "old_factor")
+
 # What `load` gives: one row for each run and metric. A benchmark's parameters stand between the two parts.
 BEFORE_PARAMETERS = (
     Column("benchmark"),
@@ -40,6 +44,8 @@ AFTER_PARAMETERS = (
     Column("notes_json", mappable=False),
     Column("variant_order", "int64", mappable=False),
     Column("metric_order", "int64", mappable=False),
+    Column("planned_looks", "int64", mappable=False),
+    *(Column(name, "float64", mappable=False) for name in FACTORS),
 )
 RUNS = BEFORE_PARAMETERS + AFTER_PARAMETERS
 # A benchmark with parameters also has this column: its name without them.

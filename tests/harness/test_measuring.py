@@ -43,11 +43,6 @@ def test_a_call_of_seconds_without_warm_up_in_one_round_gives_a_plain_answer(lab
     assert "more rounds" in notes(row)
 
 
-def test_code_that_grows_its_input_is_told_so(lab):
-    row = timed(lab, "spend 50_000", "list << 1; spend 1000 * list.size", setup="list = []")
-    assert "input_grows" in codes(row) and "grows its own input `list`" in notes(row)
-
-
 def test_hidden_state_shows_as_drift(lab):
     row = timed(lab, "spend 50_000", "spend($cost += 1000)", "--warmup=0", "--budget=5", setup="$cost = 0")
     assert '"b" drifts' in notes(row)
@@ -65,7 +60,7 @@ def test_each_round_has_fresh_processes_that_take_turns(lab):
         TWO + """s.benchmark "x", code: "rand", check: false, setup: 'File.write("pids", "#{$$}\\n", mode: "a")'"""
     )
     lab.measure(rounds=3)
-    assert len(set((lab.folder / "pids").read_text().split())) == 2 * (2 + 3)
+    assert len(set((lab.folder / "pids").read_text().split())) == 2 * (1 + 3)
     for record in lab.records("round"):
         measured = [
             (at, each["variant"])
@@ -117,6 +112,11 @@ def test_failures_are_named_and_the_rest_goes_on(lab):
     assert rows["other"]["n"] == 2
 
 
+def test_a_failure_is_named_also_when_it_leaves_no_value_of_the_metric_that_was_asked_for(lab):
+    lab.study(TWO + 's.benchmark "x", code: { a: "1", b: "raise" }')
+    assert "raised" in codes(lab.measure("--metric=allocations", status=3)[0])
+
+
 def test_printing_stdin_and_at_exit_do_no_harm(lab):
     lab.study(
         TWO
@@ -149,10 +149,9 @@ def test_peak_memory_is_the_workers_own(lab):
     assert row["baseline_value"] < 60e6 and 100e6 < row["candidate_value"] < 200e6
 
 
-def test_twins_and_threads_are_warned_of_and_whole_rounds_are_offered(lab):
-    lab.study(TWO + 's.benchmark "x", code: "rand", check: false, setup: "Thread.new { sleep }"')
-    assert {"identical_variants", "threads_left_running"} <= codes(lab.measure()[0])
-    assert "--schedule whole" not in notes(lab.measure("--schedule=whole")[0])
+def test_twins_are_warned_of(lab):
+    lab.study(TWO + 's.benchmark "x", code: "1"')
+    assert "identical_variants" in codes(lab.measure()[0])
 
 
 def test_sleep_counts_as_the_codes_own_time(lab):

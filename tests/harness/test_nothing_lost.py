@@ -96,18 +96,18 @@ def simple_study(lab):
 
 def test_a_full_disk_leaves_a_whole_file(lab):
     simple_study(lab)
-    limit = (40_000, 40_000)
+    limit = (600_000, 600_000)
     run = lab.start(
         "run",
         "study.rb",
         "-o",
         "result.json",
-        "--rounds=40",
+        "--rounds=1000",
         "--budget=0.3",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
     assert "finished rounds are kept" in run.communicate()[1] and run.returncode == 2
-    assert 0 < len(lab.records("round")) < 40
+    assert 0 < len(lab.records("round")) < 1000
 
 
 def test_a_torn_last_record_is_reported_and_resumed_over(lab):

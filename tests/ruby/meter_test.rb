@@ -13,7 +13,7 @@ class MeterTest < Minitest::Test
 
     def round_cost(_pilots) = Meters::RoundCost.new(min_seconds: 0.0, usual_seconds: 0.0, nominal_seconds: 1.0)
 
-    def round(launches, _plan, **)
+    def round(launches, _plan, _slot)
       launches.map do |launch|
         WholeProcess.new(variant: launch.name, metrics: [WholeProcess::Metric.new("letters", "", launch.name.size)],
                          series: [])

@@ -12,7 +12,7 @@ from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     top = argparse.ArgumentParser(prog="rubylab", description="Is it really faster, by how much, and why?")
     top.add_argument("--version", action="version", version=f"rubylab {__version__}")
-    commands = top.add_subparsers(dest="command", required=True)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
@@ -31,6 +31,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     for printing in (run, compare):
         flags.declare(printing, "printing", format={"default": "table"})
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
+    _add_advising(commands.add_parser("advise", description="used by the gem: says which benchmarks need more rounds"))
     command("doctor", "check the set-up and measure this machine's noise")
     arguments, unknown = top.parse_known_args(argv)
     if unknown:
@@ -62,6 +63,14 @@ def _add_judging(command: argparse.ArgumentParser) -> None:
         method={"default": "t"},
         fail_on={"type": _verdicts, "action": "extend"},
     )
+
+
+def _add_advising(advise: argparse.ArgumentParser) -> None:
+    advise.add_argument("result")
+    advise.add_argument("--seconds", type=float, required=True, help="the time that is left")
+    advise.add_argument("--planned-looks", type=int, required=True)
+    advise.add_argument("--precision", type=float)
+    _add_judging(advise)
 
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:

@@ -48,9 +48,11 @@ def given(arguments: Namespace, *groups: str) -> list[str]:
         value = getattr(arguments, _attribute(flag))
         if value is True:
             words.append(f"--{flag['name']}")
-        elif isinstance(value, list):
+        elif flag.get("repeats"):
             words += [f"--{flag['name']}={each}" for each in value]
-        elif isinstance(value, str):
+        elif isinstance(value, list):
+            words.append(f"--{flag['name']}={','.join(value)}")
+        elif value is not None and value is not False:
             words.append(f"--{flag['name']}={value}")
     return words
 

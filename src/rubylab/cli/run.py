@@ -10,9 +10,8 @@ from rubylab.cli import flags
 
 def main(arguments: Namespace) -> int:
     words = flags.given(arguments, "measuring", "variants")
-    if arguments.baseline:
-        # The gem checks the name before it measures, so that a typo does not cost a whole run.
-        words.append(f"--baseline={arguments.baseline}")
+    # The gem checks the baseline's name before it measures, and hands all of these back when it asks for advice.
+    words += flags.given(arguments, "judging")
     status, path = harness.call("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(arguments.study)])
     if status:
         return status

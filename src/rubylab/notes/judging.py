@@ -96,6 +96,30 @@ def depends_on_seed(*, lowest: float, highest: float, p: float) -> str:
 
 
 @note
+def changes_with_age(*, ratio: float, late_ratio: float) -> str:
+    return (
+        f"The ratio is {late_ratio:.3f} in the later half of each round, against {ratio:.3f} in all. The interval "
+        "was widened to allow for that; give a longer --warmup to measure older processes."
+    )
+
+
+@note
+def witness_disagrees(*, ratio: float, old_ratio: float) -> str:
+    return (
+        f"The processes that were kept alive longest came to a ratio of {old_ratio:.3f}, against {ratio:.3f} in all. "
+        "The interval was widened to cover both; give a longer --warmup to measure older processes."
+    )
+
+
+@note
+def depends_on_slice_length(*, ratio: float, long_ratio: float) -> str:
+    return (
+        f"The ratio is {long_ratio:.3f} in long slices, against {ratio:.3f} in all, so taking turns costs one variant "
+        "more than the other. The interval was widened to allow for that; --schedule whole takes no turns."
+    )
+
+
+@note
 def both_at_floor() -> str:
     return "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
 

@@ -6,6 +6,13 @@ from rubylab.notes import note
 
 _MAX_CAUSES = 3
 _WHOLE_SCHEDULE = "interleaving on one core suits neither threads nor child processes, so use --schedule whole"
+_UNSETTLED = {
+    "jit": "its JIT had not finished compiling",
+    "page_faults": "its page faults were still changing",
+    "collections": "there were too few collections to give GC its true share",
+    "gc": "GC's share of its time was still changing",
+    "time": "its time per call was still changing",
+}
 
 
 class LostRound(TypedDict):
@@ -33,6 +40,22 @@ def slows_down(*, variant: str, factor: float) -> str:
 @note
 def speeds_up(*, variant: str, factor: float) -> str:
     return f'variant "{variant}" drifts: a call is {factor:.1f}x as fast at the end of a process; raise --warmup'
+
+
+@note
+def no_steady_state(*, variant: str, cause: str, unsteady: int, rounds: int) -> str:
+    return (
+        f'variant "{variant}" never reached its steady state in {unsteady} of {rounds} rounds: '
+        f"{_UNSETTLED.get(cause, cause)}. Raise --budget; if that does not help, look for state that grows"
+    )
+
+
+@note
+def few_rounds(*, rounds: int, better_budget: int) -> str:
+    return (
+        f"The budget had room for only {rounds} rounds, too few for the run to check itself or to show how processes "
+        f"differ. A --budget of {better_budget} gives about six."
+    )
 
 
 @note

@@ -52,6 +52,7 @@ def _rows(run: Run, origin: dict[str, object], metrics: MetricOrders) -> Iterato
     for value in run.values:
         row = shared | {"metric": value.metric, "unit": value.unit, "value": value.value, "better": value.better}
         row["metric_order"] = metrics[run.benchmark, value.metric]
+        row |= value.factors
         if value.warning:
             row |= cells.write([*run.warnings, value.warning], run.invalid)._asdict()
         yield row

@@ -11,7 +11,7 @@ from rubylab import notes
 from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
-from rubylab.readers import native_facts, native_problems, native_processes
+from rubylab.readers import native_diagnosis, native_facts, native_problems, native_processes
 from rubylab.readers.document import Document
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value
@@ -55,6 +55,7 @@ def read(document: Document) -> Reading | None:
     if not runs:
         raise document.error(None, "holds no finished round yet; `rubylab run --resume` goes on with it")
     metadata = {key: value for key, value in result.items() if key != "records"} | {"starts": general["start"]}
+    metadata["plans"] = {name: own["plan"][-1] for name, own in records.items() if own["plan"]}
     return Reading(FORMAT, runs, metadata, native_facts.environments(result["study"], records), warnings)
 
 
@@ -104,15 +105,18 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
             for process in record["processes"]
             if process["variant"] == variant
         ]
-        own = [_measured_run(document, result, record, process) for record, process in rounds]
+        own = [_measured_run(document, result, plan, record, process) for record, process in rounds]
         if not own and any_failed:
             own = [Run(benchmark["name"], variant, [])]
         warnings = native_problems.warnings(records, variant)
-        warnings += native_processes.diagnose(variant, [process for _, process in rounds], plan)
+        warnings += native_diagnosis.diagnose(variant, [process for _, process in rounds], plan)
         warnings += native_problems.rounds_left_out(records)
+        warnings += native_diagnosis.few_rounds(records["plan"][-1])
+        native_diagnosis.mark_unsteady(variant, own, [process for _, process in rounds])
         invalid = native_problems.failure(records, variant)
         for run in own:
             run.parameters, run.warnings, run.invalid = parameters, warnings, invalid
+            run.planned_looks = max(each.get("planned_looks", 1) for each in records["plan"])
         checks = [check for check in records["check"] if check["variant"] == variant]
         native_facts.describe(own, definitions[variant], checks)
         runs += own
@@ -120,11 +124,12 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     return runs
 
 
-def _measured_run(document: Document, result: Record, record: Record, process: Record) -> Run:
+def _measured_run(document: Document, result: Record, plan: Record, record: Record, process: Record) -> Run:
     run = Run(record["benchmark"], process["variant"], [], record["round"], record["seed"], host=record["host"])
     run.pair = f"{result['id']}-{record['round']}"
     run.at = datetime.fromtimestamp(record["at"], UTC)
-    native_processes.fill(run, process, record["at"] - result["records"][0]["at"])
+    witness_weight = plan["witness_weight"] if record.get("witness") else None
+    native_processes.fill(run, process, record["at"] - result["records"][0]["at"], witness_weight)
     if not run.values[0].value >= 0:
         raise document.error(None, f"round {run.round} of {run.variant!r} has a negative or missing value")
     return run
@@ -132,7 +137,9 @@ def _measured_run(document: Document, result: Record, record: Record, process: R
 
 def _fill_unmeasured(runs: list[Run]) -> None:
     """A variant without rounds gets an empty value of every metric, so that no choice of metric can hide it."""
-    empty = {value.metric: value._replace(value=math.nan, warning=None) for run in runs for value in run.values}
+    empty = {
+        value.metric: value._replace(value=math.nan, warning=None, factors={}) for run in runs for value in run.values
+    }
     for run in runs:
         if not run.values:
             run.values = list(empty.values()) or [Value.of("time", math.nan)]

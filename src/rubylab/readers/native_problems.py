@@ -28,11 +28,14 @@ def warnings(records: RecordsByType, variant: str) -> list[Note]:
 
 
 def rounds_left_out(records: RecordsByType) -> list[Note]:
+    # A resumed run measures a round again if its worker had been killed.
+    measured = {record["round"] for record in records["round"]}
     lost = [
         says.LostRound(
             round=each["round"], variant=each["variant"], code=note_of(each)["code"], message=each["message"]
         )
         for each in records["left_out"]
+        if each["round"] not in measured
     ]
     return [says.rounds_left_out(lost=lost, rounds=len(lost) + len(records["round"]))] if lost else []
 

@@ -1,4 +1,4 @@
-"""Reduces one process of our own results to its metrics, and says when its slices look wrong."""
+"""Reduces one process of our own results to its metrics."""
 
 from collections import defaultdict
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rubylab.notes import Note
 from rubylab.notes import measuring as says
 from rubylab.readers import requests
 from rubylab.readers.reading import Run, Series, Value
@@ -17,19 +16,13 @@ RecordsByType = defaultdict[str, list[Record]]
 NANOSECONDS_BY_METRIC = {"time": "own_ns", "wall_time": "wall_ns", "cpu_time": "cpu_ns", "gc_time": "gc_ns"}
 # The VM allocates a few objects of its own now and then, for caches: so many a call, and such a share of the count.
 STRAY_OBJECTS, STRAY_SHARE = 0.002, 1e-4
-# A process drifts if the last third of its slices differs from the first by this factor.
-DRIFT_FACTOR = 1.3
-MIN_SLICES_IN_A_THIRD = 3
-# At some microseconds each, this many are about a twentieth of the time.
-MANY_FAULTS_PER_MS = 20
-# Code on one thread spends about all of its time on the CPU. Under a millisecond, the CPU clock is too coarse to tell.
-MIN_CPU_SHARE, MAX_CPU_SHARE = 0.6, 1.25
-MIN_NS_FOR_CPU_SHARE = 1e6
 
 
-def fill(run: Run, process: Record, round_start: float) -> None:
+def fill(run: Run, process: Record, round_start: float, witness_weight: float | None) -> None:
+    """`witness_weight` says how many times as long as the others this process lived, if it was a witness."""
     if "slices" in process:
         _fill_from_slices(run, process, round_start)
+        run.values[0] = run.values[0]._replace(factors=_factors(process, witness_weight))
     if "requests" in process:
         requests.fill_from_server(run, process, round_start)
     for metric in process.get("metrics", []):
@@ -40,7 +33,7 @@ def fill(run: Run, process: Record, round_start: float) -> None:
 
 
 def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
-    # Kept as arrays in the record, since `diagnose` reads them again.
+    # Kept as arrays in the record, since `native_diagnosis` reads them again.
     slices = process["slices"] = {name: np.asarray(column, dtype=float) for name, column in process["slices"].items()}
     slices["own_ns"] = slices["wall_ns"] - slices.get("stolen_ns", 0)
     warmup = process["warmup_slices"]
@@ -71,67 +64,32 @@ def _series(slices: dict[str, NDArray[np.float64]], part: slice, phase: str, rou
     return series
 
 
+def _factors(process: Record, witness_weight: float | None) -> dict[str, float]:
+    """As `schema.FACTORS` describes. Empty for a result of rubylab 0.1, whose processes were too short-lived."""
+    slices = process["slices"]
+    if "long" not in slices:
+        return {}
+    place = np.arange(len(slices["calls"]))
+    counted = place >= process["warmup_slices"]
+    late = place >= (process["warmup_slices"] + len(place)) / 2
+    # For each factor, the slices whose time per call is divided by that of which others.
+    parts = {"late_factor": (late, counted), "long_factor": (counted & (slices["long"] > 0), counted)}
+    if witness_weight:
+        usual_life = len(place) / witness_weight
+        parts["old_factor"] = (late, (place >= usual_life / 2) & (place < usual_life))
+
+    def per_call(part: NDArray[np.bool_]) -> float:
+        return float(slices["own_ns"][part].sum() / slices["calls"][part].sum())
+
+    timed = {name: both for name, both in parts.items() if all(slices["own_ns"][part].sum() > 0 for part in both)}
+    return {name: per_call(part) / per_call(whole) for name, (part, whole) in timed.items()}
+
+
 def _whole_if_steady(allocations: float) -> float:
     """The VM's stray objects should not blur an exact count."""
     whole = float(round(allocations))
     return whole if abs(allocations - whole) < STRAY_OBJECTS + whole * STRAY_SHARE else allocations
 
 
-def diagnose(variant: str, processes: list[Record], plan: Record) -> list[Note]:
-    findings: list[Note | None] = []
-    if served := [process for process in processes if "requests" in process]:
-        findings += requests.diagnose(variant, served)
-    if sliced := [process for process in processes if "slices" in process]:
-        findings += [_drift(variant, sliced), _growth(variant, sliced)]
-        if plan["schedule"] == "interleaved":
-            findings.append(_concurrency(variant, sliced))
-    return [finding for finding in findings if finding]
-
-
-def _measured(process: Record, column: str) -> NDArray[np.float64]:
+def measured(process: Record, column: str) -> NDArray[np.float64]:
     return np.asarray(process["slices"][column][process["warmup_slices"] :])
-
-
-def _drift(variant: str, processes: list[Record]) -> Note | None:
-    if len(processes) < 2:
-        return None
-    # Nearly every process must agree, or it was the machine that drifted.
-    low, typical, high = np.percentile([_late_over_early(process) for process in processes], [20, 50, 80])
-    if low > DRIFT_FACTOR:
-        return says.slows_down(variant=variant, factor=float(typical))
-    if high < 1 / DRIFT_FACTOR:
-        return says.speeds_up(variant=variant, factor=float(1 / typical))
-    return None
-
-
-def _late_over_early(process: Record) -> float:
-    times = _measured(process, "own_ns") / _measured(process, "calls")
-    third = len(times) // 3
-    if third < MIN_SLICES_IN_A_THIRD:
-        return 1.0
-    early = np.median(times[:third])
-    return float(np.median(times[-third:]) / early) if early else 1.0
-
-
-def _growth(variant: str, processes: list[Record]) -> Note | None:
-    rate = float(np.median([_faults_per_ms(process) for process in processes]))
-    return says.heap_still_growing(variant=variant, faults_per_ms=rate) if rate >= MANY_FAULTS_PER_MS else None
-
-
-def _faults_per_ms(process: Record) -> float:
-    calls = _measured(process, "calls")
-    timed_share = calls.sum() / (calls + process["lead_in"]).sum()
-    milliseconds = _measured(process, "own_ns").sum() / 1e6
-    return float(process["page_faults"] * timed_share / max(milliseconds, 1))
-
-
-def _concurrency(variant: str, processes: list[Record]) -> Note | None:
-    if "cpu_ns" not in processes[0]["slices"]:
-        return None
-    if max(process["threads"] for process in processes) > 1:
-        return says.threads_left_running(variant=variant)
-    own = sum(process["slices"]["own_ns"].sum() for process in processes)
-    cpu = sum(process["slices"]["cpu_ns"].sum() for process in processes)
-    if own > MIN_NS_FOR_CPU_SHARE and not MIN_CPU_SHARE < cpu / own < MAX_CPU_SHARE:
-        return says.cpu_time_differs(variant=variant, cpu_share=float(cpu / own))
-    return None

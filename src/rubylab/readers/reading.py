@@ -1,9 +1,10 @@
 """What every reader returns. A reader's one decision is what counts as a Run: one independent replicate."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
@@ -22,6 +23,8 @@ class Value(NamedTuple):
     better: str = "lower"
     # About this metric alone. What concerns the whole run is in the run's own warnings.
     warning: Note | None = None
+    # By their names in `schema.FACTORS`.
+    factors: Mapping[str, float] = MappingProxyType({})
 
     @classmethod
     def of(cls, metric: str, value: float) -> "Value":
@@ -56,6 +59,8 @@ class Run:
     pair: str | None = None
     host: str | None = None
     floor: float = math.nan
+    # How often its verdict could have been looked at to decide on more rounds.
+    planned_looks: int = 1
     # Each of these four is None where the source does not say. `jit` is "none" for CRuby's interpreter.
     at: datetime | None = None
     revision: str | None = None

@@ -98,7 +98,8 @@ def _value(document: Document, line: int, row: Row, number: float, written: str,
         raise document.error(line, f"`better` is {better!r}; it must be lower or higher")
     if number < 0 or math.isinf(number) or (number == 0 and metric in ("time", "throughput")):
         document.positive(number, f"the {metric}", line)
-    return Value(metric, unit, value, better)
+    factors = {name: _saved_number(row[name], math.nan) for name in schema.FACTORS if name in row}
+    return Value(metric, unit, value, better, factors=factors)
 
 
 def _round_numbers(labels: list[str]) -> dict[str, int]:
@@ -116,6 +117,7 @@ def _run(row: Row, value: Value, number: int | None, pair_scope: str | None) -> 
     run.host = row.get("host") or None
     run.warnings, run.invalid = cells.read(cells.Cells(row.get("warning"), row.get("invalid"), row.get("notes_json")))
     run.floor = _saved_number(row.get("floor", ""), math.nan)
+    run.planned_looks = int(_saved_number(row.get("planned_looks", ""), 1))
     run.variant_rank = _saved_number(row.get("variant_order", ""), math.inf)
     run.metric_rank = _saved_number(row.get("metric_order", ""), math.inf)
     run.parameters = {name: text for name, text in row.items() if name and name not in _NOT_PARAMETERS}

@@ -20,6 +20,8 @@ class Grid:
     numeric: frozenset[str] = frozenset()
     caption: str = ""
     notes: list[str] = field(default_factory=list)
+    # What must be read before the table.
+    headlines: list[str] = field(default_factory=list)
 
 
 def html_text(text: str) -> str:
@@ -56,21 +58,24 @@ def as_text(grid: Grid) -> str:
         return space + cell if title in grid.numeric else cell + space
 
     table = ["  ".join(map(pad, row, widths, grid.header)).rstrip() for row in cells]
-    notes = [
-        "\n".join(
-            [textwrap.fill(first, 116, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False), *rest]
-        )
-        for first, *rest in (printable(note).replace("\n", "\n  ").split("\n") for note in grid.notes)
-    ]
-    return "\n\n".join(filter(None, ["\n".join(table), printable(grid.caption), "\n".join(notes)])) + "\n"
+    headlines, notes = ("\n".join(map(_wrapped, texts)) for texts in (grid.headlines, grid.notes))
+    return "\n\n".join(filter(None, [headlines, "\n".join(table), printable(grid.caption), notes])) + "\n"
+
+
+def _wrapped(note: str) -> str:
+    """Only its first line is prose. The rest is a log or a value, and stays as it is."""
+    first, *rest = printable(note).replace("\n", "\n  ").split("\n")
+    filled = textwrap.fill(first, 116, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+    return "\n".join([filled, *rest])
 
 
 def as_markdown(grid: Grid) -> str:
     rule = ["--:" if title in grid.numeric else ":--" for title in grid.header]
     header, *rows = ([markdown_text(cell) for cell in row] for row in [grid.header, *grid.rows])
     table = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+    headlines = [f"**{markdown_text(headline)}**" for headline in grid.headlines]
     notes = "\n".join(f"- {markdown_text(note)}" for note in grid.notes)
-    return "\n\n".join(filter(None, [table, markdown_text(grid.caption), notes])) + "\n"
+    return "\n\n".join(filter(None, [*headlines, table, markdown_text(grid.caption), notes])) + "\n"
 
 
 def as_html(grid: Grid) -> str:
@@ -88,4 +93,5 @@ def as_html(grid: Grid) -> str:
     body = "\n".join(row("td", texts) for texts in grid.rows)
     small = '<p class="note" style="white-space:pre-wrap;font-size:90%;margin:.3em 0">{}</p>\n'
     notes = "".join(small.format(html_text(note)) for note in filter(None, [grid.caption, *grid.notes]))
-    return f"<table>\n<thead>{row('th', grid.header)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>\n{notes}"
+    headlines = "".join(f"<p><strong>{html_text(headline)}</strong></p>\n" for headline in grid.headlines)
+    return f"{headlines}<table>\n<thead>{row('th', grid.header)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>\n{notes}"

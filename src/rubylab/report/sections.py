@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rubylab import notes, wording
+from rubylab.notes import cautions
 from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
 from rubylab.report.tables import means_of, values_grid
@@ -24,23 +25,23 @@ def answer(comparisons: pd.DataFrame) -> Prose:
     if not rows:
         return Prose(["No benchmark has runs of two variants, so nothing was compared."])
     overall = [wording.sentence(row) for row in means_of(comparisons).to_dict("records")]
-    cautions = _cautions(rows)
+    first, after = cautions.headlines(rows), _different_values(rows)
     if len(rows) == 1:
-        return Prose([wording.sentence(rows[0]), *cautions])
+        return Prose([*first, wording.sentence(rows[0]), *after])
     tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row["verdict"] for row in rows).most_common())
     opening = f"Of {len(rows)} comparisons: {tally}."
     if len(rows) <= MAX_SENTENCES:
         # A mean of a few unlike ratios describes none of them, so it comes last.
-        return Prose([opening, *cautions], [*map(wording.sentence, rows), *overall])
+        return Prose([*first, opening, *after], [*map(wording.sentence, rows), *overall])
     urgency = {"invalid": 0, "regressed": 1, "improved": 2}
     changed = [row for row in rows if row["verdict"] in urgency]
     changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
     rows = changed[: MAX_SENTENCES - 3]
     opening += " The worst and the largest are below; the table has them all." if rows else ""
-    return Prose([*overall, opening, *cautions], [wording.sentence(row) for row in rows])
+    return Prose([*first, *overall, opening, *after], [wording.sentence(row) for row in rows])
 
 
-def _cautions(rows: list[dict[Any, Any]]) -> list[str]:
+def _different_values(rows: list[dict[Any, Any]]) -> list[str]:
     """A script's reports may return different values and still get a verdict, but the reader must hear of it first."""
     valid = (row for row in rows if row["verdict"] != "invalid")
     names = dict.fromkeys(row["benchmark"] for row in valid if notes.has(row["notes"], "different_value"))
@@ -60,7 +61,7 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
     if "rubylab" in formats and frame["pair"].notna().any():
         paragraphs[0] += (
             " Each round started a fresh process for every variant and measured them in random order; the round is "
-            "the unit of replication, and the number of rounds was fixed before any was seen."
+            f"the unit of replication, and {_how_it_stopped(frame)}."
         )
     if frame["pair"].isna().any():
         paragraphs[0] += (
@@ -79,6 +80,13 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
             f"of its metric. No outlier was dropped{trimming}."
         )
     return Prose(paragraphs)
+
+
+def _how_it_stopped(frame: pd.DataFrame) -> str:
+    plans = [plan for metadata in frame.attrs["metadata"].values() for plan in metadata.get("plans", {}).values()]
+    if any(plan.get("look", 1) > 1 for plan in plans):
+        return "rounds were added until the answer was sure enough or the time was up"
+    return "the number of rounds was fixed before any was seen"
 
 
 def _facts(frame: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import orjson
 import pandas as pd
 
 from rubylab import schema, stats, units, wording
+from rubylab.notes import cautions
 from rubylab.report import markup
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
@@ -53,7 +54,7 @@ def verdict_grid(comparisons: pd.DataFrame) -> Grid:
     footnotes = [f"[{number}] {note}" for note, number in notes.items()]
     footnotes += [f"Warning: {warning}" for warning in comparisons.attrs.get("warnings", [])]
     body = [[cell[name] for name in header] for cell in cells]
-    return Grid(header, body, frozenset({"before", "after", "n"}), caption.strip(), footnotes)
+    return Grid(header, body, frozenset({"before", "after", "n"}), caption.strip(), footnotes, cautions.headlines(rows))
 
 
 def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: list[str]) -> Grid:
@@ -70,6 +71,7 @@ def as_json(comparisons: pd.DataFrame) -> str:
 
     document = {"comparisons": records(comparisons), "geometric_means": records(means_of(comparisons))}
     document |= {name: comparisons.attrs[name] for name in ("warnings", "notes")}
+    document["cautions"] = cautions.headlines(document["comparisons"])
     # orjson writes NaN and infinity as null.
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
     return orjson.dumps(document, option=options).decode()

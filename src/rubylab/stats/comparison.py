@@ -5,7 +5,7 @@ import pandas as pd
 from rubylab import metrics, notes
 from rubylab.errors import InputError
 from rubylab.notes import judging as says
-from rubylab.stats import intervals, seeds, verdict_table
+from rubylab.stats import intervals, seeds, self_check, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
@@ -45,7 +45,12 @@ def compare(
 def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
     baseline, candidate = contrast.baseline, contrast.candidate
     values = baseline.typical, candidate.typical
-    row = verdict_table.row(contrast.labels, values, estimate(contrast, method), margin)
+    found = estimate(contrast, method)
+    self_check.allow_for_doubts(contrast, found)
+    row = verdict_table.row(contrast.labels, values, found, margin)
+    if row["verdict"] == "equivalent" and self_check.is_unsteady(contrast):
+        # Times that are still moving may yet move apart.
+        row["verdict"] = "inconclusive"
     at_floor = [side.name for side in (baseline, candidate) if _at_floor(side, contrast.metric)]
     if contrast.invalid:
         row |= {"verdict": "invalid", "notes": contrast.invalid}

@@ -12,7 +12,7 @@ from rubylab.notes import Note
 from rubylab.notes import judging as says
 from rubylab.stats.contrasts import Contrast
 from rubylab.stats.groups import Floats
-from rubylab.stats.intervals import METHODS, Shift
+from rubylab.stats.intervals import ALPHA, METHODS, Shift
 
 # Under this many seeds, Student's t makes the interval very wide.
 MIN_COMFORTABLE_SEEDS = 4
@@ -91,6 +91,18 @@ def _exact(contrast: Contrast, n: int) -> Estimate:
 
 def _shift(contrast: Contrast, code: str, scale: Callable[[Floats], Floats]) -> tuple[Shift, int, Test]:
     """The shift on that scale, the number of replicates behind it, and the test."""
+    looks = max(contrast.baseline.planned_looks, contrast.candidate.planned_looks)
+    shift, n, test = _one_look(contrast, code, scale, ALPHA / looks)
+    if looks == 1:
+        return shift, n, test
+    # The run could have stopped at any of its looks. `stats.sequential` says why each is this much stricter.
+    corrected = shift._replace(p=min(shift.p * looks, 1.0))
+    return corrected, n, test._replace(title=f"{test.title}, corrected for {looks} looks")
+
+
+def _one_look(
+    contrast: Contrast, code: str, scale: Callable[[Floats], Floats], alpha: float
+) -> tuple[Shift, int, Test]:
     method = METHODS[code]
     sides, seeds = (contrast.baseline, contrast.candidate), contrast.crossed_seeds
     baseline, candidate = (scale(side.values) for side in sides)
@@ -98,10 +110,14 @@ def _shift(contrast: Contrast, code: str, scale: Callable[[Floats], Floats]) -> 
         # Rounds of one seed share its data, so a claim about other data can rest only on the seeds.
         means = [np.array([scale(side.values[side.seeds == seed]).mean() for seed in seeds]) for side in sides]
         test = Test(code, f"{method.paired_name} on seed means", "seeds")
-        return method.paired(means[1] - means[0]), len(seeds), test
+        return method.paired(means[1] - means[0], alpha), len(seeds), test
     if contrast.paired:
-        return method.paired(candidate - baseline), len(baseline), Test(code, method.paired_name, "rounds")
-    return method.unpaired(baseline, candidate), min(len(baseline), len(candidate)), Test(code, method.unpaired_name)
+        return method.paired(candidate - baseline, alpha), len(baseline), Test(code, method.paired_name, "rounds")
+    return (
+        method.unpaired(baseline, candidate, alpha),
+        min(len(baseline), len(candidate)),
+        Test(code, method.unpaired_name),
+    )
 
 
 def _on_logs(contrast: Contrast, method: str) -> Estimate:

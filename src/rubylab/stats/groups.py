@@ -1,14 +1,14 @@
 """Gathers a frame's rows into each variant's replicates. Nothing here depends on the order of the rows."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rubylab import notes
+from rubylab import notes, schema
 from rubylab.errors import InputError
 from rubylab.notes import Note, cells
 from rubylab.notes import judging as says
@@ -33,11 +33,13 @@ class Side:
     invalid: list[Note]
     # Its `variant_order`, or infinity if the frame states none.
     place: float = math.inf
+    planned_looks: int = 1
+    # Each of `schema.FACTORS`, for each run.
+    factors: dict[str, Floats] = field(default_factory=dict)
 
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Side":
-        return replace(
-            self, values=self.values[rows], seeds=self.seeds[rows], hosts=self.hosts[rows], pairs=self.pairs[rows]
-        )
+        taken = {name: getattr(self, name)[rows] for name in ("values", "seeds", "hosts", "pairs")}
+        return replace(self, **taken, factors={name: factors[rows] for name, factors in self.factors.items()})
 
     @property
     def typical(self) -> float:
@@ -126,7 +128,9 @@ def _side(name: str, columns: _Columns) -> Side:
     # `fmin` passes over NaN, which stands for "not known".
     floor = float(np.fmin.reduce(columns["floor"]))
     place = float(np.fmin.reduce(columns["variant_order"], initial=math.inf))
-    return Side(name, values, seeds, hosts, pairs, floor, warnings, invalid, place)
+    looks = int(np.fmax.reduce(columns["planned_looks"], initial=1))
+    factors = {factor: columns[factor][first_rows] for factor in schema.FACTORS}
+    return Side(name, values, seeds, hosts, pairs, floor, warnings, invalid, place, looks, factors)
 
 
 def _notes(columns: _Columns) -> tuple[list[Note], list[Note]]:

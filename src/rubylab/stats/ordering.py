@@ -41,6 +41,9 @@ def choose_metrics(frame: pd.DataFrame, metric: MetricChoice) -> pd.DataFrame:
         return frame
     if metric is None:
         return frame[frame["metric"] == frame["benchmark"].map(_main_metrics(frame))]
+    if frame["value"].isna().all():
+        # Nothing was measured, and the reason for that matters more than the metric's name.
+        return frame
     wanted = [metric] if isinstance(metric, str) else list(metric)
     available = list(frame["metric"].unique())
     for name in wanted:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rubylab import notes, schema
-from rubylab.notes import Note
+from rubylab.notes import Note, cautions
 from rubylab.notes import judging as says
 from rubylab.stats import verdicts
 from rubylab.stats.estimate import Estimate
@@ -40,7 +40,7 @@ def table(rows: list[Row], margin: float, warnings: list[Note]) -> pd.DataFrame:
     for metric in {each["metric"] for each in rows}:
         _correct([each for each in rows if each["metric"] == metric and each["p"] >= 0])
     for each in rows:
-        each["notes"] = notes.distinct(each["notes"])
+        each["notes"] = cautions.first(notes.distinct(each["notes"]))
         each["warnings"] = notes.messages(each["notes"])
     found = pd.DataFrame(rows, columns=list(schema.COMPARISONS))
     found.attrs = {"warnings": notes.messages(warnings), "notes": notes.distinct(warnings), "margin": margin}

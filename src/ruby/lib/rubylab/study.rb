@@ -3,6 +3,7 @@
 require "securerandom"
 require_relative "definition/study"
 require_relative "errors"
+require_relative "notebook/advisor"
 require_relative "notebook/progress_bar"
 require_relative "profile"
 require_relative "profiling/profiler"
@@ -25,7 +26,8 @@ module Rubylab
       raise Error, "to resume, name the interrupted result with `to:`" if resume && !to
 
       path = to ? to.to_s : scratch_path
-      Run::Runner.new(self, settings, progress || Support::Progress.new).run(path, resume:, overwrite:)
+      runner = Run::Runner.new(self, settings, progress || Support::Progress.new, advisor: Notebook::Advisor.new)
+      runner.run(path, resume:, overwrite:)
       Result.new(File.expand_path(path), scratch: to.nil?)
     end
 

@@ -3,6 +3,7 @@
 require "open3"
 require "shellwords"
 require_relative "../errors"
+require_relative "../notebook/advisor"
 require_relative "../notebook/analysis"
 require_relative "../result"
 require_relative "../text"
@@ -14,6 +15,7 @@ module Rubylab
     # Hands a result to the Python command, with the flags that say how to judge and print it.
     class Judging
       # @rbs @arguments: Array[String]
+      # @rbs @judging: Array[String]
       # @rbs @gate: bool
       # @rbs @path_only: bool
 
@@ -21,7 +23,8 @@ module Rubylab
 
       #: (options) -> void
       def initialize(options)
-        @arguments = Flags.arguments("judging", options) + Flags.arguments("printing", options)
+        @judging = Flags.arguments("judging", options)
+        @arguments = @judging + Flags.arguments("printing", options)
         @gate = options.key?(:"fail-on")
         @path_only = options.key?(:"print-path")
       end
@@ -29,6 +32,9 @@ module Rubylab
       # Called before measuring, so that a slip does not cost a long run, and a gate never passes unjudged.
       #: () -> void
       def validate
+        # `rubylab run` has checked the flags, and will judge the result itself.
+        return if @path_only && ENV.key?("RUBYLAB_PYTHON")
+
         python = Notebook::Analysis.command
         raise Error, "--print-path gives no verdict for --fail-on to judge" if @gate && @path_only
         raise Error, "--fail-on needs a verdict, and rubylab's Python package is not on PATH" if @gate && !python
@@ -40,6 +46,9 @@ module Rubylab
       rescue SystemCallError => e
         raise Error, "cannot start #{python}: #{e.message}"
       end
+
+      #: () -> Notebook::Advisor
+      def advisor = Notebook::Advisor.new(@judging, gate: @gate)
 
       # Prints the answer, and returns the exit status.
       #: (String) -> Integer

@@ -36,7 +36,7 @@ module Rubylab
 
         judging = Judging.new(@options)
         judging.validate
-        result = Executable.with_output_on_stderr { measure(paths.fetch(0)) }
+        result = Executable.with_output_on_stderr { measure(paths.fetch(0), judging.advisor) }
         warn "Saved #{Processes::FailureReport.shorten(result)}" unless @options[:quiet]
         judging.conclude(result)
       end
@@ -52,8 +52,8 @@ module Rubylab
       end
 
       # Returns the path of the result.
-      #: (String) -> String
-      def measure(path)
+      #: (String, Notebook::Advisor) -> String
+      def measure(path, advisor)
         progress = @options[:quiet] ? Support::Progress.new : Notebook::ProgressBar.for_here
         study = read_study(path, progress)
         baseline = @options[:baseline]
@@ -61,7 +61,8 @@ module Rubylab
           raise Error, "there is no variant #{baseline.inspect} to be the baseline"
         end
 
-        runner = Run::Runner.new(study, @options.slice(*Definition::Settings::TYPES.keys), progress)
+        settings = @options.transform_keys { |flag| flag.to_s.tr("-", "_").to_sym }
+        runner = Run::Runner.new(study, settings.slice(*Definition::Settings::TYPES.keys), progress, advisor:)
         output = @options[:output] || default_output(path)
         runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
         File.expand_path(output)

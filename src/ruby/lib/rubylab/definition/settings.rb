@@ -10,18 +10,22 @@ module Rubylab
       # @rbs @options: options
       # @rbs @shard: Integer
       # @rbs @shards: Integer
+      # @rbs @benchmarks: Array[Benchmarks::Base]
 
       TYPES = { budget: [Numeric], rounds: [Integer], seeds: [Array, Range], warmup: [Numeric], timeout: [Numeric],
                 schedule: [:interleaved, :whole, "interleaved", "whole"],
-                shard: [String] }.freeze #: Options::patterns
+                shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric] }.freeze #: Options::patterns
       DEFAULT_SEED = 1
       MIN_DEFAULT_TIMEOUT = 30.0
       TIMEOUT_IN_BUDGETS = 3
+      MAX_TIME_IN_BUDGETS = 6
 
-      #: (options) -> void
-      def initialize(options)
+      # `benchmarks` are those that share the `max_time`.
+      #: (options, ?Array[Benchmarks::Base]) -> void
+      def initialize(options, benchmarks = [])
+        @benchmarks = benchmarks
         @options = Options.check("study", options, TYPES)
-        %i[budget rounds timeout].each do |key|
+        %i[budget rounds timeout cores max_time].each do |key|
           value = @options.fetch(key, 1)
           raise Error, "#{key} must be above zero, not #{value}" unless value.positive? && value.finite?
         end
@@ -29,8 +33,10 @@ module Rubylab
 
         @options[:schedule] &&= @options[:schedule].to_s
         @options[:seeds] &&= parse_seeds(@options[:seeds])
+        @options[:precision] &&= parse_precision(@options[:precision])
         @options.compact!
         @shard, @shards = parse_shard(@options.fetch(:shard, "1/1"))
+        raise Error, "a shard cannot go on to a precision, since it sees only its own rounds" if precision && sharded?
       end
 
       #: () -> options
@@ -38,7 +44,25 @@ module Rubylab
 
       # The seconds for one benchmark.
       #: (Benchmarks::Base) -> Float
-      def budget_for(benchmark) = @options[:budget]&.to_f || benchmark.default_budget
+      def budget_for(benchmark)
+        shortening = max_time_given? && @benchmarks.any? ? [max_time / total_budget, 1.0].min : 1.0
+        asked_budget(benchmark) * shortening
+      end
+
+      # The seconds for the whole run, if rounds may be added.
+      #: () -> Float
+      def max_time = @options[:max_time]&.to_f || (MAX_TIME_IN_BUDGETS * total_budget)
+
+      #: () -> bool
+      def max_time_given? = @options.key?(:max_time)
+
+      # The widest interval that will do, as a share of the ratio on either side.
+      #: () -> Float?
+      def precision = @options[:precision]
+
+      # The most cores on which to measure at once.
+      #: () -> Integer?
+      def cores = @options[:cores]
 
       #: () -> Integer?
       def rounds = @options[:rounds]
@@ -70,6 +94,22 @@ module Rubylab
       end
 
       private
+
+      #: (Benchmarks::Base) -> Float
+      def asked_budget(benchmark) = @options[:budget]&.to_f || benchmark.default_budget
+
+      #: () -> Float
+      def total_budget = @benchmarks.sum(0.0) { |benchmark| asked_budget(benchmark) }
+
+      #: (Object) -> Float
+      def parse_precision(given)
+        text = given.to_s.strip
+        share = Float(text.delete_suffix("%"), exception: false)
+        share /= 100 if share && text.end_with?("%")
+        return share if share&.positive? && share < 1
+
+        raise Error, "precision must be a share below 100%, such as 1% or 0.01, not #{text}"
+      end
 
       # Kept as text, since many JSON readers round large integers.
       #: (Enumerable[Object]) -> Array[String]

@@ -16,6 +16,13 @@ module Rubylab
       #: () -> String?
       def self.command = ENV.fetch("RUBYLAB_COMMAND") { Toolchain::Shell.which("rubylab") }
 
+      # The words that start it. `rubylab run` names its own Python, since the command may not be on PATH.
+      #: () -> Array[String]?
+      def self.program
+        python = ENV.fetch("RUBYLAB_PYTHON", nil)
+        python ? [python, "-P", "-m", "rubylab"] : command&.then { |path| [path] }
+      end
+
       #: (String) -> String
       def self.advice(arguments)
         "The verdict comes from rubylab's Python package, which is not on PATH. Install it (`pip install .` or " \
@@ -25,10 +32,10 @@ module Rubylab
       # Returns the standard output of `rubylab` with these arguments, of which the second is a file.
       #: (Array[String]) -> String
       def self.call(arguments)
-        program = command
-        raise Error, advice(arguments.fetch(1)) unless program
+        executable, *words = program
+        raise Error, advice(arguments.fetch(1)) unless executable
 
-        output, errors, status = Open3.capture3(PYTHON_ENV, [program, program], *arguments) # steep:ignore
+        output, errors, status = Open3.capture3(PYTHON_ENV, [executable, executable], *words, *arguments) # steep:ignore
         raise Error, Text.printable(errors).strip unless ANSWERED.include?(status.exitstatus)
 
         Text.utf8(output)

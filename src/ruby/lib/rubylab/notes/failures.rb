@@ -22,6 +22,11 @@ module Rubylab
         Note.new(:died, message, **ProcessWords.ending_fields(status), log:)
       end
 
+      #: (signal: String) -> Note
+      def self.killed(signal:)
+        Note.new(:killed, "was killed by SIG#{signal}, from outside or for lack of memory", signal:)
+      end
+
       #: (jit: String?) -> Note
       def self.jit_changed(jit:) = Note.new(:jit_changed, "changed its JIT during the run, to #{jit || "none"}", jit:)
 

@@ -36,18 +36,19 @@ module Rubylab
         Note.new(:identical_variants, message, other:)
       end
 
-      #: (input: String) -> Note
-      def self.input_grows(input:)
-        message = "will drift: the code grows its own input `#{input}`, so later calls do other work; give each call " \
-                  "a copy"
-        Note.new(:input_grows, message, input:)
-      end
-
+      # `seconds` includes the pilots and every setup.
       #: (seconds: Float, budget: Float) -> Note
       def self.over_budget(seconds:, budget:)
-        message = "Two rounds need about #{format("%.1f", seconds)} s, more than the budget of " \
-                  "#{format("%g", budget)} s, and give a wide answer; raise --budget."
+        message = "With its setups and pilots, even the fewest rounds need about #{format("%.1f", seconds)} s, more " \
+                  "than the budget of #{format("%g", budget)} s. Raise --budget for a narrower answer."
         Note.new(:over_budget, message, seconds:, budget:)
+      end
+
+      #: (max_time: Float) -> Note
+      def self.out_of_time(max_time:)
+        message = "The run reached its limit of #{format("%g", max_time)} s before the answer was as sure as was " \
+                  "asked for; raise --max-time."
+        Note.new(:out_of_time, message, max_time:)
       end
 
       #: () -> Note

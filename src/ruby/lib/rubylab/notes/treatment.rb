@@ -24,6 +24,17 @@ module Rubylab
         Note.new(:wrong_jit, message, wanted:, actual:, ruby:)
       end
 
+      #: (actual: String) -> Note
+      def self.unwanted_jit(actual:)
+        message = "asked for no #{actual.upcase}, but the process ran it; the code or its framework turns it on"
+        Note.new(:unwanted_jit, message, actual:)
+      end
+
+      #: (library: String) -> Note
+      def self.library_not_loaded(library:)
+        Note.new(:library_not_loaded, "asked to preload #{library}, but the process does not have it mapped", library:)
+      end
+
       #: (wanted: String, actual: String?) -> Note
       def self.wrong_allocator(wanted:, actual:)
         message = "asked for #{wanted}, but the process has #{actual || "only the system's malloc"} mapped"

@@ -21,6 +21,10 @@ module Rubylab
 
       #: () -> bool
       def bad_input? = @bad_input
+
+      # Whether the process was stopped from outside, as by `kill` or the kernel's out-of-memory killer.
+      #: () -> bool
+      def killed? = note.code == :killed
     end
   end
 end

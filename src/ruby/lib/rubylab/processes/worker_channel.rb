@@ -2,6 +2,7 @@
 
 require "io/wait"
 require_relative "../notes/failures"
+require_relative "../worker/slice_server"
 require_relative "failure_report"
 require_relative "variant_failure"
 
@@ -14,8 +15,6 @@ module Rubylab
     class WorkerChannel
       # @rbs @timeout: Float
       # @rbs @sources: Array[Definition::Source]
-
-      SLICE_DONE = ".".ord #: Integer
 
       attr_reader :process #: WorkerProcess
 
@@ -42,41 +41,47 @@ module Rubylab
       def order_prepare(job) = tell(:prepare, job)
 
       # From here on the worker takes only slices, until `end_slices`.
-      #: (bool) -> void
-      def order_start_of_slices(prefault) = tell(:slices, prefault)
-
-      # Waits for either of the two orders above.
       #: () -> void
-      def await_ready = answer
+      def order_start_of_slices = tell(:slices)
 
-      #: (Integer, Integer) -> void
-      def order_slice(lead_in, calls) = write([lead_in, calls].pack("NN"))
+      # Waits for either of the two orders above. Workers that share a core are given `patience` times the timeout.
+      #: (?Integer) -> void
+      def await_ready(patience = 1) = answer(patience)
 
-      #: () -> void
-      def await_slice
-        await_reply
-        byte = process.replies.getbyte
-        raise process.death unless byte
-        return if byte == SLICE_DONE
+      # Returns the fields of Worker::Stopwatch.
+      #: (Integer, Integer) -> Array[Integer?]
+      def slice(lead_in, calls)
+        write([lead_in, calls].pack("NN"))
+        await_reply(1)
+        mark = process.replies.getbyte
+        raise process.death unless mark
 
-        process.replies.ungetbyte(byte)
-        answer
+        unless mark == Worker::SliceServer::MARK
+          # Anything else is the report of an error, which `answer` raises.
+          process.replies.ungetbyte(mark)
+          answer
+        end
+        fields = process.replies.read(Worker::SliceServer::READING_BYTES).to_s.unpack("Q<*") #: Array[Integer]
+        fields.map { |field| field - 1 unless field.zero? }
       end
 
       #: () -> Worker::slice_report
       def end_slices
-        order_slice(0, 0)
+        write([0, 0].pack("NN"))
         answer
       end
 
       #: () -> Worker::check
       def check = ask(:check)
 
+      #: (Integer, Integer) -> Worker::changes
+      def changes(calls_made, more_calls) = ask(:changes, calls_made, more_calls)
+
       #: () -> Worker::state
       def state = ask(:state)
 
-      #: (Integer, may_prefault: bool) -> Worker::calibration
-      def calibrate(max_ns, may_prefault:) = ask(:calibrate, max_ns, may_prefault)
+      #: () -> Worker::fixed_costs
+      def fixed_costs = ask(:fixed_costs)
 
       #: (String, Array[String]) -> Array[Worker::ips_block]
       def list_reports(path, gems) = ask(:list_reports, path, gems)
@@ -99,9 +104,9 @@ module Rubylab
       #: (Symbol, *Object) -> void
       def tell(request, *arguments) = write(Marshal.dump([request, *arguments]))
 
-      #: () -> untyped
-      def answer
-        await_reply
+      #: (?Integer) -> untyped
+      def answer(patience = 1)
+        await_reply(patience)
         status, value = Marshal.load(process.replies) # rubocop:disable Security/MarshalLoad -- from our own worker
         raise FailureReport.raised(variant, value, @sources) unless status == :ok
 
@@ -117,11 +122,11 @@ module Rubylab
         raise process.death
       end
 
-      #: () -> void
-      def await_reply
-        return if process.replies.wait_readable(@timeout)
+      #: (Integer) -> void
+      def await_reply(patience)
+        return if process.replies.wait_readable(@timeout * patience)
 
-        raise VariantFailure.new(variant, Notes::Failures.hang(seconds: @timeout))
+        raise VariantFailure.new(variant, Notes::Failures.hang(seconds: @timeout * patience))
       end
     end
   end

@@ -3,6 +3,7 @@
 require "io/nonblock"
 require "tempfile"
 require_relative "../notes/failures"
+require_relative "../notes/process_words"
 require_relative "../support/paths"
 require_relative "children"
 require_relative "failure_report"
@@ -16,6 +17,8 @@ module Rubylab
 
       MAIN = File.join(Support::Paths::WORKER, "main.rb") #: String
       EXIT_WAIT_SECONDS = 10.0
+      # Signals that come from outside. A crash raises others.
+      KILLS = %w[KILL TERM HUP INT].freeze #: Array[String]
 
       attr_reader :variant #: String
       attr_reader :pid #: Integer
@@ -40,6 +43,9 @@ module Rubylab
       #: () -> VariantFailure
       def death
         status = Children.wait(pid, EXIT_WAIT_SECONDS)
+        signal = Notes::ProcessWords.ending_fields(status)[:signal]
+        return VariantFailure.new(variant, Notes::Failures.killed(signal:)) if signal && KILLS.include?(signal)
+
         VariantFailure.new(variant, Notes::Failures.died(status: status, log: FailureReport.log_excerpt(@log.path)))
       end
 

@@ -15,9 +15,10 @@ module Rubylab
       # What the result file does not hold yet.
       attr_reader :unwritten #: Array[Support::Value]
 
-      #: (Preparation) -> Checkpoint
-      def self.at_start(preparation)
-        new(plan: preparation.plan, variants: preparation.valid_variants, unwritten: preparation.records)
+      #: (Preparation, Integer) -> Checkpoint
+      def self.at_start(preparation, planned_looks)
+        plan = preparation.plan.with(planned_looks:)
+        new(plan:, variants: preparation.valid_variants, unwritten: [*preparation.checks, *preparation.problems, plan])
       end
 
       #: (plan: Records::Plan, variants: Array[String], ?finished_rounds: Array[Integer], ?lost_rounds: Integer,

@@ -8,6 +8,11 @@ module Rubylab
   module Run
     # The computer that measures: what to record of it, and how to hold a process to one of its cores.
     module Machine
+      # Places in /proc/PID/stat, after the command's name.
+      MINOR_FAULTS = 7
+      USER_TICKS = 11
+      SYSTEM_TICKS = 12
+
       #: () -> json_object
       def self.describe
         system = Etc.uname
@@ -24,6 +29,29 @@ module Rubylab
       def self.cores
         list = field("/proc/self/status", "Cpus_allowed_list") if Toolchain::Shell.which("taskset")
         list.to_s.split(",").flat_map { |range| (range.to_i..range.split("-").last.to_i).to_a }
+      end
+
+      # One of each set of hardware threads that share a core.
+      #: () -> Array[Integer]
+      def self.separate_cores
+        cores.uniq { |core| read("/sys/devices/system/cpu/cpu#{core}/topology/thread_siblings_list") || core }
+      end
+
+      # What goes before a command that is to run on that core from its start.
+      #: (Integer?) -> Array[String]
+      def self.pinning_prefix(core) = core ? [Toolchain::Shell.which("taskset").to_s, "-c", core.to_s] : []
+
+      # A process's minor page faults so far. Nil where the system does not say.
+      #: (Integer) -> Integer?
+      def self.page_faults(pid) = process_counts(pid)&.at(MINOR_FAULTS)&.to_i
+
+      #: (Integer) -> Float?
+      def self.cpu_seconds(pid)
+        counts = process_counts(pid)
+        return unless counts
+
+        ticks = counts.values_at(USER_TICKS, SYSTEM_TICKS).sum(&:to_i)
+        ticks.fdiv(Etc.sysconf(Etc::SC_CLK_TCK).to_i)
       end
 
       # Holds processes to one core, with all their threads. One shell starts the tools faster than we could.
@@ -45,6 +73,9 @@ module Rubylab
         Dir.glob("/sys/devices/system/cpu/vulnerabilities/*").to_h { |path| [File.basename(path), read(path)] }
       end
 
+      #: (Integer) -> Array[String]?
+      def self.process_counts(pid) = read("/proc/#{pid}/stat")&.then { |text| text.b.rpartition(") ").last.split }
+
       #: (String, String) -> String?
       def self.field(path, name) = read(path).to_s[/^#{name}\s*:\s*(.*)$/, 1]
 
@@ -54,7 +85,7 @@ module Rubylab
       rescue SystemCallError
         nil
       end
-      private_class_method :cpu, :mitigations, :field, :read
+      private_class_method :cpu, :mitigations, :process_counts, :field, :read
     end
   end
 end

@@ -22,9 +22,6 @@ module Rubylab
       # The variants that passed their pilots.
       #: () -> Array[String]
       def valid_variants = plan.variants - problems.select(&:invalid).map(&:variant)
-
-      #: () -> Array[Support::Value]
-      def records = [*checks, *problems, plan]
     end
   end
 end

@@ -7,6 +7,7 @@ require_relative "../processes/variant_failure"
 require_relative "../support/clock"
 require_relative "agreement"
 require_relative "meters/pilot"
+require_relative "planner"
 require_relative "preparation"
 require_relative "records/check"
 require_relative "records/plan"
@@ -23,11 +24,8 @@ module Rubylab
       # @rbs @checks: Array[Records::Check]
       # @rbs @problems: Array[Records::Problem]
 
-      MIN_ROUNDS_PER_SEED = 2
-      MAX_ROUNDS = 1000
-      MIN_ROUND_SECONDS = 0.001
       # A plan that needs more than this multiple of the budget earns a warning.
-      MAX_OVERRUN = 1.5
+      MAX_OVERRUN = 1.25
 
       # Two variants are needed for a comparison, unless the benchmark never had more than one.
       #: (Integer, Integer) -> bool
@@ -50,7 +48,7 @@ module Rubylab
         warn_of_identical_variants
         add_problem(Notes::Study.seeds_ignored) if seeds_ignored?(pilots_by_seed)
         pilots = pilots_by_seed.fetch(0).select { |pilot| valid_launches.include?(pilot.launch) }
-        plan = plan(pilots, budget - (Support::Clock.now - start))
+        plan = plan(pilots, Support::Clock.now - start)
         Preparation.new(checks: @checks, problems: @problems.uniq(&:message), plan: plan)
       end
 
@@ -88,11 +86,12 @@ module Rubylab
         pilots
       end
 
-      #: (Toolchain::Launch, Integer) -> (Meters::Pilot | Processes::VariantFailure)
-      def try_pilot(launch, seed)
+      # A pilot that was killed from outside gets a second try.
+      #: (Toolchain::Launch, Integer, ?again: bool) -> (Meters::Pilot | Processes::VariantFailure)
+      def try_pilot(launch, seed, again: true)
         @meter.pilot(launch, seed)
       rescue Processes::VariantFailure => e
-        e
+        e.killed? && again ? try_pilot(launch, seed, again: false) : e
       end
 
       #: () -> void
@@ -113,29 +112,16 @@ module Rubylab
       end
 
       #: (Array[Meters::Pilot], Float) -> Records::Plan
-      def plan(pilots, seconds_left)
+      def plan(pilots, pilot_seconds)
         benchmark = @benchmark.name
         variants = @launches.map(&:name)
         return Records::Plan.new(benchmark:, variants:) unless Preparer.enough_variants?(pilots.size, variants.size)
 
-        cost = @meter.round_cost(pilots)
-        rounds = @settings.rounds || rounds_that_fit(cost, seconds_left)
-        needed = cost.min_seconds * rounds
-        if needed > MAX_OVERRUN * budget && !@settings.rounds
-          add_problem(Notes::Study.over_budget(seconds: needed, budget:))
-        end
-        seconds_per_round = [seconds_left / rounds, cost.min_seconds].max
-        Records::Plan.new(benchmark:, variants:, rounds:, seconds_per_round:, sizing: cost.sizing)
-      end
-
-      # Every seed gets the same number.
-      #: (Meters::RoundCost, Float) -> Integer
-      def rounds_that_fit(cost, seconds_left)
-        round_seconds = [cost.usual_seconds, MIN_ROUND_SECONDS].max
-        fitting = @settings.sharded? ? budget / cost.nominal_seconds : seconds_left / round_seconds
-        seeds = @settings.seeds.size
-        rounds_per_seed = [fitting.floor, MAX_ROUNDS].min.div(seeds)
-        [rounds_per_seed, MIN_ROUNDS_PER_SEED].max * seeds
+        planner = Planner.new(@meter.round_cost(pilots), @settings, budget:, seconds: budget - pilot_seconds)
+        plan = planner.plan(benchmark, variants)
+        seconds = pilot_seconds + (plan.rounds * plan.seconds_per_round)
+        add_problem(Notes::Study.over_budget(seconds:, budget:)) if seconds > MAX_OVERRUN * budget && !@settings.rounds
+        plan
       end
     end
   end

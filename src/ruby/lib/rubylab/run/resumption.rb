@@ -4,7 +4,6 @@ require "json"
 require_relative "../errors"
 require_relative "../storage/result_file"
 require_relative "checkpoint"
-require_relative "records/plan"
 
 module Rubylab
   module Run
@@ -14,6 +13,9 @@ module Rubylab
       # @rbs @scrubber: Storage::Scrubber
       # @rbs @records: Array[json_object]
       # @rbs @header: json_object
+
+      # These do not change what a round is, so a resumed run may have others.
+      FREE_SETTINGS = %i[timeout cores precision max_time].freeze #: Array[Symbol]
 
       #: (String, Storage::Scrubber) -> void
       def initialize(path, scrubber)
@@ -34,7 +36,9 @@ module Rubylab
         current = JSON.parse(JSON.generate(header), symbolize_names: true)
         changed = %i[variants benchmarks].reject { |part| current[:study][part] == @header[:study][part] }.map(&:to_s)
         changed << "a Ruby or a gem's source" if changed.empty? && current[:builds] != @header[:builds]
-        changed_settings = current[:settings].reject { |name, value| name == :timeout || settings[name] == value }
+        changed_settings = current[:settings].reject do |name, value|
+          FREE_SETTINGS.include?(name) || settings[name] == value
+        end
         changed += changed_settings.keys.map(&:to_s)
         refuse(changed.join(", ")) if changed.any?
       end
@@ -43,14 +47,15 @@ module Rubylab
       #: (Preparation) -> Checkpoint?
       def checkpoint(preparation)
         fresh = preparation.plan
-        recorded = records(fresh.benchmark, "plan").first
+        recorded = records(fresh.benchmark, "plan").last
         return unless recorded
 
         check_data(preparation)
-        lost = records(fresh.benchmark, "left_out")
+        # A round whose worker was killed from outside is measured again.
+        lost = records(fresh.benchmark, "left_out").reject { |record| record[:code] == "killed" }
         finished = records(fresh.benchmark, "round") + lost
-        plan = Records::Plan.new(benchmark: fresh.benchmark, variants: fresh.variants, rounds: recorded[:rounds],
-                                 seconds_per_round: recorded[:seconds_per_round].to_f, sizing: fresh.sizing)
+        plan = fresh.with(rounds: recorded[:rounds], seconds_per_round: recorded[:seconds_per_round].to_f,
+                          look: recorded.fetch(:look, 1), planned_looks: recorded.fetch(:planned_looks, 1))
         Checkpoint.new(plan:, variants: surviving_variants(preparation), lost_rounds: lost.size,
                        finished_rounds: finished.map { |record| record[:round] })
       end

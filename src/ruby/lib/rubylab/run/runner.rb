@@ -11,6 +11,7 @@ require_relative "../support/clock"
 require_relative "../toolchain/launch"
 require_relative "../version"
 require_relative "checkpoint"
+require_relative "follow_up"
 require_relative "interrupted"
 require_relative "machine"
 require_relative "meters/calls"
@@ -34,18 +35,22 @@ module Rubylab
       # @rbs @overrides: options
       # @rbs @progress: Support::Progress
       # @rbs @meters: Array[singleton(Meters::Meter)]
+      # @rbs @advisor: _Advisor?
+      # @rbs @started_at: Float
       # @rbs @scrubber: Storage::Scrubber
 
       # For each benchmark, the first of these that can measure it is used.
       METERS = [Meters::Calls, Meters::Commands, Meters::Servers].freeze #: Array[singleton(Meters::Meter)]
 
-      # `overrides` are settings that win over the study's own.
-      #: (Definition::Study, options, Support::Progress, ?meters: Array[singleton(Meters::Meter)]) -> void
-      def initialize(study, overrides, progress, meters: METERS)
+      # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
+      # more rounds.
+      #: (Definition::Study, options, Support::Progress, ?meters: Array[singleton(Meters::Meter)], ?advisor: _Advisor?) -> void
+      def initialize(study, overrides, progress, meters: METERS, advisor: nil)
         @study = study
         @overrides = Definition::Settings.new(overrides).to_h
         @progress = progress
         @meters = meters
+        @advisor = advisor
         @scrubber = Storage::Scrubber.new(study.variants, study.benchmarks)
       end
 
@@ -56,18 +61,37 @@ module Rubylab
         raise Error, Storage::ResultFile.already_exists(path) if File.exist?(path) && !resume && !overwrite
 
         @resumption = resume ? Resumption.new(path, @scrubber) : nil
-        @settings = Definition::Settings.new(@study.settings.merge(@resumption&.settings.to_h, @overrides))
+        @settings = Definition::Settings.new(@study.settings.merge(@resumption&.settings.to_h, @overrides),
+                                             @study.benchmarks)
+        advisor&.validate
         launches = Toolchain::Launch.all(@study.variants, @progress)
         @progress.say("Measuring with #{launches.map { |launch| launch.ruby.name }.uniq.join(", ")}")
         @resumption&.check_header(header(launches))
+        @started_at = Support::Clock.now
         trials = @study.benchmarks.map { |benchmark| prepare(benchmark, launches) }
+        announce(trials)
         # The header is made again now, since a bundle's first use writes its lock file.
-        with_file(path, header(launches), overwrite) { measure(trials) }
+        with_file(path, header(launches), overwrite) { measure(path, trials) }
       ensure
         @progress.finish
       end
 
       private
+
+      # Nil unless rounds may be added. A gate adds none to a number that the user fixed, unless there is a `max_time`.
+      #: () -> _Advisor?
+      def advisor
+        gated = @advisor&.gate? && !@settings.sharded? && (@settings.rounds.nil? || @settings.max_time_given?)
+        @advisor if gated || @settings.precision
+      end
+
+      #: (Array[Trial]) -> void
+      def announce(trials)
+        spent = Support::Clock.now - @started_at
+        seconds = spent + trials.sum(0.0, &:planned_seconds)
+        more = advisor ? ", or up to #{@settings.max_time.round} s if more rounds are needed" : ""
+        @progress.say("About #{seconds.ceil} s in all, of which the pilots took #{spent.round} s#{more}")
+      end
 
       #: (Array[Toolchain::Launch]) -> json_object
       def header(launches)
@@ -83,7 +107,10 @@ module Rubylab
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
         preparation = Preparer.new(benchmark, meter, launches, @settings).call
-        checkpoint = @resumption&.checkpoint(preparation) || Checkpoint.at_start(preparation)
+        overrun = preparation.problems.find { |problem| problem.note.code == :over_budget }
+        @progress.warn("#{benchmark.name}: #{overrun.message}") if overrun
+        checkpoint = @resumption&.checkpoint(preparation) || Checkpoint.at_start(preparation,
+                                                                                 advisor&.planned_looks || 1)
         Trial.new(meter, launches, @settings, checkpoint)
       end
 
@@ -114,8 +141,8 @@ module Rubylab
       #: (Support::Value | json_object) -> void
       def append(record) = @file.append(@scrubber.call(record.to_h))
 
-      #: (Array[Trial]) -> void
-      def measure(trials)
+      #: (String, Array[Trial]) -> void
+      def measure(path, trials)
         # The schedule has a seed of its own, apart from the data's: two runs must not share an unlucky order.
         schedule_seed = SecureRandom.random_number(1 << 32)
         append({ type: "start", at: Time.now.to_f.round(3), schedule_seed: schedule_seed, machine: Machine.describe })
@@ -123,27 +150,33 @@ module Rubylab
         trials.flat_map { |trial| trial.checkpoint.unwritten }.each { |record| append(record) }
 
         random = Random.new(schedule_seed)
-        total_seconds = trials.sum(0.0, &:planned_seconds)
-        trials.each_with_index do |trial, index|
-          later_seconds = trials.drop(index + 1).sum(0.0, &:planned_seconds)
-          measure_rounds(trial, random, later_seconds:, total_seconds:)
-        end
+        measure_rounds(trials, random)
+        follow_up(path, trials, random)
         append({ type: "end" })
       end
 
-      # Each round gets an equal share of the time that is left, so a slow start does not overrun the budget.
-      #: (Trial, Random, later_seconds: Float, total_seconds: Float) -> void
-      def measure_rounds(trial, random, later_seconds:, total_seconds:)
-        rounds = trial.pending_rounds
-        finish = Support::Clock.now + trial.planned_seconds
-        rounds.each_with_index do |number, done|
-          break unless trial.measurable?
+      #: (String, Array[Trial], Random) -> void
+      def follow_up(path, trials, random)
+        asked = advisor
+        return unless asked && trials.any?(&:measurable?)
 
-          left_in_trial = [finish - Support::Clock.now, 0.0].max
-          left_in_run = left_in_trial + later_seconds
-          @progress.round(trial.benchmark, done + 1, rounds.size, left_in_run, 1 - (left_in_run / total_seconds))
-          deadline = Support::Clock.now + (left_in_trial / (rounds.size - done))
-          trial.round(number, random, deadline) { |record| append(record) }
+        follow_up = FollowUp.new(asked, @settings, started_at: @started_at)
+        until (extended = follow_up.look(path, trials) { |record| append(record) }).empty?
+          @progress.say("Adding rounds to #{extended.map(&:benchmark).join(", ")}")
+          measure_rounds(extended, random)
+        end
+      end
+
+      #: (Array[Trial], Random) -> void
+      def measure_rounds(trials, random)
+        total_seconds = trials.sum(0.0, &:planned_seconds) #: Float
+        trials.each_with_index do |trial, index|
+          later_seconds = trials.drop(index + 1).sum(0.0, &:planned_seconds) #: Float
+          show_progress = lambda do |number, rounds, left_in_trial|
+            left = left_in_trial + later_seconds
+            @progress.round(trial.benchmark, number, rounds, left, 1 - (left / total_seconds))
+          end #: ^(Integer, Integer, Float) -> void
+          trial.measure(random, on_start: show_progress) { |record| append(record) }
         end
       end
     end

@@ -37,7 +37,7 @@ module Rubylab
       # Raises unless the process is what its variant's name says.
       #: () -> Records::Proof
       def proof
-        faults = [ruby_fault, jit_fault, allocator_fault, bundle_fault, *gem_faults].compact
+        faults = [ruby_fault, jit_fault, allocator_fault || preload_fault, bundle_fault, *gem_faults].compact
         raise Processes::VariantFailure.new(@launch.name, Notes::Treatment.wrong_treatment(faults:)) if faults.any?
 
         Records::Proof.new(ruby: @state[:description], jit: @state[:jit], allocator: @state[:allocators]&.first,
@@ -68,6 +68,7 @@ module Rubylab
       def jit_fault
         wanted = wanted_jit
         actual = @state[:jit]
+        return Notes::Treatment.unwanted_jit(actual:) if actual && refused_jits.intersect?([actual, "jit"])
         return if wanted.nil? || actual == wanted || (wanted == "jit" && actual)
 
         Notes::Treatment.wrong_jit(wanted:, actual:, ruby: @state[:description])
@@ -76,18 +77,29 @@ module Rubylab
       # Any tuning flag of a JIT turns it on, apart from --yjit-disable.
       #: () -> String?
       def wanted_jit
-        flags = @variant.flags + @variant.env["RUBYOPT"].to_s.split + jit_flags_from_env
-        return if flags.any? { |flag| flag.match?(/\A--(.jit-disable|disable[-=].?jit)\z/) }
+        return if refused_jits.any? || flags.any?(/\A--.jit-disable\z/)
 
         flags.filter_map { |flag| flag[/\A--(?:enable[-=])?([yzmr]?jit)\b/, 1] }.max_by(&:size)
       end
 
-      # RUBY_YJIT_ENABLE=1 is the same as --yjit.
+      # "jit" stands for all of them. --yjit-disable is no refusal: it is there so that the code can enable YJIT later.
+      #: () -> Array[String]
+      def refused_jits
+        features = flags.flat_map { |flag| flag[/\A--disable[-=](.*)/, 1].to_s.split(",") }
+        features.grep(/\A[yzmr]?jit\z/)
+      end
+
+      #: () -> Array[String]
+      def flags = @variant.flags + @variant.env["RUBYOPT"].to_s.split + jit_flags_from_env
+
+      # RUBY_YJIT_ENABLE=1 is the same as --yjit, and 0 is taken to ask for no YJIT unless a flag asks for it.
       #: () -> Array[String]
       def jit_flags_from_env
         @variant.env.filter_map do |name, value|
           jit = name[/\ARUBY_(.JIT)_ENABLE\z/, 1]
-          "--#{jit.downcase}" if jit && !value.to_s.match?(/\A(0|false|no|)\z/)
+          next if jit.nil? || value.to_s.empty? || @variant.flags.any?(/\A--#{jit}/i)
+
+          %w[0 false no].include?(value) ? "--disable-#{jit.downcase}" : "--#{jit.downcase}"
         end
       end
 
@@ -99,6 +111,27 @@ module Rubylab
 
         as_asked = Toolchain::Allocator::SYSTEM.include?(wanted) ? mapped.empty? : mapped.include?(wanted)
         Notes::Treatment.wrong_allocator(wanted:, actual: mapped.first) unless as_asked
+      end
+
+      # The loader passes over a library that it cannot open, with only a line on standard error.
+      #: () -> Notes::Note?
+      def preload_fault
+        mapped = @state[:libraries]
+        return unless mapped
+
+        library = @variant.env["LD_PRELOAD"].to_s.split(/[:\s]+/).find { |name| !name.empty? && !mapped?(name, mapped) }
+        Notes::Treatment.library_not_loaded(library:) if library
+      end
+
+      # A name without a path is found by the loader, usually as a link to a file with a longer version.
+      #: (String, Array[String]) -> bool
+      def mapped?(name, paths)
+        return paths.any? { |path| File.identical?(name, path) } if name.include?("/") && !name.include?("$")
+
+        file = File.basename(name)
+        paths.any? do |path|
+          File.basename(path).start_with?(file) || File.identical?(path, File.join(File.dirname(path), file))
+        end
       end
 
       #: () -> Notes::Note?

@@ -1,12 +1,14 @@
 # frozen_string_literal: true
 
 require_relative "../notes/servers"
+require_relative "../processes/parallel"
 require_relative "../processes/variant_failure"
 require_relative "preparer"
 require_relative "records/left_out"
 require_relative "records/problem"
 require_relative "records/round"
 require_relative "round_failure"
+require_relative "timetable"
 
 module Rubylab
   module Run
@@ -15,7 +17,10 @@ module Rubylab
       # @rbs @meter: Meters::Meter
       # @rbs @settings: Definition::Settings
       # @rbs @launches: Array[Toolchain::Launch]
+      # @rbs @finished_rounds: Array[Integer]
       # @rbs @lost_rounds: Integer
+      # @rbs @killed_rounds: Integer
+      # @rbs @lock: Thread::Mutex
 
       # The rounds that survive many failures are no fair sample, so past one in this many the variant is invalid.
       ROUNDS_PER_LOST_ROUND = 5
@@ -23,21 +28,28 @@ module Rubylab
       MIN_ROUNDS = 2
 
       attr_reader :checkpoint #: Checkpoint
-      # The numbers of the rounds that this run is to measure.
-      attr_reader :pending_rounds #: Array[Integer]
+      # The latest, which is the checkpoint's until rounds are added or given up.
+      attr_reader :plan #: Records::Plan
 
       #: (Meters::Meter, Array[Toolchain::Launch], Definition::Settings, Checkpoint) -> void
       def initialize(meter, launches, settings, checkpoint)
         @meter = meter
         @settings = settings
         @checkpoint = checkpoint
+        @plan = checkpoint.plan
         @launches = launches.select { |launch| checkpoint.variants.include?(launch.name) }
+        @finished_rounds = checkpoint.finished_rounds.dup
         @lost_rounds = checkpoint.lost_rounds
-        @pending_rounds = settings.share_of(plan.rounds) - checkpoint.finished_rounds
+        @killed_rounds = 0
+        @lock = Thread::Mutex.new
       end
 
       #: () -> String
       def benchmark = plan.benchmark
+
+      # The numbers of the rounds that this run has yet to measure.
+      #: () -> Array[Integer]
+      def pending_rounds = @settings.share_of(plan.rounds) - @finished_rounds
 
       #: () -> Float
       def planned_seconds = plan.seconds_per_round * pending_rounds.size
@@ -45,27 +57,72 @@ module Rubylab
       #: () -> bool
       def measurable? = Preparer.enough_variants?(@launches.size, plan.variants.size)
 
-      # Yields the records to write. A round that a variant breaks is begun again without it, so every recorded round is
-      # a whole one.
-      #: (Integer, Random, Float) { (Support::Value) -> void } -> void
-      def round(number, random, deadline)
-        seed = @settings.seed_of(number)
-        started_at = Time.now
-        processes = @meter.round(@launches, plan, seed:, random:, deadline:)
-        yield Records::Round.new(benchmark:, number:, seed:, started_at:, processes:)
-      rescue RoundFailure => e
-        @lost_rounds += 1
-        yield Records::LeftOut.new(e.note, benchmark:, variant: e.variant, round: number)
-        yield drop(e.variant, too_many_lost_rounds(e.note)) if @lost_rounds > max_lost_rounds
-      rescue Processes::VariantFailure => e
-        yield drop(e.variant, e.note)
-        retry if measurable?
+      # Returns the new plan, for the result file.
+      #: (Integer, seconds_per_round: Float, planned_looks: Integer) -> Records::Plan
+      def add_rounds(count, seconds_per_round:, planned_looks:)
+        @plan = plan.with(rounds: plan.rounds + count, seconds_per_round:, look: plan.look + 1, planned_looks:)
+      end
+
+      # Measures the pending rounds, and yields each record to write, one at a time. `on_start` is told how many rounds
+      # have begun, of how many, and the seconds that are left.
+      #: (Random, on_start: ^(Integer, Integer, Float) -> void) { (Support::Value) -> void } -> void
+      def measure(random, on_start:, &write)
+        pending = pending_rounds
+        timetable = Timetable.new(plan, pending, @settings, random)
+        Processes::Parallel.map([*0...plan.lanes], plan.lanes) do |lane|
+          while (entry = @lock.synchronize { timetable.next_round(lane) if measurable? })
+            number, slot = entry
+            @lock.synchronize { on_start.call(pending.index(number).to_i + 1, pending.size, timetable.seconds_left) }
+            round(number, slot, &write)
+          end
+        end
+        given_up = timetable.first_given_up
+        return unless given_up && measurable?
+
+        @plan = plan.with(rounds: given_up, seconds_per_round: plan.seconds_per_round * plan.rounds / given_up)
+        yield plan
       end
 
       private
 
-      #: () -> Records::Plan
-      def plan = checkpoint.plan
+      # A round that a variant breaks is begun again without it, so every recorded round is a whole one.
+      #: (Integer, Meters::Slot) { (Support::Value) -> void } -> void
+      def round(number, slot, &write)
+        started_at = Time.now
+        processes = @meter.round(@launches, plan, slot)
+        record = Records::Round.new(benchmark:, number:, seed: slot.seed, started_at:, witness: slot.witness,
+                                    processes:)
+        exclusively { finish(number, record, &write) }
+      rescue Processes::VariantFailure => e
+        if e.is_a?(RoundFailure) || e.killed?
+          exclusively { leave_out(number, e, &write) }
+        else
+          exclusively { drop(e.variant, e.note, &write) }
+          retry if measurable?
+        end
+      end
+
+      # An interrupt stops a lane's thread, but must not do so in the middle of a record.
+      #: () { () -> void } -> void
+      def exclusively(&block) = Thread.handle_interrupt(Object => :never) { @lock.synchronize(&block) }
+
+      #: (Integer, Support::Value) { (Support::Value) -> void } -> void
+      def finish(number, record)
+        @finished_rounds << number
+        yield record
+      end
+
+      # A kill from outside says nothing about the code, unless no round at all survives.
+      #: (Integer, Processes::VariantFailure) { (Support::Value) -> void } -> void
+      def leave_out(number, failure, &)
+        finish(number, Records::LeftOut.new(failure.note, benchmark:, variant: failure.variant, round: number), &)
+        failure.killed? ? @killed_rounds += 1 : @lost_rounds += 1
+        return unless @lost_rounds > max_lost_rounds || @lost_rounds + @killed_rounds >= own_rounds
+
+        lost = @lost_rounds + @killed_rounds
+        drop(failure.variant, Notes::Servers.too_many_lost_rounds(cause: failure.note, lost:, rounds: own_rounds),
+             &)
+      end
 
       # With those that were done before an interruption.
       #: () -> Integer
@@ -74,15 +131,13 @@ module Rubylab
       #: () -> Integer
       def max_lost_rounds = own_rounds > MIN_ROUNDS ? [own_rounds / ROUNDS_PER_LOST_ROUND, 1].max : 0
 
-      #: (Notes::Note) -> Notes::Note
-      def too_many_lost_rounds(cause)
-        Notes::Servers.too_many_lost_rounds(cause:, lost: @lost_rounds, rounds: own_rounds)
-      end
-
-      #: (String, Notes::Note) -> Records::Problem
+      # Two lanes may meet the same failure, which is recorded once.
+      #: (String, Notes::Note) { (Support::Value) -> void } -> void
       def drop(variant, note)
-        @launches.reject! { |launch| launch.name == variant }
-        Records::Problem.new(note, benchmark:, variant:, invalid: true)
+        return if @launches.none? { |launch| launch.name == variant }
+
+        @launches = @launches.reject { |launch| launch.name == variant }
+        yield Records::Problem.new(note, benchmark:, variant:, invalid: true)
       end
     end
   end

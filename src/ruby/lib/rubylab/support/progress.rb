@@ -5,7 +5,7 @@ require_relative "clock"
 
 module Rubylab
   module Support
-    # Says what a run is doing and how long is left. It is called only between rounds, so it costs no measurement.
+    # Says what a run is doing and how long is left. It is called only as a round begins.
     # This base class says nothing.
     class Progress
       # @rbs @shown_at: Float
@@ -20,6 +20,10 @@ module Rubylab
 
       #: (String) -> void
       def say(text) = show(text, nil)
+
+      # As `say`, for something that should stay in sight.
+      #: (String) -> void
+      def warn(text) = say(text)
 
       #: (String, Integer, Integer, Float, Float) -> void
       def round(benchmark, number, rounds, seconds_left, fraction)
@@ -59,6 +63,9 @@ module Rubylab
 
         #: () -> void
         def finish = $stderr.write("\r\e[K")
+
+        #: (String) -> void
+        def warn(text) = $stderr.write("\r\e[K#{Text.printable(text)}\n")
 
         private
 

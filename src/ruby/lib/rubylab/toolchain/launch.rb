@@ -21,30 +21,17 @@ module Rubylab
       # A bundle is installed where the user's own settings say.
       BUNDLE_PLACES = %w[GEM_HOME GEM_PATH BUNDLE_PATH BUNDLE_APP_CONFIG BUNDLE_WITHOUT].freeze #: Array[String]
       LOCALE = RUBY_PLATFORM.include?("darwin") ? "en_US.UTF-8" : "C.UTF-8" #: String
-      ALLOCATOR_VARIABLE = /MALLOC|LD_PRELOAD|GLIBC_TUNABLES/ #: Regexp
-
-      # A young process gives freed memory back to the system and faults it in again, in waves, which die out as its
-      # heap fragments. It also runs major collections until their limit has outgrown the 32 MiB that set off a minor
-      # one. These settings start a worker in that later state.
-      AGED_MALLOC = { "MALLOC_TRIM_THRESHOLD_" => (1 << 30).to_s, "MALLOC_MMAP_THRESHOLD_" => (32 << 20).to_s,
-                      "RUBY_GC_OLDMALLOC_LIMIT" => (40 << 20).to_s }.freeze #: env
 
       attr_reader :variant #: Definition::Variant
       attr_reader :ruby #: Ruby
-      attr_reader :stock_malloc #: bool
       attr_reader :gems #: Array[GemBuild]
 
-      # Where any variant concerns the allocator, that is the subject, and no worker's malloc is touched.
       #: (Array[Definition::Variant], Support::Progress) -> Array[Launch]
-      def self.all(variants, progress)
-        stock_malloc = variants.any? { |variant| variant.allocator || variant.env.keys.any?(ALLOCATOR_VARIABLE) }
-        variants.map { |variant| new(variant, progress, stock_malloc: stock_malloc) }
-      end
+      def self.all(variants, progress) = variants.map { |variant| new(variant, progress) }
 
-      #: (Definition::Variant, Support::Progress, stock_malloc: bool) -> void
-      def initialize(variant, progress, stock_malloc:)
+      #: (Definition::Variant, Support::Progress) -> void
+      def initialize(variant, progress)
         @variant = variant
-        @stock_malloc = stock_malloc
         @ruby = Ruby.find(variant.ruby, progress)
         @preload = Allocator.library(variant.allocator)
         @gems = build_gems(progress)
@@ -74,14 +61,10 @@ module Rubylab
         ENV.slice(*INHERITED).merge(basics, gem_env, variant.env, load_path_env).compact
       end
 
-      #: () -> env
-      def worker_env = @stock_malloc ? env : AGED_MALLOC.merge(env)
-
-      #: () -> Array[String]
-      def worker_command = [ruby.executable, *ruby.quick_start, *flags]
-
-      #: () -> Processes::WorkerProcess
-      def start_worker = Processes::WorkerProcess.new(name, worker_env, worker_command)
+      # A worker is a stock Ruby: it gets no flag and no variable that would change its heap or its malloc.
+      # `prefix` is a command that runs another, such as taskset.
+      #: (?Array[String]) -> Processes::WorkerProcess
+      def start_worker(prefix = []) = Processes::WorkerProcess.new(name, env, [*prefix, ruby.executable, *flags])
 
       # A process for one of the user's own commands, which is not started yet.
       #: (env, prove: bool) -> Processes::OutsideProcess

@@ -89,13 +89,6 @@ module Rubylab
       #: () -> bool
       def cruby? = description.start_with?("ruby ")
 
-      # From 3.2 on, these gems only decorate the report of an uncaught error, and take a third of the start-up.
-      #: () -> Array[String]
-      def quick_start
-        recent = cruby? && Gem::Version.new(description[/\d+\.\d+/].to_s) >= Gem::Version.new("3.2")
-        recent ? ["--disable=did_you_mean,error_highlight,syntax_suggest"] : []
-      end
-
       #: () -> String
       def bin = File.dirname(executable)
 

@@ -1,22 +1,23 @@
 # frozen_string_literal: true
 
+require_relative "fingerprint"
+require_relative "parts"
+
 module Rubylab
   module Worker
     # Writes a value as text that is the same in every Ruby when the values are equal, so that processes which share
     # no objects can compare results. `inspect` and Marshal both change between versions.
     class Canonical
-      # @rbs @ancestors: Hash[untyped, true]
-      # @rbs @seen: Hash[untyped, true]
-      # @rbs @revisits: Integer
+      # @rbs @parts: Parts
+      # @rbs @ancestors: Hash[untyped, Integer]
+      # @rbs @nodes_left: Integer
+      # @rbs @whole: bool
 
-      # Linked objects can have more paths through them than could ever be written.
-      MAX_DEPTH = 120
-      MAX_REVISITS = 20_000
+      # Past either of these, the text is only a fingerprint. A String counts as one node for each 32 bytes.
+      MAX_DEPTH = 240
+      MAX_WRITTEN_NODES = 400_000
 
-      #: (untyped) -> String
-      def self.text(value)
-        new.write(value)
-      end
+      attr_reader :text #: String
 
       #: (untyped) -> bool
       def self.data?(value)
@@ -26,79 +27,60 @@ module Rubylab
         end
       end
 
-      #: (untyped) -> Integer
-      def self.size(value)
-        Marshal.dump(value).bytesize
-      rescue TypeError, SystemStackError
-        text(value).bytesize
-      end
-
-      #: () -> void
-      def initialize
+      # Of a value with more than `max_nodes`, only the first part counts.
+      #: (untyped, Integer) -> void
+      def initialize(value, max_nodes)
+        @parts = Parts.new
         @ancestors = {}
         @ancestors.compare_by_identity
-        @seen = @ancestors.dup
-        @revisits = 0
+        @nodes_left = MAX_WRITTEN_NODES
+        @whole = true
+        @text = catch(:too_large) { write(value) } || fingerprint(value, max_nodes)
       end
 
-      #: (untyped) -> String
-      def write(value)
-        case value
-        when String then quote(value)
-        when Float then value.finite? && value == value.to_i ? value.to_i.to_s : value.to_s
-        when Symbol then ":#{quote(value.to_s)}"
-        when nil, true, false, Integer then value.inspect
-        else follow?(value) ? descend(value) : "(...)"
-        end
+      #: () -> coverage
+      def coverage
+        { whole: @whole, opaque_classes: @parts.opaque_classes }
       end
 
       private
 
-      #: (untyped) -> bool
-      def follow?(value)
-        return false if @ancestors.key?(value) || @ancestors.size > MAX_DEPTH
-        return (@revisits += 1) < MAX_REVISITS if @seen.key?(value)
-
-        @seen[value] = true
-      end
-
-      # As for `==`, the encoding matters only outside ASCII.
-      #: (String) -> String
-      def quote(string)
-        bytes = string.b
-        bytes = bytes.gsub('"', '""') if bytes.include?('"')
-        plain = string.encoding == Encoding::UTF_8 || string.ascii_only?
-        plain ? "\"#{bytes}\"" : "\"#{bytes}\" in #{string.encoding.name}"
+      #: (untyped, Integer) -> String
+      def fingerprint(value, max_nodes)
+        fingerprint = Fingerprint.new(@parts, max_nodes)
+        digest = fingerprint.of(value)
+        @whole = fingerprint.whole?
+        "a large value with the fingerprint #{digest.to_s(16)}"
       end
 
       #: (untyped) -> String
-      def descend(value)
-        @ancestors[value] = true
-        case value
-        when Array then "[#{value.map { |item| write(item) }.join(", ")}]"
-        when Hash then "{#{value.map { |key, item| "#{write(key)} => #{write(item)}" }.sort.join(", ")}}"
-        when Object then describe(value)
-        else "a BasicObject"
-        end
-      ensure
+      def write(value)
+        count(value)
+        return "(itself, #{@ancestors.size - @ancestors.fetch(value)} up)" if @ancestors.key?(value)
+
+        shape = @parts.of(value)
+        return shape if shape.is_a?(String)
+
+        throw :too_large if shape.items.size > @nodes_left
+        @ancestors[value] = @ancestors.size
+        texts = shape.items.map { |item| write(item) }
         @ancestors.delete(value)
+        shape.label.empty? ? join(shape.order, texts) : "#{shape.label}(#{join(shape.order, texts)})"
       end
 
-      #: (untyped) -> String
-      def describe(object)
-        "#{object.class.name.to_s.b}(#{contents(object)})"
+      #: (untyped) -> void
+      def count(value)
+        @nodes_left -= 1
+        @nodes_left -= value.bytesize / Fingerprint::BYTES_PER_NODE if String === value # rubocop:disable Style/CaseEquality
+        throw :too_large if @nodes_left.negative? || @ancestors.size > MAX_DEPTH
       end
 
-      #: (untyped) -> String
-      def contents(object)
-        return write(object.to_h) if object.is_a?(Struct)
-        return object.to_r.to_s if object.is_a?(Time)
-        return object.map { |item| write(item) }.sort.join(", ") if defined?(Set) && object.is_a?(Set)
+      #: (Symbol, Array[String]) -> String
+      def join(order, texts)
+        return "[#{texts.join(", ")}]" if order == :list
+        return texts.sort.join(", ") if order == :members
 
-        names = object.instance_variables
-        return object.inspect.b.gsub(/0x\h{6,}/n, "") if names.empty? || object.is_a?(Module)
-
-        write(names.map { |name| [name, object.instance_variable_get(name)] }.to_h)
+        "{#{texts.each_slice(2).map { |pair| pair.join(" => ") }.sort.join(", ")}}"
       end
     end
   end

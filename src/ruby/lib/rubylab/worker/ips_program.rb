@@ -10,6 +10,7 @@ module Rubylab
     # IpsJob in place of the gem's.
     class IpsProgram
       # @rbs @action: untyped
+      # @rbs @path: String
 
       # Every `Benchmark.ips` block of the script: its labels, and the seconds it asked for per report.
       #: (String, Array[String]) -> Array[ips_block]
@@ -31,7 +32,7 @@ module Rubylab
         run_script(place[:path], gems) do |job|
           next unless (index += 1) == place[:block]
 
-          yield new(action_of(job.reports, place[:labels], place[:report]))
+          yield new(action_of(job.reports, place[:labels], place[:report]), place[:path])
         end
         raise "the script did not reach its Benchmark.ips block number #{place[:block] + 1} under this variant"
       end
@@ -57,15 +58,27 @@ module Rubylab
         load path
       end
 
-      #: (untyped) -> void
-      def initialize(action)
+      #: (untyped, String) -> void
+      def initialize(action, path)
         @action = action
+        @path = path
       end
 
       #: () -> Hash[String, untyped]
       def inputs
         {}
       end
+
+      #: () -> Hash[String, untyped]
+      def watched
+        require_relative "named_values"
+        # A String has no scope of its own, and neither has a Proc that was made from a Symbol or a method in C.
+        has_scope = @action.is_a?(Proc) && @action.source_location
+        NamedValues.in(has_scope ? @action.binding : TOPLEVEL_BINDING, File.binread(@path))
+      end
+
+      #: () -> void
+      def before_each; end
 
       #: () -> untyped
       def value
@@ -89,13 +102,13 @@ module Rubylab
         compile(@action.is_a?(String) || counted? ? "nil" : proc {})
       end
 
-      private
-
       # As in benchmark-ips, a block that takes an argument does its own looping.
       #: () -> bool
       def counted?
         @action.respond_to?(:arity) && @action.arity.positive?
       end
+
+      private
 
       #: (untyped) -> call_loop
       def compile(action)

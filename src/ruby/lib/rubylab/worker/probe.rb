@@ -18,7 +18,7 @@ module Rubylab
         { description: RUBY_DESCRIPTION, engine: RUBY_ENGINE, version: RUBY_VERSION, executable: RbConfig.ruby,
           compiler: RbConfig::CONFIG["CC_VERSION_MESSAGE"] || RbConfig::CONFIG["CC"], jit: working_jit,
           allocators: allocators, gemfile: defined?(Bundler) ? ENV.fetch("BUNDLE_GEMFILE", nil) : nil,
-          gems: gems, features: features, load_path: $LOAD_PATH.map(&:to_s) }
+          libraries: libraries, gems: gems, features: features, load_path: $LOAD_PATH.map(&:to_s) }
       end
 
       #: () -> String?
@@ -55,6 +55,13 @@ module Rubylab
       def self.allocators
         text = maps
         text.scan(%r{/lib(#{ALLOCATORS})[^/]*\.so}o).flatten.uniq if text
+      end
+
+      # The path of every shared library that is mapped.
+      #: () -> Array[String]?
+      def self.libraries
+        text = maps
+        text.scan(%r{ r-xp \S+ \S+ \d+ +(/.*)$}).flatten.uniq if text
       end
 
       #: () -> String?

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "stopwatch"
+require_relative "counters"
 
 module Rubylab
   module Worker
@@ -11,13 +11,13 @@ module Rubylab
       # Returns the nanoseconds per call.
       #: (call_loop, Integer, Integer) -> Float
       def self.spin(work, batch, nanoseconds)
-        start = Stopwatch.now
+        start = Counters.now
         calls = 0
-        while calls.zero? || Stopwatch.now - start < nanoseconds
+        while calls.zero? || Counters.now - start < nanoseconds
           work.call(batch)
           calls += batch
         end
-        (Stopwatch.now - start).fdiv(calls)
+        (Counters.now - start).fdiv(calls)
       end
 
       # stackprof is loaded only now, after the setup has chosen its gems.

@@ -1,10 +1,9 @@
 # frozen_string_literal: true
 
-require_relative "calibration"
-require_relative "canonical"
-require_relative "heap"
+require_relative "counters"
 require_relative "probe"
 require_relative "program"
+require_relative "slice_server"
 require_relative "stopwatch"
 
 $LOAD_PATH.unshift(File.expand_path("../..", __dir__))
@@ -15,15 +14,15 @@ module Rubylab
 
   module Worker
     # Answers the runner's requests. They travel on two pipes of their own, so the code may print or read stdin.
+    # What only a pilot needs is loaded only there, so that a round's heap is as near as can be to a plain Ruby's.
     class Session
       # @rbs @program: Program | IpsProgram
       # @rbs @requests: IO
       # @rbs @replies: IO
       # @rbs @stopwatch: Stopwatch
-
-      EMPTY_LOOP_NS = 3_000_000
-      # An input that has gained fewer bytes than this, such as a counter, has not grown.
-      MIN_GROWTH_BYTES = 16
+      # @rbs @counters: Counters
+      # @rbs @examination: Examination
+      # @rbs @slice_server: SliceServer
 
       #: (IO, IO) -> void
       def initialize(requests, replies)
@@ -31,7 +30,9 @@ module Rubylab
         @replies = replies
         [requests, replies].each { |pipe| pipe.close_on_exec = true }
         @replies.sync = true
-        @stopwatch = Stopwatch.new
+        @counters = Counters.new
+        @stopwatch = Stopwatch.new(@counters)
+        @slice_server = SliceServer.new(requests, replies, @stopwatch)
       end
 
       # Ends with `exit!`, so that the code's `at_exit` hooks never run.
@@ -41,6 +42,10 @@ module Rubylab
           name, *arguments = Marshal.load(@requests) # rubocop:disable Security/MarshalLoad -- from our own runner
           reply(:ok, __send__(name, *arguments))
         end
+      rescue SignalException => e
+        # It came from outside and is no fault of the code, so the runner must see the signal itself.
+        Signal.trap(e.signo, "SYSTEM_DEFAULT")
+        Process.kill(e.signo, Process.pid)
       rescue Exception => e # rubocop:disable Lint/RescueException -- `exit` and SyntaxError are findings too
         reply(:error, Probe.causes(e))
       ensure
@@ -56,7 +61,7 @@ module Rubylab
 
       #: (job) -> void
       def prepare(job)
-        @program = Program.new(job)
+        @program = Program.new(job, @stopwatch)
         script = job[:script]
         return unless script
 
@@ -77,43 +82,35 @@ module Rubylab
 
       #: () -> check
       def check
-        input = Canonical.text(@program.inputs)
-        { input: input, output: Canonical.text(@program.value) }
+        require_relative "examination"
+        @examination = Examination.new(@program)
+        @examination.first_call
       end
 
-      #: (Integer, bool) -> calibration
-      def calibrate(max_ns, may_prefault)
-        before = input_sizes
-        settling = Calibration.of(@program.loop, max_ns, may_prefault)
-        grown = input_sizes.select { |name, size| before[name] && size > before[name] + MIN_GROWTH_BYTES }
-        floor_ns = Calibration.new(@program.empty_loop, EMPTY_LOOP_NS).call_ns
-        { settling: settling, floor_ns: floor_ns, grown_inputs: grown.keys }
+      #: (Integer, Integer) -> changes
+      def changes(calls_made, more_calls)
+        @examination.later_calls(calls_made, more_calls)
       end
 
-      #: () -> Hash[String, Integer]
-      def input_sizes
-        @program.inputs.map { |name, value| [name, Canonical.size(value)] }.to_h
+      #: () -> fixed_costs
+      def fixed_costs
+        require_relative "fixed_costs"
+        @counters.follow_jit(Probe.jit)
+        jit_calls = @counters.jit_calls(Probe.jit)
+        costs = FixedCosts.new(@stopwatch)
+        { floor_ns: costs.floor_ns(@program.empty_loop, jit_calls), jit_calls: jit_calls,
+          block_setup_ns: @program.counted? ? costs.block_setup_ns(@program.loop) : 0.0 }
       end
 
-      # Times one slice per order of 8 bytes, until an order for no calls. Nothing here allocates, so the only
-      # garbage in the process is the code's own.
-      #: (bool) -> slice_report
-      def slices(prefault)
-        order = String.new
-        loop_to_time = @program.loop
-        Heap.prepare(prefault)
+      #: () -> slice_report
+      def slices
+        work = @program.loop
+        @counters.follow_jit(Probe.jit)
+        other_threads_before = @counters.other_threads_ns
         reply(:ok, nil)
-        while @requests.read(8, order) && (calls = number(order, 4)).positive?
-          @stopwatch.slice(loop_to_time, number(order, 0), calls)
-          @replies.syswrite(".")
-        end
-        { readings: @stopwatch.readings, jit: Probe.jit, threads: Thread.list.size, peak_memory: Probe.peak_memory }
-      end
-
-      #: (String, Integer) -> Integer
-      def number(bytes, at)
-        (bytes.getbyte(at).to_i << 24) | (bytes.getbyte(at + 1).to_i << 16) | (bytes.getbyte(at + 2).to_i << 8) |
-          bytes.getbyte(at + 3).to_i
+        @slice_server.serve(work)
+        { jit: Probe.jit, threads: Thread.list.size, peak_memory: Probe.peak_memory,
+          other_threads_ns: other_threads_before && [@counters.other_threads_ns.to_i - other_threads_before, 0].max }
       end
 
       #: (Integer, Integer) -> Float

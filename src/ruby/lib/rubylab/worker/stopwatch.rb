@@ -1,86 +1,92 @@
 # frozen_string_literal: true
 
+require_relative "counters"
 require_relative "run_queue"
 
 module Rubylab
   module Worker
-    # Times slices. `readings` is flat, seven integers a slice, because an Array per slice would be garbage of ours
-    # in the heap that is measured: start, wall, CPU and stolen nanoseconds, allocations, GC runs, GC nanoseconds.
-    # A counter that this Ruby lacks reads nil.
+    # Times slices. It keeps no history and allocates nothing, so the heap holds only what the code put there.
     class Stopwatch
-      # @rbs @cruby: bool
-      # @rbs @times_gc: bool
+      # @rbs @counters: Counters
       # @rbs @run_queue: RunQueue
+      # @rbs @wall: Integer
+      # @rbs @cpu: Integer
+      # @rbs @allocations: Integer
+      # @rbs @gc_runs: Integer
+      # @rbs @gc_ns: Integer
 
-      # Taken before the user's code runs, since that may replace the clock.
-      CLOCK = Process.method(:clock_gettime) #: Method
-      MONOTONIC = Process::CLOCK_MONOTONIC #: Integer | Symbol
+      # What `reading` holds after a slice. The last two are totals since the process began, and `elapsed_ns` includes
+      # the lead-in and every `before_each`. A counter that this Ruby lacks reads nil.
+      FIELDS = %i[start_ns wall_ns cpu_ns stolen_ns allocations gc_runs gc_ns elapsed_ns major_gc_runs
+                  compiled].freeze #: Array[Symbol]
 
-      attr_reader :readings #: Array[Integer?]
+      attr_reader :reading #: Array[Integer?]
 
-      #: () -> Integer
-      def self.now
-        CLOCK.call(MONOTONIC, :nanosecond)
+      #: (Counters) -> void
+      def initialize(counters)
+        @counters = counters
+        @run_queue = RunQueue.new
+        @reading = Array.new(FIELDS.size)
+        reset
       end
 
-      #: (Integer) -> void
-      def self.check_complete(left)
+      # The untimed lead-in refills the caches that the other variants have just used. Returns the timed nanoseconds.
+      #: (call_loop, Integer, Integer) -> Integer
+      def slice(work, lead_in, calls)
+        @run_queue.prepare
+        start = Counters.now
+        work.call(lead_in) if lead_in.positive?
+        reset
+        @run_queue.start
+        resume
+        left = work.call(calls)
+        pause
         raise "the code left the timing loop early; remove its `break` or `return`" unless left == -1
+
+        fill_reading(start)
+        @wall
+      end
+
+      # The wall clock is read first here and last in `resume`, so that the other readings are not timed.
+      #: () -> void
+      def pause
+        @wall += Counters.now
+        @cpu += @counters.cpu_ns || 0
+        @allocations += @counters.allocations || 0
+        @gc_runs += @counters.gc_runs || 0
+        @gc_ns += @counters.gc_ns || 0
       end
 
       #: () -> void
-      def initialize
-        @readings = []
-        @cruby = RUBY_ENGINE == "ruby"
-        @times_gc = @cruby && GC.respond_to?(:total_time)
-        @run_queue = RunQueue.new
-      end
-
-      # The untimed lead-in refills the caches that the other variants have just used.
-      #: (call_loop, Integer, Integer) -> void
-      def slice(work, lead_in, calls)
-        @run_queue.prepare
-        work.call(lead_in)
-        gc_runs = gc_count
-        gc_time = gc_ns
-        objects = allocations
-        time(work, calls)
-        @readings << (objects && (allocations.to_i - objects)) << (gc_runs && (gc_count.to_i - gc_runs))
-        @readings << (gc_time && (gc_ns.to_i - gc_time))
+      def resume
+        @gc_ns -= @counters.gc_ns || 0
+        @gc_runs -= @counters.gc_runs || 0
+        @allocations -= @counters.allocations || 0
+        @cpu -= @counters.cpu_ns || 0
+        @wall -= Counters.now
       end
 
       private
 
-      #: (call_loop, Integer) -> void
-      def time(work, calls)
-        @run_queue.start
-        cpu_before = cpu_ns
-        start = Stopwatch.now
-        left = work.call(calls)
-        wall = Stopwatch.now - start
-        cpu = cpu_before && (cpu_ns.to_i - cpu_before)
-        @readings << start << wall << cpu << (cpu && @run_queue.stolen(wall - cpu))
-        Stopwatch.check_complete(left)
+      #: () -> void
+      def reset
+        @wall = @cpu = @allocations = @gc_runs = @gc_ns = 0
       end
 
-      #: () -> Integer?
-      def cpu_ns
-        CLOCK.call(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond) if @cruby
-      end
-
-      #: () -> Integer?
-      def allocations
-        GC.stat(:total_allocated_objects) if @cruby
-      end
-
-      #: () -> Integer?
-      def gc_count
-        GC.count if @cruby
-      end
-
-      #: () -> Integer?
-      def gc_ns
-        GC.total_time if @times_gc
+      #: (Integer) -> void
+      def fill_reading(start)
+        counted = @counters.gc_runs
+        stolen = counted && @run_queue.stolen(@wall - @cpu)
+        @reading[0] = start
+        @reading[1] = @wall
+        @reading[2] = counted && @cpu
+        @reading[3] = stolen
+        @reading[4] = counted && @allocations
+        @reading[5] = counted && @gc_runs
+        @reading[6] = @counters.gc_ns && @gc_ns
+        @reading[7] = Counters.now - start
+        @reading[8] = @counters.major_gc_runs
+        @reading[9] = @counters.compiled
       end
     end
   end

@@ -61,7 +61,7 @@ module Rubylab
         #: (Array[Variant]) -> void
         def validate(variants)
           names = variants.map(&:name)
-          @options.slice(:code, :run).each do |key, value|
+          @options.slice(:code, :before_each, :run).each do |key, value|
             next if !value.is_a?(Hash) || value.keys.map(&:to_s).sort == names.sort
 
             raise Error, "#{self}: `#{key}:` names #{value.keys.inspect}, but the variants are #{names.inspect}"

@@ -10,17 +10,17 @@ module Rubylab
       # `s.benchmark`: Ruby source, timed call by call inside a worker.
       class Code < InWorker
         # @rbs @code: Hash[String, Source]
+        # @rbs @before_each: Hash[String, Source]
         # @rbs @setup: Source?
         # @rbs @check: Source?
 
         #: (Object, options, params) -> void
         def initialize(name, options, params)
           super
-          code = @options.fetch(:code) { raise Error, "#{self} needs `code:`, the Ruby to time, as a String" }
-          texts = code.is_a?(Hash) ? code.values : [code]
-          raise Error, "#{self}: `code:` must hold Strings of Ruby source" unless texts.all?(String)
+          raise Error, "#{self} needs `code:`, the Ruby to time, as a String" unless @options.key?(:code)
 
-          @code = texts.to_h { |text| [text, Source.new(text, "code of #{self}")] }
+          @code = sources_by_text(:code)
+          @before_each = sources_by_text(:before_each)
           @setup = @options[:setup] && Source.new(@options[:setup], "setup of #{self}")
           check = @options.fetch(:check, true)
           expression = check == true ? "result" : check
@@ -30,23 +30,41 @@ module Rubylab
         #: () -> String
         def kind = "code"
 
-        #: (Variant) -> String
-        def work_for(variant) = option_for(:code, variant)
+        #: (Variant) -> Array[String?]
+        def work_for(variant) = [option_for(:code, variant), option_for(:before_each, variant)]
 
         #: (Variant) -> Array[Source]
-        def sources(variant) = [variant.setup, @setup, @code[work_for(variant)], @check].compact
+        def sources(variant) = [variant.setup, @setup, before_each_of(variant), code_of(variant), @check].compact
 
         private
+
+        #: (Symbol) -> Hash[String, Source]
+        def sources_by_text(key)
+          given = @options[key]
+          texts = given.is_a?(Hash) ? given.values : [given].compact
+          raise Error, "#{self}: `#{key}:` must hold Strings of Ruby source" unless texts.all?(String)
+
+          texts.to_h { |text| [text, Source.new(text, "#{key} of #{self}")] }
+        end
+
+        #: (Variant) -> Source
+        def code_of(variant) = @code.fetch(option_for(:code, variant))
+
+        #: (Variant) -> Source?
+        def before_each_of(variant) = @before_each[option_for(:before_each, variant)]
 
         # All variants are unrolled or none, so that the loop costs each of them the same.
         #: (Variant, bool) -> Worker::code_job
         def code_job(variant, unroll)
-          { setup: @setup&.to_h, code: @code.fetch(work_for(variant)).to_h, check: @check&.to_h,
-            unroll: unroll && @code.values.all?(&:repeatable?) }
+          { setup: @setup&.to_h, before_each: before_each_of(variant)&.to_h, code: code_of(variant).to_h,
+            check: @check&.to_h, unroll: unroll && @code.values.all?(&:repeatable?) }
         end
 
         #: () -> Options::patterns
-        def option_types = { code: [String, Hash], setup: [String], check: [String, true, false], params: [Hash] }
+        def option_types
+          { code: [String, Hash], setup: [String], before_each: [String, Hash], check: [String, true, false],
+            params: [Hash] }
+        end
       end
     end
   end

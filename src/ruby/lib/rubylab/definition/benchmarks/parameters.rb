@@ -10,7 +10,8 @@ module Rubylab
         # The frame's own columns (rubylab/schema.py), and the locals that the code already has. A test holds
         # this list against that schema. A parameter called `revision`, `ruby` or `jit` takes that column's place.
         RESERVED = %w[benchmark variant round seed metric unit value family better pair host source floor warning
-                      invalid at notes_json variant_order metric_order phase calls client result].freeze #: Array[String]
+                      invalid at notes_json variant_order metric_order planned_looks late_factor long_factor old_factor
+                      phase calls client result].freeze #: Array[String]
         VALUE_CLASSES = [Integer, Float, String, TrueClass, FalseClass].freeze #: Array[Class]
 
         # Every combination of the values in `grid`. Without parameters there is one, and it is empty.

@@ -2,33 +2,31 @@
 
 require "etc"
 require_relative "../../definition/benchmarks/in_worker"
-require_relative "../../notes/study"
+require_relative "../../notes/failures"
+require_relative "../../processes/variant_failure"
 require_relative "../../processes/worker_channel"
 require_relative "../../support/clock"
-require_relative "../treatment_check"
+require_relative "../machine"
+require_relative "../records/sliced_process"
 require_relative "meter"
-require_relative "pace"
-require_relative "pilot"
-require_relative "round_cost"
-require_relative "slices/call_figures"
+require_relative "slices/call_pilot"
 require_relative "slices/slice_plan"
 require_relative "slices/slice_schedule"
-require_relative "slices/slice_sizes"
+require_relative "slices/steady_state"
+require_relative "slices/turns"
 
 module Rubylab
   module Run
     module Meters
-      # Times Ruby code in workers. docs/method.md gives the reasons for each step and each figure.
+      # Times Ruby code in workers. docs/method.md gives the reasons for each step.
       class Calls < Meter
         # @rbs @benchmark: Definition::Benchmarks::InWorker
         # @rbs @settings: Definition::Settings
-        # @rbs @paces: Hash[Array[String], Pace]
-        # @rbs @latest_sizes: Hash[String, SliceSize]
+        # @rbs @cores: Array[Integer]
+        # @rbs @late_warmup_seconds: Float
 
-        # The most of the budget that one pilot may spend in watching the code settle.
-        CALIBRATION_SHARE = 0.05
-        UNROLL_FROM_CALLS = 50
-        NOMINAL_SECONDS_PER_VARIANT = 0.25
+        # Slower code gains nothing from unrolling.
+        UNROLL_FROM_CALLS = 500
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
@@ -40,55 +38,40 @@ module Rubylab
           super()
           @benchmark = benchmark
           @settings = settings
-          @paces = Pace.by_variants
-          # The plan keeps the sizes that the pilots gave. These follow from the latest round.
-          @latest_sizes = {}
+          # Shuffled, so that runs which share a machine do not all pick the same core.
+          @cores = Machine.separate_cores.shuffle
+          # The warm-up that the witness turned out to need, which a shorter round might not see.
+          @late_warmup_seconds = 0.0
         end
 
         #: () -> Integer
-        def starts_at_once = Etc.nprocessors
+        def starts_at_once = [Etc.nprocessors, @settings.cores].compact.min.to_i
 
-        # Two processes, because the text of the check would grow the heap that the calibration watches.
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
-          check, state, start_seconds = with_worker(launch, seed) do |worker, seconds|
-            [worker.check, worker.state, seconds]
+          with_worker(launch, seed) do |worker, start_seconds|
+            CallPilot.new(launch, worker, start_seconds).call(seed == @settings.seeds.first ? budget : nil)
           end
-          proof = TreatmentCheck.new(launch, state).proof
-          figures = calibrate(launch, seed, start_seconds) if seed == @settings.seeds.first
-          warnings = figures ? figures.grown_inputs.map { |name| Notes::Study.input_grows(input: name) } : [] #: Array[Notes::Note]
-          Pilot.new(launch, proof:, input: check[:input], output: check[:output], figures:, warnings:)
         end
 
         #: (Array[Pilot]) -> RoundCost
-        def round_cost(pilots)
-          slices = SlicePlan.new(pilots, @settings, budget)
-          RoundCost.new(min_seconds: slices.min_seconds, usual_seconds: slices.usual_seconds,
-                        nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * pilots.size, sizing: slices.sizing)
-        end
+        def round_cost(pilots) = SlicePlan.new(pilots, @settings, budget).round_cost
 
-        #: (Array[Toolchain::Launch], Records::Plan, seed: Integer, random: Random, deadline: Float) -> Array[Support::Value]
-        def round(launches, plan, seed:, random:, deadline:)
-          sizing = plan.sizing #: SliceSizing
-          order = launches.shuffle(random: random)
-          return one_after_another(order, sizing, seed, random, deadline) if @settings.whole?
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        def round(launches, plan, slot)
+          order = launches.shuffle(random: slot.random)
+          return measure(order, plan, slot) unless @settings.whole?
 
-          processes = measure(order, sizing, seed, random, deadline)
-          call_ns = processes.to_h { |process| [process.variant, SliceSizes.call_ns(process)] }
-          @latest_sizes.merge!(SliceSizes.for(call_ns))
-          processes
+          order.each_with_index.flat_map do |launch, done|
+            measure([launch], plan, slot.part(Support::Clock.now, order.size - done))
+          end
         end
 
         # Yields a worker that has run the setup, and the seconds that it took to get there.
         #: [Outcome] (Toolchain::Launch, Integer) { (Processes::WorkerChannel, Float) -> Outcome } -> Outcome
         def with_worker(launch, seed)
           start = Support::Clock.now
-          sources = @benchmark.sources(launch.variant)
-          Processes::WorkerChannel.open(launch.start_worker, @settings.timeout, sources) do |worker|
-            worker.order_prepare(job(launch, seed, unroll: true))
-            worker.await_ready
-            yield worker, Support::Clock.now - start
-          end
+          with_workers([launch], seed, unroll: true) { |workers| yield workers.fetch(0), Support::Clock.now - start }
         end
 
         private
@@ -96,51 +79,72 @@ module Rubylab
         #: () -> Float
         def budget = @settings.budget_for(@benchmark)
 
-        #: (Toolchain::Launch, Integer, unroll: bool) -> Worker::job
-        def job(launch, seed, unroll:) = @benchmark.job(launch.variant, seed:, gems: launch.gems.map(&:name), unroll:)
-
-        #: (Toolchain::Launch, Integer, Float) -> CallFigures
-        def calibrate(launch, seed, first_start_seconds)
-          max_ns = (budget * CALIBRATION_SHARE * 1e9).to_i
-          with_worker(launch, seed) do |worker, start_seconds|
-            calibration = worker.calibrate(max_ns, may_prefault: !launch.stock_malloc)
-            CallFigures.new(calibration, start_seconds: (first_start_seconds + start_seconds) / 2)
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Records::SlicedProcess]
+        def measure(launches, plan, slot)
+          sizing = plan.sizing #: SliceSizing
+          sizes = sizing.variants.slice(*launches.map(&:name))
+          unroll = sizing.variants.values.any? { |size| size.calls >= UNROLL_FROM_CALLS }
+          core = @cores[slot.lane] if !@settings.whole? && sizes.values.all?(&:pin)
+          # With several lanes, the setups must keep off the cores on which other rounds are being timed.
+          with_workers(launches, slot.seed, unroll:, core: plan.lanes > 1 ? core : nil) do |workers|
+            Machine.pin(workers.map { |worker| worker.process.pid }, core) if core && plan.lanes == 1
+            take_turns(workers, sizes, slot)
           end
         end
 
-        #: (Array[Toolchain::Launch], SliceSizing, Integer, Random, Float) -> Array[Records::SlicedProcess]
-        def one_after_another(launches, sizing, seed, random, deadline)
-          launches.each_with_index.flat_map do |launch, done|
-            now = Support::Clock.now
-            share = (deadline - now) / (launches.size - done)
-            measure([launch], sizing, seed, random, now + share)
+        #: (Array[Processes::WorkerChannel], Hash[String, SliceSizing::Variant], Slot) -> Array[Records::SlicedProcess]
+        def take_turns(workers, sizes, slot)
+          workers.each(&:order_start_of_slices)
+          workers.each(&:await_ready)
+          turns = Turns.new(workers, sizes.transform_values(&:block_setup_ns), slot.random)
+          schedule = SliceSchedule.new(turns, limits(sizes.values, slot))
+          state = schedule.run(slot.deadline)
+          @late_warmup_seconds = schedule.seconds_until(state.counters_settled_turns) if slot.witness && state.reached?
+          origin_ns = turns.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i
+          workers.map do |worker|
+            size = sizes.fetch(worker.variant)
+            unsettled = size.jit && !schedule.jit_warmed? ? :jit : state.unsettled[worker.variant]
+            report = checked_report(worker, size)
+            slices = turns.logs.fetch(worker.variant).recorded(origin_ns)
+            Records::SlicedProcess.new(variant: worker.variant, slices:, warmup_slices: state.warmup_turns,
+                                       lead_in: size.lead_in, unsettled:, report:)
           end
         end
 
-        #: (Array[Toolchain::Launch], SliceSizing, Integer, Random, Float) -> Array[Records::SlicedProcess]
-        def measure(launches, sizing, seed, random, deadline)
-          sizes = sizing.variants.transform_values(&:size).merge(@latest_sizes)
-          # Slow code gains nothing from unrolling. It might also first reach the copies, and fill their caches,
-          # while it is timed.
-          unroll = sizes.values.any? { |size| size.calls >= UNROLL_FROM_CALLS }
-          pace = @paces[launches.map(&:name).sort]
-          pace.round(deadline) do
-            with_workers(launches, seed, unroll) do |workers|
-              SliceSchedule.new(workers, sizing.variants, sizes, random).run(pace, pin: !@settings.whole?)
-            end
-          end
+        #: (Array[SliceSizing::Variant], Slot) -> SliceSchedule::Limits
+        def limits(sizes, slot)
+          # Every process runs for as long as the one that needs the longest warm-up.
+          planned_warmup = sizes.map(&:warmup_seconds).max.to_f * sizes.size
+          measured = sizes.sum(0.0, &:min_seconds) #: Float
+          # However short the time, a warm-up may take as long as the least that is measured after it.
+          least = (planned_warmup + measured) / SteadyState::MAX_WARMUP_SHARE
+          max_seconds = [slot.limit - Support::Clock.now, least].max
+          late_warmup = @settings.warmup ? 0.0 : [@late_warmup_seconds, max_seconds * SteadyState::MAX_WARMUP_SHARE].min
+          SliceSchedule::Limits.new(jit_calls: sizes.map(&:jit_calls).max.to_i, fixed_warmup: !@settings.warmup.nil?,
+                                    min_warmup: [planned_warmup, late_warmup].max, max_seconds:,
+                                    min_seconds: [measured, late_warmup].max)
+        end
+
+        #: (Processes::WorkerChannel, SliceSizing::Variant) -> Worker::slice_report
+        def checked_report(worker, size)
+          report = worker.end_slices
+          return report if report[:jit] == size.jit
+
+          raise Processes::VariantFailure.new(worker.variant, Notes::Failures.jit_changed(jit: report[:jit]))
         end
 
         # They start, and run their setups, side by side.
-        #: [Outcome] (Array[Toolchain::Launch], Integer, bool) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
-        def with_workers(launches, seed, unroll)
+        #: [Outcome] (Array[Toolchain::Launch], Integer, unroll: bool, ?core: Integer?) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
+        def with_workers(launches, seed, unroll:, core: nil)
           workers = [] #: Array[Processes::WorkerChannel]
           launches.each do |launch|
-            sources = @benchmark.sources(launch.variant)
-            workers << Processes::WorkerChannel.new(launch.start_worker, @settings.timeout, sources)
+            process = launch.start_worker(Machine.pinning_prefix(core))
+            workers << Processes::WorkerChannel.new(process, @settings.timeout, @benchmark.sources(launch.variant))
           end
-          launches.zip(workers) { |launch, worker| worker&.order_prepare(job(launch, seed, unroll:)) }
-          workers.each(&:await_ready)
+          launches.zip(workers) do |launch, worker|
+            worker&.order_prepare(@benchmark.job(launch.variant, seed:, gems: launch.gems.map(&:name), unroll:))
+          end
+          workers.each { |worker| worker.await_ready(core ? workers.size : 1) }
           yield workers
         ensure
           # All at once, since the kernel takes some milliseconds to free each one's memory.

@@ -71,10 +71,10 @@ module Rubylab
                         nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * pilots.size)
         end
 
-        #: (Array[Toolchain::Launch], Records::Plan, seed: Integer, random: Random, deadline: Float) -> Array[Support::Value]
-        def round(launches, _plan, seed:, random:, deadline:) # rubocop:disable Lint/UnusedMethodArgument
-          launches.shuffle(random: random).map do |launch|
-            execute(launch, seed, prove: false) do |process, output, timing|
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        def round(launches, _plan, slot)
+          launches.shuffle(random: slot.random).map do |launch|
+            execute(launch, slot.seed, prove: false) do |process, output, timing|
               Records::WholeProcess.new(variant: launch.name, metrics: metrics(process, output, timing),
                                         series: history(output))
             end

@@ -21,12 +21,10 @@ module Rubylab
         #: (Array[Pilot]) -> RoundCost
         def round_cost(_pilots) = raise(NotImplementedError, "#{self.class} must define #round_cost")
 
-        # Measures all variants once more, in fresh processes, and returns a record of each. It should end by the
-        # `deadline`, which is on Support::Clock.
-        #: (Array[Toolchain::Launch], Records::Plan, seed: Integer, random: Random, deadline: Float) -> Array[Support::Value]
-        def round(_launches, _plan, seed:, random:, deadline:)
-          raise(NotImplementedError, "#{self.class} must define #round")
-        end
+        # Measures all variants once more, in fresh processes, and returns a record of each. If its RoundCost offered
+        # several lanes, this is called from that many threads at once.
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        def round(_launches, _plan, _slot) = raise(NotImplementedError, "#{self.class} must define #round")
 
         # How many variants may start at once.
         #: () -> Integer

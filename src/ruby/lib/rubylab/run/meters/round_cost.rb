@@ -12,14 +12,21 @@ module Rubylab
         attr_reader :nominal_seconds #: Float
         # It is stored in the plan, and comes back to the meter with each round.
         attr_reader :sizing #: Support::Value?
+        # How many rounds can run at once.
+        attr_reader :lanes #: Integer
+        # A round lasts for as long as it is given, or longer if it must. Such a meter can have a witness.
+        attr_reader :elastic #: bool
 
-        #: (min_seconds: Float, usual_seconds: Float, nominal_seconds: Float, ?sizing: Support::Value?) -> void
-        def initialize(min_seconds:, usual_seconds:, nominal_seconds:, sizing: nil)
+        #: (min_seconds: Float, usual_seconds: Float, nominal_seconds: Float, ?sizing: Support::Value?, ?lanes: Integer,
+        #   ?elastic: bool) -> void
+        def initialize(min_seconds:, usual_seconds:, nominal_seconds:, sizing: nil, lanes: 1, elastic: false)
           super()
           @min_seconds = min_seconds
           @usual_seconds = usual_seconds
           @nominal_seconds = nominal_seconds
           @sizing = sizing
+          @lanes = lanes
+          @elastic = elastic
           freeze
         end
       end

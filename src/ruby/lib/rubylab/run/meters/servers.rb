@@ -90,13 +90,13 @@ module Rubylab
                         nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * pilots.size, sizing: sizing)
         end
 
-        #: (Array[Toolchain::Launch], Records::Plan, seed: Integer, random: Random, deadline: Float) -> Array[Support::Value]
-        def round(launches, plan, seed:, random:, deadline:)
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        def round(launches, plan, slot)
           sizing = plan.sizing #: Load::BurstSizing
           pace = @paces[launches.map(&:name).sort]
-          pace.round(deadline) do
-            with_servers(launches.shuffle(random: random), seed, prove: false) do |drivers|
-              apply_load(drivers, sizing, random, pace) if @benchmark.scenario
+          pace.round(slot.deadline) do
+            with_servers(launches.shuffle(random: slot.random), slot.seed, prove: false) do |drivers|
+              apply_load(drivers, sizing, slot.random, pace) if @benchmark.scenario
               odd_one = drivers.find { |driver| driver.fingerprint != drivers.fetch(0).fingerprint }
               raise Processes::VariantFailure.new(odd_one.server.variant, Notes::Servers.unequal_requests) if odd_one
 

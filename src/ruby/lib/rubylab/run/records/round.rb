@@ -10,15 +10,18 @@ module Rubylab
         attr_reader :benchmark #: String
         attr_reader :number, :seed #: Integer
         attr_reader :started_at #: Time
+        attr_reader :witness #: bool
         attr_reader :processes #: Array[Support::Value]
 
-        #: (benchmark: String, number: Integer, seed: Integer, started_at: Time, processes: Array[Support::Value]) -> void
-        def initialize(benchmark:, number:, seed:, started_at:, processes:)
+        #: (benchmark: String, number: Integer, seed: Integer, started_at: Time, witness: bool,
+        #   processes: Array[Support::Value]) -> void
+        def initialize(benchmark:, number:, seed:, started_at:, witness:, processes:)
           super()
           @benchmark = benchmark
           @number = number
           @seed = seed
           @started_at = started_at
+          @witness = witness
           @processes = processes
           freeze
         end
@@ -26,7 +29,7 @@ module Rubylab
         # The seed is text, since many JSON readers round large integers.
         #: () -> json_object
         def to_h
-          { type: "round", benchmark:, round: number, seed: seed.to_s, at: started_at.to_f.round(3),
+          { type: "round", benchmark:, round: number, seed: seed.to_s, at: started_at.to_f.round(3), witness:,
             processes: processes.map(&:to_h) }
         end
       end

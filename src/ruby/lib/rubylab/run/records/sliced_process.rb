@@ -10,28 +10,31 @@ module Rubylab
         attr_reader :variant #: String
         # Equally long columns, with one entry for each slice. The first `warmup_slices` are not measured.
         attr_reader :slices #: Hash[Symbol, Array[Integer]]
-        attr_reader :warmup_slices, :lead_in, :page_faults, :threads #: Integer
+        attr_reader :warmup_slices, :lead_in, :threads #: Integer
+        # What was still changing when the round ended. Nil if the process had reached its steady state.
+        attr_reader :unsettled #: Symbol?
+        # The CPU time of all its threads but the main one.
+        attr_reader :other_threads_ns #: Integer?
         attr_reader :peak_memory #: Integer?
-        attr_reader :prefault #: bool
 
         #: (variant: String, slices: Hash[Symbol, Array[Integer]], warmup_slices: Integer, lead_in: Integer,
-        #   prefault: bool, page_faults: Integer, threads: Integer, peak_memory: Integer?) -> void
-        def initialize(variant:, slices:, warmup_slices:, lead_in:, prefault:, page_faults:, threads:, peak_memory:)
+        #   unsettled: Symbol?, report: Worker::slice_report) -> void
+        def initialize(variant:, slices:, warmup_slices:, lead_in:, unsettled:, report:)
           super()
           @variant = variant
           @warmup_slices = warmup_slices
           @lead_in = lead_in
-          @prefault = prefault
-          @page_faults = page_faults
-          @threads = threads
-          @peak_memory = peak_memory
+          @unsettled = unsettled
+          @threads = report[:threads]
+          @other_threads_ns = report[:other_threads_ns]
+          @peak_memory = report[:peak_memory]
           @slices = slices
           freeze
         end
 
-        # A column without its warm-up.
-        #: (Symbol) -> Array[Integer]
-        def measured(column) = slices.fetch(column).drop(warmup_slices)
+        # With two fields that rubylab 0.1 wrote. No page is touched beforehand any more.
+        #: () -> json_object
+        def to_h = { page_faults: slices[:page_faults].to_a.drop(warmup_slices).sum, prefault: false, **super }
       end
     end
   end

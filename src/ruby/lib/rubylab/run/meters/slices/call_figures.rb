@@ -5,36 +5,41 @@ require_relative "../../../support/value"
 module Rubylab
   module Run
     module Meters
-      # What the pilot of Ruby code measured. Worker::Calibration says how.
+      # What the pilot of Ruby code measured. These figures size the rounds, and no verdict rests on them.
       class CallFigures < Support::Value
-        # From starting the process to the end of its setup.
-        attr_reader :start_seconds #: Float
-        # One call of the code, and one pass of the empty loop.
-        attr_reader :call_ns, :floor_ns #: Float
-        # The calls, and their time, until the heap stopped growing.
+        # From starting the process to the end of its setup: the wall time, and the part of it that needed a core.
+        attr_reader :start_seconds, :start_cpu_seconds #: Float
+        # One call of the code, one pass of the empty loop, and what a counted block does outside its loop.
+        attr_reader :call_ns, :floor_ns, :block_setup_ns #: Float
+        # The calls after which the JIT compiles a method. Zero without a JIT.
+        attr_reader :jit_calls #: Integer
+        # The calls, and their time, until the counters were steady. Zero if they were so from the start.
         attr_reader :settle_calls, :settle_ns #: Integer
-        # Both are zero unless malloc is what sets off the collector.
-        attr_reader :prefault_ns, :cycle_calls #: Integer
-        # The locals of the setup that the code made larger.
-        attr_reader :grown_inputs #: Array[String]
+        # Whether the code takes new pages or sets off collections. Such code can look steady and change later.
+        attr_reader :uses_heap #: bool
+        # Whether it spends much of its time off the CPU, waiting for something that other rounds may also want.
+        attr_reader :waits #: bool
+        attr_reader :peak_memory #: Integer?
 
-        #: (Worker::calibration, start_seconds: Float) -> void
-        def initialize(calibration, start_seconds:)
+        #: (start_seconds: Float, start_cpu_seconds: Float, call_ns: Float, floor_ns: Float, block_setup_ns: Float,
+        #   jit_calls: Integer, settle_calls: Integer, settle_ns: Integer, uses_heap: bool, waits: bool,
+        #   peak_memory: Integer?) -> void
+        def initialize(start_seconds:, start_cpu_seconds:, call_ns:, floor_ns:, block_setup_ns:, jit_calls:,
+                       settle_calls:, settle_ns:, uses_heap:, waits:, peak_memory:)
           super()
-          settling = calibration[:settling]
           @start_seconds = start_seconds
-          @call_ns = settling[:call_ns]
-          @settle_calls = settling[:settle_calls]
-          @settle_ns = settling[:settle_ns]
-          @prefault_ns = settling[:prefault_ns]
-          @cycle_calls = settling[:cycle_calls]
-          @floor_ns = calibration[:floor_ns]
-          @grown_inputs = calibration[:grown_inputs]
+          @start_cpu_seconds = start_cpu_seconds
+          @call_ns = call_ns
+          @floor_ns = floor_ns
+          @block_setup_ns = block_setup_ns
+          @jit_calls = jit_calls
+          @settle_calls = settle_calls
+          @settle_ns = settle_ns
+          @uses_heap = uses_heap
+          @waits = waits
+          @peak_memory = peak_memory
           freeze
         end
-
-        #: () -> json_object
-        def to_h = super.except(:grown_inputs)
       end
     end
   end

@@ -1,135 +1,138 @@
 # frozen_string_literal: true
 
 require "etc"
-require_relative "slice_sizes"
+require_relative "../../machine"
+require_relative "../round_cost"
 require_relative "slice_sizing"
+require_relative "steady_state"
+require_relative "turns"
 
 module Rubylab
   module Run
     module Meters
-      # Sizes each variant's warm-up and slices from its pilot. docs/method.md gives the reasons.
+      # How long a process should live, and how many rounds can run at once. Cheap code gets many short rounds, since
+      # its noise lies between processes. Code that works its heap, or is slow to start, gets few long ones.
       class SlicePlan
         # @rbs @settings: Definition::Settings
         # @rbs @budget: Float
-        # @rbs @figures: Hash[String, CallFigures]
+        # @rbs @pilots: Array[Pilot]
+        # @rbs @figures: Array[CallFigures]
 
-        # The least that one process is planned to be measured for, and the least that it gets when time runs short.
-        MEASURE_SECONDS = 0.04
+        # The usual life of a process after its setup, and that of one which takes pages or sets off collections.
+        LIFE_SECONDS = 0.08
+        LIFE_SECONDS_WITH_HEAP = 0.5
+        # A life is at least so many times the warm-up that the pilot needed, and so many turns.
+        LIFE_PER_WARMUP = 4
+        TURNS_PER_LIFE = 8
+        # A round is usually measured for so many times as long as it took to start, and at least as long as that.
+        LIFE_PER_SETUP = 2
         MIN_MEASURE_SECONDS = 0.03
+        # Lives are shortened to make room for this many rounds, since Student's t is very wide with fewer.
+        WANTED_ROUNDS = 6
         # Without interleaving, only more time averages out the machine's changes of speed.
-        WHOLE_SCHEDULE_FACTOR = 4
-        MIN_TURNS = 2
-        WARMUP_SECONDS = 0.004
+        WHOLE_SCHEDULE_FACTOR = 2
         # MJIT runs a C compiler, and JRuby and TruffleRuby compile in tiers over seconds.
         SLOW_JIT_WARMUP_SECONDS = 3.0
-        # YJIT and ZJIT compile a method at its 30th call, and that holds for our loop too.
-        JIT_SLICES = 36
-        MAX_JIT_SHARE_OF_BUDGET = 0.05
-        # Their orders must fit in a pipe.
-        MAX_SETTLE_SLICES = 100
-        # The random end of the warm-up can be at least one slice for each so many that it has.
-        SETTLE_SLICES_PER_PHASE_SLICE = 5
-        # The factors by which a pilot's figures can be off. Variants within them get the very same warm-up.
-        PILOT_ERROR = 2.0
-        PILOT_ERROR_FOR_CYCLE = 2.5
-        # Ageing the heap, pinning, and stopping the processes.
-        OVERHEAD_SECONDS = 0.02
-
-        attr_reader :sizing #: SliceSizing
+        # More rounds at once would compete for the shared cache, and for the runner.
+        MAX_LANES = 4
+        # Further lanes are used only while all their workers together stay under this.
+        MAX_BYTES_FOR_LANES = 1 << 30
+        # A shorter run is a smoke test, and gains nothing from a second lane.
+        MIN_BUDGET_FOR_LANES = 1.0
+        NOMINAL_SECONDS_PER_VARIANT = 0.25
 
         #: (Array[Pilot], Definition::Settings, Float) -> void
         def initialize(pilots, settings, budget)
           @settings = settings
           @budget = budget
-          @figures = pilots.to_h { |pilot| [pilot.variant, figures_of(pilot)] }
-          sizes = SliceSizes.for(@figures.transform_values(&:call_ns))
-          variants = pilots.to_h { |pilot| [pilot.variant, variant_sizing(pilot, sizes.fetch(pilot.variant))] }
-          @sizing = SliceSizing.new(variants: variants, schedule: settings.whole? ? "whole" : "interleaved")
+          @pilots = pilots
+          @figures = pilots.map(&:figures) #: Array[CallFigures]
         end
 
-        #: () -> Float
-        def min_seconds = preparation_seconds + turn_seconds
-
-        # The noise within a round and that between processes are about equal when a round measures for as long as it
-        # prepared, and that is where the interval is narrowest.
-        #: () -> Float
-        def usual_seconds
-          measure = MEASURE_SECONDS * @figures.size
-          measure *= WHOLE_SCHEDULE_FACTOR if @settings.whole?
-          preparation_seconds + [measure, preparation_seconds, turn_seconds * MIN_TURNS].max
+        #: () -> RoundCost
+        def round_cost
+          count = @pilots.size
+          warmups = @pilots.sum(0.0) { |pilot| warmup_seconds(pilot) } #: Float
+          least = setup_seconds + warmups + (count * (settle_seconds + min_measure_seconds))
+          wanted = setup_seconds + warmups + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
+          affordable = [wanted, @budget * lanes / WANTED_ROUNDS].min
+          usual = [affordable, least].max
+          RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
+                        sizing:, lanes:, elastic: true)
         end
 
         private
 
-        #: (Pilot) -> CallFigures
-        def figures_of(pilot)
-          pilot.figures #: CallFigures
+        #: () -> SliceSizing
+        def sizing
+          variants = @pilots.each_with_index.to_h do |pilot, index|
+            [pilot.variant, variant_sizing(pilot, @figures.fetch(index))]
+          end
+          SliceSizing.new(variants:, schedule: @settings.whole? ? "whole" : "interleaved")
+        end
+
+        #: (Pilot, CallFigures) -> SliceSizing::Variant
+        def variant_sizing(pilot, figures)
+          calls = (slice_ns / figures.call_ns).clamp(1.0, Turns::MAX_CALLS.to_f).round(1).to_f
+          SliceSizing::Variant.new(calls:, lead_in: Turns.lead_in(figures.call_ns, slice_ns), turn_seconds:,
+                                   block_setup_ns: figures.block_setup_ns, jit_calls: figures.jit_calls,
+                                   warmup_seconds: warmup_seconds(pilot), min_seconds: min_measure_seconds,
+                                   jit: pilot.jit, pin: !slow_jit?(pilot))
         end
 
         #: () -> Float
-        def turn_seconds = sizing.variants.values.sum(0.0, &:turn_seconds)
+        def slice_ns = Turns.slice_ns(@figures.map(&:call_ns), @figures.map(&:block_setup_ns).max.to_f)
 
-        # If one variant needs its pages touched, all get it: a pilot's bad luck must not set two variants apart.
+        # For one process, on average.
+        #: () -> Float
+        def turn_seconds = @figures.sum(0.0) { |figures| [figures.call_ns, slice_ns].max } / @figures.size / 1e9
+
+        #: (Pilot) -> bool
+        def slow_jit?(pilot) = !pilot.launch.ruby.cruby? || pilot.jit == "mjit"
+
+        #: (Pilot) -> Float
+        def warmup_seconds(pilot) = @settings.warmup || (slow_jit?(pilot) ? SLOW_JIT_WARMUP_SECONDS : 0.0)
+
+        # The first call is always warm-up.
+        #: () -> Float
+        def settle_seconds
+          return 0.0 if @settings.warmup
+
+          @figures.map { |figures| [figures.settle_ns.to_f, figures.call_ns].max }.max.to_f / 1e9
+        end
+
+        # A slow setup is never followed by a mere moment of measuring.
+        #: () -> Float
+        def min_measure_seconds
+          after_setup = [setup_seconds, @budget / 2].min / @pilots.size
+          after_warmup = settle_seconds * ((1 / SteadyState::MAX_WARMUP_SHARE) - 1)
+          [MIN_MEASURE_SECONDS, turn_seconds, after_setup, after_warmup].max.to_f
+        end
+
+        #: () -> Float
+        def life_seconds
+          usual = @figures.any?(&:uses_heap) ? LIFE_SECONDS_WITH_HEAP : LIFE_SECONDS
+          usual *= WHOLE_SCHEDULE_FACTOR if @settings.whole?
+          [usual, LIFE_PER_WARMUP * settle_seconds, TURNS_PER_LIFE * turn_seconds].max.to_f
+        end
+
+        # A round's setups run side by side, on the cores that its lane has.
+        #: () -> Float
+        def setup_seconds
+          return @figures.sum(0.0, &:start_seconds) if @settings.whole?
+
+          cores = lanes > 1 ? 1 : Etc.nprocessors
+          [@figures.map(&:start_seconds).max.to_f, @figures.sum(0.0, &:start_cpu_seconds) / cores].max
+        end
+
+        # Each lane is a core of its own. Code that waits may share what it waits for, so it gets one lane.
         #: () -> Integer
-        def prefault_ns = @figures.values.map(&:prefault_ns).max.to_i
+        def lanes
+          return 1 if @settings.whole? || @budget < MIN_BUDGET_FOR_LANES
+          return 1 if @figures.any?(&:waits) || @pilots.any? { |pilot| slow_jit?(pilot) }
 
-        # Processes start and settle side by side, on as many cores as there are.
-        #: () -> Float
-        def preparation_seconds
-          seconds = sizing.variants.map { |name, variant| start_and_settle_seconds(variant, @figures.fetch(name)) }
-          cores = @settings.whole? ? 1 : Etc.nprocessors
-          [seconds.max.to_f, seconds.sum(0.0) / cores].max + sizing.variants.values.sum(0.0, &:warmup_seconds)
-        end
-
-        #: (SliceSizing::Variant, CallFigures) -> Float
-        def start_and_settle_seconds(variant, figures)
-          calls = (variant.settle_slices + (variant.phase_slices / 2)) * variant.settle_calls
-          later_calls = [calls - figures.settle_calls, 0].max
-          settling_ns = calls.zero? ? 0.0 : (figures.call_ns * later_calls) + figures.settle_ns
-          OVERHEAD_SECONDS + figures.start_seconds + ((settling_ns + prefault_ns) / 1e9)
-        end
-
-        # The largest figure of any variant that is within `factor` of this variant's own.
-        #: (CallFigures, Float) { (CallFigures) -> number } -> Float
-        def shared(figures, factor, &)
-          own = yield(figures).to_f
-          @figures.values.map(&).map(&:to_f).grep(own..(own * factor)).max.to_f
-        end
-
-        #: (Pilot, SliceSize) -> SliceSizing::Variant
-        def variant_sizing(pilot, size)
-          figures = figures_of(pilot)
-          slow_jit = !pilot.launch.ruby.cruby? || %w[mjit rjit].include?(pilot.jit.to_s)
-          settle_slices, settle_calls = settling(figures, pilot.jit)
-          SliceSizing::Variant.new(
-            size:, turn_seconds: (size.calls + size.lead_in) * figures.call_ns / 1e9, min_seconds: MIN_MEASURE_SECONDS,
-            jit: pilot.jit, pin: !slow_jit, prefault: prefault_ns.positive?,
-            settle_slices:, settle_calls:, phase_slices: phase_slices(figures, settle_slices, settle_calls),
-            warmup_seconds: @settings.warmup || (slow_jit ? SLOW_JIT_WARMUP_SECONDS : WARMUP_SECONDS)
-          )
-        end
-
-        # The number of slices, and the calls in each. A call that takes long is mostly its callees, which get hot
-        # within it, so it is not repeated for a JIT.
-        #: (CallFigures, String?) -> [Integer, Integer]
-        def settling(figures, jit)
-          call_ns = [shared(figures, PILOT_ERROR, &:call_ns), SliceSizes::MIN_CALL_NS].max
-          calls = (SliceSizes::SLICE_NS / call_ns / 2).ceil
-          needed = shared(figures, PILOT_ERROR, &:settle_calls)
-          jit_fits = figures.call_ns * calls * JIT_SLICES < @budget * 1e9 * MAX_JIT_SHARE_OF_BUDGET
-          min_slices = jit && jit_fits ? JIT_SLICES : 1
-          slices = @settings.warmup ? 0 : (needed / calls).ceil.clamp(min_slices, MAX_SETTLE_SLICES)
-          [slices, [calls, (needed / [slices, 1].max).ceil].max]
-        end
-
-        # Enough to span one cycle of the collector, unless that outlasts the measuring.
-        #: (CallFigures, Integer, Integer) -> Integer
-        def phase_slices(figures, settle_slices, settle_calls)
-          return 0 if settle_slices.zero?
-
-          call_ns = [shared(figures, PILOT_ERROR_FOR_CYCLE, &:call_ns), SliceSizes::MIN_CALL_NS].max
-          cycle_calls = [shared(figures, PILOT_ERROR, &:cycle_calls), MEASURE_SECONDS * 1e9 / call_ns].min
-          (cycle_calls / settle_calls).round.clamp(settle_slices / SETTLE_SLICES_PER_PHASE_SLICE, MAX_SETTLE_SLICES)
+          fitting = MAX_BYTES_FOR_LANES / [@figures.sum { |figures| figures.peak_memory.to_i }, 1].max
+          [Machine.separate_cores.size, @settings.cores || MAX_LANES, fitting].min.to_i.clamp(1, nil)
         end
       end
     end

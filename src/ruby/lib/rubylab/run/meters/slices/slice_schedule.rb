@@ -1,126 +1,127 @@
 # frozen_string_literal: true
 
-require_relative "../../../notes/failures"
-require_relative "../../../processes/variant_failure"
 require_relative "../../../support/clock"
-require_relative "../../../worker/heap"
-require_relative "../../machine"
-require_relative "../../records/sliced_process"
+require_relative "../../../support/value"
+require_relative "steady_state"
+require_relative "turns"
 
 module Rubylab
   module Run
     module Meters
-      # One round's slices. In each turn every worker gets one, in random order, one at a time and on one core, so
-      # whatever the machine does in that millisecond it does to all.
+      # Keeps a round's workers taking turns until its deadline, and longer if they are not yet in their steady state.
       class SliceSchedule
-        # @rbs @origin: Integer?
-        # @rbs @workers: Array[Processes::WorkerChannel]
-        # @rbs @sizes: Hash[String, SliceSize]
-        # @rbs @random: Random
-        # @rbs @orders: Hash[Processes::WorkerChannel, Array[Integer]]
-        # @rbs @plans: Hash[String, SliceSizing::Variant]
+        # @rbs @turns: Turns
+        # @rbs @limits: Limits
+        # @rbs @start: Float
+        # @rbs @turn_ends: Array[Float]
+        # @rbs @jit_warmed: bool
 
-        FIELDS = %i[at_us wall_ns cpu_ns stolen_ns allocations gc_runs gc_ns].freeze #: Array[Symbol]
+        # How long it may take. Times are in seconds for all workers together.
+        class Limits < Support::Value
+          # The warm-up has at least so many turns of one call, for the JIT, and lasts at least so long.
+          attr_reader :jit_calls #: Integer
+          attr_reader :min_warmup #: Float
+          # The user has set the warm-up, so it ends there whatever the processes do.
+          attr_reader :fixed_warmup #: bool
+          attr_reader :min_seconds #: Float
+          # Past this, it waits no longer for the steady state.
+          attr_reader :max_seconds #: Float
 
-        #: (Array[Processes::WorkerChannel], Hash[String, SliceSizing::Variant], Hash[String, SliceSize], Random) -> void
-        def initialize(workers, plans, sizes, random)
-          @workers = workers
-          @plans = plans.slice(*workers.map(&:variant))
-          @sizes = sizes
-          @random = random
-          @orders = workers.to_h { |worker| [worker, []] }
+          #: (jit_calls: Integer, min_warmup: Float, fixed_warmup: bool, min_seconds: Float, max_seconds: Float) -> void
+          def initialize(jit_calls:, min_warmup:, fixed_warmup:, min_seconds:, max_seconds:)
+            super()
+            @jit_calls = jit_calls
+            @min_warmup = min_warmup
+            @fixed_warmup = fixed_warmup
+            @min_seconds = min_seconds
+            @max_seconds = max_seconds
+            freeze
+          end
         end
 
-        #: (Pace, pin: bool) -> Array[Records::SlicedProcess]
-        def run(pace, pin:)
-          @workers.each { |worker| worker.order_start_of_slices(plan_of(worker).prefault) }
-          @workers.each(&:await_ready)
-          settle
-          core = Machine.cores.sample(random: @random) if pin && @plans.values.all?(&:pin)
-          Machine.pin(@workers.map { |worker| worker.process.pid }, core) if core
-          warmups = warm_up
-          min_seconds = @plans.values.sum(0.0, &:min_seconds)
-          faults = page_faults { pace.take_turns(min_seconds) { turn(@workers) } }
-          reports = @workers.to_h { |worker| [worker, worker.end_slices] }
-          reports.map { |worker, report| record(worker, report, warmups.fetch(worker), faults.fetch(worker)) }
+        # Each time that the steady state has not come, the round goes on to this multiple of its age.
+        EXTENSION = 1.4
+        # The method is compiled at that call, and the next two reach its other branches.
+        CALLS_AFTER_THRESHOLD = 3
+        # This bounds the size of a round's record, also where the code's clock stands still.
+        MAX_TURNS = 4000
+
+        #: (Turns, Limits) -> void
+        def initialize(turns, limits)
+          @turns = turns
+          @limits = limits
+          @turn_ends = []
+          @jit_warmed = true
         end
+
+        #: (Float) -> SteadyState
+        def run(deadline)
+          @start = Support::Clock.now
+          earliest = warm_up
+          warmed_at = age
+          run_until([deadline - @start, warmed_at + @limits.min_seconds].max)
+          loop do
+            state = SteadyState.new(@turns.logs, earliest, fixed: @limits.fixed_warmup)
+            return state if state.reached? || @limits.fixed_warmup || age >= @limits.max_seconds || full?
+
+            run_until([age * EXTENSION, @limits.max_seconds].min)
+          end
+        end
+
+        # False if the calls were too slow for the JIT to see enough of them.
+        #: () -> bool
+        def jit_warmed? = @jit_warmed
+
+        # Seconds from the first turn to the end of so many turns.
+        #: (Integer) -> Float
+        def seconds_until(turns) = turns.zero? ? 0.0 : @turn_ends.fetch(turns - 1)
+
+        #: () -> Float
+        def age = Support::Clock.now - @start
 
         private
 
-        #: (Processes::WorkerChannel) -> SliceSizing::Variant
-        def plan_of(worker) = @plans.fetch(worker.variant)
+        #: () -> bool
+        def full? = @turns.count >= MAX_TURNS
 
-        # The long first part of the warm-up, which all workers do at once. It goes by calls, since that is what fills
-        # a heap or wakes a JIT. Its length varies, so that no collection falls at the same place in every round.
-        #: () -> void
-        def settle
-          phase = @random.rand
-          counts = @workers.to_h do |worker|
-            plan = plan_of(worker)
-            [worker, plan.settle_slices + (phase * plan.phase_slices).round]
-          end
-          counts.each { |worker, count| count.times { order(worker, 0, plan_of(worker).settle_calls) } }
-          @workers.each { |worker| counts.fetch(worker).times { worker.await_slice } }
-        end
-
-        # The last part, in turns and on the final core. Returns how many slices each worker's warm-up took in all.
-        #: () -> Hash[Processes::WorkerChannel, Integer]
+        # Returns the number of turns that cannot count. Unless the user says otherwise, the first call never does.
+        #: () -> Integer
         def warm_up
-          groups = @workers.group_by { |worker| plan_of(worker).warmup_seconds }
-          groups.sort_by(&:first).reverse_each do |seconds, group|
-            finish = Support::Clock.now + (seconds * group.size)
-            turn(group) while Support::Clock.now < finish
+          return 0 if @limits.fixed_warmup && @limits.min_warmup.zero?
+
+          single_call
+          warm_up_jit if @limits.jit_calls.positive? && !@limits.fixed_warmup
+          turn while age < @limits.min_warmup && @turns.count < MAX_TURNS / 2
+          @turns.count
+        end
+
+        #: () -> void
+        def warm_up_jit
+          wanted = @limits.jit_calls + CALLS_AFTER_THRESHOLD
+          single_call while @turns.count < wanted && age < @limits.max_seconds / 2
+          @jit_warmed = @turns.count >= wanted
+        end
+
+        # The turn that ends nearest to that age is the last.
+        #: (Float) -> void
+        def run_until(seconds)
+          loop do
+            before = age
+            turn
+            break if full? || age + ((age - before) / 2) >= seconds
           end
-          @orders.transform_values(&:size)
         end
 
-        #: () { () -> void } -> Hash[Processes::WorkerChannel, Integer]
-        def page_faults
-          before = @workers.to_h { |worker| [worker, Worker::Heap.page_faults(worker.process.pid)] }
-          yield
-          before.to_h { |worker, count| [worker, Worker::Heap.page_faults(worker.process.pid) - count] }
+        #: () -> void
+        def single_call
+          @turns.take_single_calls
+          @turn_ends << age
         end
 
-        # The length varies from turn to turn, so that no periodic cost can fall in step with the lead-in.
-        #: (Array[Processes::WorkerChannel]) -> void
-        def turn(workers)
-          stretch = 0.5 + @random.rand
-          workers.shuffle(random: @random).each do |worker|
-            size = @sizes.fetch(worker.variant)
-            order(worker, size.lead_in, size.lead_in.zero? ? 1 : (size.calls * stretch).round)
-            worker.await_slice
-          end
-        end
-
-        #: (Processes::WorkerChannel, Integer, Integer) -> void
-        def order(worker, lead_in, calls)
-          @orders.fetch(worker) << calls
-          worker.order_slice(lead_in, calls)
-        end
-
-        #: (Processes::WorkerChannel, Worker::slice_report, Integer, Integer) -> Records::SlicedProcess
-        def record(worker, report, warmup_slices, page_faults)
-          variant = worker.variant
-          plan = plan_of(worker)
-          unless report[:jit] == plan.jit
-            raise Processes::VariantFailure.new(variant, Notes::Failures.jit_changed(jit: report[:jit]))
-          end
-
-          slices = { calls: @orders.fetch(worker) }.merge(columns(report[:readings]))
-          Records::SlicedProcess.new(variant:, slices:, warmup_slices:, page_faults:, prefault: plan.prefault,
-                                     lead_in: @sizes.fetch(variant).lead_in, threads: report[:threads],
-                                     peak_memory: report[:peak_memory])
-        end
-
-        # A counter that this Ruby lacks gives no column.
-        #: (Array[Integer?]) -> Hash[Symbol, Array[Integer]]
-        def columns(readings)
-          slices = readings.each_slice(FIELDS.size).to_a
-          columns = FIELDS.each_with_index.to_h { |field, at| [field, slices.filter_map { |slice| slice[at] }] }
-          # Every process reads the same monotonic clock, so one origin keeps their order.
-          origin = @origin ||= columns.fetch(:at_us).fetch(0)
-          columns[:at_us] = columns.fetch(:at_us).map { |nanoseconds| (nanoseconds - origin) / 1000 }
-          columns.reject { |_, values| values.empty? }
+        #: () -> void
+        def turn
+          @turns.take
+          @turn_ends << age
         end
       end
     end

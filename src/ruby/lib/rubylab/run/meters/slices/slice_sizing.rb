@@ -7,38 +7,38 @@ module Rubylab
     module Meters
       # The part of a plan that belongs to the meter of Ruby code.
       class SliceSizing < Support::Value
-        # How one variant is warmed up and sliced.
+        # What the pilot expects of one variant. A round sizes its slices from its own latest ones.
         class Variant < Support::Value
-          attr_reader :size #: SliceSize
-          # One slice with its lead-in, and the least that a process is measured for.
-          attr_reader :turn_seconds, :min_seconds #: Float
+          attr_reader :calls, :turn_seconds, :block_setup_ns #: Float
+          attr_reader :lead_in, :jit_calls #: Integer
+          # For one process: the least warm-up, and the least that is measured after it.
+          attr_reader :warmup_seconds, :min_seconds #: Float
           attr_reader :jit #: String?
-          attr_reader :pin, :prefault #: bool
-          # The warm-up: `settle_slices` of `settle_calls` each, a random share of `phase_slices` more, and then turns
-          # for `warmup_seconds`.
-          attr_reader :settle_slices, :settle_calls, :phase_slices #: Integer
-          attr_reader :warmup_seconds #: Float
+          attr_reader :pin #: bool
 
-          #: (size: SliceSize, turn_seconds: Float, min_seconds: Float, jit: String?, pin: bool, prefault: bool,
-          #   settle_slices: Integer, settle_calls: Integer, phase_slices: Integer, warmup_seconds: Float) -> void
-          def initialize(size:, turn_seconds:, min_seconds:, jit:, pin:, prefault:, settle_slices:, settle_calls:,
-                         phase_slices:, warmup_seconds:)
+          #: (calls: Float, lead_in: Integer, turn_seconds: Float, block_setup_ns: Float, jit_calls: Integer,
+          #   warmup_seconds: Float, min_seconds: Float, jit: String?, pin: bool) -> void
+          def initialize(calls:, lead_in:, turn_seconds:, block_setup_ns:, jit_calls:, warmup_seconds:, min_seconds:,
+                         jit:, pin:)
             super()
-            @size = size
+            @calls = calls
+            @lead_in = lead_in
             @turn_seconds = turn_seconds
+            @block_setup_ns = block_setup_ns
+            @jit_calls = jit_calls
+            @warmup_seconds = warmup_seconds
             @min_seconds = min_seconds
             @jit = jit
             @pin = pin
-            @prefault = prefault
-            @settle_slices = settle_slices
-            @settle_calls = settle_calls
-            @phase_slices = phase_slices
-            @warmup_seconds = warmup_seconds
             freeze
           end
 
+          # The file keeps the names, and the two switches, that rubylab 0.1 wrote.
           #: () -> json_object
-          def to_h = { **size.to_h, least_seconds: min_seconds, **super.except(:size, :min_seconds) }
+          def to_h
+            { **super.except(:min_seconds, :jit_calls), least_seconds: min_seconds, settle_slices: jit_calls,
+                                                        settle_calls: 1, phase_slices: 0, prefault: false }
+          end
         end
 
         attr_reader :variants #: Hash[String, Variant]

@@ -1,0 +1,107 @@
+# frozen_string_literal: true
+
+require_relative "../../../notes/work"
+require_relative "../../../support/clock"
+require_relative "../../machine"
+require_relative "../../treatment_check"
+require_relative "../pilot"
+require_relative "call_figures"
+require_relative "slice_schedule"
+require_relative "turns"
+
+module Rubylab
+  module Run
+    module Meters
+      # Asks one worker, which has run its setup, all that a pilot of Ruby code finds out.
+      class CallPilot
+        # @rbs @launch: Toolchain::Launch
+        # @rbs @worker: Processes::WorkerChannel
+        # @rbs @start_seconds: Float
+        # @rbs @start_cpu_seconds: Float
+
+        # The shares of the budget for which it runs the code: at least, and at most while waiting for a steady state.
+        MIN_SHARE = 0.015
+        MAX_SHARE = 0.06
+        # After its slices it makes this share as many calls again, to see whether an input is still growing.
+        LATER_CALLS_SHARE = 0.1
+        MIN_CPU_SHARE = 0.8
+        # Fewer page faults than this in a millisecond cost about a hundredth of the time or less.
+        FAULTS_PER_MS = 3.0
+        MAX_BLOCK_SETUP_SHARE = 0.03
+
+        #: (Toolchain::Launch, Processes::WorkerChannel, Float) -> void
+        def initialize(launch, worker, start_seconds)
+          @launch = launch
+          @worker = worker
+          @start_seconds = start_seconds
+          @start_cpu_seconds = Machine.cpu_seconds(worker.process.pid) || start_seconds
+        end
+
+        # With a `budget`, it goes on to run the code for a while. One seed's pilots are enough for that.
+        #: (Float?) -> Pilot
+        def call(budget)
+          check = @worker.check
+          proof = TreatmentCheck.new(@launch, @worker.state).proof
+          warnings = coverage_notes(check[:coverage])
+          figures = budget && run_code(budget, check[:output], warnings)
+          Pilot.new(@launch, proof:, input: check[:input], output: check[:output], figures:, warnings:)
+        end
+
+        private
+
+        #: (Worker::coverage) -> Array[Notes::Note]
+        def coverage_notes(coverage)
+          notes = [] #: Array[Notes::Note]
+          notes << Notes::Work.value_too_large unless coverage[:whole]
+          if coverage[:opaque_classes].any?
+            notes << Notes::Work.value_not_comparable(classes: coverage[:opaque_classes])
+          end
+          notes
+        end
+
+        #: (Float, String, Array[Notes::Note]) -> CallFigures
+        def run_code(budget, first_output, warnings)
+          costs = @worker.fixed_costs
+          @worker.order_start_of_slices
+          @worker.await_ready
+          turns = Turns.new([@worker], { @launch.name => costs[:block_setup_ns] }, Random.new(0))
+          limits = SliceSchedule::Limits.new(jit_calls: costs[:jit_calls], min_warmup: 0.0, fixed_warmup: false,
+                                             min_seconds: budget * MIN_SHARE, max_seconds: budget * MAX_SHARE)
+          state = SliceSchedule.new(turns, limits).run(Support::Clock.now)
+          report = @worker.end_slices
+          log = turns.logs.fetch(@launch.name)
+          warnings.concat(change_notes(log, first_output), block_setup_notes(log, costs[:block_setup_ns]))
+          figures(log, state, costs, report[:peak_memory])
+        end
+
+        #: (SliceLog, String) -> Array[Notes::Note]
+        def change_notes(log, first_output)
+          calls = log.sum(:calls, 0..) + log.sum(:lead_in, 0..)
+          changes = @worker.changes(calls, (calls * LATER_CALLS_SHARE).floor)
+          notes = changes[:inputs].map { |input, how| Notes::Work.of_input(input, how) }
+          later = changes[:later_output]
+          later ? notes << Notes::Work.value_changes(first: first_output, later: later) : notes
+        end
+
+        #: (SliceLog, Float) -> Array[Notes::Note]
+        def block_setup_notes(log, setup_ns)
+          share = setup_ns / (setup_ns + Turns.slice_ns([log.call_ns], setup_ns))
+          share > MAX_BLOCK_SETUP_SHARE ? [Notes::Work.setup_in_block(seconds: setup_ns / 1e9, share:)] : []
+        end
+
+        #: (SliceLog, SteadyState, Worker::fixed_costs, Integer?) -> CallFigures
+        def figures(log, state, costs, peak_memory)
+          settling = state.reached? ? 0...state.counters_settled_turns : 0...log.size
+          late = (state.warmup_turns..) #: Range[Integer?]
+          milliseconds = log.own_ns(late) / 1e6
+          uses_heap = log.sum(:page_faults, 0..) > FAULTS_PER_MS * milliseconds || log.sum(:gc_runs, 0..).positive?
+          waits = !log[:cpu_ns].nil? && log.sum(:cpu_ns, late) < MIN_CPU_SHARE * log.own_ns(late)
+          CallFigures.new(start_seconds: @start_seconds, start_cpu_seconds: @start_cpu_seconds, call_ns: log.call_ns,
+                          floor_ns: costs[:floor_ns], block_setup_ns: costs[:block_setup_ns],
+                          jit_calls: costs[:jit_calls], settle_calls: log.sum(:calls, settling),
+                          settle_ns: log.sum(:elapsed_ns, settling), uses_heap:, waits:, peak_memory:)
+        end
+      end
+    end
+  end
+end

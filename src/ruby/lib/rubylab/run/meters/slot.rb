@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+require_relative "../../support/value"
+
+module Rubylab
+  module Run
+    module Meters
+      # What one round is given.
+      class Slot < Support::Value
+        attr_reader :seed #: Integer
+        # For the order of the variants. It is this round's own.
+        attr_reader :random #: Random
+        # When the round should end, and when at the latest if it needs longer. Both are on Support::Clock.
+        attr_reader :deadline, :limit #: Float
+        # Rounds that run at the same time have different lanes, from zero up.
+        attr_reader :lane #: Integer
+        # The witness is a round that lasts several times as long as the others, to show what older processes do.
+        attr_reader :witness #: bool
+
+        #: (seed: Integer, random: Random, deadline: Float, limit: Float, lane: Integer, witness: bool) -> void
+        def initialize(seed:, random:, deadline:, limit:, lane:, witness:)
+          super()
+          @seed = seed
+          @random = random
+          @deadline = deadline
+          @limit = limit
+          @lane = lane
+          @witness = witness
+          freeze
+        end
+
+        # The same, with one of so many equal parts of the time that is left.
+        #: (Float, Integer) -> Slot
+        def part(now, parts)
+          Slot.new(seed:, random:, lane:, witness:, deadline: now + ((deadline - now) / parts),
+                   limit: now + ((limit - now) / parts))
+        end
+      end
+    end
+  end
+end

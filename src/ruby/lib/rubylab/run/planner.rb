@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+require_relative "records/plan"
+
+module Rubylab
+  module Run
+    # From what one round costs to the number of rounds. It sees costs only, and never a result.
+    class Planner
+      # @rbs @cost: Meters::RoundCost
+      # @rbs @settings: Definition::Settings
+      # @rbs @budget: Float
+      # @rbs @seconds: Float
+
+      MIN_ROUNDS_PER_SEED = 2
+      MAX_ROUNDS = 1000
+      MIN_ROUND_SECONDS = 0.001
+      # The witness gets this share of all lanes' time, if that leaves room for enough others and makes it longer.
+      WITNESS_SHARE = 0.22
+      MIN_WITNESS_WEIGHT = 2.0
+      MIN_ROUNDS_WITH_WITNESS = 5
+
+      # `seconds` is what the pilots have left of the `budget`.
+      #: (Meters::RoundCost, Definition::Settings, budget: Float, seconds: Float) -> void
+      def initialize(cost, settings, budget:, seconds:)
+        @cost = cost
+        @settings = settings
+        @budget = budget
+        @seconds = seconds
+      end
+
+      #: (String, Array[String]) -> Records::Plan
+      def plan(benchmark, variants)
+        rounds = @settings.rounds || rounds_that_fit
+        lanes = [@cost.lanes, rounds].min
+        seconds = [@seconds, rounds.fdiv(lanes).ceil * @cost.min_seconds].max
+        elastic = @cost.elastic && !@settings.rounds && !@settings.sharded?
+        Records::Plan.new(benchmark:, variants:, rounds:, seconds_per_round: seconds / rounds, lanes:, elastic:,
+                          witness_weight: witness_weight(rounds), sizing: @cost.sizing)
+      end
+
+      private
+
+      # Every seed gets the same number.
+      #: () -> Integer
+      def rounds_that_fit
+        fitting = @seconds * @cost.lanes / [@cost.usual_seconds, MIN_ROUND_SECONDS].max
+        with_witness = (fitting * (1 - WITNESS_SHARE)) + 1
+        fitting = with_witness if witness_weight(with_witness.floor) > 1
+        fitting = @budget / @cost.nominal_seconds if @settings.sharded?
+        seeds = @settings.seeds.size
+        rounds_per_seed = [fitting.floor, MAX_ROUNDS].min.div(seeds)
+        [rounds_per_seed, MIN_ROUNDS_PER_SEED].max * seeds
+      end
+
+      #: (Integer) -> Float
+      def witness_weight(rounds)
+        return 1.0 unless @cost.elastic && rounds >= MIN_ROUNDS_WITH_WITNESS
+
+        [WITNESS_SHARE * (rounds - 1) / (1 - WITNESS_SHARE), MIN_WITNESS_WEIGHT].max.round(2).to_f
+      end
+    end
+  end
+end

@@ -1,0 +1,47 @@
+"""The notes that a reader must see before any verdict, each with a short form for a headline."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rubylab.notes import Note
+
+_OTHER_WORK = "so later calls do other work than the first; `before_each:` gives each call a fresh input"
+_WIDENED = "and the interval was widened for that"
+HEADLINES = {
+    "input_grows": f"the code grows its input, {_OTHER_WORK}",
+    "input_used_up": f"the code uses up its input, {_OTHER_WORK}",
+    "input_changed": f"the code changes its input, {_OTHER_WORK}",
+    "value_changes": "the code returns another value from call to call, so later calls may do other work",
+    "slows_down": "the code gets slower from call to call",
+    "speeds_up": "the code gets faster from call to call",
+    "value_not_comparable": "the return values could not be compared",
+    "value_too_large": "the return values were only partly compared",
+    "setup_in_block": "the time includes setup inside a report's block",
+    "no_steady_state": "a process never reached its steady state, so a long run may give another ratio",
+    "changes_with_age": f"the ratio changes as the processes get older, {_WIDENED}",
+    "witness_disagrees": f"a pair of older processes gave another ratio, {_WIDENED}",
+    "depends_on_slice_length": f"long slices gave another ratio than short ones, {_WIDENED}",
+    "few_rounds": "the budget had room for too few rounds for the run to check itself",
+    "out_of_time": "the time ran out before the answer was as sure as was asked for",
+}
+_MAX_NAMED = 6
+
+
+def first(notes: list[Note]) -> list[Note]:
+    return sorted(notes, key=lambda note: note["code"] not in HEADLINES)
+
+
+def headlines(rows: Iterable[Mapping[Any, Any]]) -> list[str]:
+    """A sentence for each kind of caution among these comparisons. An invalid one has no verdict to be careful of."""
+    benchmarks: dict[str, dict[str, None]] = {}
+    for row in rows:
+        for note in row["notes"]:
+            if note["code"] in HEADLINES and row["verdict"] != "invalid":
+                benchmarks.setdefault(note["code"], {})[row["benchmark"]] = None
+    return [f"Take care: on {_listed(list(names))}, {HEADLINES[code]}." for code, names in benchmarks.items()]
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > _MAX_NAMED:
+        return f"{', '.join(names[:_MAX_NAMED])} and {len(names) - _MAX_NAMED} more"
+    return ", ".join(names)

@@ -1,0 +1,76 @@
+"""A run's check of itself, on frames in which the answer is known."""
+
+import numpy as np
+import pytest
+
+import rubylab
+from support import codes, frame_of, result_with
+
+ROUNDS = 12
+DOUBTS = {"changes_with_age", "depends_on_slice_length", "witness_disagrees"}
+
+
+def run(random, *, late=1.0, long=1.0, witness=1.0, ageing=1.0):
+    """A true ratio of 2, with these factors on the candidate. Its round 0 is the witness."""
+
+    def noise():
+        return np.exp(random.normal(0, 0.01, ROUNDS))
+
+    first = np.arange(ROUNDS) == 0
+    return frame_of(a=noise(), b=2 * noise() * np.where(first, witness, 1)).assign(
+        late_factor=np.concatenate([noise(), late * noise()]),
+        long_factor=np.concatenate([noise(), long * noise()]),
+        old_factor=np.concatenate([np.where(first, 1, np.nan), np.where(first, ageing, np.nan)]),
+    )
+
+
+def judge(frame):
+    return rubylab.compare(frame, paired=True).iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("factors", "code", "other_ratio"),
+    [
+        ({"late": 0.9}, "changes_with_age", 1.8),
+        ({"long": 1.1}, "depends_on_slice_length", 2.2),
+        ({"witness": 1.4, "ageing": 1.4}, "witness_disagrees", 2.7),
+    ],
+)
+def test_a_disagreement_is_said_first_and_the_interval_covers_it(factors, code, other_ratio):
+    row = judge(run(np.random.default_rng(1), **factors))
+    assert row["notes"][0]["code"] == code and codes(row) & DOUBTS == {code}
+    assert row["low"] < min(2, other_ratio) and max(2, other_ratio) < row["high"]
+
+
+def test_a_witness_that_was_odd_from_its_start_is_no_sign_of_age():
+    assert not codes(judge(run(np.random.default_rng(1), witness=1.4))) & DOUBTS
+
+
+def test_a_change_that_the_wider_interval_no_longer_shows_is_inconclusive():
+    frame = run(np.random.default_rng(1))
+    assert judge(frame)["verdict"] == "regressed"
+    assert judge(run(np.random.default_rng(1), late=0.6))["verdict"] == "inconclusive"
+
+
+def test_what_the_machine_does_to_both_sides_raises_no_doubt():
+    frame = run(np.random.default_rng(1))
+    assert not codes(judge(frame.assign(late_factor=1.5 * frame["late_factor"]))) & DOUBTS
+
+
+def test_an_honest_run_is_seldom_doubted():
+    random = np.random.default_rng(2)
+    assert sum(bool(codes(judge(run(random))) & DOUBTS) for _ in range(150)) <= 3
+
+
+def test_processes_that_never_settled_are_never_equivalent(lab):
+    steady, unsteady = (rubylab.load(result_with(lab, unsettled=cause)) for cause in (None, "gc"))
+    steady, unsteady = (frame[frame["variant"] != "sum"] for frame in (steady, unsteady))
+    assert rubylab.compare(steady, margin=0.99)["verdict"].iloc[0] == "equivalent"
+    row = rubylab.compare(unsteady, margin=0.99).iloc[0]
+    assert row["verdict"] == "inconclusive" and "GC's share of its time was still changing" in row["warnings"][0]
+
+
+def test_the_check_survives_a_csv_file(lab):
+    frame = run(np.random.default_rng(1), late=0.9)
+    frame.to_csv(lab.folder / "runs.csv", index=False)
+    assert "changes_with_age" in codes(judge(rubylab.load(lab.folder / "runs.csv")))
