@@ -9,6 +9,12 @@ class TimetableTest < Minitest::Test
     assert_equal([63, 16, 2], [0.25, 1.0, 30.0].map { |seconds| plan(seconds).rounds })
   end
 
+  def test_a_long_warm_up_is_cut_short_before_it_costs_the_fourth_round_or_the_budget
+    short = plan(16.0)
+
+    assert_equal [4, 10.0], [short.rounds, short.rounds * short.seconds_per_round]
+  end
+
   def test_a_second_lane_nearly_doubles_the_rounds
     assert_equal([8, 16], [1, 2].map { |lanes| plan(1.0, lanes:).rounds })
   end

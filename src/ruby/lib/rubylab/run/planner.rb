@@ -12,6 +12,8 @@ module Rubylab
       # @rbs @seconds: Float
 
       MIN_ROUNDS_PER_SEED = 2
+      # With fewer rounds Student's t is too wide to decide anything, so a warm-up is cut short to make room for these.
+      MIN_USEFUL_ROUNDS = 4
       MAX_ROUNDS = 1000
       MIN_ROUND_SECONDS = 0.001
       # The witness gets this share of all lanes' time, if that leaves room for enough others and makes it longer.
@@ -46,10 +48,17 @@ module Rubylab
         fitting = @seconds * @cost.lanes / [@cost.usual_seconds, MIN_ROUND_SECONDS].max
         with_witness = (fitting * (1 - WITNESS_SHARE)) + 1
         fitting = with_witness if witness_weight(with_witness.floor) > 1
+        fitting = [fitting, useful_rounds].max if @cost.elastic
         fitting = @budget / @cost.nominal_seconds if @settings.sharded?
         seeds = @settings.seeds.size
         rounds_per_seed = [fitting.floor, MAX_ROUNDS].min.div(seeds)
         [rounds_per_seed, MIN_ROUNDS_PER_SEED].max * seeds
+      end
+
+      #: () -> Float
+      def useful_rounds
+        shortest_in_a_lane = (@seconds / [@cost.min_seconds, MIN_ROUND_SECONDS].max).floor
+        [shortest_in_a_lane * @cost.lanes, MIN_USEFUL_ROUNDS].min.to_f
       end
 
       #: (Integer) -> Float

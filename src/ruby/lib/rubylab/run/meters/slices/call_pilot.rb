@@ -22,6 +22,8 @@ module Rubylab
         # The shares of the budget for which it runs the code: at least, and at most while waiting for a steady state.
         MIN_SHARE = 0.015
         MAX_SHARE = 0.06
+        # A larger budget goes to the rounds, which wait for their own steady state.
+        MAX_BUDGET = 10.0
         # After its slices it makes this share as many calls again, to see whether an input is still growing.
         LATER_CALLS_SHARE = 0.1
         MIN_CPU_SHARE = 0.8
@@ -43,7 +45,7 @@ module Rubylab
           check = @worker.check
           proof = TreatmentCheck.new(@launch, @worker.state).proof
           warnings = coverage_notes(check[:coverage])
-          figures = budget && run_code(budget, check[:output], warnings)
+          figures = budget && run_code([budget, MAX_BUDGET].min, check[:output], warnings)
           Pilot.new(@launch, proof:, input: check[:input], output: check[:output], figures:, warnings:)
         end
 

@@ -53,10 +53,12 @@ module Rubylab
         def round_cost
           count = @pilots.size
           warmups = @pilots.sum(0.0) { |pilot| warmup_seconds(pilot) } #: Float
-          least = setup_seconds + warmups + (count * (settle_seconds + min_measure_seconds))
-          wanted = setup_seconds + warmups + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
+          start = setup_seconds + warmups
+          least = start + (count * (first_call_seconds + min_measure_seconds))
+          settled = start + (count * settle_seconds / SteadyState::MAX_WARMUP_SHARE)
+          wanted = start + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
           affordable = [wanted, @budget * lanes / WANTED_ROUNDS].min
-          usual = [affordable, least].max
+          usual = [affordable, settled, least].max
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
                         sizing:, lanes:, elastic: true)
         end
@@ -95,18 +97,16 @@ module Rubylab
 
         # The first call is always warm-up.
         #: () -> Float
-        def settle_seconds
-          return 0.0 if @settings.warmup
+        def first_call_seconds = @settings.warmup ? 0.0 : @figures.map(&:call_ns).max.to_f / 1e9
 
-          @figures.map { |figures| [figures.settle_ns.to_f, figures.call_ns].max }.max.to_f / 1e9
-        end
+        #: () -> Float
+        def settle_seconds = @settings.warmup ? 0.0 : [@figures.map(&:settle_ns).max.to_f / 1e9, first_call_seconds].max
 
         # A slow setup is never followed by a mere moment of measuring.
         #: () -> Float
         def min_measure_seconds
           after_setup = [setup_seconds, @budget / 2].min / @pilots.size
-          after_warmup = settle_seconds * ((1 / SteadyState::MAX_WARMUP_SHARE) - 1)
-          [MIN_MEASURE_SECONDS, turn_seconds, after_setup, after_warmup].max.to_f
+          [MIN_MEASURE_SECONDS, turn_seconds, after_setup].max.to_f
         end
 
         #: () -> Float
