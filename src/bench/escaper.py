@@ -1,4 +1,4 @@
-"""The escaper against json, Oj and a plain copy, by our own harness. Takes about two minutes."""
+"""The escaper against json, Oj and a plain copy, by our own harness. Takes about three minutes."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ STUDY = Path(__file__).with_name("escaper_study.rb").read_text()
 
 def measure() -> list[Observation]:
     seen = []
-    for prefix, seconds in [("", 15), ('ENV["E2"] = "1"\n', 8)]:
+    for prefix, seconds in [("", 30), ('ENV["E2"] = "1"\n', 15)]:
         with scratch() as folder:
             frame = rubylab.load(run_study(folder, prefix + STUDY, f"--budget={seconds}")[0])
         seen += [{str(key): value for key, value in row.items()} for row in rubylab.compare(frame).to_dict("records")]

@@ -1,7 +1,6 @@
 """Runs rubylab and its peers on two pieces of code, each as its users would."""
 
 import json
-import math
 import subprocess
 import sys
 import tempfile
@@ -13,9 +12,11 @@ from typing import Any
 
 import rubylab
 from rubylab import harness
+from rubylab.notes import cautions
 
 Observation = dict[str, Any]
 
+RELEASE = "4711f5c"
 REPORT_MEMORY = 'at_exit { puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }; load ARGV.shift'
 # Busy for up to 0.6 s over more memory than a core's own caches hold, then idle for up to 0.6 s.
 BURSTS = """
@@ -54,31 +55,56 @@ def load_on_two_cores(on: bool) -> Iterator[None]:
             burner.wait()
 
 
-def run_study(folder: Path, source: str, *flags: str) -> tuple[Path, Observation]:
+def run_study(folder: Path, source: str, *flags: str, gem: Path = harness.GEM) -> tuple[Path, Observation]:
     """The result's path, and what the run cost."""
     study, result = folder / "study.rb", folder / "result.json"
     study.write_text(source)
     start = time.monotonic()
-    output = ruby(
-        "-e", REPORT_MEMORY, harness.GEM / "exe" / "rubylab-measure", study, "-o", result, "--print-path", *flags
-    )
+    output = ruby("-e", REPORT_MEMORY, gem / "exe" / "rubylab-measure", study, "-o", result, "--print-path", *flags)
     cost = {"seconds": time.monotonic() - start, "runner_bytes": int(output.split()[-1]) * 1024}
     return result, cost | {"result_bytes": result.stat().st_size}
 
 
-def with_rubylab(setup: str, codes: tuple[str, str], seconds: float) -> Observation:
+@contextmanager
+def released_gem() -> Iterator[Path]:
+    """The gem as it was released, from this repository's history."""
+    with scratch() as folder:
+        root = Path(__file__).resolve().parents[2]
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src/ruby"], cwd=root)
+        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+        yield folder / "src/ruby"
+
+
+def with_rubylab(
+    setup: str,
+    codes: tuple[str, str],
+    seconds: float,
+    *,
+    options: tuple[str, str] = ("", ""),
+    gem: Path = harness.GEM,
+) -> Observation:
+    """`options` are each variant's, as Ruby."""
     source = f"""Rubylab.study("bench") do |s|
-      %w[a b].each {{ s.variant _1 }}
+      s.variant("a", **{{ {options[0]} }})
+      s.variant("b", **{{ {options[1]} }})
       s.benchmark "x", setup: {literal(setup)}, code: {{ a: {literal(codes[0])}, b: {literal(codes[1])} }}, check: false
     end"""
     with scratch() as folder:
-        result, cost = run_study(folder, source, f"--budget={seconds}")
+        result, cost = run_study(folder, source, f"--budget={seconds}", gem=gem)
         frame = rubylab.load(result)
+        timed = _timed_seconds(json.loads(result.read_text())["records"])
     row = rubylab.compare(frame).iloc[0]
     figures = {name: float(row[name]) for name in ("ratio", "low", "high", "n")}
-    times = frame[frame["metric"] == "time"].pivot(index="round", columns="variant", values="value")
-    logs = [round(math.log(ratio), 5) for ratio in times["b"] / times["a"]]
-    return figures | cost | {"verdict": row["verdict"], "best": times.to_numpy().min(), "log_ratios": logs}
+    doubts = [note["code"] for note in row["notes"] if note["code"] in cautions.HEADLINES]
+    best = frame.loc[frame["metric"] == "time", "value"].min()
+    return figures | cost | timed | {"verdict": row["verdict"], "best": best, "cautions": doubts}
+
+
+def _timed_seconds(records: list[dict[str, Any]]) -> Observation:
+    processes = [process for record in records for process in record.get("processes", [])]
+    timed_ns = sum(sum(process["slices"]["wall_ns"][process["warmup_slices"] :]) for process in processes)
+    lanes = next(record.get("lanes", 1) for record in records if record["type"] == "plan")
+    return {"timed_seconds": round(timed_ns / 1e9, 3), "lanes": lanes}
 
 
 def with_ips(setup: str, codes: tuple[str, str], seconds: float, *, blocks: bool = True) -> Observation:

@@ -81,7 +81,7 @@ def test_the_workflow_is_valid_and_its_gate_fails_a_slower_pull_request(lab):
         assert done.returncode == status and f"| {verdict}" in summary.read_text(), done.stderr
 
 
-@pytest.mark.parametrize("part", ["harness", "analysis", "escaper", "server"])
+@pytest.mark.parametrize("part", ["accuracy", "harness", "analysis", "escaper", "server"])
 def test_the_figures_are_those_that_were_recorded(part, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "src")
     grids = importlib.import_module(f"bench.{part}").tables(json.loads((RECORDED / f"bench-{part}.json").read_text()))
