@@ -9,6 +9,7 @@ from IPython.display import display
 
 from rubylab import wording
 from rubylab.errors import InputError
+from rubylab.notes import cautions
 from rubylab.report.blocks import Prose
 from rubylab.report.sections import differences, environment
 
@@ -64,7 +65,8 @@ def exercise(solved: bool, hint: str) -> Prose:
 
 
 def sentences(comparisons: pd.DataFrame) -> Prose:
-    return Prose([], [wording.sentence(row) for row in comparisons.to_dict("records")])
+    rows = comparisons.to_dict("records")
+    return Prose(cautions.headlines(rows), [wording.sentence(row) for row in rows])
 
 
 def listing(names: Iterable[object], otherwise: str = "none") -> str:

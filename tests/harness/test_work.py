@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import rubylab
+from rubylab.lab import sentences
 from rubylab.notes.cautions import HEADLINES
 from support import FAKE_CLOCK, codes, notes
 
@@ -62,6 +64,7 @@ def test_a_caution_stands_before_the_verdict_in_every_form(lab):
     lab.measure()
     headline = f"Take care: on sorts, {HEADLINES['input_changed']}."
     assert headline in json.loads(lab.command("compare", lab.result, "--format=json").stdout)["cautions"]
+    assert sentences(rubylab.compare(rubylab.load(lab.result))).paragraphs[0] == headline
     lab.command("report", lab.result, "-o", "report.md")
     outputs = [lab.command("compare", lab.result, f"--format={form}").stdout for form in ("table", "markdown", "html")]
     for text in [*outputs, (lab.folder / "report.md").read_text()]:

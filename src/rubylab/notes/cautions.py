@@ -35,7 +35,7 @@ def headlines(rows: Iterable[Mapping[Any, Any]]) -> list[str]:
     """A sentence for each kind of caution among these comparisons. An invalid one has no verdict to be careful of."""
     benchmarks: dict[str, dict[str, None]] = {}
     for row in rows:
-        for note in row["notes"]:
+        for note in row.get("notes", []):
             if note["code"] in HEADLINES and row["verdict"] != "invalid":
                 benchmarks.setdefault(note["code"], {})[row["benchmark"]] = None
     return [f"Take care: on {_listed(list(names))}, {HEADLINES[code]}." for code, names in benchmarks.items()]
