@@ -17,6 +17,7 @@ module Rubylab
         # @rbs @budget: Float
         # @rbs @pilots: Array[Pilot]
         # @rbs @figures: Array[CallFigures]
+        # @rbs @lanes: Integer
 
         # The usual life of a process after its setup, and that of one which takes pages or sets off collections.
         LIFE_SECONDS = 0.08
@@ -47,6 +48,7 @@ module Rubylab
           @budget = budget
           @pilots = pilots
           @figures = pilots.map(&:figures) #: Array[CallFigures]
+          @lanes = usable_lanes
         end
 
         #: () -> RoundCost
@@ -57,10 +59,10 @@ module Rubylab
           least = start + (count * (first_call_seconds + min_measure_seconds))
           settled = start + (count * settle_seconds / SteadyState::MAX_WARMUP_SHARE)
           wanted = start + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
-          affordable = [wanted, @budget * lanes / WANTED_ROUNDS].min
+          affordable = [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
-                        sizing:, lanes:, elastic: true)
+                        sizing:, lanes: @lanes, elastic: true)
         end
 
         private
@@ -121,13 +123,13 @@ module Rubylab
         def setup_seconds
           return @figures.sum(0.0, &:start_seconds) if @settings.whole?
 
-          cores = lanes > 1 ? 1 : Etc.nprocessors
+          cores = @lanes > 1 ? 1 : Etc.nprocessors
           [@figures.map(&:start_seconds).max.to_f, @figures.sum(0.0, &:start_cpu_seconds) / cores].max
         end
 
         # Each lane is a core of its own. Code that waits may share what it waits for, so it gets one lane.
         #: () -> Integer
-        def lanes
+        def usable_lanes
           return 1 if @settings.whole? || @budget < MIN_BUDGET_FOR_LANES
           return 1 if @figures.any?(&:waits) || @pilots.any? { |pilot| slow_jit?(pilot) }
 
