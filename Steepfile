@@ -5,7 +5,7 @@ target :source do
   check "src/ruby/lib", "src/workloads/console", inline: true
   signature "src/ruby/sig"
   library "digest", "etc", "fileutils", "json", "net-http", "open3", "optparse", "pathname", "securerandom",
-          "shellwords", "socket", "tempfile", "timeout", "tmpdir", "uri", "zlib"
+          "shellwords", "socket", "tempfile", "timeout", "tmpdir", "uri", "yaml", "zlib"
   # Otherwise an instance variable without a declaration would be `untyped` in silence.
   configure_code_diagnostics { |levels| levels[Steep::Diagnostic::Ruby::UnknownInstanceVariable] = :error }
 end

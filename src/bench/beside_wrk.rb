@@ -13,7 +13,8 @@ study = Rubylab.study("wrk") do |s|
   s.server "one URL", **Rubylab::Workloads.forum(scenario: "action('read') { get #{PATH.dump} }")
 end
 benchmark = study.benchmarks.first
-launch = Rubylab::Toolchain::Launch.all(study.variants, Rubylab::Support::Progress.new).first
+# The forum's variant copies nothing, so its launch needs no cleaning up.
+launch = Rubylab::Toolchain::Launch.open(study.variants, Rubylab::Support::Progress.new, &:first)
 Load = Rubylab::Run::Meters::Load
 server = Load::RunningServer.new(launch, benchmark, 1, prove: false)
 begin

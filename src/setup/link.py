@@ -4,6 +4,7 @@ Everything is a link or holds absolute paths, so edits take effect at once and n
 """
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -51,6 +52,17 @@ def register_kernel() -> None:
         shutil.copy(logo, folder)
 
 
+def list_added_gems() -> None:
+    """The gems that the lab brought, as against those that came with Ruby. A variant must not take them for its own."""
+    (package,) = (PREFIX / "conda-meta").glob("ruby-[0-9]*.json")
+    shipped = {Path(file).name for file in json.loads(package.read_text())["files"]}
+    locked = re.findall(r"^    (\S+) \((\S+)\)$", (PREFIX / "bundle" / "Gemfile.lock").read_text(), re.MULTILINE)
+    added = [f"{name}-{version}" for name, version in locked if f"{name}-{version}.gemspec" not in shipped]
+    listing = PREFIX / "share" / "rubylab" / "added-gems"
+    listing.parent.mkdir(parents=True, exist_ok=True)
+    listing.write_text("".join(f"{gem}\n" for gem in added))
+
+
 def wrap_long_lines() -> None:
     """JupyterLab would otherwise hide the end of a long line on a laptop's screen."""
     folder = PREFIX / "share" / "jupyter" / "lab" / "settings"
@@ -66,4 +78,5 @@ if __name__ == "__main__":
         link(site_ruby / entry, SOURCE / "ruby" / "lib" / entry)
     write_command()
     register_kernel()
+    list_added_gems()
     wrap_long_lines()

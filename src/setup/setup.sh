@@ -62,4 +62,4 @@ quietly() {
 
 step packages "$root/environment.yml" "$here/linux-packages.txt"
 step gems "$here/Gemfile" "$here/Gemfile.lock"
-step links "$here/link.py"
+step links "$here/link.py" "$here/Gemfile.lock"

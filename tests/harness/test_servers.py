@@ -129,3 +129,36 @@ def test_a_checkout_of_optcarrot_is_run_by_its_own_command_line(lab):
     lab.study('s.variant "a"; s.variant "b"; s.command "cpu", **Rubylab::Workloads.cpu')
     assert lab.measure(env={"RUBYLAB_OPTCARROT": "oc"})[0]["baseline_value"] == 52.039
     assert set(rubylab.load_samples(lab.result)["value"]) == {12.5}
+
+
+def plain_study(lab, scenario, bad="", options=""):
+    lab.study(f"""s.variant "good"; s.variant "bad", env: {{ "REPLY" => "{bad}" }}
+      s.server "x", %w[ruby {FIXTURES / "plain_server.rb"}], warmup_actions: 3, {options} scenario: '{scenario}'""")
+
+
+@pytest.mark.parametrize(
+    ("reply", "scenario", "code"),
+    [
+        ("404", 'get "/odd"', "no_work_done"),
+        ("302", 'get "/odd"', "no_work_done"),
+        ("404", 'get "/page"; get "/odd"', "statuses_differ"),
+        ("204", 'get "/odd"', "statuses_differ"),
+        ("404", 'get "/odd", expect: 200', "server_error"),
+        ("short", 'get "/odd"', "connection_dropped"),
+        ("stream", 'get "/odd"', "request_timed_out"),
+    ],
+)
+def test_a_reply_that_is_not_the_work_is_never_a_gain(lab, reply, scenario, code):
+    plain_study(lab, f'action("x") {{ {scenario} }}', reply, "request_timeout: 0.5," * (reply == "stream"))
+    row = lab.measure(rounds=1, status=3)[0]
+    assert row["verdict"] == "invalid" and code in codes(row)
+
+
+def test_statuses_that_the_scenario_expects_are_work(lab):
+    plain_study(lab, 'action("x") { get "/missing", expect: 404; get "/odd", expect: [200, 302] }', "302")
+    assert lab.measure(rounds=1)[0]["verdict"] != "invalid"
+
+
+def test_a_ready_path_that_streams_for_ever_is_no_boot(lab):
+    plain_study(lab, 'action("x") { get "/" }', "stream", 'ready: "/odd",')
+    assert "server_not_ready" in codes(lab.measure("--timeout=3", rounds=1, status=3)[0])

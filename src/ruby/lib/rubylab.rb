@@ -21,8 +21,8 @@ module Rubylab
   def self.study(name, **settings)
     study = Study.new(name, **settings)
     yield study
-    study.validate
     Study::LISTENERS.each { |listener| listener.call(study) }
+    study.validate
     study
   end
 end

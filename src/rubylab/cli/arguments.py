@@ -1,12 +1,15 @@
 """The command's grammar. Everything that can be checked is checked here, before a long run starts."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 
 from rubylab import __version__
 from rubylab.cli import flags
 from rubylab.errors import InputError
 from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
+
+_TAKE_SCRIPTS = ("run", "profile")
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -33,15 +36,34 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     _add_advising(commands.add_parser("advise", description="used by the gem: says which benchmarks need more rounds"))
     command("doctor", "check the set-up and measure this machine's noise")
-    arguments, unknown = top.parse_known_args(argv)
+    words, script_arguments = _split(list(sys.argv[1:] if argv is None else argv))
+    arguments, unknown = top.parse_known_args(words)
+    if arguments.command in _TAKE_SCRIPTS:
+        _take_study(arguments, script_arguments, commands.choices[arguments.command])
     if unknown:
         # The command's own parser, so that its flags are the ones listed.
         commands.choices[arguments.command].error(f"unrecognized arguments: {' '.join(unknown)}")
     return arguments
 
 
+def _split(words: list[str]) -> tuple[list[str], list[str]]:
+    """Our own words, and those after `--`, which are a script's."""
+    if "--" not in words or words[0] not in _TAKE_SCRIPTS:
+        return words, []
+    at = words.index("--")
+    return words[:at], words[at + 1 :]
+
+
+def _take_study(arguments: argparse.Namespace, after_dashes: list[str], command: argparse.ArgumentParser) -> None:
+    """A file whose name begins with a dash stands after `--` itself."""
+    named = [] if arguments.study is None else [arguments.study]
+    if not named and not after_dashes:
+        command.error("the following arguments are required: FILE")
+    arguments.study, *arguments.script_arguments = named + after_dashes
+
+
 def _add_measuring(run: argparse.ArgumentParser) -> None:
-    run.add_argument("study", metavar="FILE")
+    run.add_argument("study", nargs="?", metavar="FILE", help="words after -- go to a benchmark-ips script")
     flags.declare(run, "measuring")
     flags.declare(run, "variants")
 
@@ -75,7 +97,7 @@ def _add_advising(advise: argparse.ArgumentParser) -> None:
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
     profile.add_argument(
-        "study", metavar="FILE", help="a study, a benchmark-ips script, a saved profile, or a JSON payload"
+        "study", nargs="?", metavar="FILE", help="a study, a benchmark-ips script, a saved profile, or a JSON payload"
     )
     text = "print one view as HTML, for notebooks"
     profile.add_argument(

@@ -21,7 +21,7 @@ def main(arguments: Namespace) -> int:
     if source.suffix.lower() not in (".json", ".gz"):
         saved = folder / "profile.speedscope.json"
         words = [f"--output={saved}", *flags.given(arguments, "profiling", "variants"), "--", str(source)]
-        status, _ = harness.call("rubylab-profile", words)
+        status, _ = harness.call("rubylab-profile", words + arguments.script_arguments)
         if status:
             return status
         print(f"Wrote {saved}, which speedscope opens", file=sys.stderr)

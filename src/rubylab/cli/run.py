@@ -12,7 +12,8 @@ def main(arguments: Namespace) -> int:
     words = flags.given(arguments, "measuring", "variants")
     # The gem checks the baseline's name before it measures, and hands all of these back when it asks for advice.
     words += flags.given(arguments, "judging")
-    status, path = harness.call("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(arguments.study)])
+    words += ["--print-path", "--", os.path.expanduser(arguments.study), *arguments.script_arguments]
+    status, path = harness.call("rubylab-measure", words)
     if status:
         return status
 

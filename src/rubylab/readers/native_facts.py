@@ -25,12 +25,13 @@ def describe(runs: list[Run], variant: Record, checks: list[Record]) -> None:
         if proof:
             run.ruby = proof["ruby"]
             run.jit = proof["jit"] or ("none" if ruby_description.is_cruby(proof["ruby"]) else None)
-            run.revision = _revision(variant, proof["gems"])
+            run.revision = _revision(variant, proof)
 
 
-def _revision(variant: Record, gems: dict[str, Record]) -> str | None:
-    """The commit of the variant's checkout, or else the releases of the gems that it asked for."""
-    checkout = next((gem for gem in gems.values() if "source" in gem), None)
+def _revision(variant: Record, proof: Record) -> str | None:
+    """The commit of the variant's gem or application, or else the releases of the gems that it asked for."""
+    gems = proof["gems"]
+    checkout = next((gem for gem in gems.values() if "source" in gem), proof.get("app"))
     if checkout:
         return _commit(checkout)
     versions = {name: gem["version"] for name, gem in gems.items() if name in variant.get("gems", {})}
@@ -79,6 +80,8 @@ def _proven(check: Record) -> dict[Fact, str]:
     facts[Fact("compiler", "machine")] = check["compiler"] or "unknown"
     facts[Fact("jit")] = check["jit"] or "none"
     facts[Fact("allocator")] = check["allocator"] or "malloc"
+    if "app" in check:
+        facts[Fact("application")] = check["app"]["source"]
     for name, gem in check["gems"].items():
         facts[Fact(f"gem {name}")] = f"{gem['version']}, {gem['source']}" if "source" in gem else gem["version"]
         for extension, flags in gem["extensions"].items():

@@ -54,16 +54,21 @@ def _script_command(study: Definition) -> list[str]:
     first = study["benchmarks"][0]
     if first["kind"] != "script":
         return []
-    words = ["rubylab", "run", first["options"]["path"]]
-    # Alone, a script's variants are its reports, which need no flag.
-    if len(set(first["options"]["reports"].values())) > 1:
-        if bundle := study["variants"][0].get("bundle"):
-            words.append(f"--bundle={bundle}")
-        return words
+    options = first["options"]
+    words = ["rubylab", "run", options.get("origin", options["path"])]
+    arguments = ["--", *options["arguments"]] if "arguments" in options else []
+    # Alone, a script's variants are its reports, which need no flag. rubylab 0.1 did not record that it ran alone.
+    has_own_options = len({repr(variant | {"name": ""}) for variant in study["variants"]}) > 1
+    if options.get("alone") or (len(set(options["reports"].values())) > 1 and not has_own_options):
+        shared = study["variants"][0]
+        if "bundle" in shared:
+            words.append(f"--bundle={shared['bundle']}")
+        words += [f"--env={name}={value}" for name, value in shared.get("env", {}).items()]
+        return words + arguments
     for variant in study["variants"]:
         settings = ",".join(_settings(variant))
         words.append(f"--variant={variant['name']}:{settings}" if settings else f"--variant={variant['name']}")
-    return words
+    return words + arguments
 
 
 def _settings(variant: Definition) -> Iterator[str]:

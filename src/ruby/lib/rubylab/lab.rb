@@ -2,6 +2,8 @@
 
 require_relative "errors"
 require_relative "support/paths"
+require_relative "support/progress"
+require_relative "toolchain/ruby_search"
 require_relative "toolchain/shell"
 
 module Rubylab
@@ -30,6 +32,18 @@ module Rubylab
       folder = ENV.fetch("RUBYLAB_RUNS", Support::Paths::RUNS)
       path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")
       study.run(**settings).save(path)
+    end
+
+    # Those of the Ruby versions that can be had on this platform. It says which cannot, such as those before 2.7 on
+    # Apple Silicon.
+    #: (Array[String]) -> Array[String]
+    def self.rubies(versions)
+      versions.select do |version|
+        Toolchain::RubySearch.executable(version, Support::Progress.new)
+      rescue Toolchain::RubySearch::Unavailable
+        puts "There is no Ruby #{version} for this platform, so it is left out."
+        false
+      end
     end
 
     #: (String) -> bool

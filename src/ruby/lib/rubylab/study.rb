@@ -16,7 +16,8 @@ require_relative "toolchain/cache"
 module Rubylab
   # A study that can run itself. Definition::Study has the methods that define it.
   class Study < Definition::Study
-    # Each is called with every study that is defined, so that the command can see those of a file.
+    # Each is called with every study that is defined, so that the command can see those of a file, and give
+    # them variants.
     LISTENERS = [] #: Array[^(Study) -> void] # rubocop:disable Style/MutableConstant
 
     # Measures, appending each round to the file `to` as it ends. Without `to`, the file waits in the cache for

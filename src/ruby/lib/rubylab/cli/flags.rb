@@ -2,6 +2,7 @@
 
 require "json"
 require "optparse"
+require_relative "../errors"
 require_relative "../support/paths"
 
 module Rubylab
@@ -29,6 +30,16 @@ module Rubylab
             values[key] = flag[:repeats] ? [*values[key], value] : value
           end
         end
+      end
+
+      # Returns the one file that is named, and the words for it that follow `--`. The file itself may stand there.
+      #: (OptionParser, Array[String]) -> [String, Array[String]]
+      def self.parse(parser, words)
+        path, *rest = parser.parse(words)
+        after_dashes = words.drop_while { |word| word != "--" }.drop(1)
+        raise Error, "name one study; see --help" if path.nil? || rest.size > after_dashes.size
+
+        [path, rest]
       end
 
       # The flags of a group that were given, as arguments for another program.

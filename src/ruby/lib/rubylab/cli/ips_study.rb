@@ -3,88 +3,140 @@
 require_relative "../definition/benchmarks/script"
 require_relative "../definition/variant"
 require_relative "../errors"
-require_relative "../processes/variant_failure"
-require_relative "../processes/worker_channel"
 require_relative "../study"
 require_relative "../text"
 require_relative "../toolchain/launch"
+require_relative "ips_listing"
 
 module Rubylab
   module CLI
-    # Makes a study of an unchanged benchmark-ips script. Alone, its reports are the variants and each block is a
-    # benchmark. With variants from outside, each report is a benchmark.
+    # Makes a study of an unchanged benchmark-ips script. Alone, its reports are the variants, and each block is a
+    # benchmark, or each set of blocks that the script compares. With variants from outside, each report is a benchmark.
     class IpsStudy
       # @rbs @path: String
-      # @rbs @defaults: options
+      # @rbs @variations: Variations
       # @rbs @study: Study
+      # @rbs @script: options
+      # @rbs @listing: IpsListing
 
-      LISTING_SECONDS = 120.0
+      USE = %r{Benchmark\s*(\.|::)ips(_quick)?\b|Benchmark::IPS|benchmark/ips} #: Regexp
 
       #: (String) -> bool
-      def self.script?(text)
-        text.match?(%r{Benchmark\s*(\.|::)ips\b|benchmark/ips}) && !text.include?("Rubylab.study")
-      end
+      def self.script?(text) = text.match?(USE) && !text.include?("Rubylab.study")
 
-      # `variants` pairs each name with its options. `defaults` apply to every variant.
-      #: (String, Array[[String, options]], options) -> void
-      def initialize(path, variants, defaults)
+      #: (String, Variations) -> void
+      def initialize(path, variations)
         @path = path
-        @defaults = defaults
-        @study = Study.new(File.basename(path, ".rb"), **defaults)
-        variants.each { |name, options| @study.variants << Definition::Variant.new(name, defaults.merge(options)) }
-        raise Error, "each --variant needs a name of its own" if variants.uniq(&:first).size < variants.size
+        @variations = variations
+        @study = Study.new(File.basename(path, ".rb"), **variations.defaults)
+        @script = { path: path, text: Text.utf8(File.binread(path)) }
+        @script[:arguments] = variations.arguments if variations.arguments.any?
       end
 
       #: (Support::Progress) -> Study
       def study(progress)
-        blocks = list_blocks(progress).reject { |block| block[:labels].empty? }
-        raise Error, "#{@path} ran to its end without a Benchmark.ips block that has a report" if blocks.empty?
+        @variations.apply(@study, @path, progress)
+        list(progress)
+        raise Error, "#{@path} ran to its end without a Benchmark.ips block that has a report" if @listing.blocks.empty?
 
-        @study.variants.any? ? reports_as_benchmarks(blocks) : reports_as_variants(blocks)
+        given = @study.variants.map(&:name)
+        groups = joined_blocks
+        named_for_reports = groups.all? { |blocks| distinct(labels_of(blocks)).sort == given.sort }
+        given.empty? || named_for_reports ? reports_as_variants(groups, alone: given.empty?) : reports_as_benchmarks
         @study
       end
 
       private
 
-      # Runs the script once, under the first variant.
-      #: (Support::Progress) -> Array[Worker::ips_block]
-      def list_blocks(progress)
-        variant = @study.variants.first || Definition::Variant.new("script", @defaults)
-        launch = Toolchain::Launch.all([variant], progress).fetch(0)
-        Processes::WorkerChannel.open(launch.start_worker, LISTING_SECONDS, []) do |worker|
-          worker.list_reports(File.expand_path(@path), launch.gems.map(&:name))
+      # Runs the script under the first variant. An inline bundle is resolved for each, since it may differ.
+      #: (Support::Progress) -> void
+      def list(progress)
+        script = Definition::Benchmarks::Script.new(@path, @script, {})
+        variants = script.inline_bundle? ? @study.variants : @study.variants.first(1)
+        variants = [Definition::Variant.new("script", @variations.defaults)] if variants.empty?
+        listings = Toolchain::Launch.open(variants, progress) do |launches|
+          launches.map { |launch| IpsListing.new(script, launch) }
         end
-      rescue Processes::VariantFailure => e
-        raise Error, "#{@path} #{e.note.message}"
+        @listing = listings.fetch(0)
+        return if @listing.locks.empty?
+
+        names = @study.variants.empty? ? [Definition::Benchmarks::Script::ANY_VARIANT] : variants.map(&:name)
+        @script[:locks] = names.zip(listings.map(&:locks)).to_h
       end
 
-      #: (Array[Worker::ips_block]) -> void
-      def reports_as_variants(blocks)
-        blocks.each do |block|
-          labels = distinct(block[:labels])
+      # Blocks that share a `save!` file, or a `Benchmark.compare`, are one comparison, unless their labels clash.
+      #: () -> Array[Array[Worker::ips_block]]
+      def joined_blocks
+        groups = [] #: Array[Array[Worker::ips_block]]
+        @listing.blocks.each do |block|
+          group = groups.reverse.find { |blocks| block[:joined_by] && blocks.fetch(0)[:joined_by] == block[:joined_by] }
+          group && !labels_of(group).intersect?(block[:labels]) ? group << block : groups << [block]
+        end
+        groups
+      end
+
+      #: (Array[Worker::ips_block]) -> Array[String]
+      def labels_of(blocks) = blocks.flat_map { |block| block[:labels] }
+
+      #: (Array[Array[Worker::ips_block]], alone: bool) -> void
+      def reports_as_variants(groups, alone:)
+        groups.zip(names_of(groups.map { |blocks| blocks.fetch(0) })) do |blocks, name|
+          labels = distinct(labels_of(blocks))
           (labels - @study.variants.map(&:name)).each { |label| @study.variant(label) }
-          name = blocks.one? ? @study.name : "#{@study.name}, block #{block[:index] + 1}"
-          add(name, block, labels.each_with_index.to_h)
+          reports = blocks.flat_map { |block| block[:labels].each_index.map { |index| [block, index] } } #: Array[report]
+          held = alone && labels.size > 1 && blocks.one? && blocks.fetch(0)[:held]
+          add(name.to_s, labels.zip(reports).to_h, { alone: alone || nil, held: held || nil })
         end
       end
 
-      #: (Array[Worker::ips_block]) -> void
-      def reports_as_benchmarks(blocks)
-        names = distinct(blocks.flat_map { |block| block[:labels] })
+      #: () -> void
+      def reports_as_benchmarks
+        blocks = @listing.blocks
+        labels = blocks.zip(titles_of(blocks).to_a).flat_map do |block, title|
+          block[:labels].map { |label| title ? "#{title}: #{Text.utf8(label).strip}" : label }
+        end
+        names = distinct(labels)
         blocks.each do |block|
-          block[:labels].each_index do |report|
-            add(names.shift.to_s, block, @study.variants.to_h { |variant| [variant.name, report] })
+          block[:labels].each_index do |index|
+            add(names.shift.to_s, @study.variants.to_h { |variant| [variant.name, [block, index]] }, {})
           end
         end
       end
 
-      #: (String, Worker::ips_block, Hash[String, Integer]) -> void
-      def add(name, block, reports)
-        seconds = block[:seconds]
-        budget = seconds * reports.size if seconds&.positive?
-        options = { path: @path, text: Text.utf8(File.binread(@path)), block: block[:index], reports: reports,
-                    budget: budget, labels: block[:labels] }
-        @study.benchmarks << Definition::Benchmarks::Script.new(name, options, {})
+      #: (Array[Worker::ips_block]) -> Array[String]
+      def names_of(blocks)
+        return [@study.name] if blocks.one?
+
+        titles_of(blocks) || blocks.map { |block| "#{@study.name}, block #{@listing.blocks.index(block).to_i + 1}" }
+      end
+
+      # Nil unless there are several blocks, and the script prints something else before each.
+      #: (Array[Worker::ips_block]) -> Array[String]?
+      def titles_of(blocks)
+        titles = blocks.filter_map { |block| @listing.title(block) }
+        distinct(titles) if titles.size == blocks.size && titles.uniq.size > 1
+      end
+
+      # `reports` gives each variant its block, and its report's place in that.
+      #: (String, Hash[String, report], options) -> void
+      def add(name, reports, options)
+        blocks = reports.values.map(&:first)
+        first = blocks.fetch(0)
+        seconds = first[:seconds]
+        if blocks.uniq.size > 1 || first[:forks].any?
+          options[:places] = reports.transform_values { |block, _| block.slice(:forks, :block, :labels) }
+        end
+        options.merge!(block: first[:block], labels: first[:labels], reports: reports.transform_values(&:last),
+                       budget: seconds&.positive? ? seconds * reports.size : nil, ignored: ignored_in(blocks.uniq))
+        @study.benchmarks << Definition::Benchmarks::Script.new(name, @script.merge(options), {})
+      end
+
+      # A `save!` that joins blocks of this run has done its work.
+      #: (Array[Worker::ips_block]) -> Array[String]?
+      def ignored_in(blocks)
+        calls = blocks.flat_map { |block| block[:ignored] }.uniq
+        calls << "save!" if blocks.one? && blocks.fetch(0)[:saves] && !blocks.fetch(0)[:held]
+        calls if calls.any?
       end
 
       # benchmark-ips allows empty and repeated labels, and the script must run as it is.

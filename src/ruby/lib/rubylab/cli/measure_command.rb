@@ -14,7 +14,7 @@ require_relative "executable"
 require_relative "flags"
 require_relative "judging"
 require_relative "study_file"
-require_relative "variant_flag"
+require_relative "variations"
 
 module Rubylab
   # The gem's executables.
@@ -22,21 +22,21 @@ module Rubylab
     # `rubylab-measure`: `rubylab run` for a machine that may have no Python.
     class MeasureCommand
       # @rbs @options: options
+      # @rbs @script_arguments: Array[String]
 
       #: () -> void
       def initialize
         @options = {}
+        @script_arguments = []
       end
 
       # Returns the exit status.
       #: (Array[String]) -> Integer
       def call(arguments)
-        paths = parser.parse(arguments.map { |argument| Text.utf8(argument) })
-        raise Error, "name one study; see --help" unless paths.one?
-
+        path, @script_arguments = Flags.parse(parser, arguments.map { |argument| Text.utf8(argument) })
         judging = Judging.new(@options)
         judging.validate
-        result = Executable.with_output_on_stderr { measure(paths.fetch(0), judging.advisor) }
+        result = Executable.with_output_on_stderr { measure(path, judging.advisor) }
         warn "Saved #{Processes::FailureReport.shorten(result)}" unless @options[:quiet]
         judging.conclude(result)
       end
@@ -45,7 +45,7 @@ module Rubylab
 
       #: () -> OptionParser
       def parser
-        parser = OptionParser.new("Usage: rubylab-measure STUDY.rb [options]")
+        parser = OptionParser.new("Usage: rubylab-measure STUDY.rb [options] [-- ARGS]")
         parser.version = VERSION
         %w[measuring variants judging printing gem].each { |group| Flags.declare(parser, group, @options) }
         parser
@@ -70,10 +70,17 @@ module Rubylab
 
       #: (String, Support::Progress) -> Definition::Study
       def read_study(path, progress)
-        variants = VariantFlag.parse_all(@options)
-        return confirm_repeat(path) if Storage::RecordedStudy.result?(path)
+        variations = Variations.new(@options, @script_arguments)
+        return StudyFile.read(path, variations, progress) unless Storage::RecordedStudy.result?(path)
 
-        StudyFile.read(path, variants, @options.slice(:bundle), progress)
+        if @options.key?(:against) || @script_arguments.any?
+          raise Error, "#{path} is a result, which is repeated with its own variants and arguments"
+        end
+
+        study = confirm_repeat(path)
+        # Variables that were redacted can be given again.
+        study.variants.map! { |variant| variant.with_env(variations.defaults[:env].to_h) }
+        study
       end
 
       # A result may come from anyone, and repeating it runs what they wrote.
@@ -81,6 +88,10 @@ module Rubylab
       def confirm_repeat(path)
         recorded = Storage::RecordedStudy.new(path)
         warn "#{path} holds this study. Repeating it runs this code, and installs these gems, as you:\n\n#{recorded}\n"
+        if recorded.unrecorded_variants.any?
+          warn "It does not record the code of #{recorded.unrecorded_variants.join(", ")}, so this cannot be sure to " \
+               "measure the same code, and takes what is there now."
+        end
         return recorded.study if @options[:yes]
 
         $stderr.print "Run it? [y/N] "

@@ -1,12 +1,11 @@
 # frozen_string_literal: true
 
 require "optparse"
-require_relative "../errors"
 require_relative "../notebook/progress_bar"
 require_relative "executable"
 require_relative "flags"
 require_relative "study_file"
-require_relative "variant_flag"
+require_relative "variations"
 
 module Rubylab
   module CLI
@@ -19,11 +18,10 @@ module Rubylab
         parser = OptionParser.new("Usage: rubylab-profile STUDY.rb [options]")
         parser.on("-o", "--output FILE", "default: #{options[:output]}") { |path| options[:output] = path }
         %w[profiling variants].each { |group| Flags.declare(parser, group, options) }
-        path = parser.parse(arguments).first
-        raise Error, "name a study; see --help" unless path
+        path, script_arguments = Flags.parse(parser, arguments)
 
         Executable.with_output_on_stderr do
-          study = StudyFile.read(path, VariantFlag.parse_all(options), {}, Notebook::ProgressBar.for_here)
+          study = StudyFile.read(path, Variations.new(options, script_arguments), Notebook::ProgressBar.for_here)
           study.profile(options[:benchmark], to: options[:output], **options.slice(:seconds))
         end
         0

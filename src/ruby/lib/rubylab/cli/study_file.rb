@@ -13,6 +13,9 @@ module Rubylab
   module CLI
     # Finds the study in a file that was named on the command line.
     module StudyFile
+      OTHER_TOOLS = { "benchmark-driver" => /Benchmark\s*\.driver\b|^benchmark:/,
+                      "the standard library's Benchmark" => /Benchmark\s*\.(bm|bmbm|benchmark)\b/ }.freeze #: Hash[String, Regexp]
+
       # Put on a study while its file loads. The command does the running and the saving, so a file that ends in
       # `study.run.save(...)` for a notebook's sake is measured once, with the settings that it gave to `run`.
       # @rbs module-self: Study
@@ -41,22 +44,35 @@ module Rubylab
         end
       end
 
-      #: (String, Array[[String, options]], options, Support::Progress) -> Study
-      def self.read(path, variants, defaults, progress)
+      #: (String, Variations, Support::Progress) -> Study
+      def self.read(path, variations, progress)
         raise Error, "there is no file called #{path}" unless File.file?(path)
 
         text = Text.utf8(File.binread(path))
-        return IpsStudy.new(path, variants, defaults).study(progress) if IpsStudy.script?(text)
-        if variants.any? || defaults.any?
-          raise Error, "--variant and --bundle are for benchmark-ips scripts; #{path} names its own variants"
-        end
+        return IpsStudy.new(path, variations).study(progress) if IpsStudy.script?(text)
 
-        last_study(path) or raise Error, "#{path} defines no study; it needs Rubylab.study or Benchmark.ips"
+        refuse_other_tool(path, text)
+        raise Error, "the arguments after -- are for a benchmark-ips script, not a study" if variations.arguments.any?
+
+        last_study(path) { |study| variations.apply(study, path, progress) if variations.any? } or
+          raise Error, "#{path} defines no study; it needs Rubylab.study or Benchmark.ips"
       end
 
-      #: (String) -> Study?
-      def self.last_study(path)
+      # Loading such a file would run all of its benchmarks, only to find no study.
+      #: (String, String) -> void
+      def self.refuse_other_tool(path, text)
+        tool, = OTHER_TOOLS.find { |_, pattern| text.match?(pattern) }
+        return if tool.nil? || text.include?("Rubylab.study")
+
+        raise Error, "#{path} is a script for #{tool}, and `rubylab run` takes a study or a benchmark-ips script. " \
+                     "Run it by itself, and give its output to `rubylab compare`"
+      end
+
+      # Yields each study as it is defined.
+      #: (String) { (Study) -> void } -> Study?
+      def self.last_study(path, &on_study)
         studies = [] #: Array[Study]
+        Study::LISTENERS << on_study
         Study::LISTENERS << ->(study) { studies << study.extend(Deferred) }
         load File.expand_path(path)
         studies.last
@@ -68,7 +84,7 @@ module Rubylab
       ensure
         Study::LISTENERS.clear
       end
-      private_class_method :last_study
+      private_class_method :refuse_other_tool, :last_study
     end
   end
 end

@@ -7,7 +7,7 @@ module Rubylab
   module CLI
     # Reads `--variant NAME:key=value,...` into the options of `s.variant`.
     module VariantFlag
-      KEYS = %w[gem flags env ruby path git ref build bundle allocator].freeze #: Array[String]
+      KEYS = %w[gem flags env ruby path git app ref build bundle allocator].freeze #: Array[String]
 
       # Every `--variant` among the parsed flags.
       #: (options) -> Array[[String, options]]

@@ -8,6 +8,7 @@ module Rubylab
     # How long and in what way a study is measured.
     class Settings
       # @rbs @options: options
+      # @rbs @least_budget: Float
       # @rbs @shard: Integer
       # @rbs @shards: Integer
       # @rbs @benchmarks: Array[Benchmarks::Base]
@@ -20,9 +21,10 @@ module Rubylab
       TIMEOUT_IN_BUDGETS = 3
       MAX_TIME_IN_BUDGETS = 6
 
-      # `benchmarks` are those that share the `max_time`.
-      #: (options, ?Array[Benchmarks::Base]) -> void
-      def initialize(options, benchmarks = [])
+      # `benchmarks` are those that share the `max_time`, and the `least_budget`, which raises their default ones.
+      #: (options, ?Array[Benchmarks::Base], ?Float) -> void
+      def initialize(options, benchmarks = [], least_budget = 0.0)
+        @least_budget = least_budget / [benchmarks.size, 1].max
         @benchmarks = benchmarks
         @options = Options.check("study", options, TYPES)
         %i[budget rounds timeout cores max_time].each do |key|
@@ -96,7 +98,7 @@ module Rubylab
       private
 
       #: (Benchmarks::Base) -> Float
-      def asked_budget(benchmark) = @options[:budget]&.to_f || benchmark.default_budget
+      def asked_budget(benchmark) = @options[:budget]&.to_f || [benchmark.default_budget, @least_budget].max
 
       #: () -> Float
       def total_budget = @benchmarks.sum(0.0) { |benchmark| asked_budget(benchmark) }

@@ -24,12 +24,24 @@ module Rubylab
       #: () -> Worker::source
       def to_h = { text: text, file: file, line: line }
 
+      # The same source, with its text and its file's path passed through the block.
+      #: () { (String) -> String } -> Source
+      def moved = dup.tap { |copy| copy.place(yield(text), yield(file)) }
+
       # Short, on one line, and free of anything that would change its meaning when it is repeated.
       #: () -> bool
       def repeatable? = text.size < MAX_REPEATABLE_LENGTH && !text.strip.match?(NOT_REPEATABLE)
 
       #: (Integer) -> String?
       def line_text(number) = number >= line ? text.lines[number - line]&.strip : nil
+
+      protected
+
+      #: (String, String) -> void
+      def place(text, file)
+        @text = text
+        @file = file
+      end
 
       private
 

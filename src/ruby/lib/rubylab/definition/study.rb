@@ -13,12 +13,11 @@ module Rubylab
   module Definition
     # Variants crossed with benchmarks. The first variant is the baseline.
     class Study
-      # @rbs @variant_defaults: options
-
       attr_reader :name #: String
       attr_reader :variants #: Array[Variant]
       attr_reader :benchmarks #: Array[Benchmarks::Base]
       attr_reader :settings #: options
+      attr_reader :variant_defaults #: options
 
       # Variant options among the settings, such as `bundle:` or `flags:`, are defaults for every variant.
       #: (Object, **untyped) -> void
@@ -62,7 +61,7 @@ module Rubylab
 
       #: () -> void
       def validate
-        raise Error, "study #{name.inspect} has no variant; add one with `s.variant`" if variants.empty?
+        raise Error, "study #{name.inspect} has no variant; use `s.variant`, or --against" if variants.empty?
         raise Error, "study #{name.inspect} has no benchmark; add one with `s.benchmark`" if benchmarks.empty?
 
         benchmarks.each { |benchmark| benchmark.validate(variants) }

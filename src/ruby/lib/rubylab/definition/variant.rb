@@ -3,6 +3,7 @@
 require "pathname"
 require "shellwords"
 require_relative "../errors"
+require_relative "checkout_request"
 require_relative "options"
 require_relative "source"
 
@@ -11,17 +12,23 @@ module Rubylab
     # One way to run, as the user asked for it. Toolchain::Launch turns it into a command line.
     class Variant
       # @rbs @options: options
+      # @rbs @recorded: Array[json_object]
+      # @rbs @extra_build: Array[String]
 
       PATH = [String, Pathname].freeze #: Array[Options::pattern]
       TYPES = { ruby: PATH, flags: [Array, String], env: [Hash], gems: [Hash], build: [Array, String], path: PATH,
-                git: PATH, ref: [String], bundle: PATH, allocator: [String, Symbol],
+                git: PATH, app: PATH, ref: [String], bundle: PATH, allocator: [String, Symbol],
                 setup: [String] }.freeze #: Options::patterns
 
       attr_reader :name #: String
       attr_reader :setup #: Source?
 
-      #: (Object, options) -> void
-      def initialize(name, options)
+      # `recorded` are this variant's `checkouts` in a result that is being repeated. `extra_build` are build options
+      # of our own, which do not count as given.
+      #: (Object, options, ?recorded: Array[json_object], ?extra_build: Array[String]) -> void
+      def initialize(name, options, recorded: [], extra_build: [])
+        @recorded = recorded
+        @extra_build = extra_build
         @name = Options.label("variant", name)
         checked = Options.check(to_s, options, TYPES)
         @options = checked.to_h { |key, value| [key, normalize(key, value)] }
@@ -43,7 +50,7 @@ module Rubylab
       def gems = @options[:gems].to_h
 
       #: () -> Array[String]
-      def build = @options[:build].to_a
+      def build = @options[:build].to_a + @extra_build
 
       #: () -> String?
       def path = @options[:path]
@@ -53,6 +60,16 @@ module Rubylab
 
       #: () -> String?
       def ref = @options[:ref]
+
+      #: () -> String?
+      def app = @options[:app]
+
+      #: () -> CheckoutRequest?
+      def gem_checkout = git ? request(:git, ref || "HEAD") : request(:path, nil)
+
+      # Beside `git:`, the `ref:` is the gem's.
+      #: () -> CheckoutRequest?
+      def app_checkout = request(:app, git ? nil : ref)
 
       #: () -> String?
       def bundle = @options[:bundle]
@@ -69,7 +86,17 @@ module Rubylab
 
       # The same variant, with more options for building its gems.
       #: (Array[String]) -> Variant
-      def built_with(extra) = Variant.new(name, @options.merge(build: build + extra))
+      def built_with(extra) = Variant.new(name, @options, recorded: @recorded, extra_build: extra)
+
+      # The same variant, with more variables.
+      #: (env) -> Variant
+      def with_env(more)
+        more.empty? ? self : Variant.new(name, @options.merge(env: env.merge(more)), recorded: @recorded)
+      end
+
+      # Its options, which can be given to another variant.
+      #: () -> options
+      def options = @options.dup
 
       #: () -> json_object
       def to_h = { name: name, **@options }
@@ -78,6 +105,12 @@ module Rubylab
       def to_s = "variant #{name.inspect}"
 
       private
+
+      #: (Symbol, String?) -> CheckoutRequest?
+      def request(option, ref)
+        recorded = @recorded.find { |checkout| checkout[:option] == option.to_s }
+        CheckoutRequest.new(option:, origin: @options[option], ref:, recorded:) if given?(option)
+      end
 
       #: (Symbol, untyped) -> Object
       def normalize(key, value)
@@ -92,7 +125,7 @@ module Rubylab
       #: () -> void
       def validate
         raise Error, "#{self}: give `path:` or `git:`, not both" if path && git
-        raise Error, "#{self}: `ref:` needs `git:`, the repository that holds it" if ref && !git
+        raise Error, "#{self}: `ref:` needs `git:` or `app:`, the repository that holds it" if ref && !git && !app
 
         gems.each do |gem, version|
           next if gem.match?(/\A\w[\w.-]*\z/) && version.is_a?(String) && version.match?(/\A\d[\w.]*\z/)

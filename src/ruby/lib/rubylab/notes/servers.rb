@@ -48,6 +48,23 @@ module Rubylab
         Note.new(:connection_dropped, "dropped the connection on #{request}", request:)
       end
 
+      #: (request: String, statuses: Array[Integer], location: String?) -> Note
+      def self.no_work_done(request:, statuses:, location:)
+        advice = "If that is the work to be measured, say so with `expect:`"
+        if location&.start_with?("https:")
+          advice = "Under Rails' force_ssl, begin the scenario with: headers \"X-Forwarded-Proto\" => \"https\""
+        end
+        message = "answered every request with status #{statuses.join(" or ")}, such as #{request}" \
+                  "#{" with a redirect to #{location}" if location}. #{advice}"
+        Note.new(:no_work_done, message, request:, statuses:, location:)
+      end
+
+      #: (request: String, http_status: Integer, reference: String, expected: Integer) -> Note
+      def self.statuses_differ(request:, http_status:, reference:, expected:)
+        message = "answered #{request} with status #{http_status}, where #{reference.inspect} gave #{expected}"
+        Note.new(:statuses_differ, message, request:, http_status:, reference:, expected:)
+      end
+
       #: () -> Note
       def self.unequal_requests
         message = "got other requests than the rest. Build paths and bodies from the scenario's own `rand` and " \

@@ -36,6 +36,13 @@ module Rubylab
         Note.new(:identical_variants, message, other:)
       end
 
+      #: (database: String) -> Note
+      def self.shared_database(database:)
+        message = "The variants share the database #{database}, so whatever one writes is there for the other, and " \
+                  "stays. Keep an SQLite file inside the application, or give each variant its own DATABASE_URL."
+        Note.new(:shared_database, message, database:)
+      end
+
       # `seconds` includes the pilots and every setup.
       #: (seconds: Float, budget: Float) -> Note
       def self.over_budget(seconds:, budget:)

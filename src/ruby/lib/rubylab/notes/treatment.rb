@@ -6,6 +6,8 @@ module Rubylab
   module Notes
     # The ways in which a process is not what its variant asked for. A gem is named with its version: "json 2.7.2".
     module Treatment
+      MAX_NAMED_FILES = 3
+
       # The one problem that is recorded for a variant, with each of its faults inside.
       #: (faults: Array[Note]) -> Note
       def self.wrong_treatment(faults:)
@@ -51,9 +53,44 @@ module Rubylab
 
       #: (gem: String, file: String) -> Note
       def self.file_of_another_copy(gem:, file:)
-        message = "asked for #{gem}, but loaded another version's or copy's #{file}; load the gem with a plain " \
-                  "`require`, and leave $LOAD_PATH alone"
+        message = "asked for #{gem}, but loaded another version's or copy's #{file}; either its own copy lacks " \
+                  "that file, or the gem was not loaded with a plain `require`"
         Note.new(:file_of_another_copy, message, gem:, file:)
+      end
+
+      #: (file: String) -> Note
+      def self.file_of_working_copy(file:)
+        message = "has its own copy of the application, but loaded #{file} from your checkout; use a relative path"
+        Note.new(:file_of_working_copy, message, file:)
+      end
+
+      #: (gem: String, wanted: String, actual: String) -> Note
+      def self.wrong_dependency(gem:, wanted:, actual:)
+        message = "loaded #{gem}, which needs #{wanted}, beside its version #{actual}; name the right one in `gems:`"
+        Note.new(:wrong_dependency, message, gem:, wanted:, actual:)
+      end
+
+      #: (gem: String, version: String) -> Note
+      def self.lab_gem(gem:, version:)
+        message = "loaded the lab's own #{gem} #{version}, since you have none for this Ruby; name the version that " \
+                  "you use in `gems:`, or give `bundle:`"
+        Note.new(:lab_gem, message, gem:, version:)
+      end
+
+      #: (files: Array[String]) -> Note
+      def self.borrowed_sources(files:)
+        named = files.first(MAX_NAMED_FILES).join(", ")
+        named += " and #{files.size - MAX_NAMED_FILES} more" if files.size > MAX_NAMED_FILES
+        message = "got #{named} from the working copy, since git ignores it and its commit has no Rake task that " \
+                  "makes it; a change to such a file is not measured"
+        Note.new(:borrowed_sources, message, files:)
+      end
+
+      #: (file: String) -> Note
+      def self.schema_differs(file:)
+        message = "has another #{file} than the working copy, but ran on the working copy's data, so a change to " \
+                  "the schema is not measured; load the schema in the setup or in `reset:`"
+        Note.new(:schema_differs, message, file:)
       end
 
       #: (options: Array[String]) -> Note

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../notes/failures"
+require_relative "../notes/scripts"
 require_relative "../support/paths"
 require_relative "../text"
 require_relative "variant_failure"
@@ -12,17 +13,25 @@ module Rubylab
       INPUT_ERRORS = %w[SyntaxError LoadError Errno::ENOENT Errno::EISDIR Errno::EACCES].freeze #: Array[String]
       LIBRARY_FRAME = %r{\A<internal:|\A#{Regexp.escape(Support::Paths::LIB)}/rubylab/|/rubygems/core_ext/|
                          /bundled_gems\.rb}x #: Regexp
+      # A line of a backtrace as Ruby, Rake or Rails prints it, which has nothing after the method's name.
+      BACKTRACE_LINE = /\A\s*(\d+: )?(from )?\S.*:\d+:in [`'][^']*'\z|\A\s*\.\.\. \d+ levels\.\.\.\z/ #: Regexp
+      # An error that ended a process, as Ruby prints it.
+      UNCAUGHT_ERROR = /:\d+:in [`'][^']*': / #: Regexp
+      # The top of a variant's copy of a checkout (Toolchain::Scratch), from the folder that holds all copies.
+      COPY = %r{/\h{8}/tree\d/_/_/[\w.-]+/} #: Regexp
       LOG_TAIL_BYTES = 1 << 20
       LOG_LINES = 12
       CRASH_LINES = 2
       MAX_LINE_LENGTH = 400
       MAX_MESSAGE_LENGTH = 1500
 
-      # `chain` is an exception and its causes.
-      #: (String, Array[Worker::cause], Array[Definition::Source]) -> VariantFailure
-      def self.raised(variant, chain, sources)
+      # `chain` is an exception and its causes. `variables` were withheld from the code, which asked for them.
+      #: (String, Array[Worker::cause], Array[Definition::Source], Array[String]) -> VariantFailure
+      def self.raised(variant, chain, sources, variables)
         error = chain.fetch(0)[:class]
-        note = Notes::Failures.raised(error: error, details: describe(chain, sources))
+        details = describe(chain, sources)
+        details += "\n  It #{Notes::Scripts.variable_withheld(variables:).message}" if variables.any?
+        note = Notes::Failures.raised(error:, details:)
         VariantFailure.new(variant, note, bad_input: INPUT_ERRORS.include?(error.to_s))
       end
 
@@ -37,15 +46,27 @@ module Rubylab
       #: (String) -> Array[String]
       def self.log_excerpt(path)
         tail = File.binread(path, LOG_TAIL_BYTES, [File.size(path) - LOG_TAIL_BYTES, 0].max)
-        lines = Text.printable(tail).lines.map(&:rstrip).reject(&:empty?)
+        lines = Text.printable(Text.utf8(tail).tr("\t", " ")).lines.map(&:rstrip).reject(&:empty?)
         crash = lines.grep(/\[BUG\]/)
-        chosen = crash.any? ? crash.first(CRASH_LINES) : lines.last(LOG_LINES)
-        chosen.map { |line| shorten(line[0, MAX_LINE_LENGTH].to_s) }
+        chosen = crash.any? ? crash.first(CRASH_LINES) : last_words(lines)
+        chosen.map { |line| shorten(line)[0, MAX_LINE_LENGTH].to_s }
       end
 
-      # Makes paths relative to the working folder.
+      # An error's message stands above its backtrace, which may be far longer than the excerpt.
+      #: (Array[String]) -> Array[String]
+      def self.last_words(lines)
+        words = lines.reject { |line| line.size < MAX_MESSAGE_LENGTH && line.match?(BACKTRACE_LINE) }
+        error = words.rindex { |line| line.match?(UNCAUGHT_ERROR) }
+        error && error < words.size - LOG_LINES ? words.drop(error).first(LOG_LINES) : words.last(LOG_LINES)
+      end
+
+      # Makes paths relative to the working folder, or to the top of a variant's copy.
       #: (String) -> String
-      def self.shorten(text) = text.gsub(%r{(?<![\w/.])#{Regexp.escape(Dir.pwd)}/}, "")
+      def self.shorten(text)
+        copies = Support::Paths.copies
+        copies = File.realpath(copies) if File.directory?(copies)
+        text.gsub(/#{Regexp.escape(copies)}#{COPY}/, "").gsub(%r{(?<![\w/.])#{Regexp.escape(Dir.pwd)}/}, "")
+      end
 
       #: (Worker::cause, Array[Definition::Source]) -> String
       def self.cause_text(cause, sources)
@@ -75,7 +96,7 @@ module Rubylab
         text = in_file.filter_map { |source| source.line_text(line.to_i) }.first
         "\n    at #{file}:#{line}#{": #{Text.printable(text)}" if text}"
       end
-      private_class_method :cause_text, :syntax_text, :place
+      private_class_method :last_words, :cause_text, :syntax_text, :place
     end
   end
 end

@@ -17,6 +17,7 @@ module Rubylab
       # @rbs @env: env
 
       EXIT_HOOK = File.join(Support::Paths::WORKER, "exit_report") #: String
+      GEM_VIEW = File.join(Support::Paths::WORKER, "gem_view") #: String
 
       attr_reader :variant #: String
       attr_reader :pid #: Integer
@@ -78,6 +79,9 @@ module Rubylab
       def fill_folder(ruby)
         File.symlink(ruby, File.join(@folder, "ruby")) unless File.basename(ruby) == "ruby"
         File.write(File.join(@folder, "rubylab_exit_report.rb"), "require #{EXIT_HOOK.dump}\n")
+        # RubyGems loads this as it starts. RUBYOPT would come too late, after the command's own -r flags.
+        FileUtils.mkdir_p(File.join(@folder, "rubygems", "defaults"))
+        File.write(File.join(@folder, "rubygems", "defaults", "ruby.rb"), "require #{GEM_VIEW.dump}\n")
       end
 
       #: () -> Array[Worker::exit_report]

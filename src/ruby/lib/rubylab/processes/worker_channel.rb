@@ -83,8 +83,12 @@ module Rubylab
       #: () -> Worker::fixed_costs
       def fixed_costs = ask(:fixed_costs)
 
-      #: (String, Array[String]) -> Array[Worker::ips_block]
-      def list_reports(path, gems) = ask(:list_reports, path, gems)
+      #: () -> Array[String]
+      def variables_read = ask(:variables_read)
+
+      # Leaves a file for each of the script's blocks in the folder, and returns the locks of its inline bundles.
+      #: (Worker::job, String) -> Array[String]
+      def list_reports(job, folder) = ask(:list_reports, job, folder)
 
       # Returns the nanoseconds per call.
       #: (Integer, Integer) -> Float
@@ -108,9 +112,10 @@ module Rubylab
       def answer(patience = 1)
         await_reply(patience)
         status, value = Marshal.load(process.replies) # rubocop:disable Security/MarshalLoad -- from our own worker
-        raise FailureReport.raised(variant, value, @sources) unless status == :ok
+        return value if status == :ok
 
-        value
+        causes, variables = value
+        raise FailureReport.raised(variant, causes, @sources, variables)
       rescue EOFError
         raise process.death
       end

@@ -16,6 +16,7 @@ module Rubylab
       # @rbs @log: File
 
       MAIN = File.join(Support::Paths::WORKER, "main.rb") #: String
+      GEM_SETUP = File.join(Support::Paths::WORKER, "gem_setup.rb") #: String
       EXIT_WAIT_SECONDS = 10.0
       # Signals that come from outside. A crash raises others.
       KILLS = %w[KILL TERM HUP INT].freeze #: Array[String]
@@ -25,8 +26,8 @@ module Rubylab
       attr_reader :requests, :replies #: IO
 
       # `ruby` is any command that runs a Ruby file, so a meter may put a tool such as valgrind before the interpreter.
-      #: (String, env, Array[String]) -> void
-      def initialize(variant, env, ruby)
+      #: (String, env, Array[String], ?flags: Array[String], ?chdir: String) -> void
+      def initialize(variant, env, ruby, flags: [], chdir: Dir.pwd)
         @variant = variant
         @log = Tempfile.create("rubylab-worker")
         worker_reads, requests = IO.pipe(binmode: true)
@@ -35,7 +36,8 @@ module Rubylab
         @replies = replies
         # JRuby takes an empty non-blocking pipe for a closed one.
         [worker_reads, worker_writes].each { |pipe| pipe.nonblock = false }
-        @pid = Children.start(env, [*ruby, MAIN], { out: File::NULL, err: @log, 3 => worker_reads, 4 => worker_writes })
+        streams = { out: File::NULL, err: @log, 3 => worker_reads, 4 => worker_writes }
+        @pid = Children.start(env, [*ruby, "-r#{GEM_SETUP}", *flags, MAIN], { **streams, chdir: chdir })
         [worker_reads, worker_writes].each(&:close)
       end
 

@@ -5,10 +5,11 @@ require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../notes/study"
 require_relative "../processes/variant_failure"
+require_relative "../run/assignment"
 require_relative "../run/meters/calls"
 require_relative "../run/treatment_check"
 require_relative "../storage/scrubber"
-require_relative "../toolchain/gem_build"
+require_relative "../toolchain/gems/release"
 require_relative "../toolchain/launch"
 require_relative "perf"
 require_relative "recording"
@@ -52,7 +53,7 @@ module Rubylab
       #: () -> json_object
       def document
         variants = @benchmark.participants(@study.variants).map { |variant| variant.built_with(DEBUG_BUILD) }
-        recordings = Toolchain::Launch.all(variants, @progress).flat_map { |launch| sample(launch) }
+        recordings = Toolchain::Launch.open(variants, @progress) { |all| all.flat_map { |launch| sample(launch) } }
         raise Error, @notes.map(&:message).join("\n") if recordings.empty?
 
         Storage::Scrubber.new(variants, [@benchmark]).call(Speedscope.document(@benchmark.name, recordings, @notes))
@@ -84,7 +85,7 @@ module Rubylab
           batch = (BATCH_NS / call_ns).ceil
           Run::TreatmentCheck.new(launch, worker.state).proof
           taken = { "ruby" => ruby_frames(launch, worker, batch), "native" => native_frames(worker, batch) }
-          sources = @benchmark.sources(launch.variant)
+          sources = Run::Assignment.new(@benchmark, launch).sources
           taken.filter_map do |frames, samples|
             Recording.new(variant: launch.name, frames:, samples:, lines: samples.listing(sources)) if samples
           end
@@ -93,7 +94,7 @@ module Rubylab
 
       #: (Toolchain::Launch, Processes::WorkerChannel, Integer) -> Samples?
       def ruby_frames(launch, worker, batch)
-        build = Toolchain::GemBuild.release(launch.ruby, "stackprof", STACKPROF_VERSION, [], @progress)
+        build = Toolchain::Release.new(launch.ruby, "stackprof", STACKPROF_VERSION).install(@progress)
         RubyFrames.read(worker.ruby_frames(build.load_path, batch, (@seconds * 1e9).to_i))
       rescue Error => e
         @notes |= [Notes::Study.no_ruby_frames(reason: e.message)]

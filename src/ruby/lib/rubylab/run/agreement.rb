@@ -25,10 +25,19 @@ module Rubylab
         reference, *others = pilots
         return [] unless reference
 
-        others.filter_map { |pilot| value_problem(reference, pilot) || input_problem(reference, pilot) }
+        others.filter_map { |pilot| value_problem(reference, pilot) || input_problem(reference, pilot) } +
+          database_problems(pilots)
       end
 
       private
+
+      #: (Array[Meters::Pilot]) -> Array[Records::Problem]
+      def database_problems(pilots)
+        users = pilots.flat_map { |pilot| pilot.proof&.databases.to_a }.tally
+        users.select { |_, count| count > 1 }.map do |database, _|
+          Records::Problem.new(Notes::Study.shared_database(database:), benchmark: @benchmark.name)
+        end
+      end
 
       #: (Meters::Pilot, Meters::Pilot) -> Records::Problem?
       def value_problem(reference, pilot)

@@ -45,6 +45,7 @@ module Rubylab
       def call
         start = Support::Clock.now
         pilots_by_seed = @settings.seeds.map { |seed| pilot_all(seed) }
+        @benchmark.notes.each { |note| add_problem(note) }
         warn_of_identical_variants
         add_problem(Notes::Study.seeds_ignored) if seeds_ignored?(pilots_by_seed)
         pilots = pilots_by_seed.fetch(0).select { |pilot| valid_launches.include?(pilot.launch) }

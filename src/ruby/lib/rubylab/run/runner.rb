@@ -42,6 +42,9 @@ module Rubylab
       # For each benchmark, the first of these that can measure it is used.
       METERS = [Meters::Calls, Meters::Commands, Meters::Servers].freeze #: Array[singleton(Meters::Meter)]
 
+      # Every process of an application boots its framework, so by default its benchmarks share at least this time.
+      APPLICATION_SECONDS = 40.0
+
       # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
       # more rounds.
       #: (Definition::Study, options, Support::Progress, ?meters: Array[singleton(Meters::Meter)], ?advisor: _Advisor?) -> void
@@ -61,10 +64,24 @@ module Rubylab
         raise Error, Storage::ResultFile.already_exists(path) if File.exist?(path) && !resume && !overwrite
 
         @resumption = resume ? Resumption.new(path, @scrubber) : nil
-        @settings = Definition::Settings.new(@study.settings.merge(@resumption&.settings.to_h, @overrides),
-                                             @study.benchmarks)
+        @settings = settings(0.0)
         advisor&.validate
-        launches = Toolchain::Launch.all(@study.variants, @progress)
+        Toolchain::Launch.open(@study.variants, @progress) { |launches| run_with(launches, path, overwrite) }
+      ensure
+        @progress.finish
+      end
+
+      private
+
+      #: (Float) -> Definition::Settings
+      def settings(least_budget)
+        options = @study.settings.merge(@resumption&.settings.to_h, @overrides)
+        Definition::Settings.new(options, @study.benchmarks, least_budget)
+      end
+
+      #: (Array[Toolchain::Launch], String, bool) -> void
+      def run_with(launches, path, overwrite)
+        @settings = settings(APPLICATION_SECONDS) if launches.any? { |launch| launch.app && launch.gemfile }
         @progress.say("Measuring with #{launches.map { |launch| launch.ruby.name }.uniq.join(", ")}")
         @resumption&.check_header(header(launches))
         @started_at = Support::Clock.now
@@ -72,11 +89,7 @@ module Rubylab
         announce(trials)
         # The header is made again now, since a bundle's first use writes its lock file.
         with_file(path, header(launches), overwrite) { measure(path, trials) }
-      ensure
-        @progress.finish
       end
-
-      private
 
       # Nil unless rounds may be added. A gate adds none to a number that the user fixed, unless there is a `max_time`.
       #: () -> _Advisor?
@@ -96,8 +109,9 @@ module Rubylab
       #: (Array[Toolchain::Launch]) -> json_object
       def header(launches)
         builds = Records::Check.fingerprint(JSON.generate(launches.map(&:builds)))
+        checkouts = launches.flat_map { |launch| launch.checkouts.map { |copy| { variant: launch.name, **copy.to_h } } }
         @scrubber.call({ rubylab: VERSION, id: SecureRandom.hex(8), study: @study.to_h, settings: @settings.to_h,
-                         builds: })
+                         builds:, checkouts: })
       end
 
       #: (Definition::Benchmarks::Base, Array[Toolchain::Launch]) -> Trial

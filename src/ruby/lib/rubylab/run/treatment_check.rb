@@ -3,8 +3,9 @@
 require_relative "../notes/treatment"
 require_relative "../processes/variant_failure"
 require_relative "../toolchain/allocator"
-require_relative "../toolchain/compiler_flags"
 require_relative "../toolchain/ruby"
+require_relative "../toolchain/ruby_search"
+require_relative "code_check"
 require_relative "records/proof"
 
 module Rubylab
@@ -14,6 +15,7 @@ module Rubylab
       # @rbs @launch: Toolchain::Launch
       # @rbs @variant: Definition::Variant
       # @rbs @state: Worker::state
+      # @rbs @code: CodeCheck
 
       # The options that only a Ruby process can show to have been applied.
       NEED_PROOF = %i[ruby flags gems path git bundle allocator].freeze #: Array[Symbol]
@@ -32,25 +34,37 @@ module Rubylab
         @launch = launch
         @variant = launch.variant
         @state = state
+        @code = CodeCheck.new(launch, state)
       end
 
       # Raises unless the process is what its variant's name says.
       #: () -> Records::Proof
       def proof
-        faults = [ruby_fault, jit_fault, allocator_fault || preload_fault, bundle_fault, *gem_faults].compact
+        faults = [ruby_fault, jit_fault, allocator_fault || preload_fault, bundle_fault, *@code.faults].compact
         raise Processes::VariantFailure.new(@launch.name, Notes::Treatment.wrong_treatment(faults:)) if faults.any?
 
         Records::Proof.new(ruby: @state[:description], jit: @state[:jit], allocator: @state[:allocators]&.first,
-                           compiler: @state[:compiler].to_s.lines.first&.strip, gems: loaded_gems, warnings:)
+                           compiler: @state[:compiler].to_s.lines.first&.strip, gems: @code.loaded_gems,
+                           app: @launch.app&.checkout&.revision, databases: shared_databases, warnings:)
       end
 
       private
 
       #: () -> Array[Notes::Note]
       def warnings
-        notes = unused_gems.map { |gem| Notes::Treatment.unused_gem(gem: gem.to_s) }
+        notes = @code.warnings
         notes << Notes::Treatment.allocator_unsupported if @variant.allocator && !@state[:allocators]
         notes
+      end
+
+      # Those that an application's process could write to, and that are not in its own copy.
+      #: () -> Array[String]
+      def shared_databases
+        app = @launch.app
+        return [] unless app
+
+        names = @state[:databases].reject { |name| name.start_with?(app.checkout.root) }
+        @launch.read_only_postgres? ? names.grep_v(/\Apostg/) : names
       end
 
       #: () -> Notes::Note?
@@ -59,7 +73,8 @@ module Rubylab
         return Notes::Treatment.wrong_ruby(wanted: @launch.ruby.name, actual:) if actual != @launch.ruby.name
 
         asked = @variant.ruby.to_s
-        return if !asked.match?(Toolchain::Ruby::VERSION) || "#{@state[:version]}.".start_with?("#{asked}.")
+        return unless asked.match?(Toolchain::RubySearch::VERSION)
+        return if Toolchain::RubySearch.matches?(@launch.ruby.version, asked)
 
         Notes::Treatment.wrong_ruby(wanted: "Ruby #{asked}", actual:)
       end
@@ -139,54 +154,6 @@ module Rubylab
         return if @launch.gemfile.nil? || @state[:gemfile] == @launch.gemfile
 
         Notes::Treatment.wrong_bundle(bundle: @variant.bundle.to_s)
-      end
-
-      # Loading only some of the variant's gems earns a warning, and loading none is a fault.
-      #: () -> Array[Notes::Note]
-      def gem_faults
-        mixed = @launch.gems.filter_map { |gem| file_of_another_copy(gem) }
-        return mixed if mixed.any? || @launch.gems.empty? || unused_gems.size < @launch.gems.size
-
-        [Notes::Treatment.no_gem_loaded(gems: unused_gems.map(&:to_s))]
-      end
-
-      #: () -> Array[Toolchain::GemBuild]
-      def unused_gems
-        @launch.gems.reject { |gem| @state[:features].any? { |file| file.start_with?("#{gem.home}/") } }
-      end
-
-      #: (Toolchain::GemBuild) -> Notes::Note?
-      def file_of_another_copy(gem)
-        own_features = gem.features
-        extension = %r{\A#{Regexp.escape(gem.name)}(/.*)?\.(so|bundle)\z}
-        outside = @state[:features].reject { |file| file.start_with?("#{gem.home}/") }
-        stray = outside.find do |file|
-          required_as(file, gem.name).any? { |feature| own_features.include?(feature) || feature.match?(extension) }
-        end
-        Notes::Treatment.file_of_another_copy(gem: gem.to_s, file: stray) if stray
-      end
-
-      # `require_relative` reaches a checkout of the gem that is not on the load path.
-      #: (String, String) -> Array[String]
-      def required_as(file, gem)
-        root = file.rpartition("/lib/").first
-        folders = @state[:load_path]
-        folders += ["#{root}/lib"] if File.file?("#{root}/#{gem}.gemspec")
-        folders.filter_map { |folder| file.delete_prefix("#{folder}/") if file.start_with?("#{folder}/") }
-      end
-
-      #: () -> Hash[String, Records::Proof::LoadedGem]
-      def loaded_gems
-        activated = @state[:gems].to_h { |gem| [gem[:name], loaded_gem(gem[:version], gem[:folder], nil)] }
-        built = (@launch.gems - unused_gems).to_h do |gem|
-          [gem.name, loaded_gem(gem.version, gem.folder, gem.revision)]
-        end
-        activated.merge(built)
-      end
-
-      #: (String, String, Toolchain::Revision?) -> Records::Proof::LoadedGem
-      def loaded_gem(version, folder, revision)
-        Records::Proof::LoadedGem.new(version:, extensions: Toolchain::CompilerFlags.of(folder), revision:)
       end
     end
   end

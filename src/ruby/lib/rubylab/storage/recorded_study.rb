@@ -6,6 +6,7 @@ require_relative "../definition/benchmarks/command"
 require_relative "../definition/benchmarks/script"
 require_relative "../definition/benchmarks/server"
 require_relative "../definition/study"
+require_relative "../definition/variant"
 require_relative "../errors"
 require_relative "../text"
 require_relative "../toolchain/cache"
@@ -18,6 +19,7 @@ module Rubylab
     class RecordedStudy
       # @rbs @definition: json_object
       # @rbs @settings: options
+      # @rbs @checkouts: Array[json_object]
 
       KINDS = {
         "code" => Definition::Benchmarks::Code, "command" => Definition::Benchmarks::Command,
@@ -34,12 +36,13 @@ module Rubylab
         header = ResultFile.read(path)
         @definition = restore(header[:study])
         @settings = header[:settings].except(:shard)
+        @checkouts = restore(header[:checkouts].to_a)
       end
 
       # Every field, so that nothing which will run is hidden.
       #: () -> String
       def to_s
-        text = Text.printable(outline(@definition, "  "))
+        text = Text.printable(outline(shown_fields, "  "))
         text.gsub(/\p{Cf}/) { |invisible| invisible.dump[1..-2].to_s }
       end
 
@@ -47,7 +50,8 @@ module Rubylab
       def study
         study = Definition::Study.new(@definition[:name], **@settings)
         @definition[:variants].each do |variant|
-          study.variant(variant[:name], **variant.except(:name), **env_of(variant))
+          options = variant.except(:name).merge(env_of(variant))
+          study.variants << Definition::Variant.new(variant[:name], options, recorded: checkouts_of(variant))
         end
         @definition[:benchmarks].each do |benchmark|
           options = benchmark[:kind] == "script" ? with_script(benchmark[:options]) : benchmark[:options]
@@ -59,7 +63,23 @@ module Rubylab
         study.tap(&:validate)
       end
 
+      # The names of variants whose code is in a folder or a repository, without a record of what that held.
+      #: () -> Array[String]
+      def unrecorded_variants
+        variants = @definition[:variants].select { |variant| variant.keys.intersect?(%i[path git app]) }
+        variants.select { |variant| checkouts_of(variant).empty? }.map { |variant| variant[:name] }
+      end
+
       private
+
+      #: (json_object) -> Array[json_object]
+      def checkouts_of(variant) = @checkouts.select { |checkout| checkout[:variant] == variant[:name] }
+
+      # A diff is code that will run, too.
+      #: () -> json_object
+      def shown_fields
+        @checkouts.empty? ? @definition : @definition.merge(checkouts: @checkouts.map { _1.except(:content) })
+      end
 
       #: (untyped) -> untyped
       def restore(value)
@@ -85,7 +105,7 @@ module Rubylab
           FileUtils.mkdir_p(place)
           File.write(File.join(place, "script.rb"), options[:text])
         end
-        options.merge(path: File.join(folder, "script.rb"))
+        options.merge(path: File.join(folder, "script.rb"), origin: options[:origin] || options[:path])
       end
 
       #: (json_object, String) -> String

@@ -16,6 +16,15 @@ module Rubylab
       WORKLOADS = File.join(SOURCE, "workloads") #: String
       RUNS = File.join(File.dirname(SOURCE), "data", "runs") #: String
 
+      #: () -> String
+      def self.cache
+        File.expand_path(ENV.fetch("RUBYLAB_CACHE") { File.join(ENV.fetch("XDG_CACHE_HOME", "~/.cache"), "rubylab") })
+      end
+
+      # Where each variant's copy of a checkout lies during a run.
+      #: () -> String
+      def self.copies = File.join(cache, "copies")
+
       # A wrong root would otherwise show only as a path that was not scrubbed, or as our frames in a user's error.
       raise LoadError, "#{__FILE__} has moved, and no longer finds #{WORKER}" unless File.directory?(WORKER)
     end

@@ -2,46 +2,65 @@
 
 require "digest"
 require "fileutils"
+require_relative "../support/paths"
 require_relative "../text"
 
 module Rubylab
   module Toolchain
     # Folders that are built once and named by all that went into them. It is always safe to delete the cache.
     module Cache
+      MARK = ".complete"
+
       #: () -> String
-      def self.root
-        File.expand_path(ENV.fetch("RUBYLAB_CACHE") { File.join(ENV.fetch("XDG_CACHE_HOME", "~/.cache"), "rubylab") })
-      end
+      def self.root = Support::Paths.cache
 
       # Builds in place, since gems and Rubies record their own path. A lock keeps a second run waiting, and a mark
       # written last tells a whole folder from an interrupted one.
       #: (String, String, Array[String]) { (String) -> void } -> String
       def self.fetch(kind, name, inputs)
-        key = Digest::SHA256.hexdigest(inputs.join("\0"))[0, 12]
-        folder = File.join(root, kind, "#{Text.slug(name)}-#{key}")
-        mark = File.join(folder, ".complete")
-        return folder if File.exist?(mark)
+        folder = place(kind, name, inputs)
+        return folder if complete?(folder)
 
-        FileUtils.mkdir_p(File.dirname(folder))
-        File.open("#{folder}.lock", "w") do |lock|
-          lock.flock(File::LOCK_EX)
-          next if File.exist?(mark)
+        lock(folder) do
+          next if complete?(folder)
 
           FileUtils.rm_rf(folder)
           yield folder
-          File.write(mark, "")
+          File.write(File.join(folder, MARK), "")
         end
         folder
       end
 
-      # A digest of the names, modes and bytes of files under `folder`.
-      #: (String, Array[String]) -> String
-      def self.digest(folder, files)
+      # The folder, if it has been built.
+      #: (String, String, Array[String]) -> String?
+      def self.find(kind, name, inputs) = [place(kind, name, inputs)].find { |folder| complete?(folder) }
+
+      #: (String) { () -> void } -> void
+      def self.lock(folder)
+        FileUtils.mkdir_p(File.dirname(folder))
+        File.open("#{folder}.lock", "w") do |lock|
+          lock.flock(File::LOCK_EX)
+          yield
+        end
+      end
+
+      # A digest of the names, bytes and perhaps modes of files under `folder`. A link to a folder counts by its name.
+      #: (String, Array[String], ?modes: bool) -> String
+      def self.digest(folder, files, modes: true)
         files.sort.each_with_object(Digest::SHA256.new) do |file, digest|
           path = File.join(folder, file)
-          digest << "#{file}\0#{File.executable?(path)}\0#{Digest::SHA256.file(path)}"
+          digest << "#{file}\0#{modes && File.executable?(path)}\0#{Digest::SHA256.file(path) if File.file?(path)}"
         end.hexdigest
       end
+
+      #: (String, String, Array[String]) -> String
+      def self.place(kind, name, inputs)
+        File.join(root, kind, "#{Text.slug(name)}-#{Digest::SHA256.hexdigest(inputs.join("\0"))[0, 12]}")
+      end
+
+      #: (String) -> bool
+      def self.complete?(folder) = File.exist?(File.join(folder, MARK))
+      private_class_method :place, :complete?
     end
   end
 end

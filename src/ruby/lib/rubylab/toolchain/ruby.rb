@@ -1,17 +1,21 @@
 # frozen_string_literal: true
 
 require "rbconfig"
+require "tempfile"
 require_relative "../errors"
+require_relative "../processes/failure_report"
+require_relative "../support/paths"
 require_relative "../support/progress"
-require_relative "cache"
+require_relative "../text"
+require_relative "ruby_search"
 require_relative "shell"
 
 module Rubylab
   module Toolchain
     # A Ruby that can be started: the running one, a path, or a version from a version manager or conda-forge.
     class Ruby
-      VERSION = /\A\d+(\.\d+){0,2}\z/ #: Regexp
       NAME = /\A\S+ \S+/ #: Regexp
+      TOOLS = File.join(Support::Paths::WORKER, "tools", "main.rb") #: String
       KNOWN = {} #: Hash[String, Ruby] # rubocop:disable Style/MutableConstant
 
       attr_reader :executable #: String
@@ -21,60 +25,27 @@ module Rubylab
       def self.find(wanted, progress = Support::Progress.new)
         return KNOWN[RbConfig.ruby] ||= new(RbConfig.ruby, RUBY_DESCRIPTION) unless wanted
 
-        path = wanted.include?("/") ? at_path(wanted) : installed(wanted) || from_conda(wanted, progress)
-        new(path, Shell.run("#{wanted} does not start as a Ruby", [path, "-e", "print RUBY_DESCRIPTION"]))
+        at(RubySearch.executable(wanted, progress), wanted)
       end
 
-      #: (String) -> String
-      def self.at_path(wanted)
-        path = File.expand_path(wanted)
-        path = File.join(path, "bin", "ruby") if File.directory?(path)
-        File.file?(path) ? path : raise(Error, "there is no Ruby at #{wanted}")
+      # The Ruby that a project's own files ask for. That in the user's shell comes first, since it has their gems.
+      #: (String, Support::Progress) -> Ruby
+      def self.for_project(wanted, progress)
+        in_shell = RubySearch.in_shell&.then { |path| at(path, path) }
+        fits = in_shell&.cruby? && RubySearch.matches?(in_shell.version, wanted)
+        in_shell && fits ? in_shell : find(wanted, progress)
+      rescue Error
+        find(wanted, progress)
       end
 
-      # The newest that matches: "3.3" finds 3.3.6 and ruby-3.3.6, and "jruby" finds jruby-9.4.8.0.
-      #: (String) -> String?
-      def self.installed(wanted)
-        name = /\A(ruby-)?#{Regexp.escape(wanted)}([.-]|\z)/
-        matching = managed_prefixes.select { |prefix| File.basename(prefix).match?(name) }
-        newest = matching.max_by { |prefix| File.basename(prefix).scan(/\d+/).flatten.map(&:to_i) }
-        return File.join(newest, "bin", "ruby") if newest
-        return Shell.which(wanted) unless wanted.match?(VERSION)
-
-        RbConfig.ruby if RUBY_ENGINE == "ruby" && RUBY_VERSION.match?(name)
+      # It is asked for its own path, since a version manager's shim would choose anew in every folder.
+      #: (String, String) -> Ruby
+      def self.at(path, wanted)
+        question = "print RUBY_DESCRIPTION, 10.chr, RbConfig.ruby"
+        description, real = Shell.run("#{wanted} does not start as a Ruby", [path, "-rrbconfig", "-e", question]).lines
+        new(path.include?("/shims/") ? real.to_s : path, description.to_s.chomp)
       end
-
-      # The folder of each Ruby that a version manager has installed.
-      #: () -> Array[String]
-      def self.managed_prefixes
-        manager_folders.flat_map do |folder|
-          Dir.glob("*/bin/ruby", base: folder).map { |path| File.join(folder, path.delete_suffix("/bin/ruby")) }
-        end
-      end
-
-      #: () -> Array[String]
-      def self.manager_folders
-        mise = ENV.fetch("MISE_DATA_DIR") { "#{ENV.fetch("XDG_DATA_HOME", "~/.local/share")}/mise" }
-        ["#{ENV.fetch("RBENV_ROOT", "~/.rbenv")}/versions", "#{ENV.fetch("ASDF_DATA_DIR", "~/.asdf")}/installs/ruby",
-         "#{mise}/installs/ruby", "~/.rubies", "/opt/rubies"].map { |folder| File.expand_path(folder) }
-      end
-
-      #: (String, Support::Progress) -> String
-      def self.from_conda(version, progress)
-        missing = "Ruby #{version} is not among those of rbenv, asdf, mise or chruby"
-        raise Error, "#{missing}, nor on PATH; give its path as `ruby:`" unless version.match?(VERSION)
-
-        prefix = Cache.fetch("rubies", version, [version]) do |folder|
-          conda = %w[micromamba mamba conda].filter_map { |name| Shell.which(name) }.first
-          conda ||= ENV["MAMBA_EXE"] || ENV.fetch("CONDA_EXE") { raise Error, "#{missing}; install it, or micromamba" }
-          progress.say("Installing Ruby #{version} from conda-forge")
-          Shell.run("#{missing}, and conda-forge could not supply it",
-                    [conda, "create", "--yes", "--prefix", folder, "--override-channels", "--channel", "conda-forge",
-                     "ruby=#{version}"])
-        end
-        File.join(prefix, "bin", "ruby")
-      end
-      private_class_method :at_path, :installed, :managed_prefixes, :manager_folders, :from_conda
+      private_class_method :at
 
       #: (String, String) -> void
       def initialize(executable, description)
@@ -85,6 +56,25 @@ module Rubylab
       # Such as "ruby 3.4.1".
       #: () -> String
       def name = description[NAME].to_s
+
+      #: () -> String
+      def engine = name.split.first.to_s
+
+      # Such as "3.4.1" or "3.4.0preview2", without a patch level.
+      #: () -> String
+      def version = name.split.last.to_s.sub(/p\d+\z/, "")
+
+      # Whether it is the Ruby that runs rubylab.
+      #: () -> bool
+      def running? = File.identical?(executable, RbConfig.ruby)
+
+      # Whether it is the Ruby that the user's shell would start.
+      #: () -> bool
+      def on_path? = File.identical?(executable, RubySearch.in_shell.to_s)
+
+      # Bundler has come with Ruby since 2.6.
+      #: () -> bool
+      def bundler? = !cruby? || Gem::Version.new(version[/[\d.]+/]) >= Gem::Version.new("2.6")
 
       #: () -> bool
       def cruby? = description.start_with?("ruby ")
@@ -101,16 +91,21 @@ module Rubylab
         Shell.run(failure, [executable, *arguments], env: env.merge("PATH" => Shell.path(bin)), chdir: chdir)
       end
 
-      #: (String, Array[String]) -> bool
-      def gem_installed?(gem, requirements)
-        question = "print Gem::Dependency.new(*ARGV).matching_specs.any?"
-        run("#{name} cannot list its gems", ["-e", question, gem, *requirements]) == "true"
+      # This Ruby's own `gem` command, whatever is first on PATH.
+      #: (String, Array[String], ?env: env) -> String
+      def gem(failure, arguments, env: {})
+        run(failure, ["-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--", *arguments], env:)
       end
 
-      # This Ruby's own `gem` command, whatever is first on PATH.
-      #: (String, Array[String], ?chdir: String) -> String
-      def gem(failure, arguments, chdir: Dir.pwd)
-        run(failure, ["-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--", *arguments], chdir: chdir)
+      # Puts a question to worker/tools, on this Ruby. The arguments and the answer are plain data.
+      #: (String, Symbol, *Object, ?env: env, ?chdir: String) -> untyped
+      def tool(failure, question, *arguments, env: {}, chdir: Dir.pwd)
+        Tempfile.create("rubylab") do |file|
+          File.binwrite(file.path, Marshal.dump([question, *arguments]))
+          run(failure, ["-E", "UTF-8", TOOLS, file.path], env:, chdir:)
+          status, answer = Marshal.load(File.binread(file.path)) # rubocop:disable Security/MarshalLoad -- our tool's
+          status == :ok ? answer : raise(Error, "#{failure}:\n#{Shell.excerpt(Processes::FailureReport.shorten(Text.utf8(answer)))}")
+        end
       end
     end
   end

@@ -13,19 +13,19 @@ module Rubylab
     module Shell
       INHERITED_RUBY = /\A(RUBYOPT|RUBYLIB|RUBYGEMS_GEMDEPS|GEM_(HOME|PATH)|BUNDLER_.*|MAKEFLAGS|
                           BUNDLE_(GEMFILE|BIN_PATH|LOCKFILE)|GIT_(DIR|INDEX_FILE|WORK_TREE)|(C|CPP|CXX|LD)FLAGS)\z/x #: Regexp
-      ERROR_LINE = /error|fatal|cannot|could not|not found|no such|invalid|requires|does not exist/i #: Regexp
+      ERROR_LINE = /error|fatal|cannot|could not|not found|no such|invalid|requires|does not exist|no rule/i #: Regexp
       EXCERPT_LINES = 8
       MAX_LINE_LENGTH = 300
 
       # Returns the command's standard output. On failure, the Error starts with `failure`.
-      #: (String, Array[String], ?env: env, ?chdir: String) -> String
-      def self.run(failure, argv, env: {}, chdir: Dir.pwd)
+      #: (String, Array[String], ?env: env, ?chdir: String, ?statuses: Array[Integer]) -> String
+      def self.run(failure, argv, env: {}, chdir: Dir.pwd, statuses: [0])
         Tempfile.create("rubylab") do |out|
           Tempfile.create("rubylab") do |err|
             pid = Processes::Children.start(environment.merge(env), argv, { out: out, err: err, chdir: chdir })
             status = finish(pid)
             output = Text.utf8(File.binread(out.path))
-            next output if status&.success?
+            next output if statuses.include?(status&.exitstatus || -1)
 
             raise Error, "#{failure}:\n#{excerpt(output + Text.utf8(File.binread(err.path)))}"
           end

@@ -7,7 +7,7 @@ module Rubylab
   module Worker
     # A pilot's look at the work: what goes in, what comes out, and whether both stay the same from call to call.
     class Examination
-      # @rbs @program: Program | IpsProgram
+      # @rbs @program: Program | Ips::ReportProgram
       # @rbs @watch: InputWatch
       # @rbs @output: String
 
@@ -15,7 +15,7 @@ module Rubylab
       MAX_INPUT_NODES = 400_000
       MAX_OUTPUT_NODES = 3_000_000
 
-      #: (Program | IpsProgram) -> void
+      #: (Program | Ips::ReportProgram) -> void
       def initialize(program)
         @program = program
         @watch = InputWatch.new(program)

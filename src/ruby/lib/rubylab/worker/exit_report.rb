@@ -3,6 +3,7 @@
 # Loaded through RUBYOPT into commands and servers, which have no channel to the runner. Each Ruby process leaves
 # a report in the runner's folder as it exits. Being registered first, this hook runs last.
 
+require_relative "gem_setup"
 require_relative "probe"
 
 folder = ENV.fetch("RUBYLAB_REPORTS")

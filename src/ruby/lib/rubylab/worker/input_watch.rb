@@ -6,7 +6,7 @@ module Rubylab
   module Worker
     # Finds the inputs that the code changes, so that later calls do other work than the first.
     class InputWatch
-      # @rbs @program: Program | IpsProgram
+      # @rbs @program: Program | Ips::ReportProgram
       # @rbs @sketches: Array[Hash[String, Sketch]]
 
       # An input still grows if it gains at least this share of what its earlier rate would give. A cache that has
@@ -16,7 +16,7 @@ module Rubylab
       MIN_CHANGE_PER_CALL = 0.5
       MIN_SHARE_OF_SIZE = 0.1
 
-      #: (Program | IpsProgram) -> void
+      #: (Program | Ips::ReportProgram) -> void
       def initialize(program)
         @program = program
         @sketches = []

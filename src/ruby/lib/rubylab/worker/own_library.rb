@@ -7,13 +7,16 @@ module Rubylab
     module OwnLibrary
       FOLDERS = [] #: Array[String] # rubocop:disable Style/MutableConstant
 
-      # Does nothing unless the script lies in a checkout of one of these gems.
-      #: (String, Array[String]) -> void
-      def self.redirect(script, gems)
+      # `folders` are the library folders in the working copy that the variant was made from. The script may also lie
+      # in another checkout of one of the `gems`.
+      #: (String, Array[String], Array[String]) -> void
+      def self.redirect(script, gems, folders)
         root = checkout_of(File.dirname(File.realpath(script)), gems)
-        return unless root
+        folders += %w[lib ext].map { |name| File.join(root, name) } if root
+        # A gem whose top folder is on its load path keeps the script's own helpers there too.
+        FOLDERS.concat(folders.map { |folder| File.join(folder, "") }.reject { |folder| script.start_with?(folder) })
+        return if FOLDERS.empty?
 
-        FOLDERS.concat(%w[lib ext].map { |name| File.join(root, name, "") })
         @pruned = nil
         Object.prepend(Loading)
       end

@@ -18,7 +18,8 @@ module Rubylab
         { description: RUBY_DESCRIPTION, engine: RUBY_ENGINE, version: RUBY_VERSION, executable: RbConfig.ruby,
           compiler: RbConfig::CONFIG["CC_VERSION_MESSAGE"] || RbConfig::CONFIG["CC"], jit: working_jit,
           allocators: allocators, gemfile: defined?(Bundler) ? ENV.fetch("BUNDLE_GEMFILE", nil) : nil,
-          libraries: libraries, gems: gems, features: features, load_path: $LOAD_PATH.map(&:to_s) }
+          libraries: libraries, gems: gems, features: features, load_path: $LOAD_PATH.map(&:to_s),
+          program: File.expand_path($PROGRAM_NAME), ruby_library: ruby_library, databases: databases }
       end
 
       #: () -> String?
@@ -73,6 +74,33 @@ module Rubylab
       def self.gems
         specs = defined?(Gem) ? Object.const_get(:Gem).loaded_specs.values : [] #: Array[Gem::Specification]
         specs.map { |spec| { name: spec.name, version: spec.version.to_s, folder: spec.full_gem_path } }
+      end
+
+      #: () -> Array[String]
+      def self.ruby_library
+        folders = RbConfig::CONFIG.values_at("rubylibdir", "archdir").compact
+        folders.select { |folder| File.directory?(folder) }.map { |folder| File.realpath(folder) }
+      end
+
+      # Each that Active Record is set up for: an SQLite file by its path, and any other as "adapter://host:port/name".
+      #: () -> Array[String]
+      def self.databases
+        return [] unless Object.const_defined?(:ActiveRecord) && !Object.const_get(:ActiveRecord).autoload?(:Base)
+
+        pools = Object.const_get(:ActiveRecord)::Base.connection_handler.connection_pool_list
+        pools.map { |pool| database_name(pool.db_config.configuration_hash) }.compact.uniq
+      rescue StandardError
+        # Before 6.1 it has other methods, and a constant of that name may be anyone's.
+        []
+      end
+
+      #: (Hash[Symbol, untyped]) -> String?
+      def self.database_name(settings)
+        name = settings[:database].to_s
+        place = settings.values_at(:host, :port).compact.join(":")
+        return "#{settings[:adapter]}://#{place}/#{name}" unless settings[:adapter].to_s.start_with?("sqlite")
+
+        File.realpath(name) if File.file?(name)
       end
 
       # VmHWM is this process's own. `ru_maxrss` would start from the size of its parent.

@@ -16,7 +16,7 @@ module Rubylab
     # Answers the runner's requests. They travel on two pipes of their own, so the code may print or read stdin.
     # What only a pilot needs is loaded only there, so that a round's heap is as near as can be to a plain Ruby's.
     class Session
-      # @rbs @program: Program | IpsProgram
+      # @rbs @program: Program | Ips::ReportProgram
       # @rbs @requests: IO
       # @rbs @replies: IO
       # @rbs @stopwatch: Stopwatch
@@ -47,7 +47,7 @@ module Rubylab
         Signal.trap(e.signo, "SYSTEM_DEFAULT")
         Process.kill(e.signo, Process.pid)
       rescue Exception => e # rubocop:disable Lint/RescueException -- `exit` and SyntaxError are findings too
-        reply(:error, Probe.causes(e))
+        reply(:error, [Probe.causes(e), variables_read])
       ensure
         exit!(0)
       end
@@ -61,23 +61,40 @@ module Rubylab
 
       #: (job) -> void
       def prepare(job)
+        watch_variables(job[:withheld])
         @program = Program.new(job, @stopwatch)
         script = job[:script]
         return unless script
 
-        require_relative "ips_program"
+        require_relative "ips/report_program"
+        require_relative "ips/script"
         # The script is still inside Benchmark.ips while we serve, so what it set up around that block stays alive.
-        IpsProgram.find(script, job[:gems]) do |program|
-          @program = program
+        Ips::Script.new(script).find do |entry|
+          @program = Ips::ReportProgram.new(entry, script[:path])
           reply(:ok, nil)
           serve
         end
       end
 
-      #: (String, Array[String]) -> Array[ips_block]
-      def list_reports(path, gems)
-        require_relative "ips_program"
-        IpsProgram.list(path, gems)
+      #: (job, String) -> Array[String]
+      def list_reports(job, folder)
+        require_relative "ips/listing"
+        watch_variables(job[:withheld])
+        Ips::Listing.new(job[:script] || raise("this job has no script"), folder).run
+      end
+
+      #: (Array[String]) -> void
+      def watch_variables(withheld)
+        return if withheld.empty?
+
+        require_relative "env_watch"
+        EnvWatch.start(withheld)
+      end
+
+      # Those of the withheld variables that the code has asked for.
+      #: () -> Array[String]
+      def variables_read
+        Worker.const_defined?(:EnvWatch, false) ? EnvWatch::READ : []
       end
 
       #: () -> check

@@ -58,6 +58,10 @@ module Rubylab
         #: () -> bool
         def strict? = true
 
+        # What is doubtful about it before anything has run.
+        #: () -> Array[Notes::Note]
+        def notes = []
+
         #: (Array[Variant]) -> void
         def validate(variants)
           names = variants.map(&:name)

@@ -11,21 +11,18 @@ module Rubylab
         #: (Variant) -> Array[Source]
         def sources(_variant) = raise(NotImplementedError)
 
-        # What a worker needs in order to prepare it. `gems` names those that the variant has built.
-        #: (Variant, seed: Integer, gems: Array[String], unroll: bool) -> Worker::job
-        def job(variant, seed:, gems:, unroll:)
+        # The part of a worker's job that the study alone decides. Run::Assignment adds the rest.
+        #: (Variant, seed: Integer, unroll: bool) -> Worker::work
+        def work(variant, seed:, unroll:)
           locals = { "seed" => seed } #: params
-          { seed: seed, locals: locals.merge(params), variant_setup: variant.setup&.to_h, gems: gems,
-            code: code_job(variant, unroll), script: script_job(variant) }
+          { seed: seed, locals: locals.merge(params), variant_setup: variant.setup&.to_h,
+            code: code_job(variant, unroll) }
         end
 
         private
 
         #: (Variant, bool) -> Worker::code_job?
         def code_job(_variant, _unroll) = nil
-
-        #: (Variant) -> Worker::script_job?
-        def script_job(_variant) = nil
       end
     end
   end

@@ -1,14 +1,50 @@
 # frozen_string_literal: true
 
+require_relative "../../notes/scripts"
 require_relative "in_worker"
 
 module Rubylab
   module Definition
     module Benchmarks
-      # Reports of one `Benchmark.ips` block. `reports:` maps each variant's name to the report that it runs.
+      # Reports of a benchmark-ips script. `reports:` maps each variant's name to the report that it runs, in the block
+      # that `block:` and `labels:` describe. Where blocks were joined or forked, `places:` has one for each variant.
       class Script < InWorker
+        # The key in `locks:` for a variant that has none of its own.
+        ANY_VARIANT = ""
+
         #: () -> String
         def kind = "script"
+
+        # Where its text is. A repeated script that has changed since is run from a copy.
+        #: () -> String
+        def path = File.expand_path(@options[:path])
+
+        # Where the user keeps it.
+        #: () -> String
+        def origin = File.expand_path(@options[:origin] || @options[:path])
+
+        #: () -> Array[String]
+        def arguments = @options[:arguments].to_a
+
+        #: () -> bool
+        def inline_bundle? = @options[:text].include?("bundler/inline")
+
+        # What each call of bundler/inline's `gemfile` resolved to.
+        #: (Variant) -> Array[String]
+        def locks(variant)
+          locks = @options[:locks].to_h.transform_keys(&:to_s)
+          locks[variant.name] || locks[ANY_VARIANT].to_a
+        end
+
+        # Nil for a script whose reports are yet to be listed.
+        #: (Variant) -> Worker::ips_place?
+        def place(variant)
+          return unless @options[:reports]
+
+          block = option_for(:places, variant) || @options
+          { forks: block[:forks].to_a, block: block[:block], labels: block[:labels],
+            report: option_for(:reports, variant) }
+        end
 
         #: () -> Float
         def default_budget = @options[:budget]&.to_f || super
@@ -22,24 +58,27 @@ module Rubylab
         #: () -> bool
         def strict? = false
 
-        # The report's place in its block.
-        #: (Variant) -> Integer
-        def work_for(variant) = option_for(:reports, variant)
+        #: () -> Array[Notes::Note]
+        def notes
+          notes = [] #: Array[Notes::Note]
+          notes << Notes::Scripts.held_reports if @options[:held]
+          notes << Notes::Scripts.not_honoured(calls: @options[:ignored]) if @options[:ignored]
+          notes
+        end
+
+        #: (Variant) -> Worker::ips_place?
+        def work_for(variant) = place(variant)
 
         #: (Variant) -> Array[Source]
         def sources(variant) = [variant.setup].compact
 
         private
 
-        #: (Variant) -> Worker::script_job
-        def script_job(variant)
-          { path: File.expand_path(@options[:path]), block: @options[:block], labels: @options[:labels],
-            report: work_for(variant) }
-        end
-
         #: () -> Options::patterns
         def option_types
-          { path: [String], text: [String], block: [Integer], labels: [Array], reports: [Hash], budget: [Numeric] }
+          { path: [String], origin: [String], text: [String], arguments: [Array], block: [Integer], labels: [Array],
+            reports: [Hash], places: [Hash], locks: [Hash], budget: [Numeric], held: [true], ignored: [Array],
+            alone: [true] }
         end
       end
     end

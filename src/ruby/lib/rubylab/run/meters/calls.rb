@@ -6,6 +6,7 @@ require_relative "../../notes/failures"
 require_relative "../../processes/variant_failure"
 require_relative "../../processes/worker_channel"
 require_relative "../../support/clock"
+require_relative "../assignment"
 require_relative "../machine"
 require_relative "../records/sliced_process"
 require_relative "meter"
@@ -49,7 +50,7 @@ module Rubylab
 
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
-          with_worker(launch, seed) do |worker, start_seconds|
+          with_worker(launch, seed, pilot: true) do |worker, start_seconds|
             CallPilot.new(launch, worker, start_seconds).call(seed == @settings.seeds.first ? budget : nil)
           end
         end
@@ -68,10 +69,12 @@ module Rubylab
         end
 
         # Yields a worker that has run the setup, and the seconds that it took to get there.
-        #: [Outcome] (Toolchain::Launch, Integer) { (Processes::WorkerChannel, Float) -> Outcome } -> Outcome
-        def with_worker(launch, seed)
+        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool) { (Processes::WorkerChannel, Float) -> Outcome } -> Outcome
+        def with_worker(launch, seed, pilot: false)
           start = Support::Clock.now
-          with_workers([launch], seed, unroll: true) { |workers| yield workers.fetch(0), Support::Clock.now - start }
+          with_workers([launch], seed, unroll: true, pilot:) do |workers|
+            yield workers.fetch(0), Support::Clock.now - start
+          end
         end
 
         private
@@ -134,16 +137,16 @@ module Rubylab
         end
 
         # They start, and run their setups, side by side.
-        #: [Outcome] (Array[Toolchain::Launch], Integer, unroll: bool, ?core: Integer?) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
-        def with_workers(launches, seed, unroll:, core: nil)
+        #: [Outcome] (Array[Toolchain::Launch], Integer, unroll: bool, ?core: Integer?, ?pilot: bool) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
+        def with_workers(launches, seed, unroll:, core: nil, pilot: false)
           workers = [] #: Array[Processes::WorkerChannel]
-          launches.each do |launch|
-            process = launch.start_worker(Machine.pinning_prefix(core))
-            workers << Processes::WorkerChannel.new(process, @settings.timeout, @benchmark.sources(launch.variant))
+          jobs = launches.map do |launch|
+            assignment = Assignment.new(@benchmark, launch)
+            process = assignment.start_worker(Machine.pinning_prefix(core))
+            workers << Processes::WorkerChannel.new(process, @settings.timeout, assignment.sources)
+            assignment.job(seed:, unroll:, pilot:)
           end
-          launches.zip(workers) do |launch, worker|
-            worker&.order_prepare(@benchmark.job(launch.variant, seed:, gems: launch.gems.map(&:name), unroll:))
-          end
+          jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
           workers.each { |worker| worker.await_ready(core ? workers.size : 1) }
           yield workers
         ensure

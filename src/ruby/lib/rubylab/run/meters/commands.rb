@@ -86,9 +86,11 @@ module Rubylab
         #: [Outcome] (Toolchain::Launch, Integer, prove: bool) { (Processes::OutsideProcess, String, Timing) -> Outcome } -> Outcome
         def execute(launch, seed, prove:)
           process = launch.outside_process(@benchmark.variables(seed), prove: prove)
+          command = launch.command(@benchmark.work_for(launch.variant))
+          folder = launch.working_folder
           cpu_before = children_cpu
           start = Support::Clock.now
-          process.start(@benchmark.work_for(launch.variant))
+          process.start(command, chdir: folder)
           status = Processes::Children.wait(process.pid, @settings.timeout)
           timing = Timing.new(time: Support::Clock.now - start, cpu_time: children_cpu - cpu_before)
           check_exit(process, status)

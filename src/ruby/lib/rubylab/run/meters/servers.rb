@@ -11,6 +11,7 @@ require_relative "../round_failure"
 require_relative "../treatment_check"
 require_relative "load/burst_sizing"
 require_relative "load/driver"
+require_relative "load/replies"
 require_relative "load/running_server"
 require_relative "load/scenario"
 require_relative "load/server_figures"
@@ -100,12 +101,21 @@ module Rubylab
               odd_one = drivers.find { |driver| driver.fingerprint != drivers.fetch(0).fingerprint }
               raise Processes::VariantFailure.new(odd_one.server.variant, Notes::Servers.unequal_requests) if odd_one
 
+              check_replies(launches, drivers)
               drivers.map(&:record)
             end
           end
         end
 
         private
+
+        # The launches are in the study's order, so that each variant is held against the baseline.
+        #: (Array[Toolchain::Launch], Array[Load::Driver]) -> void
+        def check_replies(launches, drivers)
+          by_variant = drivers.to_h { |driver| [driver.server.variant, driver] }.slice(*launches.map(&:name))
+          by_variant.each { |variant, driver| Load::Replies.check_work(variant, driver.measured_requests) }
+          Load::Replies.check_agreement(by_variant.transform_values(&:requests))
+        end
 
         # Cores change speed each on its own, which only servers that share one can cancel.
         #: (Array[Load::RunningServer]) -> void
@@ -135,7 +145,10 @@ module Rubylab
           return 0.0 unless @benchmark.scenario
 
           driver.burst(PILOT_ACTIONS, paced: false)
-          driver.burst(PILOT_ACTIONS, paced: false)
+          driver.start_measuring
+          seconds = driver.burst(PILOT_ACTIONS, paced: false)
+          Load::Replies.check_work(driver.server.variant, driver.measured_requests)
+          seconds
         rescue RoundFailure
           0.0
         end

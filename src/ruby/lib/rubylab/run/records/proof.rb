@@ -30,24 +30,32 @@ module Rubylab
         attr_reader :ruby #: String
         attr_reader :jit, :allocator, :compiler #: String?
         attr_reader :gems #: Hash[String, LoadedGem]
+        # The application's code, and the databases outside its copy to which it can write.
+        attr_reader :app #: Toolchain::Revision?
+        attr_reader :databases #: Array[String]
         # What was amiss without making the variant invalid.
         attr_reader :warnings #: Array[Notes::Note]
 
         #: (ruby: String, jit: String?, allocator: String?, compiler: String?, gems: Hash[String, LoadedGem],
-        #   warnings: Array[Notes::Note]) -> void
-        def initialize(ruby:, jit:, allocator:, compiler:, gems:, warnings:)
+        #   app: Toolchain::Revision?, databases: Array[String], warnings: Array[Notes::Note]) -> void
+        def initialize(ruby:, jit:, allocator:, compiler:, gems:, app:, databases:, warnings:)
           super()
           @ruby = ruby
           @jit = jit
           @allocator = allocator
           @compiler = compiler
           @gems = gems
+          @app = app
+          @databases = databases
           @warnings = warnings
           freeze
         end
 
         #: () -> json_object
-        def to_h = { ruby:, jit:, allocator:, compiler:, gems: gems.transform_values(&:to_h) }
+        def to_h
+          record = { ruby:, jit:, allocator:, compiler:, gems: gems.transform_values(&:to_h) } #: json_object
+          app ? record.merge(app: app.to_h) : record
+        end
       end
     end
   end

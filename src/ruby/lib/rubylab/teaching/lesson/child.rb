@@ -22,17 +22,9 @@ module Rubylab
 
       #: (String, options) -> void
       def initialize(code, options)
-        launch = Toolchain::Launch.all([Definition::Variant.new("child", options)], Support::Progress.new).fetch(0)
-        process = launch.outside_process({}, prove: false)
-        process.start(["ruby", "-e", "Process.setrlimit(:CORE, 0); $stdout.sync = true; #{code}"])
-        status = Processes::Children.wait(process.pid, SECONDS)
-        raise Error, "the child was not done in #{SECONDS.round} s" unless status
-
-        @status = status
-        @output = Text.printable(File.binread(process.stdout))
-        @errors = Processes::FailureReport.log_excerpt(process.stderr)
-      ensure
-        process&.stop
+        Toolchain::Launch.open([Definition::Variant.new("child", options)], Support::Progress.new) do |launches|
+          run(launches.fetch(0), code)
+        end
       end
 
       #: () -> bool
@@ -43,6 +35,22 @@ module Rubylab
         return output.chomp if status.success?
 
         "#{output}The process #{Notes::ProcessWords.ending(status)}:#{Notes::ProcessWords.quote(@errors)}"
+      end
+
+      private
+
+      #: (Toolchain::Launch, String) -> void
+      def run(launch, code)
+        process = launch.outside_process({}, prove: false)
+        process.start(["ruby", "-e", "Process.setrlimit(:CORE, 0); $stdout.sync = true; #{code}"])
+        status = Processes::Children.wait(process.pid, SECONDS)
+        raise Error, "the child was not done in #{SECONDS.round} s" unless status
+
+        @status = status
+        @output = Text.printable(File.binread(process.stdout))
+        @errors = Processes::FailureReport.log_excerpt(process.stderr)
+      ensure
+        process&.stop
       end
     end
   end

@@ -24,8 +24,11 @@ module Rubylab
           # @rbs @digest: Digest::SHA256
           # @rbs @requests: Array[Request]
           # @rbs @due: Float?
+          # @rbs @request_sent_at: Float?
+          # @rbs @common_headers: Hash[String, String]
 
-          DROPPED = [SystemCallError, IOError, Timeout::Error, Net::HTTPBadResponse].freeze #: Array[singleton(Exception)]
+          DROPPED = [SystemCallError, IOError, Timeout::Error, Net::HTTPBadResponse,
+                     Net::HTTPHeaderSyntaxError].freeze #: Array[singleton(Exception)]
           KEEP_ALIVE_SECONDS = 10
           FIRST_SERVER_ERROR = 500
           # A shorter sleep would overshoot by more than it waits.
@@ -56,6 +59,8 @@ module Rubylab
             @digest = Digest::SHA256.new
             @requests = []
             @due = nil
+            @request_sent_at = nil
+            @common_headers = {}
           end
 
           #: (?untyped) -> number
@@ -64,7 +69,7 @@ module Rubylab
           #: [Choice] (Array[Choice]) -> Choice
           def pick(choices) = choices[@random.rand(choices.size)]
 
-          # Each takes `form:`, `json:` or `body:`, and `headers:`.
+          # Each takes `form:`, `json:` or `body:`, and `headers:` and `expect:`.
           #: (String, **untyped) -> Net::HTTPResponse
           def get(path, **options) = request("GET", path, **options)
 
@@ -85,11 +90,20 @@ module Rubylab
           def act(scenario, due)
             early_by = due ? due - @clock.now : 0.0
             @clock.sleep(early_by) if early_by > MIN_SLEEP_SECONDS
+            @common_headers = scenario.common_headers
             scenario.explaining do
               instance_exec(&scenario.opening) if !@http.started? && scenario.opening # steep:ignore
               @due = due && [due, @clock.now].min
               instance_exec(&scenario.pick(@random)) # steep:ignore
             end
+          end
+
+          # Whether it has been waiting for one reply for longer than it may. The connection's own limit is for each
+          # read, and a reply that streams would never reach it.
+          #: () -> bool
+          def overdue?
+            sent_at = @request_sent_at
+            !sent_at.nil? && @clock.now - sent_at > @http.read_timeout.to_f
           end
 
           # The requests since the last call.
@@ -107,15 +121,16 @@ module Rubylab
 
           private
 
-          #: (String, String, ?headers: Hash[String, String], **untyped) -> Net::HTTPResponse
-          def request(verb, path, headers: {}, **content)
+          #: (String, String, ?headers: Hash[String, String], ?expect: untyped, **untyped) -> Net::HTTPResponse
+          def request(verb, path, headers: {}, expect: nil, **content)
             Definition::Benchmarks::Server.check_path(path, verb.downcase)
             type, body = encode(**content)
             @digest << "#{verb} #{path} #{body}\n"
             fields = { "Accept-Encoding" => "identity" }
             fields["Cookie"] = @cookies.values.join("; ") if @cookies.any?
             fields["Content-Type"] = type if type
-            response = timed("#{verb} #{path}") { @http.send_request(verb, path, body, fields.merge(headers)) }
+            fields.merge!(@common_headers, headers)
+            response = timed("#{verb} #{path}", Array(expect)) { whole(@http.send_request(verb, path, body, fields)) }
             response.get_fields("set-cookie")&.each do |cookie|
               @cookies[cookie[/\A[^=]*/].to_s] = cookie[/\A[^;]*/].to_s
             end
@@ -131,15 +146,28 @@ module Rubylab
             [body && "text/plain", body]
           end
 
-          #: (String) { () -> Net::HTTPResponse } -> Net::HTTPResponse
-          def timed(request)
-            start = @due || @clock.now
+          # Net::HTTP takes a body that ends early for a whole one.
+          #: (Net::HTTPResponse) -> Net::HTTPResponse
+          def whole(response)
+            promised = response.content_length unless response.chunked?
+            raise EOFError, "the body was cut off" if promised && response.body && response.body.bytesize < promised
+
+            response
+          end
+
+          #: (String, Array[Integer]) { () -> Net::HTTPResponse } -> Net::HTTPResponse
+          def timed(request, statuses)
+            @request_sent_at = @clock.now
+            start = @due || @request_sent_at.to_f
             @due = nil
             @http.start unless @http.started?
             response = yield
+            @request_sent_at = nil
             status = response.code.to_i
-            @requests << Request.new(start:, seconds: @clock.now - start, status:, client:)
-            return response if status < FIRST_SERVER_ERROR
+            expected = statuses.include?(status)
+            @requests << Request.new(start:, seconds: @clock.now - start, status:, client:, name: request, expected:,
+                                     location: response["location"])
+            return response if expected || (statuses.empty? && status < FIRST_SERVER_ERROR)
 
             raise RoundFailure.new(@variant, Notes::Servers.server_error(request:, http_status: status))
           rescue Timeout::Error

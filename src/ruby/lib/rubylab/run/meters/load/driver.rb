@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "digest"
+require "timeout"
 require_relative "../../../errors"
 require_relative "../../../support/clock"
 require_relative "../../records/traffic"
@@ -18,7 +19,6 @@ module Rubylab
           # @rbs @rate: Float?
           # @rbs @origin: Float
           # @rbs @clients: Array[Client]
-          # @rbs @requests: Array[Request]
           # @rbs @gauges: Hash[String, Array[[Integer, number]]]
           # @rbs @gauged_at: Float
           # @rbs @warmup_requests: Integer
@@ -27,8 +27,11 @@ module Rubylab
           # @rbs @server_cpu_before: Float?
 
           GAUGE_SECONDS = 0.5
+          # How often we look for a reply that is overdue.
+          WATCH_SECONDS = 0.25
 
           attr_reader :server #: RunningServer
+          attr_reader :requests #: Array[Request]
 
           # `origin` is the start of the round, from which all times count.
           #: (RunningServer, Definition::Benchmarks::Server, Scenario?, Integer, Float) -> void
@@ -72,6 +75,9 @@ module Rubylab
             seconds
           end
 
+          #: () -> Array[Request]
+          def measured_requests = requests.drop(@warmup_requests)
+
           #: () -> String
           def fingerprint = Digest::SHA256.hexdigest(@clients.map(&:fingerprint).join)[0, 16].to_s
 
@@ -108,9 +114,14 @@ module Rubylab
           #: (Integer, Float, Float?) -> void
           def run_clients(actions, start, rate)
             threads = @clients.map { |client| Thread.new { drive(client, actions, start, rate) } }
-            threads.each(&:join)
+            threads.each { |thread| stop_overdue(threads) until thread.join(WATCH_SECONDS) }
           ensure
             threads&.each(&:kill)
+          end
+
+          #: (Array[Thread]) -> void
+          def stop_overdue(threads)
+            @clients.zip(threads) { |client, thread| thread&.raise(Timeout::Error) if client.overdue? }
           end
 
           # At a fixed rate the clients' actions fall due in turn.

@@ -10,16 +10,29 @@ module Rubylab
         class Request < Support::Value
           attr_reader :start, :seconds #: Float
           attr_reader :status, :client #: Integer
+          # Its method and path, such as "GET /topics".
+          attr_reader :name #: String
+          # Whether the scenario named this status with `expect:`.
+          attr_reader :expected #: bool
+          # Where a redirect leads.
+          attr_reader :location #: String?
 
-          #: (start: Float, seconds: Float, status: Integer, client: Integer) -> void
-          def initialize(start:, seconds:, status:, client:)
+          #: (start: Float, seconds: Float, status: Integer, client: Integer, name: String, expected: bool,
+          #   location: String?) -> void
+          def initialize(start:, seconds:, status:, client:, name:, expected:, location:)
             super()
             @start = start
             @seconds = seconds
             @status = status
             @client = client
+            @name = name
+            @expected = expected
+            @location = location
             freeze
           end
+
+          #: () -> bool
+          def served? = expected || (200..299).cover?(status)
         end
       end
     end

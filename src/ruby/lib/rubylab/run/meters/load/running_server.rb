@@ -3,6 +3,7 @@
 require "fileutils"
 require "json"
 require "socket"
+require "timeout"
 require "tmpdir"
 require_relative "../../../notes/servers"
 require_relative "../../../processes/children"
@@ -57,8 +58,9 @@ module Rubylab
           #: (Float) -> void
           def boot(timeout)
             reset(timeout)
+            command = expand(@benchmark.work_for(@launch.variant))
             start = Support::Clock.now
-            @process.start(expand(@benchmark.work_for(@launch.variant)), chdir: @benchmark.chdir)
+            @process.start(command, chdir: folder)
             @waiter = Process.detach(@process.pid)
             wait(nil, start, timeout) until listening?
             # Our check is no part of its boot.
@@ -102,9 +104,13 @@ module Rubylab
           #: (Notes::Note) -> Processes::VariantFailure
           def failure(note) = Processes::VariantFailure.new(variant, note)
 
+          #: () -> String
+          def folder = @launch.working_folder(@benchmark.chdir)
+
           # A String goes through the shell, which does this itself.
           #: (command) -> command
-          def expand(command)
+          def expand(given)
+            command = @launch.command(given)
             return command if command.is_a?(String)
 
             values = { "$PORT" => port.to_s, "$RUBYLAB_DATA" => @data }
@@ -117,15 +123,18 @@ module Rubylab
             return unless command
 
             step = @launch.outside_process(@variables, prove: false)
-            step.start(expand(command), chdir: @benchmark.chdir)
+            step.start(expand(command), chdir: folder)
             status = Processes::Children.wait(step.pid, timeout)
             raise failure(Notes::Servers.reset_failed(log: step.log)) unless status&.success?
           ensure
             step&.stop
           end
 
+          # The connection's own limit is for each read, and a reply that streams would never reach it.
           #: (String, Float) -> Net::HTTPResponse
-          def fetch(path, timeout) = Client.connection(port, timeout).start { |http| http.get(path) }
+          def fetch(path, timeout)
+            Timeout.timeout(timeout) { Client.connection(port, timeout).start { |http| http.get(path) } }
+          end
 
           #: (String) -> Object?
           def read_json(path)

@@ -21,17 +21,23 @@ module Rubylab
           # @rbs @actions: Array[[Float, ^() -> void]]
 
           attr_reader :opening #: (^() -> void)?
+          attr_reader :common_headers #: Hash[String, String]
 
           #: (Definition::Source) -> void
           def initialize(source)
             @source = source
             @actions = []
             @opening = nil
+            @common_headers = {}
             explaining { instance_eval(source.text, source.file, source.line) }
             return unless @actions.empty?
 
             raise Error, "the scenario has no action; add one, such as action(\"home\") { get \"/\" }"
           end
+
+          # For every request.
+          #: (Hash[String, String]) -> void
+          def headers(fields) = common_headers.merge!(fields)
 
           # Runs once for each client, before its first action.
           #: () { () -> void } -> void

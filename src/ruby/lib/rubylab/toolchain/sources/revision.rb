@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../support/value"
+require_relative "../../support/value"
 
 module Rubylab
   module Toolchain
@@ -13,18 +13,29 @@ module Rubylab
       # The full id. It is nil outside git, and in a repository without commits.
       attr_reader :commit #: String?
       attr_reader :uncommitted #: bool
+      # A digest of the code itself.
+      attr_reader :content #: String
+      # The uncommitted changes as a patch, unless that is too large.
+      attr_reader :diff #: String?
 
-      #: (?commit: String?, ?uncommitted: bool, ?in_git: bool) -> void
-      def initialize(commit: nil, uncommitted: false, in_git: true)
+      #: (content: String, commit: String?, ?uncommitted: bool, ?diff: String?, ?in_git: bool) -> void
+      def initialize(content:, commit:, uncommitted: false, diff: nil, in_git: true)
         super()
+        @content = content
         @commit = commit
         @uncommitted = uncommitted
+        @diff = diff
         @in_git = in_git
         freeze
       end
 
+      # For a pilot's proof.
       #: () -> json_object
       def to_h = { source: to_s, commit: commit, uncommitted: uncommitted }
+
+      # All that is needed to make the same code again.
+      #: () -> json_object
+      def record = { commit:, uncommitted:, content:, diff: }
 
       #: () -> String
       def to_s

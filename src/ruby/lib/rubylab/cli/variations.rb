@@ -1,0 +1,74 @@
+# frozen_string_literal: true
+
+require_relative "../errors"
+require_relative "against"
+require_relative "variant_flag"
+
+module Rubylab
+  module CLI
+    # What the command line adds to a study or a script: its variants, their bundle and variables, and arguments.
+    class Variations
+      # @rbs @variants: Array[[String, options]]
+      # @rbs @against: String?
+
+      # Options for every variant.
+      attr_reader :defaults #: options
+      # Those after `--`.
+      attr_reader :arguments #: Array[String]
+
+      # `flags` are as Flags.declare leaves them.
+      #: (options, ?Array[String]) -> void
+      def initialize(flags, arguments = [])
+        @variants = VariantFlag.parse_all(flags)
+        @against = flags[:against]
+        @arguments = arguments
+        env = Array(flags[:env]).to_h { |text| variable(text) }
+        @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env }.compact
+        raise Error, "each --variant needs a name of its own" if @variants.uniq(&:first).size < @variants.size
+      end
+
+      #: () -> bool
+      def any? = @variants.any? || !@against.nil? || defaults.any? || arguments.any?
+
+      # Changes the study's variants. `path` is its file.
+      #: (Definition::Study, String, Support::Progress) -> void
+      def apply(study, path, progress)
+        raise Error, "--variant is for a study without variants, and this one names its own" if clash?(study)
+
+        wanted = study.variants.map { |variant| [variant.name, variant.options] } + @variants #: Array[[String, options]]
+        wanted = against(study, wanted, path, progress) if @against
+        study.variants.clear
+        wanted.each { |name, options| study.variant(name, **with_defaults(options)) }
+      end
+
+      private
+
+      #: (Definition::Study) -> bool
+      def clash?(study) = @variants.any? && study.variants.any?
+
+      #: (String) -> [String, String]
+      def variable(text)
+        name, value = text.split("=", 2)
+        raise Error, "--env takes NAME or NAME=VALUE, not #{text.inspect}" if name.nil? || name.empty?
+
+        [name, value || ENV.fetch(name) { raise Error, "--env #{name}: it is not set; give --env #{name}=VALUE" }]
+      end
+
+      # A variant's own variables win, since they may be what it differs in.
+      #: (options) -> options
+      def with_defaults(options) = defaults.merge(options) { |key, ours, own| key == :env ? ours.merge(own) : own }
+
+      # A single variant gives its options to both sides.
+      #: (Definition::Study, Array[[String, options]], String, Support::Progress) -> Array[[String, options]]
+      def against(study, variants, path, progress)
+        if variants.size > 1
+          raise Error,
+                "--against makes the two variants itself, but there are #{variants.size} already; keep one at most"
+        end
+
+        shared = study.variant_defaults.merge(variants.first&.last.to_h)
+        Against.new(@against.to_s, path, shared).variants(progress)
+      end
+    end
+  end
+end

@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require_relative "../definition/benchmarks/script"
+require_relative "../toolchain/cache"
+require_relative "../toolchain/environment"
+
+module Rubylab
+  module Run
+    # One benchmark of Ruby code as one variant's workers get it, with its paths led to that variant's own code.
+    class Assignment
+      # @rbs @benchmark: Definition::Benchmarks::InWorker
+      # @rbs @launch: Toolchain::Launch
+
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch) -> void
+      def initialize(benchmark, launch)
+        @benchmark = benchmark
+        @launch = launch
+      end
+
+      # The user's source, so that an error can point at their own line.
+      #: () -> Array[Definition::Source]
+      def sources = @benchmark.sources(@launch.variant).map { |source| source.moved { |text| @launch.relocate(text) } }
+
+      # A script with an inline bundle may have to install it.
+      #: (?Array[String]) -> Processes::WorkerProcess
+      def start_worker(prefix = [])
+        script = @benchmark
+        installs = script.is_a?(Definition::Benchmarks::Script) && script.inline_bundle?
+        @launch.start_worker(prefix, installs ? Toolchain::Environment.network : {})
+      end
+
+      # Only a `pilot` watches for variables that were withheld, since that slows each reading of one.
+      #: (seed: Integer, unroll: bool, pilot: bool) -> Worker::job
+      def job(seed:, unroll:, pilot:)
+        work = relocate(@benchmark.work(@launch.variant, seed:, unroll:))
+        withheld = pilot ? @launch.withheld_variables : [] #: Array[String]
+        work.merge(script: script_job, withheld:)
+      end
+
+      private
+
+      #: (untyped) -> untyped
+      def relocate(value)
+        case value
+        when String then @launch.relocate(value)
+        when Hash then value.transform_values { |item| relocate(item) }
+        else value
+        end
+      end
+
+      #: () -> Worker::script_job?
+      def script_job
+        script = @benchmark
+        return unless script.is_a?(Definition::Benchmarks::Script)
+
+        path = @launch.app&.place_script(script.origin, script.path) || script.path
+        { path:, arguments: script.arguments.map do |word|
+          @launch.relocate(word)
+        end, place: script.place(@launch.variant),
+          gems: @launch.gems.own.map(&:name), own_folders: @launch.gems.folders_in_working_copy,
+          inline: script.inline_bundle? ? inline_job(script) : nil }
+      end
+
+      #: (Definition::Benchmarks::Script) -> Worker::inline_job
+      def inline_job(script)
+        gems = @launch.gems
+        home = Toolchain::Cache.fetch("bundles", "inline", @launch.ruby.identity) { |folder| FileUtils.mkdir_p(folder) }
+        { home:, locks: script.locks(@launch.variant).map { |text| lock_file(text) }, swaps: gems.swaps,
+          added: gems.named.map(&:name), dependency_paths: gems.dependencies.reject(&:default?).flat_map(&:load_path) }
+      end
+
+      #: (String) -> String
+      def lock_file(text)
+        folder = Toolchain::Cache.fetch("scripts", "lock", [text]) do |place|
+          FileUtils.mkdir_p(place)
+          File.write(File.join(place, "Gemfile.lock"), text)
+        end
+        File.join(folder, "Gemfile.lock")
+      end
+    end
+  end
+end

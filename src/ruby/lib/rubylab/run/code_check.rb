@@ -1,0 +1,139 @@
+# frozen_string_literal: true
+
+require "set"
+require_relative "../notes/treatment"
+require_relative "../toolchain/gems/compiler_flags"
+require_relative "records/proof"
+
+module Rubylab
+  module Run
+    # Whose code a process loaded, held against the gems and the application that its variant asked for.
+    class CodeCheck
+      # @rbs @launch: Toolchain::Launch
+      # @rbs @state: Worker::state
+      # @rbs @files: Array[String]
+      # @rbs @load_path: Set[String]
+
+      #: (Toolchain::Launch, Worker::state) -> void
+      def initialize(launch, state)
+        @launch = launch
+        @state = state
+        @files = state[:features]
+        @load_path = state[:load_path].to_set
+      end
+
+      # Loading only some of the variant's gems earns a warning, and loading none is a fault.
+      #: () -> Array[Notes::Note]
+      def faults
+        mixed = [*files_of_other_copies, *file_of_working_copy, *wrong_dependencies]
+        return mixed if mixed.any? || unused_gems.empty? || unused_gems.size < @launch.gems.named.size
+
+        [Notes::Treatment.no_gem_loaded(gems: unused_gems.map(&:to_s))]
+      end
+
+      #: () -> Array[Notes::Note]
+      def warnings
+        notes = unused_gems.map { |gem| Notes::Treatment.unused_gem(gem: gem.to_s) }
+        notes += lab_gems.map { |gem| Notes::Treatment.lab_gem(gem: gem[:name], version: gem[:version]) }
+        notes << Notes::Treatment.borrowed_sources(files: borrowed_sources) if borrowed_sources.any?
+        schema = @launch.app&.differing_schema
+        schema ? notes << Notes::Treatment.schema_differs(file: schema) : notes
+      end
+
+      #: () -> Hash[String, Records::Proof::LoadedGem]
+      def loaded_gems
+        own = @launch.gems.own
+        activated = @state[:gems].to_h { |gem| [gem[:name], loaded_gem(gem[:version], gem[:folder], nil)] }
+        built = own.select { |gem| loaded?(gem) }.to_h do |gem|
+          [gem.name, loaded_gem(gem.version, gem.folder, gem.revision)]
+        end
+        activated.except(*own.map(&:name)).merge(built)
+      end
+
+      private
+
+      #: (Toolchain::InstalledGem) -> bool
+      def loaded?(gem) = @files.any? { |file| gem.holds?(file) }
+
+      # A checkout is in use if any of its gems is, as when the gem that it is named for only depends on the others.
+      #: () -> Array[Toolchain::InstalledGem]
+      def unused_gems
+        checkout_used = @launch.gems.own.any? { |gem| gem.revision && loaded?(gem) }
+        @launch.gems.named.reject { |gem| gem.revision ? checkout_used : loaded?(gem) }
+      end
+
+      #: () -> Array[Notes::Note]
+      def files_of_other_copies
+        own = @launch.gems.own
+        return [] if own.empty?
+
+        ours = [*own.flat_map { |gem| [gem.folder, *gem.load_path] }, *@launch.gems.checkout&.root].map { "#{_1}/" }
+        others = @files.reject { |file| file.start_with?(*ours) }.to_h { |file| [file, required_as(file)] }
+        own.filter_map do |gem|
+          features = gem.features.to_set
+          stray, = others.find { |file, names| names.any? { features.include?(_1) } || belongs_to?(gem, file, names) }
+          Notes::Treatment.file_of_another_copy(gem: gem.to_s, file: stray) if stray
+        end
+      end
+
+      # Whether a file that the variant's gem does not have is from another copy of it all the same: one that is
+      # installed, a checkout, or that in Ruby's own library.
+      #: (Toolchain::InstalledGem, String, Array[String]) -> bool
+      def belongs_to?(gem, file, names)
+        return true if file.match?(%r{/gems/#{Regexp.escape(gem.name)}-(\d[^/]*|\h{12})/})
+        return true if file.include?("/lib/") && File.file?("#{file.rpartition("/lib/").first}/#{gem.name}.gemspec")
+
+        in_ruby = file.start_with?(*@state[:ruby_library].map { |folder| "#{folder}/" })
+        in_ruby && names.any? { |name| name.start_with?("#{gem.name.tr("-", "/")}/") }
+      end
+
+      # The names by which `require` could have found the file.
+      #: (String) -> Array[String]
+      def required_as(file)
+        folders = (1..file.count("/")).map { |levels| File.dirname(file, levels) }
+        folders.select { |folder| @load_path.include?(folder) }.map { |folder| file.delete_prefix("#{folder}/") }
+      end
+
+      #: () -> Array[Notes::Note]
+      def file_of_working_copy
+        app = @launch.app
+        file = app && [*@files, @state[:program]].find { |path| app.in_working_copy?(path) }
+        file ? [Notes::Treatment.file_of_working_copy(file:)] : []
+      end
+
+      # RubyGems is told the versions that were chosen, but a sibling that nothing depends on had no part in the choice.
+      #: () -> Array[Notes::Note]
+      def wrong_dependencies
+        @launch.gems.own.select { |gem| loaded?(gem) }.product(@state[:gems]).filter_map do |gem, other|
+          wanted = gem.requirements[other[:name]]
+          next if wanted.nil? || Gem::Requirement.new(*wanted).satisfied_by?(Gem::Version.new(other[:version]))
+
+          Notes::Treatment.wrong_dependency(gem: gem.to_s, wanted: "#{other[:name]} #{wanted.join(", ")}",
+                                            actual: other[:version])
+        end
+      end
+
+      #: () -> Array[Worker::activated_gem]
+      def lab_gems
+        view = @launch.env["RUBYLAB_GEM_VIEW"]
+        added = @launch.gems.homes.lab_gems
+        return [] unless view
+
+        @state[:gems].select { |gem| gem[:folder].start_with?(view) && added.include?(File.basename(gem[:folder])) }
+      end
+
+      # A Ruby file counts only if it was loaded. Any other may have been compiled.
+      #: () -> Array[String]
+      def borrowed_sources
+        @launch.checkouts.flat_map do |checkout|
+          checkout.borrowed.select { |name| !name.end_with?(".rb") || @files.include?(File.join(checkout.root, name)) }
+        end
+      end
+
+      #: (String, String, Toolchain::Revision?) -> Records::Proof::LoadedGem
+      def loaded_gem(version, folder, revision)
+        Records::Proof::LoadedGem.new(version:, extensions: Toolchain::CompilerFlags.of(folder), revision:)
+      end
+    end
+  end
+end

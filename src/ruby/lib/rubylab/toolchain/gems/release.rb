@@ -1,0 +1,74 @@
+# frozen_string_literal: true
+
+require "rubygems/package"
+require_relative "../../errors"
+require_relative "../../worker/tools/gem_record"
+require_relative "../cache"
+require_relative "installed_gem"
+
+module Rubylab
+  module Toolchain
+    # A released gem, installed for one Ruby with its own build options, in a folder that holds no other gem.
+    class Release
+      # @rbs @ruby: Ruby
+      # @rbs @name: String
+      # @rbs @version: String
+      # @rbs @options: Array[String]
+      # @rbs @from_source: bool
+
+      # With `from_source`, a precompiled gem is passed over, since build options would not reach it.
+      #: (Ruby, String, String, ?options: Array[String], ?from_source: bool) -> void
+      def initialize(ruby, name, version, options: [], from_source: false)
+        @ruby = ruby
+        @name = name
+        @version = version
+        @options = options
+        @from_source = from_source
+      end
+
+      # Some gems cannot be compiled without their dependencies. The block is then given its requirements, and returns
+      # the variables under which it finds them.
+      #: (Support::Progress) ?{ (Hash[String, Array[String]]) -> env } -> InstalledGem
+      def install(progress, &)
+        inputs = [@name, @version, *@ruby.identity, *@options]
+        inputs << "from source" if @from_source
+        home = Cache.fetch("gems", "#{@name}-#{@version}", inputs) do |folder|
+          progress.say("Installing #{@name} #{@version}")
+          build(folder, &)
+        end
+        describe(File.realpath(home))
+      end
+
+      private
+
+      #: (String) ?{ (Hash[String, Array[String]]) -> env } -> void
+      def build(folder)
+        gem_install(folder, {})
+      rescue Error
+        package = Dir.glob("cache/*.gem", base: folder).first
+        requirements = package && Worker::Tools::GemRecord.requirements(Gem::Package.new("#{folder}/#{package}").spec)
+        raise if requirements.nil? || requirements.empty? || !block_given?
+
+        gem_install(folder, yield(requirements))
+      end
+
+      #: (String, env) -> void
+      def gem_install(folder, env)
+        platform = @from_source ? %w[--platform ruby] : [] #: Array[String]
+        place = ["--no-document", "--no-user-install", "--ignore-dependencies", "--install-dir", folder]
+        wanted = [@name, "--remote", "--version", "= #{@version}", *platform]
+        @ruby.gem("#{@name} #{@version} will not install", ["install", *place, *wanted, "--", *@options], env:)
+      end
+
+      # The folders are found by hand, since this Ruby would name those of its own platform and version.
+      #: (String) -> InstalledGem
+      def describe(home)
+        file = Dir.glob("specifications/*.gemspec", base: home).fetch(0)
+        spec = Gem::Specification.load(File.join(home, file))
+        folder = File.join(home, "gems", File.basename(file, ".gemspec"))
+        compiled = Dir.glob("extensions/*/*/*", base: home).map { |path| File.join(home, path) }
+        InstalledGem.new(Worker::Tools::GemRecord.in_folder(spec, folder, compiled))
+      end
+    end
+  end
+end

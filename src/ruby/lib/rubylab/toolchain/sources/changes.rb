@@ -1,0 +1,61 @@
+# frozen_string_literal: true
+
+require "tempfile"
+require_relative "git"
+
+module Rubylab
+  module Toolchain
+    # A working copy's uncommitted changes, as a patch that a result can hold.
+    module Changes
+      MAX_BYTES = 1 << 20
+      MAX_NEW_FILES = 200
+      # A result is published, and these are where people keep passwords.
+      PRIVATE_FILES = %w[.env* *.key *.pem credentials* secrets.* database.yml .bundle/**].freeze #: Array[String]
+
+      #: (WorkingCopy) -> bool
+      def self.any?(working)
+        status = Git.list(%w[status --porcelain -z --untracked-files=no], chdir: working.root)
+        status.any? || working.new_code.any?
+      end
+
+      # Nil where it would be too large.
+      #: (WorkingCopy) -> String?
+      def self.diff(working)
+        return if working.new_code.size > MAX_NEW_FILES
+
+        excluded = PRIVATE_FILES.map { |pattern| ":(exclude,glob)**/#{pattern}" }
+        tracked = git(working, "diff-index", "--patch", "--submodule=diff", "HEAD", "--", *excluded)
+        added = working.new_code.reject { |name| private?(name) }.map do |name|
+          git(working, "diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/",
+              "--dst-prefix=b/", "--", File::NULL, name)
+        end
+        diff = tracked + added.join
+        diff if diff.bytesize <= MAX_BYTES
+      end
+
+      #: (String, String) -> void
+      def self.apply(diff, folder)
+        Tempfile.create("rubylab") do |patch|
+          patch.write(diff)
+          patch.flush
+          # Inside another repository, git would take the patch's paths from the top of that one.
+          env = { "GIT_CEILING_DIRECTORIES" => File.dirname(folder) } #: env
+          Git.run("its uncommitted changes do not apply", ["apply", "--whitespace=nowarn", patch.path], chdir: folder,
+                                                                                                        env:)
+        end
+      end
+
+      #: (String) -> bool
+      def self.private?(name)
+        PRIVATE_FILES.any? { |pattern| File.fnmatch?("**/#{pattern}", name, File::FNM_PATHNAME | File::FNM_DOTMATCH) }
+      end
+
+      # Status 1 only says that there is a difference.
+      #: (WorkingCopy, *String) -> String
+      def self.git(working, *arguments)
+        Git.run("git cannot read #{working.root}", arguments, chdir: working.root, statuses: [0, 1])
+      end
+      private_class_method :private?, :git
+    end
+  end
+end

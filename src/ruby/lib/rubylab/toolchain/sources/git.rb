@@ -1,0 +1,46 @@
+# frozen_string_literal: true
+
+require_relative "../../errors"
+require_relative "../shell"
+
+module Rubylab
+  module Toolchain
+    # Runs git, in such a way that it never writes to a user's checkout.
+    module Git
+      #: () -> bool
+      def self.installed? = !Shell.which("git").nil?
+
+      # `statuses` are those that count as success.
+      #: (String, Array[String], chdir: String, ?env: env, ?statuses: Array[Integer]) -> String
+      def self.run(failure, arguments, chdir:, env: {}, statuses: [0])
+        raise Error, "git is not installed, or not on PATH; `git:`, `ref:` and --against need it" unless installed?
+
+        # Without the flag, `git status` would refresh the checkout's index.
+        Shell.run(failure, ["git", "--no-optional-locks", *arguments], chdir:, env:, statuses:)
+      end
+
+      # The first line of the answer to a question that git may have no answer to.
+      #: (Array[String], chdir: String) -> String?
+      def self.ask(arguments, chdir:)
+        run("git cannot read #{chdir}", arguments, chdir:, statuses: [0, 1, 128]).lines.first&.chomp
+      end
+
+      # For a command that was given -z.
+      #: (Array[String], chdir: String) -> Array[String]
+      def self.list(arguments, chdir:) = run("git cannot read #{chdir}", arguments, chdir:).split("\0")
+
+      # The top of the working copy that holds the folder.
+      #: (String) -> String?
+      def self.root_of(folder)
+        top = ask(%w[rev-parse --show-toplevel], chdir: folder)
+        File.realpath(top) if top && !top.empty?
+      end
+
+      # The full id of the commit that a ref names.
+      #: (String, String) -> String?
+      def self.commit(ref, repository)
+        ask(["rev-parse", "--verify", "--quiet", "--end-of-options", "#{ref}^{commit}"], chdir: repository)
+      end
+    end
+  end
+end

@@ -1,0 +1,191 @@
+"""`app:` gives each variant its own copy of an application, and leaves the user's checkout as it was."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import rubylab
+from projects import WORK, Project, gemspec, script, sizes
+from support import FIXTURES, ROOT, RUBY, codes, notes
+
+SHOP = {
+    "config.ru": "",
+    ".gitignore": ".env\nlog/\n*.sqlite3\n",
+    "config/environment.rb": 'File.read(".env"); File.write("log/boot", "."); require_relative "../app/shop"',
+    "app/shop.rb": f"{WORK}SIZE = 1",
+    ".env": "",
+    "log/old": "",
+}
+POSTGRES = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+
+
+@pytest.fixture
+def shop(lab):
+    project = Project(lab.folder / "shop", SHOP)
+    project.edit({"app/shop.rb": f"{WORK}SIZE = 6"})
+    return project
+
+
+def forum_gemfile():
+    command = [RUBY, "-rrubylab", "-e", "print Rubylab::Workloads.forum_variant[:bundle]"]
+    return Path(subprocess.check_output(command, text=True))
+
+
+def with_rails(project):
+    """The forum's installed bundle, in the place of the project's own `bundle install`."""
+    installed = forum_gemfile().parent
+    files = {name: (installed / name).read_text() for name in ("Gemfile", "Gemfile.lock")}
+    project.commit(files | {".bundle/config": f'---\nBUNDLE_PATH: "{installed / "gems"}"\n'})
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        'require_relative "../config/environment"',
+        'require "./config/environment"',
+        'require File.expand_path("../config/environment", __dir__); require_relative "helper"',
+    ],
+)
+def test_a_new_script_loads_each_variants_code_and_the_checkout_is_untouched(shop, loading):
+    shop.edit({"script/speed.rb": script(loading, "work(SIZE)"), "script/helper.rb": ""})
+    before = shop.state()
+    assert sizes(shop, "--against=main", file="script/speed.rb") == [1, 6]
+    assert shop.state() == before
+    commit = shop.git("rev-parse", "HEAD")
+    assert list(rubylab.load(shop.result)["revision"].unique()) == [commit, f"{commit}-dirty"]
+
+
+@pytest.mark.parametrize(
+    "setup", ["""'require_relative "config/environment"'""", """ "require '#{__dir__}/config/environment'" """]
+)
+def test_a_studys_setup_loads_each_variants_code(shop, setup):
+    shop.study(f's.benchmark "x", setup: {setup}, code: "work(SIZE)", check: false')
+    assert sizes(shop, "--against=main") == [1, 6]
+
+
+def test_code_that_reaches_the_users_checkout_all_the_same_is_invalid(lab, shop):
+    (lab.folder / "door").symlink_to(shop.folder / "app")
+    lab.study(f"""s.variant "main", app: "shop", ref: "main"; s.variant "mine", app: "shop"
+      s.benchmark "x", setup: "$: << '{lab.folder}/door'; require 'shop'", code: "work(SIZE)" """)
+    row = lab.measure(status=3)[0]
+    assert "file_of_working_copy" in codes(row) and "app/shop.rb" in notes(row)
+
+
+def test_each_variant_has_its_own_lock_and_a_missing_gem_is_installed_elsewhere(shop):
+    gemfile = 'source Gem.sources.first.uri.to_s\ngem "rainbow", "{}"\ngem "near", path: "../near"\n'
+    shop.edit({"../near/near.gemspec": gemspec("near"), "../near/lib/near.rb": "", "Gemfile": gemfile.format("3.0.0")})
+    shop.bundle("lock")
+    loading = 'require "near"; require "rainbow/version"; SIZE = Rainbow::VERSION.delete(".").to_i'
+    shop.commit({"app/shop.rb": WORK + loading, ".gitignore": SHOP[".gitignore"] + ".bundle\nvendor\n"})
+    shop.edit({"Gemfile": gemfile.format("2.1.0"), ".bundle/config": "---\nBUNDLE_PATH: vendor/bundle\n"})
+    shop.bundle("install")
+    shop.edit({".bundle/config": '---\nBUNDLE_PATH: "vendor/bundle"\nBUNDLE_FROZEN: "true"\n'})
+    shop.write("bench.rb", script('require "./config/environment"', "work(SIZE)"))
+    before = shop.state()
+    assert sizes(shop, "--against=main", file="bench.rb") == [300, 210]
+    assert shop.state() == before
+
+
+def test_an_application_runs_on_the_ruby_that_it_names(shop):
+    shop.commit({".ruby-version": "ruby-3.3.6\n"})
+    shop.edit({".ruby-version": "3.4.8\n", "bench.rb": script("", "[]")})
+    shop.measure("--against=main", file="bench.rb", rounds=1)
+    assert [check["ruby"][:10] for check in shop.records("check")] == ["ruby 3.3.6", "ruby 3.4.8"]
+
+
+def test_commands_and_servers_run_in_the_variants_own_folder(lab, shop):
+    shutil.copy(FIXTURES / "plain_server.rb", shop.folder)
+    shop.git("add", "plain_server.rb")
+    shop.git("commit", "-qm", "server")
+    lab.study(
+        """s.variant "main", ref: "main"; s.variant "mine"
+      s.command "size", "ruby -r./config/environment -e 'print SIZE'",
+                metric: { name: "size", pattern: /\\d+/, unit: "", better: :lower }
+      s.server "pages", %w[ruby plain_server.rb], chdir: "shop", warmup_actions: 3, scenario: 'action("x") { get "/" }'
+    """,
+        'app: "shop"',
+    )
+    before = shop.state()
+    command, server = lab.measure(rounds=1)
+    assert (command["baseline_value"], command["candidate_value"]) == (1, 6) and server["metric"] == "throughput"
+    assert shop.state() == before
+
+
+def test_every_process_gets_the_database_as_the_user_left_it(shop):
+    with_rails(shop)
+    with sqlite3.connect(shop.folder / "shop.sqlite3") as database:
+        database.executescript("create table orders (id); insert into orders values (1)")
+    writing = "db = SQLite3::Database.new(File.read('.env')); db.execute('insert into orders values (2)')"
+    shop.edit({".env": str(shop.folder / "shop.sqlite3")})
+    shop.study(f"""s.benchmark "x", code: "Array.new(count) {{ [] }}",
+      setup: "require 'sqlite3'; {writing}; count = db.get_first_value('select count(*) from orders')" """)
+    before = shop.state()
+    shop.measure("--against=main", rounds=3)
+    assert set(rubylab.load(shop.result).query("metric == 'allocations'")["value"].round()) == {3}
+    assert shop.state() == before
+
+
+def test_a_database_outside_the_copy_and_a_changed_schema_are_cautions(lab, shop):
+    with_rails(shop)
+    shop.commit({"db/schema.rb": "# no index"})
+    connecting = (
+        f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
+    )
+    shop.edit({"db/schema.rb": "# an index", "bench.rb": script(f'require "active_record"; {connecting}', "[]")})
+    assert {"shared_database", "schema_differs"} <= codes(shop.measure("--against=main", file="bench.rb", rounds=1)[0])
+
+
+@pytest.fixture
+def postgres():
+    """A server of our own, on a socket in a folder of its own. It refuses to run as root."""
+    user = {"user": "nobody"} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        control = [POSTGRES[-1].with_name("pg_ctl"), "-D", f"{folder}/data", "-s", "-l", f"{folder}/log"]
+        subprocess.run([POSTGRES[-1], "-D", f"{folder}/data", "-U", "shop", "-N"], cwd=folder, check=True, **user)
+        subprocess.run([*control, "-o", f"-h '' -k {folder}", "start"], cwd=folder, check=True, **user)
+        yield folder
+        subprocess.run([*control, "-m", "immediate", "stop"], cwd=folder, check=True, **user)
+
+
+@pytest.mark.skipif(not POSTGRES, reason="PostgreSQL is not installed")
+def test_no_variant_can_write_to_a_shared_postgres(shop, postgres):
+    shop.commit({"Gemfile": 'source Gem.sources.first.uri.to_s\ngem "pg", "1.7.0"'})
+    connecting = f"require 'pg'; db = PG.connect(host: '{postgres}', user: 'shop', dbname: 'postgres')"
+    shop.study(f"""s.benchmark "read", setup: "{connecting}", code: "db.exec('select 1').to_a"
+      s.benchmark "write", setup: "{connecting}", code: "db.exec('create table if not exists t ()').to_a" """)
+    read, write = shop.measure("--against=main", rounds=1, status=3)
+    assert read["verdict"] != "invalid" and "read-only transaction" in notes(write)
+
+
+@pytest.mark.parametrize("benchmark", ['s.server "x", "ruby boot.rb"', 's.command "x", "ruby boot.rb"'])
+def test_a_boot_error_shows_its_message_above_a_long_backtrace(shop, benchmark):
+    shop.edit(
+        {"boot.rb": 'def boot(n) = n.zero? ? raise("secret_key_base is missing") : [1].each { boot(n - 1) }\nboot(40)'}
+    )
+    shop.commit({})
+    shop.study(benchmark)
+    assert "boot.rb:1:in 'Object#boot': secret_key_base is missing" in notes(
+        shop.measure("--against=main", status=3)[0]
+    )
+
+
+def test_under_force_ssl_a_rails_application_is_invalid_until_the_scenario_says_https(lab):
+    forum = Project(lab.folder / "forum")
+    shutil.copytree(ROOT / "src/workloads/forum", forum.folder, dirs_exist_ok=True)
+    application = forum.folder / "application.rb"
+    application.write_text(application.read_text().replace("config.yjit = false", "config.force_ssl = true"))
+    with_rails(forum)
+    forum.study("""s.variant "only", app: "."
+      forum = Rubylab::Workloads.forum(run: %w[ruby server.rb 1 1], warmup_actions: 1)
+      s.server "plain", **forum, scenario: 'action("x") { get "/up" }'
+      s.server "https", **forum, scenario: 'headers "X-Forwarded-Proto" => "https"; action("x") { get "/up" }' """)
+    forum.measure(rounds=1, status=3)
+    (problem,) = (problem for problem in forum.records("problem") if problem["invalid"])
+    assert (problem["benchmark"], problem["code"]) == ("plain", "no_work_done") and "force_ssl" in problem["message"]
+    assert set(forum.records("round")[0]["processes"][0]["requests"]["status"]) == {200}

@@ -1,0 +1,58 @@
+"""Small git repositories in the shapes of real projects. Their code allocates a known number of objects."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from support import RUBY, Lab
+
+GIT = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always"]
+# It allocates one object more than its argument.
+WORK = "def work(size) = Array.new(size) { [] }\n"
+
+
+class Project(Lab):
+    def __init__(self, folder, files=None):
+        super().__init__(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        self.git("init", "-qb", "main")
+        if files:
+            self.commit(files)
+
+    def git(self, *arguments):
+        return subprocess.check_output([*GIT, *map(str, arguments)], cwd=self.folder, text=True).strip()
+
+    def edit(self, files):
+        for name, content in files.items():
+            (self.folder / name).unlink() if content is None else self.write(name, content)
+
+    def commit(self, files):
+        self.edit(files)
+        self.git("add", "-A")
+        self.git("commit", "-qm", "change")
+        return self.git("rev-parse", "HEAD")
+
+    def bundle(self, *arguments, folder="."):
+        path = f"{Path(RUBY).parent}{os.pathsep}{os.environ['PATH']}"
+        command = [Path(RUBY).with_name("bundle"), *arguments]
+        subprocess.run(command, cwd=self.folder / folder, env=os.environ | {"PATH": path}, check=True)
+
+    def state(self):
+        """Every file but the result, with the time at which it was last written."""
+        files = (path for path in self.folder.rglob("*") if path != self.result)
+        return {path: path.lstat().st_mtime_ns for path in files}
+
+
+def gemspec(name, version='"1.0"', more="", before=""):
+    fields = f's.name = "{name}"; s.version = {version}; s.summary = s.author = "x"; {more}'
+    return f"{before}\nGem::Specification.new {{ |s| {fields} }}\n"
+
+
+def script(loading, work):
+    return f'require "benchmark/ips"\n{loading}\nBenchmark.ips {{ |x| x.report("work") {{ {work} }} }}\n'
+
+
+def sizes(lab, *flags, **options):
+    """The size that `work` was given under the baseline, and under each other variant."""
+    rows = lab.measure("--metric=allocations", *flags, rounds=1, **options)
+    return [round(value) - 1 for value in (rows[0]["baseline_value"], *(row["candidate_value"] for row in rows))]
