@@ -11,7 +11,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # the base commit is built too
+          fetch-depth: 2 # the merge commit and its parents
       - uses: ruby/setup-ruby@v1
         with:
           ruby-version: "3.4"
@@ -23,8 +23,6 @@ jobs:
           SOURCE: ${{ vars.RUBYLAB_SOURCE }}
         run: pip install "$SOURCE"
       - name: Compare with the base
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
         run: >
-          rubylab run benchmark/gate.rb -o "$RUNNER_TEMP/result.json"
+          rubylab run benchmark/gate.rb --against HEAD^1 -o "$RUNNER_TEMP/result.json"
           --fail-on regressed --margin 2% --format markdown >> "$GITHUB_STEP_SUMMARY"

@@ -32,7 +32,9 @@ if ENV["E2"]
   codes = %i[length_table e2_entry].to_h { [_1, "Rubylab::Escape.generate(strings, stage: :#{_1}, script_safe: true)"] }
 end
 
-Rubylab.study("escaper", setup: "#{helpers}abort 'no C stages' unless Rubylab::Escape::Native.available?") do |s|
+setup = "#{helpers}abort 'no C stages' unless Rubylab::Escape::Native.available?"
+
+Rubylab.study("escaper", setup: setup, gems: { "json" => "3.1.0", "oj" => "3.17.8" }) do |s|
   codes.each_key { |name| s.variant name }
   inputs.each do |name, source|
     # The copy does not give JSON, so the setup checks the others.

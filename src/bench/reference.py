@@ -49,8 +49,12 @@ def whole_setup(pair: Pair) -> str:
 
 
 def long_run(pair: Pair) -> list[float]:
-    """Each code's time per call. Once warm they take turns on one core, since a whole run each would measure drift."""
-    processes = [_start(pair, code, flags) for code, flags in zip(pair.codes, pair.flags, strict=True)]
+    sides = zip(pair.codes, pair.flags, strict=True)
+    return take_turns([start(whole_setup(pair), code, flags, in_forum=pair.in_forum) for code, flags in sides])
+
+
+def take_turns(processes: "list[subprocess.Popen[str]]") -> list[float]:
+    """Each one's time per call. Once warm they take turns on one core, since a whole run each would measure drift."""
     try:
         # Under YJIT the loop itself is compiled only after many passes, so the warm-up is in turns as well.
         for _ in range(round(WARMUP_SECONDS / TURN_SECONDS)):
@@ -71,13 +75,13 @@ def long_run(pair: Pair) -> list[float]:
     return [float(seconds / calls) for calls, seconds in totals]
 
 
-def _start(pair: Pair, code: str, flags: str) -> "subprocess.Popen[str]":
+def start(setup: str, code: str, flags: str, *, in_forum: bool) -> "subprocess.Popen[str]":
     env = {name: os.environ[name] for name in ("PATH", "HOME")} | {"LANG": "C.UTF-8"}
     command = [harness.ruby(), *flags.split(), "-I", str(harness.GEM / "lib")]
-    if pair.in_forum:
+    if in_forum:
         env["BUNDLE_GEMFILE"] = forum()["variant"]["bundle"]
         command.append("-rbundler/setup")
-    command += ["-e", PROGRAM.format(setup=whole_setup(pair), code=code)]
+    command += ["-e", PROGRAM.format(setup=setup, code=code)]
     return subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 

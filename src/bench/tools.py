@@ -17,6 +17,7 @@ from rubylab.notes import cautions
 Observation = dict[str, Any]
 
 RELEASE = "4711f5c"
+LAB_JSON = "3.1.0"
 REPORT_MEMORY = 'at_exit { puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }; load ARGV.shift'
 # Busy for up to 0.6 s over more memory than a core's own caches hold, then idle for up to 0.6 s.
 BURSTS = """
@@ -84,7 +85,9 @@ def with_rubylab(
     gem: Path = harness.GEM,
 ) -> Observation:
     """`options` are each variant's, as Ruby."""
-    source = f"""Rubylab.study("bench") do |s|
+    # The peers load the lab's json, which a variant gets only by name.
+    gems = f', gems: {{ "json" => "{LAB_JSON}" }}' if 'require "json"' in setup else ""
+    source = f"""Rubylab.study("bench"{gems}) do |s|
       s.variant("a", **{{ {options[0]} }})
       s.variant("b", **{{ {options[1]} }})
       s.benchmark "x", setup: {literal(setup)}, code: {{ a: {literal(codes[0])}, b: {literal(codes[1])} }}, check: false

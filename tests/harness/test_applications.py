@@ -106,7 +106,8 @@ def test_commands_and_servers_run_in_the_variants_own_folder(lab, shop):
         """s.variant "main", ref: "main"; s.variant "mine"
       s.command "size", "ruby -r./config/environment -e 'print SIZE'",
                 metric: { name: "size", pattern: /\\d+/, unit: "", better: :lower }
-      s.server "pages", %w[ruby plain_server.rb], chdir: "shop", warmup_actions: 3, scenario: 'action("x") { get "/" }'
+      s.server "pages", "set -C; mkdir -p tmp/pids; echo $$ > tmp/pids/server.pid && exec ruby plain_server.rb",
+               chdir: "shop", warmup_actions: 3, scenario: 'action("x") { get "/" }'
     """,
         'app: "shop"',
     )
@@ -189,3 +190,9 @@ def test_under_force_ssl_a_rails_application_is_invalid_until_the_scenario_says_
     (problem,) = (problem for problem in forum.records("problem") if problem["invalid"])
     assert (problem["benchmark"], problem["code"]) == ("plain", "no_work_done") and "force_ssl" in problem["message"]
     assert set(forum.records("round")[0]["processes"][0]["requests"]["status"]) == {200}
+
+
+def test_a_variable_that_would_have_changed_a_command_is_named(lab):
+    lab.study('s.variant "a"; s.variant "b"; s.command "x", "ruby -e 1"')
+    row = lab.measure(rounds=1, env={"RAILS_ENV": "production", "RUBY_YJIT_ENABLE": "1"})[0]
+    assert "variable_withheld" in codes(row) and "--env RUBY_YJIT_ENABLE --env RAILS_ENV" in notes(row)

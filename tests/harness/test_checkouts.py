@@ -127,6 +127,14 @@ def test_a_monorepo_outside_git_still_has_its_siblings_and_its_version_file(lab)
     assert sizes(lab) == [7, 7]
 
 
+def test_a_gem_below_the_top_gets_its_own_dependencies(lab):
+    project = monorepo(lab, top=True)
+    files = {"extra/extra.gemspec": gemspec("extra", more='s.add_dependency "rainbow", "3.0.0"')}
+    files["extra/lib/extra.rb"] = WORK + 'require "rainbow/version"; SIZE = Rainbow::VERSION.delete(".").to_i'
+    project.commit(files | {"bench.rb": script('require "extra"', "work(SIZE)")})
+    assert against(project) == [300, 300]
+
+
 def test_a_sibling_whose_constraint_is_broken_is_invalid(lab):
     project = monorepo(lab, top=False)
     files = {"extra/extra.gemspec": gemspec("extra", more='s.add_dependency "rainbow", "3.0.0"')}

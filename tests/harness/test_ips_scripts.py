@@ -124,7 +124,10 @@ def test_we_stand_in_for_the_real_gems_public_interface(lab):
 def test_a_suites_hooks_are_called_as_the_real_gem_calls_them(lab):
     text = """require "benchmark/ips"
       class Hooks
-        def method_missing(hook, *given) = ($calls ||= []) << [hook, given.first.then { _1.respond_to?(:label) ? _1.label : _1 }.then { _1 if _1.is_a?(String) }]
+        def method_missing(hook, first = nil, *)
+          label = first.respond_to?(:label) ? first.label : first
+          ($calls ||= []) << [hook, (label if label.is_a?(String))]
+        end
         def respond_to_missing?(name, *) = !name.start_with?("to_")
       end
       Benchmark.ips(time: 0.01, warmup: 0.01) do |x|
@@ -155,7 +158,7 @@ def test_a_script_gets_its_arguments_its_data_and_its_variables(lab):
 def test_a_variable_that_was_withheld_is_named_wherever_it_is_read(lab):
     lab.write("script.rb", 'ENV.fetch("SIZE", 1); Benchmark.ips { |x| x.report("a") { ENV["MODE"] }.report("b") {} }')
     (row,) = lab.measure(file="script.rb", env={"SIZE": "5", "MODE": "x", "OTHER": "1"})
-    assert "variable_withheld" in codes(row) and "--env SIZE --env MODE," in notes(row) and "OTHER" not in notes(row)
+    assert "variable_withheld" in codes(row) and "--env SIZE --env MODE" in notes(row) and "OTHER" not in notes(row)
     assert "variable_withheld" not in codes(lab.measure("--env=SIZE", file="script.rb", env={"SIZE": "5"})[0])
     lab.write("script.rb", 'Integer(ENV["SIZE"]); Benchmark.ips {}')
     assert "--env SIZE" in lab.command("run", "script.rb", env={"SIZE": "5"}).stderr

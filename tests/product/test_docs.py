@@ -11,13 +11,14 @@ from pathlib import Path
 import pytest
 import yaml
 
+from projects import Project
 from rubylab.report.markup import as_markdown
-from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB
+from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WORKFLOW = ROOT / "docs/examples/benchmark.yml"
 # The examples as they stand, with less measuring.
-BRIEF = f'rubylab() {{ if [ "$1" = run ]; then set -- "$@" --rounds 2 --budget 0.2; fi; {RUBYLAB} "$@"; }}\n'
+BRIEF = f'rubylab() {{ if [ "$1" = run ]; then shift; set -- run --rounds 2 --budget 0.2 "$@"; fi; {RUBYLAB} "$@"; }}\n'
 
 
 def blocks(page):
@@ -37,7 +38,7 @@ def write_files(lab, page):
             lab.write(named[1], text)
 
 
-@pytest.mark.parametrize("name", ["studies", "servers", "verdicts", "formats", "command"])
+@pytest.mark.parametrize("name", ["studies", "scripts", "servers", "verdicts", "formats", "command"])
 def test_a_pages_examples_run(lab, name):
     page = ROOT / "docs" / f"{name}.md"
     write_files(lab, page)
@@ -54,10 +55,21 @@ def test_a_pages_examples_run(lab, name):
         assert done.returncode == 0 and done.stdout, text + done.stdout + done.stderr
 
 
+def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "src")
+    forum = Lab(importlib.import_module("bench.projects").forum_with_a_mended_branch(lab.folder))
+    page = ROOT / "docs/projects.md"
+    write_files(forum, page)
+    (command,) = (text for language, text in blocks(page) if language == "sh")
+    done = shell(forum, f"{command.strip()} --metric allocations --format json")
+    (row,) = json.loads(done.stdout)["comparisons"]
+    assert (row["baseline"], row["candidate"]) == ("main", "working copy") and row["ratio"] < 0.7
+
+
 def test_no_other_page_has_an_example_that_is_not_run():
     without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "README")
     others = [page for page in PAGES if page.stem in without_examples]
-    assert len(PAGES) == len(others) + 5
+    assert len(PAGES) == len(others) + 7
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
 
 
@@ -71,17 +83,24 @@ def test_the_workflow_is_valid_and_its_gate_fails_a_slower_pull_request(lab):
     gate.write_text(gate.read_text().replace('"this change"', f'"this change", flags: ["-r{FIXTURES}/fake_clock.rb"]'))
     step = yaml.safe_load(WORKFLOW.read_text())["jobs"]["compare"]["steps"][-1]["run"]
 
-    lab.write("lib/my_gem.rb", "module MyGem; def self.work = spend(100_000); end")
-    commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm base"
-    base = shell(lab, f"{commit} && git rev-parse HEAD").stdout.strip()
-    for cost, status, verdict in [("101_000", 0, "equivalent"), ("110_000", 1, "regressed")]:
-        lab.write("lib/my_gem.rb", f"module MyGem; def self.work = spend({cost}); end")
+    work = "module MyGem; def self.work = spend({}); end".format
+    project = Project(
+        lab.folder, {"lib/my_gem.rb": "require 'others'; " + work("OTHERS"), "lib/others.rb": "OTHERS = 1"}
+    )
+    branched = project.git("rev-parse", "HEAD")
+    # Since the pull request branched off, others have made the base much slower.
+    base = project.commit({"lib/others.rb": "OTHERS = 100_000"})
+    for cost, status, verdict in [("1_000", 0, "equivalent"), ("10_000", 1, "regressed")]:
+        project.git("checkout", "-q", branched)
+        change = project.commit({"lib/my_gem.rb": "require 'others'; " + work(f"OTHERS + {cost}")})
+        project.git("checkout", "-q", base)
+        project.git("merge", "-qm", "merge", change)
         summary = lab.write(f".git/{cost}/summary.md", "")
-        done = shell(lab, step, BASE=base, RUNNER_TEMP=str(summary.parent), GITHUB_STEP_SUMMARY=str(summary))
+        done = shell(lab, step, RUNNER_TEMP=str(summary.parent), GITHUB_STEP_SUMMARY=str(summary))
         assert done.returncode == status and f"| {verdict}" in summary.read_text(), done.stderr
 
 
-@pytest.mark.parametrize("part", ["accuracy", "harness", "analysis", "escaper", "server"])
+@pytest.mark.parametrize("part", ["accuracy", "harness", "analysis", "escaper", "server", "projects"])
 def test_the_figures_are_those_that_were_recorded(part, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "src")
     grids = importlib.import_module(f"bench.{part}").tables(json.loads((RECORDED / f"bench-{part}.json").read_text()))

@@ -17,7 +17,7 @@ HEADLINES = {
     "value_not_comparable": "the return values could not be compared",
     "value_too_large": "the return values were only partly compared",
     "setup_in_block": "the time includes setup inside a report's block",
-    "variable_withheld": "the code reads a variable that you have set but did not pass on with `--env`",
+    "variable_withheld": "the code ran without a variable that you have set; `--env` passes it on",
     "held_reports": "the script's `hold!` expects another run for each report, but all ran the same code",
     "lab_gem": "a gem was the lab's own copy, and may not be the version that you use",
     "borrowed_sources": "a commit ran with generated sources of the working copy, so a change to them is not measured",

@@ -9,8 +9,7 @@ module Rubylab
       #: (variables: Array[String]) -> Note
       def self.variable_withheld(variables:)
         flags = variables.map { |name| "--env #{name}" }.join(" ")
-        message = "reads #{variables.join(", ")}, which you have set but which it does not get; pass #{flags}, or " \
-                  "give the study `env:`"
+        message = "ran without #{variables.join(", ")}, which you have set and which it would read; pass #{flags}"
         Note.new(:variable_withheld, message, variables:)
       end
 

@@ -1,8 +1,10 @@
 # frozen_string_literal: true
 
+require_relative "../notes/scripts"
 require_relative "../notes/treatment"
 require_relative "../processes/variant_failure"
 require_relative "../toolchain/allocator"
+require_relative "../toolchain/environment"
 require_relative "../toolchain/ruby"
 require_relative "../toolchain/ruby_search"
 require_relative "code_check"
@@ -27,6 +29,15 @@ module Rubylab
 
         options = NEED_PROOF.select { |option| launch.variant.given?(option) }.map(&:to_s)
         raise Processes::VariantFailure.new(launch.name, Notes::Treatment.no_proof(options:)) if options.any?
+      end
+
+      # `read` are the withheld variables that the code asked for. It is nil for a program, which cannot be watched.
+      #: (Toolchain::Launch, ?Array[String]?) -> Array[Notes::Note]
+      def self.variable_notes(launch, read = nil)
+        withheld = launch.withheld_variables
+        read ||= withheld.grep(Toolchain::Environment::READ_BY_FRAMEWORKS)
+        variables = withheld.grep(Toolchain::Environment::READ_AT_START) | read
+        variables.empty? ? [] : [Notes::Scripts.variable_withheld(variables:)]
       end
 
       #: (Toolchain::Launch, Worker::state) -> void

@@ -35,6 +35,13 @@ module Rubylab
         @databases = Databases.new(checkout.root, scratch.place("databases"))
       end
 
+      # Before each process. A server that we killed has left its pid file, and the next would refuse to start.
+      #: () -> void
+      def refresh
+        databases.restore
+        FileUtils.rm_f(Dir.glob("tmp/pids/*.pid", base: checkout.folder).map { File.join(checkout.folder, _1) })
+      end
+
       # The user's working folder where that lies in the application, and otherwise the application's top.
       #: () -> String
       def working_folder

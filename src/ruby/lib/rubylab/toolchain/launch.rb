@@ -97,7 +97,7 @@ module Rubylab
       # `prefix` is a command that runs another, such as taskset.
       #: (?Array[String], ?env) -> Processes::WorkerProcess
       def start_worker(prefix = [], variables = {})
-        app&.databases&.restore
+        app&.refresh
         command = [*prefix, ruby.executable]
         Processes::WorkerProcess.new(name, variables.merge(env), command, flags:, chdir: working_folder)
       end
@@ -105,7 +105,7 @@ module Rubylab
       # A process for one of the user's own commands, which is not started yet.
       #: (env, prove: bool) -> Processes::OutsideProcess
       def outside_process(variables, prove:)
-        app&.databases&.restore
+        app&.refresh
         moved = variables.transform_values { |value| value && relocate(value) }
         flags_variable = ruby.cruby? ? "RUBYOPT" : "JRUBY_OPTS"
         Processes::OutsideProcess.new(name, env.merge(moved), ruby: ruby.executable, flags:, flags_variable:, prove:)

@@ -57,7 +57,7 @@ module Rubylab
             printed_metric(process, output)
             checked = checked_part(process, output)
             proof = TreatmentCheck.proof_of_program(launch, process.state)
-            Pilot.new(launch, proof:, output: checked, figures: timing)
+            Pilot.new(launch, proof:, output: checked, figures: timing, warnings: TreatmentCheck.variable_notes(launch))
           end
         end
 

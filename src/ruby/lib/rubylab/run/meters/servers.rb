@@ -73,7 +73,7 @@ module Rubylab
             input = seconds.positive? ? driver.fingerprint : ""
             driver.close
             proof = TreatmentCheck.proof_of_program(launch, driver.server.final_state)
-            Pilot.new(launch, proof:, input:, figures:)
+            Pilot.new(launch, proof:, input:, figures:, warnings: TreatmentCheck.variable_notes(launch))
           end
         end
 

@@ -51,9 +51,16 @@ module Rubylab
         files = Dir.glob("**/*", base: @root).select { |name| File.file?(File.join(@root, name)) }
         files -= files.grep(FileKinds::BUILD_PRODUCT)
         native = files.select { |name| own?(name) || name.match?(FileKinds::NATIVE) || name.match?(BUILD_FILE) }
-        siblings = (@gem.extensions - [@script]).map { |script| "#{File.dirname(relative(script))}/" }
-        alone = native.select { |name| own?(name) || !name.start_with?(*siblings) }
+        others = other_extensions
+        alone = native.reject { |name| name.start_with?(*others) }
         [alone, native | files.grep(VERSION_FILE), files].uniq
+      end
+
+      # The folders of the gem's other extensions. One that holds this extension's folder may hold its headers too.
+      #: () -> Array[String]
+      def other_extensions
+        folders = (@gem.extensions - [@script]).map { |script| "#{File.dirname(relative(script))}/" }
+        folders.reject { |folder| relative(@script).start_with?(folder) }
       end
 
       #: (String) -> bool

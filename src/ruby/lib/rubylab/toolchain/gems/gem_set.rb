@@ -127,14 +127,31 @@ module Rubylab
         wishes = bundle&.wishes
         whole = whole_bundle(bundle, wishes) if bundle && wishes
         return whole if whole
-        return [] if needed.all? { |gem| gem.requirements.empty? }
 
-        chosen = @resolver.resolve(needed.to_h { |gem| [gem.name, ["= #{gem.version}"]] }, own:, wishes:)
+        chosen = resolve_with_nested_gems(wishes)
         from_elsewhere = chosen.map(&:name) & wishes&.fetch(:not_releases).to_a
         return chosen if from_elsewhere.empty?
 
         raise Error, "the Gemfile of #{@checkout} takes #{from_elsewhere.join(", ")} from git or a folder, and its " \
                      "bundle is not installed for #{@ruby.name}; run `bundle install` there, or give `bundle:`"
+      end
+
+      # Gems in folders below the named one, such as sinatra-contrib, get their dependencies too if that can be done.
+      #: (Worker::wishes?) -> Array[InstalledGem]
+      def resolve_with_nested_gems(wishes)
+        nested = loadable.select { |gem| gem.revision && gem.folder.start_with?("#{checkout&.folder}/") }
+        resolve(needed | nested, wishes)
+      rescue Error
+        raise if (nested.to_a - needed).empty?
+
+        resolve(needed, wishes)
+      end
+
+      #: (Array[InstalledGem], Worker::wishes?) -> Array[InstalledGem]
+      def resolve(gems, wishes)
+        return [] if gems.all? { |gem| gem.requirements.empty? }
+
+        @resolver.resolve(gems.to_h { |gem| [gem.name, ["= #{gem.version}"]] }, own:, wishes:)
       end
 
       #: () -> Bundle?

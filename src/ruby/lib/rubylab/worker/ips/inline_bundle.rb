@@ -55,7 +55,7 @@ module Rubylab
         def gemfile(install = false, options = {}, &declarations) # rubocop:disable Style/OptionalBooleanParameter
           job = InlineBundle.job
           super(install && InlineBundle.lock_file.nil?, options) do # steep:ignore
-            GemSwap.within(self, job[:swaps], job[:added]) { instance_eval(&declarations) } # steep:ignore
+            GemSwap.within(self, job[:swaps], job[:added]) { instance_eval(&declarations) }
           end
           LOCKS << InlineBundle.definition.to_lock
         end

@@ -155,7 +155,7 @@ module Rubylab
         # The time that the script would spend on each report, if it says so.
         #: () -> number?
         def seconds
-          (time.to_f + warmup.to_f) * iterations if @time || @warmup
+          (time.to_f + warmup.to_f) * Float(iterations) if @time || @warmup
         end
 
         # What the script asked for that has no effect here.

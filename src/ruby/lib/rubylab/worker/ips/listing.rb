@@ -36,7 +36,9 @@ module Rubylab
 
         #: () -> void
         def run_script
-          Script.new(@job).run(method(:join).to_proc) { |job| add(job) }
+          # Steep takes a lambda's one Array for a list of arguments.
+          on_compare = ->(jobs) { join(jobs) } # steep:ignore
+          Script.new(@job).run(on_compare) { |job| add(job) }
         rescue SystemExit => e
           raise unless e.success?
         end

@@ -1,9 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../../../notes/scripts"
 require_relative "../../../notes/work"
 require_relative "../../../support/clock"
-require_relative "../../../toolchain/environment"
 require_relative "../../machine"
 require_relative "../../treatment_check"
 require_relative "../pilot"
@@ -46,18 +44,13 @@ module Rubylab
         def call(budget)
           check = @worker.check
           proof = TreatmentCheck.new(@launch, @worker.state).proof
-          warnings = coverage_notes(check[:coverage]) + variable_notes
+          warnings = coverage_notes(check[:coverage])
+          warnings += TreatmentCheck.variable_notes(@launch, @worker.variables_read)
           figures = budget && run_code([budget, MAX_BUDGET].min, check[:output], warnings)
           Pilot.new(@launch, proof:, input: check[:input], output: check[:output], figures:, warnings:)
         end
 
         private
-
-        #: () -> Array[Notes::Note]
-        def variable_notes
-          variables = @launch.withheld_variables.grep(Toolchain::Environment::READ_AT_START) | @worker.variables_read
-          variables.empty? ? [] : [Notes::Scripts.variable_withheld(variables:)]
-        end
 
         #: (Worker::coverage) -> Array[Notes::Note]
         def coverage_notes(coverage)
