@@ -69,7 +69,9 @@ module Rubylab
 
       # The lab's kernel and Makefile set these variables to the running Ruby's own folder.
       #: (String) -> bool
-      def usable?(folder) = !folder.empty? && !File.identical?(folder, Gem.default_dir)
+      def usable?(folder)
+        (File.directory?(folder) || @variant.env.value?(folder)) && !File.identical?(folder, Gem.default_dir)
+      end
 
       # Where chruby would point GEM_HOME for this Ruby.
       #: () -> String?

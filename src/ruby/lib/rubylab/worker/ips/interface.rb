@@ -52,7 +52,8 @@ module Rubylab
 
         #: (Symbol) -> untyped
         def self.const_missing(name)
-          return Ips.const_get(name) if %i[Job Report].include?(name)
+          return Job if name == :Job
+          return Report if name == :Report
 
           raise NameError, "Benchmark::IPS::#{name} is a part of benchmark-ips that rubylab does not stand in for"
         end
