@@ -53,7 +53,7 @@ def long_run(pair: Pair) -> list[float]:
     return take_turns([start(whole_setup(pair), code, flags, in_forum=pair.in_forum) for code, flags in sides])
 
 
-def take_turns(processes: "list[subprocess.Popen[str]]") -> list[float]:
+def take_turns(processes: "list[subprocess.Popen[str]]", turns: int = TURNS) -> list[float]:
     """Each one's time per call. Once warm they take turns on one core, since a whole run each would measure drift."""
     try:
         # Under YJIT the loop itself is compiled only after many passes, so the warm-up is in turns as well.
@@ -65,7 +65,7 @@ def take_turns(processes: "list[subprocess.Popen[str]]") -> list[float]:
         for process in processes:
             os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
         totals = np.zeros((2, 2))
-        for _ in range(TURNS):
+        for _ in range(turns):
             for side, process in enumerate(processes):
                 _order(process)
                 totals[side] += _answer(process)

@@ -70,7 +70,8 @@ module Rubylab
       # The lab's kernel and Makefile set these variables to the running Ruby's own folder.
       #: (String) -> bool
       def usable?(folder)
-        (File.directory?(folder) || @variant.env.value?(folder)) && !File.identical?(folder, Gem.default_dir)
+        has_gems = File.directory?(File.join(folder, "specifications"))
+        (has_gems || @variant.env.value?(folder)) && !File.identical?(folder, Gem.default_dir)
       end
 
       # Where chruby would point GEM_HOME for this Ruby.
