@@ -1,4 +1,4 @@
-"""How fast the analysis is: 3.6 million request times beside plain `json.load`, a large report, and one `compare`."""
+"""How fast the analysis is: 3.6 million request times beside `json.load`, a CSV beside pandas, and two commands."""
 
 import json
 import subprocess
@@ -32,7 +32,11 @@ STEPS = {
         "samples = rubylab.load_samples('runs')",
         "rubylab.plots.distribution(samples).figure.savefig(io.BytesIO())",
     ),
+    "pandas.read_csv of a million rows": ("import pandas", "pandas.read_csv('million.csv')"),
+    "load and compare of those rows": ("import rubylab.stats", "rubylab.compare(rubylab.load('million.csv'))"),
 }
+# Each step is held against the last of these before it.
+PEERS = ("json.load of the files", "pandas.read_csv of a million rows")
 
 
 def measure() -> list[Observation]:
@@ -76,11 +80,16 @@ def _write_inputs(folder: Path) -> None:
     cells = pd.MultiIndex.from_product([[f"benchmark {n}" for n in range(50)], list("abcd"), range(30)])
     wide = cells.to_frame(name=["benchmark", "variant", "round"]).assign(value=random.lognormal(0, 0.03, len(cells)))
     wide.to_csv(folder / "wide.csv", index=False)
+    cells = pd.MultiIndex.from_product([[f"benchmark {n}" for n in range(10)], list("ab"), range(50_000)])
+    values = random.lognormal(0, 0.03, len(cells)).round(6)
+    cells.to_frame(name=["benchmark", "variant", "round"]).assign(value=values).to_csv(
+        folder / "million.csv", index=False
+    )
 
 
 def tables(observations: list[Observation]) -> list[Grid]:
     medians = pd.DataFrame(observations).groupby("step", sort=False).median()
-    peer = medians["seconds"].iloc[0]
+    peers = medians["seconds"].where(medians.index.isin(PEERS)).ffill()
 
     def size(value: float) -> str:
         return f"{value / 1e6:.1f} MB" if value > 0 else "-"
@@ -89,13 +98,13 @@ def tables(observations: list[Observation]) -> list[Grid]:
         [
             str(step),
             f"{row['seconds']:.2f} s",
-            f"{row['seconds'] / peer:.2f}" if step in STEPS else "-",
+            f"{row['seconds'] / peers[str(step)]:.2f}" if step in STEPS else "-",
             size(row["bytes"]),
             size(row["file_bytes"]),
         ]
         for step, row in medians.iterrows()
     ]
-    header = ["step", "time", "against json.load", "peak memory", "file"]
+    header = ["step", "time", "against its peer", "peak memory", "file"]
     return [
         Grid(
             header, rows, frozenset(header[1:]), f"{FILES * THREADS * REQUESTS:,} request times; medians of {REPEATS}."

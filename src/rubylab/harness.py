@@ -45,4 +45,7 @@ def call(program: str, arguments: list[str]) -> tuple[int, str]:
 
 def _shell_status(returncode: int) -> int:
     """Python gives minus the signal for a process that was killed, and a shell gives 128 plus the signal."""
+    if returncode == 1:
+        # Ruby itself has failed, and said why. To the user, 1 would mean a failed gate.
+        return 2
     return returncode if returncode >= 0 else 128 - returncode

@@ -1,6 +1,7 @@
 """The metrics that rubylab measures or reads by name. Any other is the user's own, described by its unit."""
 
 import math
+import re
 from typing import Literal, NamedTuple
 
 from rubylab import units
@@ -36,6 +37,11 @@ METRICS = {
 }
 # What a value is called where a file gives only its unit.
 NAME_BY_UNIT = {"s": "time", "B": "memory"}
+_A_COST = re.compile(
+    r"\b(time|latency|duration|elapsed|delay|wait|pause|cpu|cost|memory|mem|rss|heap|size|bytes|alloc\w*|objects|gc|"
+    r"errors|failures|misses|faults|cycles|instructions|queries|slots|pages)\b",
+    re.IGNORECASE,
+)
 
 
 def of_kind(kind: str) -> list[str]:
@@ -51,9 +57,21 @@ def is_secondary(name: str) -> bool:
     return name in METRICS and METRICS[name].secondary
 
 
-def better(name: str, unit: str) -> str:
-    """For a file that does not say. A rate is better when higher, and anything else when lower."""
+def direction_of_unit(unit: str) -> str:
+    """ "lower" or "higher" where a standard unit alone says which is better, and otherwise ""."""
+    if units.is_rate(unit):
+        return "higher"
+    # Such as "ms/request".
+    spent = units.standard(1, unit.partition("/")[0])[1]
+    return "lower" if spent in NAME_BY_UNIT else ""
+
+
+def direction(name: str, unit: str) -> str:
+    """For a file that does not say which is better. It is "" where neither the unit nor the name does."""
     if name in METRICS and METRICS[name].unit == unit:
         return METRICS[name].better
-    is_rate = unit not in NAME_BY_UNIT and units.is_rate(f"{name} {unit}")
-    return "higher" if is_rate else "lower"
+    if known := direction_of_unit(unit):
+        return known
+    if units.is_rate(name):
+        return "higher"
+    return "lower" if _A_COST.search(f"{name} {unit}".replace("_", " ")) else ""

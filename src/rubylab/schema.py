@@ -61,9 +61,9 @@ RUN_KEY = ("benchmark", "variant", "round")
 RUN_LABELS = (*RUN_KEY, "seed", "pair", "invalid", "variant_order")
 
 # What `compare` gives: one row for each benchmark, metric and candidate. CSV output has the first part, and JSON
-# output has that and `notes`.
+# output has that and `notes`. Both end with `replicates`, which says what `n` counts.
 PRINTED_COMPARISONS = (
     *("benchmark", "metric", "unit", "better", "baseline", "candidate", "baseline_value", "candidate_value"),
     *("ratio", "low", "high", "p", "n", "verdict", "warnings", "p_holm", "method"),
 )
-COMPARISONS = (*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin")
+COMPARISONS = (*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin", "replicates")

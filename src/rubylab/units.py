@@ -2,6 +2,10 @@
 
 import math
 import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 SECONDS = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
@@ -32,9 +36,31 @@ def standard(value: float, unit: str) -> tuple[float, str]:
     return value, unit.strip()
 
 
+def standardized(values: NDArray[np.float64], written: list[str], unit_of_value: NDArray[Any]) -> NDArray[np.float64]:
+    """As `standard`, for many values. `unit_of_value` has the place of each one's unit in `written`."""
+    scaled = values * np.array([standard(1, unit)[0] for unit in written], dtype=float)[unit_of_value]
+    is_call_rate = np.array([unit.strip().lower() in CALL_RATES for unit in written])[unit_of_value]
+    with np.errstate(over="ignore"):
+        np.divide(1, values, out=scaled, where=is_call_rate & (values != 0))
+    return np.asarray(scaled)
+
+
+def in_title(title: str) -> str:
+    """From titles such as "time (ms)" and "elapsed_ms"."""
+    title = title.strip()
+    if title.endswith((")", "]")) and (opening := re.search(r"[(\[]", title)):
+        return title[opening.end() : -1]
+    last = re.split(r"[ _]", title)[-1]
+    if last.lower() in CALL_RATES:
+        return last
+    # A column that is called "b" holds no bytes.
+    known = (last.lower() in SECONDS or last.lower() in BYTES) and (len(last) > 1 or last != title)
+    return "per second" if is_rate(title) else last if known else ""
+
+
 def is_rate(text: str) -> bool:
     """Whether a unit or a column's name speaks of work per second."""
-    per_time = r"/(m?s|sec|second|min|minute)\b|per[ _](sec|min)|throughput"
+    per_time = r"/ ?([mnu\u00b5\u03bc]?s(ec)?|second|min|minute|h|hr|hour|day)\b|per[ _](m?s\b|sec|min|hour)|throughput"
     return bool(re.search(per_time + r"|(^|[\W_])([fiqrt]ps|rpm|req_s)($|[\W_])", text, re.IGNORECASE))
 
 

@@ -10,10 +10,18 @@ from rubylab import units
 Row = Mapping[Any, Any]
 
 _UNBOUNDED = 1e6
+_PASSWORD = re.compile(
+    r"(?<=://)[^\s/:@]{0,100}:(?!\d{2,5}/)\S{1,200}(?=@)|(?:(?<=token=)|(?<=password=)|(?<=secret=))(?![#$<{])[^\s&;'\"]+",
+    re.IGNORECASE,
+)
 
 
 def printable(text: str) -> str:
-    """Control characters as escapes, so that a label cannot steer a terminal or break an SVG."""
+    """Control characters as escapes, so that a label cannot steer a terminal or break an SVG.
+
+    Another tool's file may have a password in a command. The gem has taken them out of our own.
+    """
+    text = _PASSWORD.sub("{{redacted}}", text) if "=" in text or "@" in text else text
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]):02X}", text)
 
 

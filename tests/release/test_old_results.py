@@ -34,10 +34,10 @@ def test_the_comparisons_of_every_metric_are_the_same(lab, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_report_says_all_that_it_said(lab, kind):
-    """Cautions now come first, which adds a headline and renumbers the notes."""
+    """Cautions now come first, which adds a headline and renumbers the notes. A table says what `n` counts."""
 
     def lines(path):
-        unnumbered = re.sub(r"\\\[\d+\\\]", "[n]", path.read_text())
+        unnumbered = re.sub(r"\\\[\d+\\\]", "[n]", re.sub(r"n counts \w+\. ", "", path.read_text()))
         return sorted(line for line in unnumbered.splitlines() if line and "Take care: on" not in line)
 
     shutil.copy(V1 / f"{kind}.json", lab.folder)

@@ -3,7 +3,10 @@
 import gc
 import importlib
 import io
+import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from types import ModuleType
 
@@ -12,20 +15,55 @@ from rubylab.errors import InputError
 from rubylab.wording import printable
 
 BAD_INPUT = 2
+OUR_FAULT = 70
 INTERRUPTED = 130
+# What a shell reports for a process that SIGPIPE ended.
+PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Status 1 is kept for a failed gate, so no error may end Python with it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = parse(argv)
     try:
-        status: int = _import_command(arguments.command).main(arguments)
+        return _run(argv)
     except InputError as error:
-        print(f"rubylab: {printable(str(error))}", file=sys.stderr)
-        return BAD_INPUT
+        return _complain(str(error), BAD_INPUT)
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:
+        return _complain("", PIPE_CLOSED)
+    except OSError as error:
+        return _complain(f"cannot use {error.filename or 'the output'}: {error.strerror or error}", BAD_INPUT)
+    except MemoryError:
+        return _complain("there is not enough memory for these inputs", BAD_INPUT)
+    except Exception as error:
+        if os.environ.get("RUBYLAB_DEBUG"):
+            raise
+        return _complain(f"a fault of our own: {error!r}. RUBYLAB_DEBUG=1 shows where; please report it", OUR_FAULT)
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    # Both end a run as Ctrl-C does, so that no partial file is left.
+    for name in (signal.SIGTERM, signal.SIGHUP):
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(name) == signal.SIG_DFL:
+            signal.signal(name, signal.default_int_handler)
+    try:
+        arguments = parse(argv)
+        status: int = _import_command(arguments.command).main(arguments)
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()
+    return status
+
+
+def _complain(message: str, status: int) -> int:
+    """A stream that cannot be written is closed, or Python would try again as it exits, and print a traceback."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, message and f"rubylab: {printable(message)}\n")):
+        try:
+            print(text, end="", file=stream, flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return status
 
 

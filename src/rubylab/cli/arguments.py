@@ -74,6 +74,10 @@ def _add_inputs(command: argparse.ArgumentParser) -> None:
     command.add_argument("--column", action="append", default=[], type=_column, metavar="NAME=TITLE", help=text)
     command.add_argument("--unit", help="the unit of a CSV's values (default s)")
     command.add_argument("--paired", action="store_true", help="a CSV's rows with one round were measured together")
+    command.add_argument("--better", choices=["lower", "higher"], help="the direction of a table's values")
+    text = "what to compare: the labels or the sections of pasted text, or the columns of a table"
+    command.add_argument("--variants-from", choices=["labels", "sections", "columns"], help=text)
+    command.add_argument("--pool", action="store_true", help="runs with one label are repeats, whatever differs")
 
 
 def _add_judging(command: argparse.ArgumentParser) -> None:

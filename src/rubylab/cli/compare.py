@@ -2,11 +2,13 @@
 
 import sys
 from argparse import Namespace
+from typing import Any
 
 import pandas as pd
 
 from rubylab import readers, stats
 from rubylab.errors import InputError
+from rubylab.notes import cautions
 from rubylab.report import sections, tables
 from rubylab.wording import printable, sentence
 
@@ -19,7 +21,12 @@ def main(arguments: Namespace) -> int:
 
 
 def load(arguments: Namespace) -> pd.DataFrame:
-    return readers.load(*arguments.inputs, columns=dict(arguments.column), unit=arguments.unit, paired=arguments.paired)
+    return readers.load(*arguments.inputs, **reading_options(arguments))
+
+
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    names = ("unit", "paired", "better", "variants_from", "pool")
+    return {"columns": dict(arguments.column)} | {name: getattr(arguments, name) for name in names}
 
 
 def judge(frame: pd.DataFrame, arguments: Namespace) -> pd.DataFrame:
@@ -29,6 +36,10 @@ def judge(frame: pd.DataFrame, arguments: Namespace) -> pd.DataFrame:
 def print_verdicts(frame: pd.DataFrame, arguments: Namespace) -> int:
     comparisons = judge(frame, arguments)
     sys.stdout.write(tables.render(frame, comparisons, arguments.format, arguments.metric))
+    # A CSV has no place for what concerns no row, nor for a caution.
+    if arguments.format == "csv":
+        for text in [*cautions.headlines(comparisons.to_dict("records")), *comparisons.attrs["warnings"]]:
+            print(f"rubylab: {printable(text)}", file=sys.stderr)
     # Markdown is pasted where the reader has nothing else to go by.
     if arguments.format == "markdown" and any(frame.attrs["environments"].values()):
         sys.stdout.write(f"\n{sections.environment(frame).markdown()}")
@@ -43,4 +54,6 @@ def exit_status(frame: pd.DataFrame, comparisons: pd.DataFrame, fail_on: list[st
     failed = comparisons[comparisons["verdict"].isin(fail_on)].to_dict("records")
     for row in failed:
         print(f"rubylab: gate failed, {row['verdict']}. {printable(sentence(row))}", file=sys.stderr)
+    if fail_on and not failed and any(map(cautions.is_ambiguous, comparisons["notes"])):
+        raise InputError("--fail-on cannot pass a comparison whose input is ambiguous; its note names the flag to give")
     return GATE_FAILED if failed else 0

@@ -8,7 +8,7 @@ import matplotlib as mpl
 
 from rubylab import harness, profiles
 from rubylab.cli import flags
-from rubylab.errors import InputError
+from rubylab.files import write_whole
 from rubylab.report import profile_views
 from rubylab.report.blocks import Block, Prose
 from rubylab.report.writers import page
@@ -31,11 +31,7 @@ def main(arguments: Namespace) -> int:
     if arguments.show:
         print("\n".join(block._repr_html_() for _, block in blocks))
         return 0
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "index.html").write_text(page(title, blocks), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    write_whole({folder / "index.html": page(title, blocks)})
     print(blocks[0][1], end="")
     print(f"Wrote {folder / 'index.html'}", file=sys.stderr)
     return 0

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import matplotlib as mpl
 
-from rubylab.cli.compare import exit_status
+from rubylab.cli.compare import exit_status, reading_options
 from rubylab.errors import InputError
+from rubylab.files import write_whole
 from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import sections
 from rubylab.report.outline import Report
@@ -18,8 +19,8 @@ from rubylab.thresholds import DEFAULT_MARGIN
 def main(arguments: Namespace) -> int:
     mpl.use("agg")
     path = Path(arguments.output)
-    write = writer_for(path)
-    reading = {"columns": dict(arguments.column), "unit": arguments.unit, "paired": arguments.paired}
+    contents_of = writer_for(path)
+    reading = reading_options(arguments)
     judging = {name: getattr(arguments, name) for name in ("baseline", "metric", "margin", "method")}
     report = Report(
         arguments.title, [_without_home(given) for given in arguments.inputs], reading, judging, _command(arguments)
@@ -28,11 +29,7 @@ def main(arguments: Namespace) -> int:
         raise InputError(f"{path} is one of the inputs; give the report another name")
     if path.suffix == ".ipynb" and path.exists() and not arguments.overwrite:
         raise InputError(f"{path} exists and may hold your edits; give another name, or pass --overwrite")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(report, path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_whole(contents_of(report, path))
     print(sections.answer(report.comparisons))
     print(f"Wrote {path}", file=sys.stderr)
     return exit_status(report.frame, report.comparisons, arguments.fail_on)
@@ -49,10 +46,10 @@ def _without_home(given: str) -> str:
 
 def _command(arguments: Namespace) -> list[str]:
     given = vars(arguments)
-    flags = [f"--{name}={given[name]}" for name in ("baseline", "unit", "title") if given[name]]
+    names = ("baseline", "unit", "title", "better", "variants_from")
+    flags = [f"--{name.replace('_', '-')}={given[name]}" for name in names if given[name]]
     flags += [f"--column={name}={title}" for name, title in arguments.column]
-    if arguments.paired:
-        flags.append("--paired")
+    flags += [f"--{name}" for name in ("paired", "pool") if given[name]]
     if arguments.metric:
         metric = ",".join(arguments.metric) if isinstance(arguments.metric, list) else arguments.metric
         flags.append(f"--metric={metric}")

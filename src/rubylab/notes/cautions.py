@@ -7,7 +7,16 @@ from rubylab.notes import Note
 
 _OTHER_WORK = "so later calls do other work than the first; `before_each:` gives each call a fresh input"
 _WIDENED = "and the interval was widened for that"
-HEADLINES = {
+# With one of these, it is not known what the numbers mean, so a comparison gets no verdict.
+AMBIGUITIES = {
+    "different_code_pooled": "runs of different code have one label, so there is no verdict",
+    "folders_pooled": "runs from different folders have one label, so there is no verdict",
+    "repeats_disagree": "reports with the same labels may not be repeats, so there is no verdict",
+    "direction_unknown": "nothing says whether more is better, so there is no verdict",
+    "memory_of_all_children": "hyperfine's memory is not each command's own, so there is no verdict",
+}
+HEADLINES = AMBIGUITIES | {
+    "direction_contrary": "`better` disagrees with the unit",
     "input_grows": f"the code grows its input, {_OTHER_WORK}",
     "input_used_up": f"the code uses up its input, {_OTHER_WORK}",
     "input_changed": f"the code changes its input, {_OTHER_WORK}",
@@ -31,6 +40,10 @@ HEADLINES = {
     "out_of_time": "the time ran out before the answer was as sure as was asked for",
 }
 _MAX_NAMED = 6
+
+
+def is_ambiguous(notes: Iterable[Note]) -> bool:
+    return any(note["code"] in AMBIGUITIES for note in notes)
 
 
 def first(notes: list[Note]) -> list[Note]:

@@ -32,6 +32,24 @@ def single_variant(*, benchmark: str, variant: str, others_exist: bool) -> str:
 
 
 @note
+def metric_missing(*, benchmark: str, variant: str) -> str:
+    return f"{variant!r} has runs of {benchmark!r}, but none of the metric that was compared; see --metric."
+
+
+@note
+def direction_unknown(*, metric: str, unit: str) -> str:
+    return (
+        f"Nothing says whether more {metric}{f' in {unit!r}' if unit else ''} is better or worse, so there is no "
+        "verdict. Pass --better higher or --better lower, or give a `better` column."
+    )
+
+
+@note
+def direction_contrary(*, metric: str, better: str) -> str:
+    return f"The `better` of {metric} disagrees with its unit. It was judged as better when {better}; check both."
+
+
+@note
 def rows_share_rounds(*, variant: str, rows: int, rounds: int) -> str:
     return (
         f'variant "{variant}" has {rows} rows in {rounds} rounds. A round\'s rows are not independent, '

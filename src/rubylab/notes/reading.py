@@ -6,6 +6,7 @@ from rubylab.notes import note
 from rubylab.wording import place
 
 _MAX_FACT_LENGTH = 160
+_MAX_FILES = 3
 
 
 @note
@@ -38,8 +39,8 @@ def named_by_path(*, files_by_variant: dict[str, int]) -> str:
 def folders_pooled(*, folders: list[str]) -> str:
     example = " ".join(f"{PurePath(folder).name or 'here'}={folder}" for folder in folders[:2])
     return (
-        "Runs with the same label in different folders were taken as repeats of one thing. If the folders are "
-        f"what you want to compare, name them: {example}"
+        "Runs with the same label in different folders were taken as repeats of one thing, and have no verdict. If "
+        f"that is what they are, pass --pool. If the folders are what you want to compare, name them: {example}"
     )
 
 
@@ -48,6 +49,71 @@ def inputs_differ(*, fact: str, variant: str | None, values_by_file: dict[str, s
     listed = "; ".join(f"{value[:_MAX_FACT_LENGTH]!r} in {file}" for file, value in values_by_file.items())
     owner = f" of {variant!r}" if variant else ""
     return f"The inputs differ in {fact}{owner}: {listed}."
+
+
+@note
+def different_code_pooled(*, variant: str, fact: str, places: list[str]) -> str:
+    return (
+        f"The runs of {variant!r} differ in {fact} ({', '.join(places[:_MAX_FILES])}), so there is no verdict. To "
+        "compare them, name each as NAME=GLOB; to take them as repeats all the same, pass --pool."
+    )
+
+
+@note
+def repeats_disagree(*, file: str, line: int, spread: float) -> str:
+    return (
+        f"{place(file, line)}: the reports from here on have the same labels, but one is {spread:.3g} times another, "
+        "so there is no verdict. If they are repeats, pass --pool; to compare them, --variants-from sections."
+    )
+
+
+@note
+def sections_not_compared(*, file: str) -> str:
+    return (
+        f"{file} has one label under several titles, which were read as different benchmarks. To compare them with "
+        "each other, pass --variants-from sections."
+    )
+
+
+@note
+def line_skipped(*, file: str, line: int) -> str:
+    return f"{place(file, line)}: this line is garbled and was left out."
+
+
+@note
+def result_missing(*, file: str, line: int, label: str) -> str:
+    return f"{place(file, line)}: {label!r} warms up here, but has no result."
+
+
+@note
+def memory_rows_not_read(*, file: str, line: int) -> str:
+    return f"{place(file, line)}: the rows of benchmark-memory, from here on, were not read."
+
+
+@note
+def read_as_wide(*, file: str, variants: list[str], unit: str) -> str:
+    return (
+        f"{file} was read with a column for each variant ({', '.join(variants)}), a row for each run, and the unit "
+        f"{unit!r}. --column and --unit read it otherwise."
+    )
+
+
+@note
+def several_metrics(*, file: str, metrics: list[str]) -> str:
+    return f"{file} holds the metrics {', '.join(metrics)}. One is compared by default, and --metric all gives all."
+
+
+@note
+def memory_of_all_children(*, file: str) -> str:
+    return (
+        f"{file}: hyperfine 1.20 records the largest of all processes so far as each one's memory, so there is no "
+        "verdict. Run each command in a hyperfine of its own, or use `s.command` in a study."
+    )
+
+
+@note
+def placeholder_times(*, file: str, benchmark: str | None, executable: str) -> str:
+    return f"{file}: {benchmark!r} of {executable!r} has only a placeholder for its times, and was left out."
 
 
 @note

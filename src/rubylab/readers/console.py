@@ -1,18 +1,25 @@
-"""What the readers of console text share: rounded numbers, and the headings that people paste between reports."""
+"""What the readers of console text share: its lines without what pasting added, and its rounded numbers."""
 
+import itertools
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from rubylab.readers.reading import Run
-from rubylab.readers.sides import SIDES
+from rubylab.readers.document import Document
 
-NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?[kMBGTQ]?"
+NUMBER = r"-?\d[\d,]{0,40}(?:\.\d{1,40})?(?:e[+-]?\d{1,3})?[kMBGTQ]?"
+# Only this much of a line is read, which keeps the time linear in the size of any file.
+MAX_LINE = 1000
 _SUFFIXES = {"k": 1e3, "M": 1e6, "B": 1e9, "G": 1e9, "T": 1e12, "Q": 1e15}
-_HEADING = re.compile(r"\s*(?:={2,}|#{1,6}(?=\s))\s*(?P<title>[^=\s].*?)[\s=#]*")
-# A long prompt counts only before a command that we know, or prose with a price or a percentage would pass for one.
-_PROMPT = re.compile(r"(?:\$ |.*[$%\u276f] (?=\S*(?:ruby|bundle|rails|driver)\b)).*?(?P<title>\S+\.(?:rb|yml))\b.*")
-_SIDE = re.compile(rf"\W*((?:this )?(?:{'|'.join(SIDES)}))\W*", re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+_WIDE_GAP = re.compile(" {41,}")
+_SPACES = str.maketrans("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\t", "   ", "\N{ZERO WIDTH NO-BREAK SPACE}")
+_QUOTED_OR_STAMPED = re.compile(r"^ {0,8}(?:>+(?: |$))+|^\d{4}-\d\d-\d\dT[\d:.]+Z ")
+_COMMENT_MARK = re.compile(r" {0,8}(#|//|\*|;+|--|%)(?: |$)")
+_HEADER = re.compile(r"(Warming up|Calculating|Rehearsal) -|Comparison:$|user +system +total|\|[ :-]{2}")
+_FIGURES = re.compile(r"\d[kMBG]? +i/|%\) +i/s|\d\)$|\|$")
+_MAX_NESTED_COMMENTS = 3
+
+Line = tuple[int, str]
 
 
 class Printed(NamedTuple):
@@ -37,28 +44,34 @@ class Printed(NamedTuple):
         return other if other.slack < self.slack and self.agrees_with(other) else self
 
 
-@dataclass
-class Headings:
-    """Follows a log's headings. Under "Before" and "After", those are the variants and the labels are benchmarks."""
-
-    title: str | None = None
-    side: str | None = None
-
-    def notice(self, line: str) -> bool:
-        if side := _SIDE.fullmatch(line):
-            self.side = side[1].lower()
-        elif heading := _HEADING.fullmatch(line) or _PROMPT.fullmatch(line):
-            self.title = heading["title"]
-        else:
-            return False
-        return True
+def lines_of(document: Document) -> list[Line]:
+    """Every line with its number, without colour codes, quote and comment marks, or a CI log's time stamps."""
+    plain = _WIDE_GAP.sub(" " * 40, _COLOUR.sub("", document.text).translate(_SPACES))
+    texts = [_QUOTED_OR_STAMPED.sub("", _shortened(line.rstrip())) for line in plain.split("\n")]
+    for _ in range(_MAX_NESTED_COMMENTS):
+        texts = _uncommented(texts)
+    return list(enumerate(texts, 1))
 
 
-def place_runs(found: list[tuple[Headings, Run]]) -> list[Run]:
-    by_side = len({headings.side for headings, _ in found}) > 1 and all(headings.side for headings, _ in found)
-    for headings, run in found:
-        run.benchmark = headings.title
-        if by_side and headings.side:
-            run.benchmark = f"{headings.title} / {run.variant}" if headings.title else run.variant
-            run.variant = headings.side
-    return [run for _, run in found]
+def _shortened(line: str) -> str:
+    """A measurement's figures stand at the end of its line, after a label of any length."""
+    half = MAX_LINE // 2
+    return line if len(line) <= MAX_LINE else f"{line[:half]}...{line[-half:]}"
+
+
+def _mark(text: str) -> str | None:
+    found = _COMMENT_MARK.match(text)
+    return found[1] if found else None
+
+
+def _uncommented(texts: list[str]) -> list[str]:
+    """A heading or a label may begin with "#" too. So a mark is a comment's only in a run of lines with a report."""
+    has_bare_header = any(_HEADER.match(text.lstrip()) for text in texts)
+    plain: list[str] = []
+    for mark, group in itertools.groupby(texts, _mark):
+        block = list(group)
+        inner = [_QUOTED_OR_STAMPED.sub("", text.lstrip()[len(mark) + 1 :]) for text in block] if mark else []
+        has_header = any(_HEADER.match(text.lstrip(" #/*;")) for text in inner)
+        has_figures = any(_FIGURES.search(text) for text in inner)
+        plain += inner if has_header or (has_figures and not has_bare_header) else block
+    return plain

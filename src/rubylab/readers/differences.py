@@ -26,3 +26,29 @@ def differences(readings: list[Reading]) -> list[Note]:
             values_by_file = {file: value for value, file in first_files.items()}
             found.append(says.inputs_differ(fact=title, variant=owner, values_by_file=values_by_file))
     return found
+
+
+def doubt_pooled_code(readings: list[Reading]) -> None:
+    """Runs of one variant that were of different code get no verdict, since their mean describes neither."""
+    files = defaultdict[tuple[str | None, str], list[Reading]](list)
+    for reading in readings:
+        for key in dict.fromkeys((run.benchmark, run.variant) for run in reading.runs):
+            files[key].append(reading)
+    doubts = {key: _different_code(*key, own) for key, own in files.items() if len(own) > 1}
+    for run in (run for reading in readings for run in reading.runs):
+        if doubt := doubts.get((run.benchmark, run.variant)):
+            run.warnings = [*run.warnings, doubt]
+
+
+def _different_code(benchmark: str | None, variant: str, readings: list[Reading]) -> Note | None:
+    first_files = defaultdict[str, dict[str, str]](dict)
+    for reading in readings:
+        for fact, text in reading.environments.get(variant, {}).items():
+            if fact.kind == "variant" or fact.code_of == benchmark:
+                first_files[fact.title].setdefault(text, reading.source)
+    title = next((title for title, own in first_files.items() if len(own) > 1), None)
+    return (
+        says.different_code_pooled(variant=variant, fact=title, places=[*first_files[title].values()])
+        if title
+        else None
+    )

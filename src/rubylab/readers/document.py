@@ -1,14 +1,14 @@
 """A file's bytes as text or JSON, however it was saved. Every reader gets its input from here."""
 
-import codecs
 import gzip
 import math
 import re
+import unicodedata
 import zlib
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
 import orjson
 
 from rubylab import wording
@@ -17,41 +17,25 @@ from rubylab.notes import Note
 from rubylab.notes import reading as says
 
 MAX_BYTES = 512 * 2**20
-MAX_LINE = 4000  # longer lines are prose or data to the text readers, never a measurement
-
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_QUOTED_OR_STAMPED = re.compile(r"^(?:> )+|^\d{4}-\d\d-\d\dT[\d:.]+Z ")
-_FENCED_JSON = re.compile(rb"\s*```\w*\s*\n(\s*[\[{].*)\n\s*```\s*", re.DOTALL)
-_SPACES = str.maketrans("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\t", "   ")
+# What editors, shells and spreadsheets write, the likeliest first. Among all encodings, a short file is a guess.
+ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
+# The formats of Excel, Numbers and LibreOffice.
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OUR_OWN_MARK = b'{"format":"rubylab-result"'
 
 
 class Document:
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.name = name or str(path)
-        self.stem = re.sub(r"(\.(gz|txt|log|json|csv|tsv|md|ya?ml|out|bench))+$", "", path.name, flags=re.IGNORECASE)
+        self.stem = re.sub(r"(\.(gz|txt|log|jsonl?|csv|tsv|md|ya?ml|out|bench))+$", "", path.name, flags=re.IGNORECASE)
         self.warnings: list[Note] = []
         self.json_error: InputError | None = None
-        self.utf8 = self._to_utf8(self._read(path))
+        data = self._read(path)
+        self.is_empty = not data or data.isspace()
+        self.is_workbook = data.startswith(_WORKBOOK_MARKS)
+        # Our own results are UTF-8 by definition, also when a full disk has cut one short inside a character.
+        self.text = data.decode(errors="replace") if data.startswith(_OUR_OWN_MARK) else self._decode(data)
         self.json: Any = self._parse_json()
-
-    @cached_property
-    def text(self) -> str:
-        return self.utf8.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-
-    @cached_property
-    def lines(self) -> list[tuple[int, str]]:
-        """Numbered console lines, without colour codes, mail quoting or a CI log's time stamps."""
-        plain = _COLOUR.sub("", self.text).translate(_SPACES).replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")
-        numbered = enumerate(plain.split("\n"), 1)
-        return [
-            (number, _QUOTED_OR_STAMPED.sub("", line).rstrip()) for number, line in numbered if len(line) < MAX_LINE
-        ]
 
     def error(self, line: int | None, message: str) -> InputError:
         return InputError(f"{wording.place(self.name, line)}: {message}")
@@ -71,6 +55,10 @@ class Document:
             raise self.error(line, f"{what} is {shown}; it must be a number above zero")
         return float(value)
 
+    def positive_at(self, value: Any, what: str, *keys: str) -> float:
+        """For JSON. The line is looked for only if it is needed."""
+        return self.positive(value, what, None if is_positive(value) else self.line_of(*keys))
+
     def _read(self, path: Path) -> bytes:
         try:
             with path.open("rb") as file:
@@ -85,26 +73,25 @@ class Document:
             raise self.error(None, f"holds more than the limit of {MAX_BYTES >> 20} MiB; split it into several files")
         return data
 
-    def _to_utf8(self, data: bytes) -> bytes:
-        encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-        if encoding is None and data[:400].count(0) > len(data[:400]) // 3:
-            encoding = "utf-16-le" if data[1:400:2].count(0) > data[0:400:2].count(0) else "utf-16-be"
-        if encoding:
-            return data.decode(encoding, errors="replace").encode().removeprefix(codecs.BOM_UTF8)
-        data = data.removeprefix(codecs.BOM_UTF8)
-        if data.isascii():
-            return data
-        try:
-            # Not final, since a file that was cut short may end inside a character.
-            codecs.getincrementaldecoder("utf-8")().decode(data, final=False)
-        except UnicodeDecodeError:
+    def _decode(self, data: bytes) -> str:
+        """Empty for a file that is not text."""
+        # Colour codes and tables count as mess, so no amount of it may rule an encoding out.
+        matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, enable_fallback=False)
+        best = min(matches, key=_unlikeliness, default=None)
+        if best is None or self.is_workbook:
+            return ""
+        if best.encoding in ("cp1252", "latin_1"):
             self.warnings.append(says.not_utf8(file=self.name))
-            return data.decode("cp1252", errors="replace").encode()
-        return data
+        text = unicodedata.normalize("NFC", str(best)).removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _parse_json(self) -> Any:
-        data = fenced[1] if (fenced := _FENCED_JSON.fullmatch(self.utf8)) else self.utf8
-        if data[:4096].lstrip()[:1] not in (b"{", b"["):
+        data = self.text
+        start = data[:4096].lstrip()
+        if start.startswith("```") and data.rstrip().endswith("```"):
+            data = data.strip().partition("\n")[2].removesuffix("```")
+            start = data[:4096].lstrip()
+        if not start.startswith(("{", "[")):
             return None
         try:
             return orjson.loads(data)
@@ -114,6 +101,12 @@ class Document:
             cause = "is truncated" if "end of data" in error.msg else "is not valid JSON"
             self.json_error = self.error(error.lineno, f"the file {cause} ({error.msg})")
         return None
+
+
+def _unlikeliness(match: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
+    """The library ranks by how much a text looks like prose, which tables do not. It would turn "µs" into "Âµs"."""
+    is_half_of_utf_16 = str(match)[:400].count("\0") > 2
+    return is_half_of_utf_16, ENCODINGS.index(match.encoding.replace("_be", "_le"))
 
 
 def is_positive(value: Any) -> bool:

@@ -1,6 +1,9 @@
 """Readings as DataFrames, with the columns that `rubylab.schema` lists."""
 
+import itertools
+import math
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -9,15 +12,25 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rubylab import schema
+from rubylab.codes import combinations
 from rubylab.errors import InputError
 from rubylab.notes import cells
-from rubylab.readers.reading import Reading, Run
+from rubylab.readers import side_words
+from rubylab.readers.reading import Reading, Rows, Run
 
 MetricOrders = dict[tuple[str | None, str], int]
+# The schema's columns, and the parameters.
+_Part = tuple[pd.DataFrame, pd.DataFrame]
 
 
 def variant_orders(readings: list[Reading]) -> dict[str, int]:
-    return _numbered(run.variant for run in _ranked_runs(readings, "variant_rank"))
+    """Words such as "before" and "after" choose the baseline, unless a file states an order of its own."""
+    names = list(dict.fromkeys(run.variant for run in _ranked_runs(readings, "variant_rank")))
+    is_stated = any(
+        reading.given_name is None and (reading.format.states_baseline or reading.runs[0].variant_rank < math.inf)
+        for reading in readings
+    )
+    return _numbered(names if is_stated else side_words.in_order(names))
 
 
 def _ranked_runs(readings: list[Reading], rank: str) -> Iterator[Run]:
@@ -34,6 +47,19 @@ def runs_frame(readings: list[Reading]) -> pd.DataFrame:
     metrics = _numbered(
         (run.benchmark, value.metric) for run in _ranked_runs(readings, "metric_rank") for value in run.values
     )
+    parts = []
+    for are_tables, own in itertools.groupby(readings, lambda reading: reading.rows is not None):
+        if are_tables:
+            parts += [_of_rows(reading, reading.rows, variants, metrics) for reading in own if reading.rows]
+        else:
+            parts.append(_of_runs(list(own), variants, metrics))
+    table, parameters = (
+        own[0] if len(own) == 1 else pd.concat(own, ignore_index=True) for own in zip(*parts, strict=True)
+    )
+    return _with_parameters(table, parameters)
+
+
+def _of_runs(readings: list[Reading], variants: dict[str, int], metrics: MetricOrders) -> _Part:
     rows: list[dict[str, object]] = []
     parameters = []
     for reading in readings:
@@ -42,8 +68,20 @@ def runs_frame(readings: list[Reading]) -> pd.DataFrame:
             rows += _rows(run, origin, metrics)
             parameters += [run.parameters] * len(run.values)
     table = pd.DataFrame(rows, columns=[column.name for column in schema.RUNS])
-    table = table.astype({column.name: column.dtype for column in schema.RUNS})
-    return _with_parameters(table, pd.DataFrame(parameters))
+    return table.astype({column.name: column.dtype for column in schema.RUNS}), pd.DataFrame(parameters)
+
+
+def _of_rows(reading: Reading, rows: Rows, variants: dict[str, int], metrics: MetricOrders) -> _Part:
+    """One row is made for each Run and set of notes, and then repeated for the rows that it stands for."""
+    codes, first_rows = combinations(rows.run_of_row, rows.notes_of_row)
+    runs = []
+    for row in first_rows:
+        run, (warnings, invalid) = reading.runs[rows.run_of_row[row]], rows.notes[rows.notes_of_row[row]]
+        runs.append(replace(run, round=0, warnings=[*warnings, *run.warnings], invalid=invalid))
+    shared, _ = _of_runs([replace(reading, runs=runs)], variants, metrics)
+    own = rows.columns | {"round": rows.rounds}
+    columns = {name: own[name] if name in own else shared[name].array.take(codes) for name in shared.columns}
+    return pd.DataFrame(columns, copy=False), pd.DataFrame(rows.parameters, index=pd.RangeIndex(len(codes)), copy=False)
 
 
 def _rows(run: Run, origin: dict[str, object], metrics: MetricOrders) -> Iterator[dict[str, object]]:

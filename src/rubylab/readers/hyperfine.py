@@ -1,5 +1,6 @@
 """hyperfine's --export-json. Each entry of `times` is a process, and so a run."""
 
+from collections import Counter
 from typing import Any
 
 from rubylab.notes import Note
@@ -7,26 +8,44 @@ from rubylab.notes import reading as says
 from rubylab.readers.document import Document, is_positive
 from rubylab.readers.reading import Format, Reading, Run, Value
 
-FORMAT = Format("hyperfine", "hyperfine")
+FORMAT = Format("hyperfine", "hyperfine", "processes")
 
 
 def read(document: Document) -> Reading | None:
     results = document.json.get("results") if isinstance(document.json, dict) else None
     if not (isinstance(results, list) and results and all(isinstance(r, dict) and "command" in r for r in results)):
         return None
-    commands = [result["command"] for result in results]
-    for command in commands:
-        if not command:
-            raise document.error(document.line_of("command"), "a command has no name")
-        if commands.count(command) > 1:
-            raise document.error(document.line_of(command), f"{command!r} appears twice; name each with hyperfine -n")
-    runs = [run for result in results for run in _runs(document, result)]
+    labels = _labels(document, results)
+    doubt = says.memory_of_all_children(file=document.name) if _memory_only_grows(results) else None
+    runs = [run for label, result in zip(labels, results, strict=True) for run in _runs(document, label, result, doubt)]
     summaries = [{key: value for key, value in r.items() if not isinstance(value, list)} for r in results]
     warnings = [says.commands_in_sequence()] if len(results) > 1 else []
     return Reading(FORMAT, runs, {"results": summaries}, warnings=warnings)
 
 
-def _runs(document: Document, result: dict[str, Any]) -> list[Run]:
+def _labels(document: Document, results: list[dict[str, Any]]) -> list[str]:
+    """In a scan of parameters, one command may stand for several."""
+    commands = Counter(result["command"] for result in results)
+    if not all(isinstance(command, str) and command for command in commands):
+        raise document.error(document.line_of("command"), "a command has no name")
+    labels = []
+    for result in results:
+        settings = ", ".join(f"{name}={value}" for name, value in (result.get("parameters") or {}).items())
+        command = result["command"]
+        labels.append(f"{command} ({settings})" if settings and commands[command] > 1 else command)
+    for label, count in Counter(labels).items():
+        if count > 1:
+            raise document.error(document.line_of(label), f"{label!r} appears twice; name each with hyperfine -n")
+    return labels
+
+
+def _memory_only_grows(results: list[dict[str, Any]]) -> bool:
+    """Where each process has its own figure, some figure is smaller than the one before it."""
+    sizes = [size for result in results for size in result.get("memory_usage_byte") or [] if size]
+    return len(results) > 1 and sizes == sorted(sizes)
+
+
+def _runs(document: Document, label: str, result: dict[str, Any], doubt: Note | None) -> list[Run]:
     command, times = result["command"], result.get("times")
     if not times:
         raise document.error(document.line_of(command), f"{command!r} has no `times`")
@@ -37,8 +56,8 @@ def _runs(document: Document, result: dict[str, Any]) -> list[Run]:
     for index, seconds in enumerate(times):
         values = [Value.of("time", float(seconds if seconds is not None else "nan"))]
         if len(memory) == len(times) and memory[index]:
-            values.append(Value.of("peak_memory", memory[index]))
-        runs.append(Run(None, command, values, parameters=parameters, invalid=invalid))
+            values.append(Value.of("peak_memory", memory[index])._replace(warning=doubt))
+        runs.append(Run(None, label, values, parameters=parameters, invalid=invalid))
     return runs
 
 

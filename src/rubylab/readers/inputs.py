@@ -1,38 +1,33 @@
 """From what the user typed (a file, a folder, a glob, NAME=GLOB) to readings, choosing each reader by content."""
 
 import glob
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from rubylab.errors import InputError
+from rubylab.errors import InputError, UnknownFormatError
 from rubylab.notes import Note
 from rubylab.notes import reading as says
 from rubylab.readers import (
     csv_table,
-    driver,
+    driver_record,
     hyperfine,
     ips_json,
-    ips_text,
     native,
+    pasted,
     rails_ruby_bench,
     ruby_bench,
-    stdlib,
-    tidy_csv,
+    tables,
 )
 from rubylab.readers.document import Document
+from rubylab.readers.options import Options
 from rubylab.readers.reading import Reading
 
 Input = str | os.PathLike[str]
 
 _JSON_READERS = (native.read, rails_ruby_bench.read, hyperfine.read, ruby_bench.read, ips_json.read)
-_TEXT_READERS = (driver.read, ips_text.read, stdlib.read)
-
-
-class UnknownFormatError(InputError):
-    """Not damaged, only not a result. In a folder that earns a warning."""
+_TEXT_READERS = (tables.read_tidy_csv, pasted.read, tables.read_wide_csv)
 
 
 def flatten(given: object) -> list[Input]:
@@ -45,16 +40,16 @@ def flatten(given: object) -> list[Input]:
     return [each for part in given for each in flatten(part)]
 
 
-def read_all(inputs: list[Input], options: tidy_csv.Options, warnings: list[Note]) -> list[Reading]:
+def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> list[Reading]:
     readings: list[Reading] = []
-    seen: dict[tuple[str | None, bytes], str] = {}
+    seen: dict[tuple[str | None, int, int], str] = {}
     damaged: list[str] = []
     for given in inputs:
         name, pattern = split_input(given)
         before = len(readings) + len(warnings)
         for path, was_named in _paths(pattern):
             document = Document(path, str(path).replace(str(Path.home()), "~", pattern.startswith("~")))
-            key = name, hashlib.sha1(document.utf8, usedforsecurity=False).digest()
+            key = name, len(document.text), hash(document.text)
             if key in seen:
                 warnings.append(says.copy_of_file(file=document.name, original=seen[key]))
                 continue
@@ -64,7 +59,7 @@ def read_all(inputs: list[Input], options: tidy_csv.Options, warnings: list[Note
             except UnknownFormatError:
                 if was_named:
                     raise
-                warnings.append(says.file_passed_over(file=document.name, empty=not document.utf8.strip()))
+                warnings.append(says.file_passed_over(file=document.name, empty=document.is_empty))
             except InputError as error:
                 if was_named and not glob.has_magic(pattern):
                     raise
@@ -79,12 +74,12 @@ def read_all(inputs: list[Input], options: tidy_csv.Options, warnings: list[Note
     return readings
 
 
-def read_one(document: Document, options: tidy_csv.Options) -> Reading:
+def read_one(document: Document, options: Options) -> Reading:
     try:
         reading = _first_match(document, options)
     except InputError:
         raise
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         # A reader knew the file by its outline, and then met something that its writer never writes.
         cause = (
             f"the field {error} is missing" if isinstance(error, KeyError) else f"a field has the wrong form ({error})"
@@ -96,18 +91,19 @@ def read_one(document: Document, options: tidy_csv.Options) -> Reading:
         return reading
     if document.json_error:
         raise document.json_error
-    if not document.utf8.strip():
+    if document.is_empty:
         raise UnknownFormatError(f"{document.name} is empty")
-    if document.utf8.startswith((b"PK\x03\x04", "ÐÏ\x11à".encode())):
+    if document.is_workbook:
         raise UnknownFormatError(f"{document.name} is a spreadsheet or a zip archive; save it as CSV, or unpack it")
     raise UnknownFormatError(f"{document.name} holds no result in a known format{csv_table.header_hint(document)}")
 
 
-def _first_match(document: Document, options: tidy_csv.Options) -> Reading | None:
+def _first_match(document: Document, options: Options) -> Reading | None:
     reading = next(filter(None, (read(document) for read in _JSON_READERS)), None)
+    reading = reading or tables.read_records(document, options)
     if reading or document.json is not None:
         return reading
-    return tidy_csv.read(document, options) or next(filter(None, (read(document) for read in _TEXT_READERS)), None)
+    return driver_record.read(document) or next(filter(None, (read(document, options) for read in _TEXT_READERS)), None)
 
 
 def split_input(given: Input) -> tuple[str | None, str]:

@@ -1,36 +1,29 @@
-"""benchmark-ips console text, from version 2.0 on, also as pasted. A label in one report is one run."""
+"""benchmark-ips console text, from version 2.0 on. A label in one report is one run."""
 
-import math
+import bisect
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 from rubylab.notes import Note
 from rubylab.notes import reading as says
-from rubylab.readers import ruby_description
-from rubylab.readers.console import NUMBER, Headings, Printed, place_runs
+from rubylab.readers import captions, ruby_description
+from rubylab.readers.console import NUMBER, Line, Printed
 from rubylab.readers.document import Document
-from rubylab.readers.reading import PRINTED_PRECISION, Fact, Format, Reading, Run, Value
+from rubylab.readers.page import Report
+from rubylab.readers.reading import PRINTED_PRECISION, Format, Reading, Run, Value
 
 # Labels hold spaces, colons and digits, so each pattern is anchored by what follows the label.
 _MEASUREMENT = re.compile(
-    rf"(?:^|\s)(?P<rate>{NUMBER}|NaN|Inf\w*) *\([^\d()]{{1,4}}[\w.,]+ ?%\) +i/s(?: +\([^()]*\))?"
-    rf"(?: +- +(?P<calls>{NUMBER})(?: +in +(?P<seconds>[\d.]+)s)?)?(?P<rest>.*)"
+    rf"(?:^|\s)(?P<rate>{NUMBER}|NaN|Inf\w*) *\([^\d()]{{1,4}}[\w.,]{{1,20}} ?%\) +i/s(?: +\([^()]*\))?"
+    rf"(?: +- +(?P<calls>{NUMBER})(?: +in +(?P<seconds>\d+\.?\d*)s)?)?"
 )
-_COMPARISON = re.compile(rf"(?P<label>.*): +(?P<rate>{NUMBER}) i/s(?: +- .*| +\(.*)?")
+_COMPARISON = re.compile(rf"(?P<label>.*): +(?P<rate>{NUMBER}) i/s(?: +\W .*| +\(.*)?")
 _WARMUP = re.compile(rf"(?:^|\s){NUMBER} +i/100ms$")
-_START = re.compile(r"\s*(Warming up|Calculating) -{3,}")
-_BANNER = re.compile(rf"\s*{ruby_description.PATTERN}")
-
-
-@dataclass
-class _Report:
-    headings: Headings
-    rates: dict[str, Printed] = field(default_factory=dict)
-    warmed: dict[str, int] = field(default_factory=dict)  # label -> line
-    reprinted: dict[str, float] = field(default_factory=dict)  # label -> the share that rounding may have moved
-    ruby: str | None = None  # the last banner above it or in it
-    rubies: dict[str, str | None] = field(default_factory=dict)  # label -> the banner above its measurement
+_START = re.compile(r"\s*(Warming up|Calculating) [-\N{EM DASH}\N{EN DASH}]{2,}")
+_GARBLED = re.compile(r"\d[kMB]? *\(\N{PLUS-MINUS SIGN}|%\) +i/|\d[kMB]? +in +\d+\.\d{6}s")
+# Slow code is printed with few digits.
+_SLOW_RATE = 10
 
 
 @dataclass
@@ -41,124 +34,186 @@ class _Reprint(Run):
 
 
 def _drop_reprints(readings: list[Reading]) -> None:
-    """A reprint is a run only where the log that measured it is not among the inputs."""
-    known = defaultdict[str, list[float]](list)
-    for reading in readings:
+    """A reprint is a run only where no other log among the inputs has it."""
+    known = defaultdict[str, list[tuple[float, int]]](list)
+    for number, reading in enumerate(readings):
         for run in reading.runs:
-            if not isinstance(run, _Reprint):
-                known[run.variant].append(run.values[0].value)
+            # Of two reprints, the earlier log's is kept.
+            known[run.variant].append((run.values[0].value, number if isinstance(run, _Reprint) else -1 - number))
+    for values in known.values():
+        values.sort()
 
-    def is_new(run: Run) -> bool:
-        if not isinstance(run, _Reprint):
+    def is_new(run: Run, number: int) -> bool:
+        if not isinstance(run, _Reprint) or len(readings) == 1:
             return True
-        value, tolerance = run.values[0].value, run.rounding + PRINTED_PRECISION
-        seen = any(math.isclose(value, other, rel_tol=tolerance) for other in known[run.variant])
-        known[run.variant].append(value)
-        return not seen
+        values, value = known[run.variant], run.values[0].value
+        slack = value * (run.rounding + PRINTED_PRECISION)
+        near = values[bisect.bisect_left(values, (value - slack,)) : bisect.bisect_left(values, (value + slack,))]
+        return not any(owner < number and owner != -1 - number for _, owner in near)
 
-    for reading in readings:
-        reading.runs = [run for run in reading.runs if is_new(run)]
-
-
-FORMAT = Format("benchmark-ips text", "benchmark-ips", reconcile=_drop_reprints)
+    for number, reading in enumerate(readings):
+        reading.runs = [run for run in reading.runs if is_new(run, number)]
 
 
-def read(document: Document) -> Reading | None:
-    lines = document.lines
-    measured = any("i/100ms" in line or ("i/s" in line and _MEASUREMENT.search(line)) for _, line in lines)
-    if not measured and not any("i/s" in line and _COMPARISON.fullmatch(line) for _, line in lines):
-        return None
-    warnings: list[Note] = []
-    reports = _reports(document, warnings)
-    found = [(report.headings, _run(report, label)) for report in reports for label in report.rates]
-    lost = [(line, label) for report in reports for label, line in report.warmed.items() if label not in report.rates]
-    if lost:
-        raise document.error(lost[0][0], f"{lost[0][1]!r} warms up here but has no result; the text is truncated")
-    runs = place_runs(found)
-    repeats = Counter((run.benchmark, run.variant) for run in runs if not isinstance(run, _Reprint))
-    if max(repeats.values(), default=0) > 1 and not any(report.headings.side for report in reports):
-        warnings.append(says.labels_repeat(file=document.name))
-    rubies = list(dict.fromkeys(line.strip() for _, line in lines if _BANNER.fullmatch(line)))
-    environments = {run.variant: {Fact("ruby"): "; ".join(rubies)} for run in runs} if rubies else {}
-    return Reading(FORMAT, runs, {"ruby": rubies}, environments, warnings)
+FORMAT = Format("benchmark-ips text", "benchmark-ips", "reports", reconcile=_drop_reprints)
 
 
-def _run(report: _Report, label: str) -> Run:
-    values = [Value.of("time", 1 / report.rates[label].value)]
-    if label in report.reprinted:
-        return _Reprint(None, label, values, rounding=report.reprinted[label])
-    run = Run(None, label, values)
-    ruby_description.apply(report.rubies[label], run)
-    return run
+@dataclass
+class _Block:
+    """What one call of Benchmark.ips printed."""
+
+    first: int
+    last: int
+    under_header: bool = False
+    warmed: dict[str, int] = field(default_factory=dict)  # label -> line
+    rates: dict[str, Printed] = field(default_factory=dict)
+    compared: dict[str, Printed] = field(default_factory=dict)
+    ruby: str | None = None
+    garbled: bool = False
 
 
-def _reports(document: Document, warnings: list[Note]) -> list[_Report]:
-    headings = Headings()
-    reports = [_Report(Headings())]
-    above = ""  # a long label stands on a line of its own
-    banner = None  # not yet claimed by a report
+def reports(document: Document, lines: list[Line], warnings: list[Note]) -> list[Report]:
+    if not any("i/s" in line or "i/100ms" in line for _, line in lines):
+        return []
+    parser = _Parser(document, lines, warnings)
+    for number, line in lines:
+        parser.read(number, line)
+    blocks = parser.blocks
+    for block in blocks:
+        lost = [(line, label) for label, line in block.warmed.items() if label not in block.rates | block.compared]
+        if lost and block is blocks[-1] and not block.garbled:
+            raise document.error(lost[0][0], f"{lost[0][1]!r} warms up here but has no result; the text is truncated")
+        if not block.garbled:
+            warnings += [says.result_missing(file=document.name, line=line, label=label) for line, label in lost]
+    return _joined(blocks)
 
-    def begin() -> None:
-        if reports[-1].rates or (reports[-1].warmed and reports[-1].headings != headings):
-            reports.append(_Report(replace(headings)))
-        reports[-1].headings = replace(headings)
 
-    for number, line in document.lines:
-        if match := _WARMUP.search(line):
-            begin()
-            reports[-1].warmed[line[: match.start()].strip() or above] = number
+class _Parser:
+    def __init__(self, document: Document, lines: list[Line], warnings: list[Note]) -> None:
+        self.document, self.warnings = document, warnings
+        self.last_line = next((number for number, line in reversed(lines) if line.strip()), 0)
+        self.blocks = [_Block(1, 0)]
+        # The lines of text since the last line of a report. A long label stands on such a line of its own.
+        self.text: list[Line] = []
+        self.banner: str | None = None
+        self.comparing = False
+
+    def read(self, number: int, line: str) -> None:
+        block = self.blocks[-1]
+        if start := _START.match(line):
+            goes_on = start[1] == "Calculating" and block.warmed and not block.rates
+            self._enter(number, number, new=not goes_on).under_header = True
+        elif match := _WARMUP.search(line):
+            first, label = self._label(number, line[: match.start()])
+            self._enter(first, number, new=bool(block.rates or block.compared)).warmed[label] = number
         elif "i/s" in line and (match := _MEASUREMENT.search(line)):
-            label = line[: match.start()].strip() or above
-            if label in reports[-1].rates or reports[-1].headings != headings:
-                begin()
-            reports[-1].rates[label] = _measured_rate(document, number, label, match)
-            if banner:
-                # The gem prints its banner above every report, so a later report without one may be of any Ruby.
-                reports[-1].ruby, banner = banner, None
-            reports[-1].rubies[label] = reports[-1].ruby
+            self._measurement(number, line[: match.start()], match)
         elif "i/s" in line and (match := _COMPARISON.fullmatch(line)):
-            if reports[-1].headings != headings:
-                begin()
-            _take_comparison(document, number, match, reports[-1], warnings)
-        elif _BANNER.fullmatch(line):
-            banner = line.strip()
-        elif _START.match(line):
-            begin()
-        elif re.search(r"\d[kMB]? *\(\N{PLUS-MINUS SIGN}", line):
-            raise document.error(number, "this measurement is truncated")
-        elif not _is_long_label(document, number):
-            headings.notice(line)
-        above = line.strip() or above
-    return reports
+            self._comparison(number, match["label"].strip(), Printed.parse(match["rate"]))
+        elif _GARBLED.search(line) or ("i/s" in line and number == block.last + 1 and number > 1):
+            self._garbled(number)
+        elif captions.is_banner(line):
+            self.banner = line.strip()
+        elif line.strip() == "Comparison:":
+            self.comparing = True
+        elif line.strip():
+            self.text.append((number, line))
+
+    def _interrupted(self) -> bool:
+        return any(captions.is_caption(line) for _, line in self.text)
+
+    def _label(self, number: int, text: str) -> tuple[int, str]:
+        """The line on which the label stands, and the label."""
+        if text.strip() or not self.text:
+            return number, text.strip()
+        above, label = self.text.pop()
+        return above, label.strip()
+
+    def _enter(self, first: int, last: int, new: bool) -> _Block:
+        block = self.blocks[-1]
+        if new or not block.last:
+            block = _Block(first, last)
+            self.blocks.append(block)
+        block.last = last
+        self.text, self.comparing = [], False
+        return block
+
+    def _measurement(self, number: int, before: str, match: re.Match[str]) -> None:
+        block = self.blocks[-1]
+        first, label = self._label(number, before)
+        # With `iterations`, one process prints each label several times, and the gem keeps the last.
+        again = label in block.rates and not (block.under_header and first == block.last + 1)
+        # The program may print between the lines of one report, which its warm-up then shows to be one.
+        apart = self._interrupted() and (label not in block.warmed or label in block.rates)
+        block = self._enter(first, number, new=again or apart or bool(block.compared or (self.banner and block.rates)))
+        block.rates[label] = self._rate(number, label, match)
+        # The gem prints its banner above every report, so a later report without one may be of any Ruby.
+        block.ruby, self.banner = self.banner or block.ruby, None
+
+    def _rate(self, number: int, label: str, match: re.Match[str]) -> Printed:
+        if not re.fullmatch(NUMBER, match["rate"]):
+            message = f"the rate of {label!r} is {match['rate']}; it must be a number above zero"
+            raise self.document.error(number, message)
+        rate = Printed.parse(match["rate"])
+        self.document.positive(rate.value, f"the rate of {label!r}", number)
+        if match["seconds"] and float(match["seconds"]) and rate.value < _SLOW_RATE:
+            rate = rate.sharpened(Printed(Printed.parse(match["calls"]).value / float(match["seconds"]), 1e-6))
+        return rate
+
+    def _comparison(self, number: int, label: str, rate: Printed) -> None:
+        """These lines have more digits, and may name an item that came from a saved file."""
+        self.document.positive(rate.value, f"the rate of {label!r}", number)
+        block = self.blocks[-1]
+        repeats = label in block.rates and block.rates[label].agrees_with(rate)
+        follows = not self._interrupted() and not (self.comparing and block.compared)
+        block = self._enter(number, number, new=label in block.compared or not (repeats or follows))
+        block.compared[label] = rate
+        if label in block.rates and not repeats:
+            self.warnings.append(says.rate_disagrees(file=self.document.name, line=number, label=label))
+
+    def _garbled(self, number: int) -> None:
+        # A log that breaks off may be of the slow run, so leaving that out is the user's decision.
+        if number == self.last_line:
+            raise self.document.error(number, "this measurement is truncated")
+        self.warnings.append(says.line_skipped(file=self.document.name, line=number))
+        self._enter(number, number, new=self._interrupted()).garbled = True
 
 
-def _is_long_label(document: Document, number: int) -> bool:
-    """A label may look like a heading. It is a label if the next line is a measurement without one."""
-    following = document.lines[number][1] if number < len(document.lines) else ""
-    match = _WARMUP.search(following) or _MEASUREMENT.search(following)
-    return bool(match and not following[: match.start()].strip())
+def _joined(blocks: list[_Block]) -> list[Report]:
+    """A comparison that reprints what an earlier block measured makes one report of the two, as `save!` does."""
+    found = []
+    measured: dict[str, tuple[Printed, int]] = {}
+    # For each report, the earlier one that it was joined to, or itself.
+    owners: list[int] = []
+    for at, block in enumerate(block for block in blocks if block.last):
+        report = Report(FORMAT.tool, block.first, block.last, [_run(block, label) for label in block.rates])
+        found.append(report)
+        owners.append(at)
+        for label in (label for label in block.compared if label not in block.rates):
+            rate = block.compared[label]
+            if label in measured and measured[label][0].agrees_with(rate):
+                first, second = sorted(_owner(owners, each) for each in (measured[label][1], at))
+                owners[second] = first
+            else:
+                value = Value.of("time", 1 / rate.value)
+                report.runs.append(_Reprint(None, label, [value], rounding=2 * rate.slack / rate.value))
+        measured |= {label: (rate, at) for label, rate in block.rates.items()}
+    for at, report in enumerate(found):
+        if (owner := _owner(owners, at)) != at:
+            found[owner].runs += report.runs
+            report.runs = []
+    return found
 
 
-def _measured_rate(document: Document, number: int, label: str, match: re.Match[str]) -> Printed:
-    if not re.fullmatch(NUMBER, match["rate"]):
-        raise document.error(number, f"the rate of {label!r} is {match['rate']}; it must be a number above zero")
-    rate = Printed.parse(match["rate"])
-    document.positive(rate.value, f"the rate of {label!r}", number)
-    if match["seconds"] and float(match["seconds"]) and rate.value < 10:
-        # Slow code is printed with few digits, and its count of calls is exact.
-        rate = rate.sharpened(Printed(Printed.parse(match["calls"]).value / float(match["seconds"]), 1e-6))
-    return rate
+def _owner(owners: list[int], at: int) -> int:
+    while owners[at] != at:
+        owners[at] = owners[owners[at]]
+        at = owners[at]
+    return at
 
 
-def _take_comparison(
-    document: Document, number: int, match: re.Match[str], report: _Report, warnings: list[Note]
-) -> None:
-    """These lines have more digits, and may name an item that came from a saved file."""
-    label, rate = match["label"].strip(), Printed.parse(match["rate"])
-    if label not in report.rates:
-        document.positive(rate.value, f"the rate of {label!r}", number)
-        report.rates[label], report.reprinted[label] = rate, 2 * rate.slack / rate.value
-    elif report.rates[label].agrees_with(rate):
-        report.rates[label] = report.rates[label].sharpened(rate)
-    else:
-        warnings.append(says.rate_disagrees(file=document.name, line=number, label=label))
+def _run(block: _Block, label: str) -> Run:
+    rate = block.rates[label].sharpened(block.compared.get(label, block.rates[label]))
+    run = Run(None, label, [Value.of("time", 1 / rate.value)])
+    ruby_description.apply(block.ruby, run)
+    return run

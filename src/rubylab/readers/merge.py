@@ -11,24 +11,29 @@ from rubylab.errors import InputError
 from rubylab.notes import Note
 from rubylab.notes import reading as says
 from rubylab.readers import sides
-from rubylab.readers.differences import differences
+from rubylab.readers.differences import differences, doubt_pooled_code
+from rubylab.readers.options import Options
 from rubylab.readers.reading import PRINTED_PRECISION, Reading, Run
+from rubylab.readers.rounds import number_rounds
 
 
-def merge(readings: list[Reading], warnings: list[Note]) -> list[Reading]:
+def merge(readings: list[Reading], options: Options, warnings: list[Note]) -> list[Reading]:
     readings = _without_repeats(readings, warnings)
     for each in dict.fromkeys(reading.format for reading in readings):
         if each.reconcile:
             each.reconcile([reading for reading in readings if reading.format == each])
     readings = [reading for reading in readings if reading.runs]
     _share_titles(readings)
-    readings = sides.name_by_path(readings, warnings)
+    named_by_user = {reading.source for reading in readings if reading.given_name is not None}
+    readings = sides.name_by_path(readings, options.pool, warnings)
     _apply_given_names(readings)
     _name_benchmarks(readings)
-    _number_rounds(readings)
+    number_rounds(readings)
     _check_units(readings)
     warnings += [warning for reading in readings for warning in reading.warnings]
     warnings += differences(readings)
+    if not options.pool:
+        doubt_pooled_code([reading for reading in readings if reading.source not in named_by_user])
     return readings
 
 
@@ -51,7 +56,11 @@ def _same_run(one: Reading, other: Reading) -> bool:
         return False
     return all(
         run.variant == twin.variant
-        and math.isclose(run.values[0].value, twin.values[0].value, rel_tol=PRINTED_PRECISION)
+        and any(
+            math.isclose(value, own, rel_tol=PRINTED_PRECISION)
+            for value in (run.values[0].value, run.value_elsewhere)
+            for own in (twin.values[0].value, twin.value_elsewhere)
+        )
         for run, twin in zip(one.runs, other.runs, strict=True)
     )
 
@@ -120,25 +129,6 @@ def _unnamed_benchmarks(readings: list[Reading]) -> list[_Unnamed]:
             group.labels.update(file.labels)
             group.runs.extend(file.runs)
     return groups
-
-
-def _number_rounds(readings: list[Reading]) -> None:
-    """A file keeps its own numbers, as shards need, unless an earlier file has used them."""
-    taken: defaultdict[tuple[str | None, str, str], set[int]] = defaultdict(set)
-    for reading in readings:
-        keyed = [((run.benchmark, run.variant, run.values[0].metric), run) for run in reading.runs]
-        clash = any(run.round in taken[key] for key, run in keyed)
-        following = {key: max(taken[key], default=-1) + 1 for key in {key for key, _ in keyed}}
-        shift = max(following.values()) if clash else 0
-        for key, run in keyed:
-            if run.round is not None:
-                run.round += shift
-                following[key] = max(following[key], run.round + 1)
-        for key, run in keyed:
-            if run.round is None:
-                run.round = following[key]
-                following[key] += 1
-            taken[key].add(run.round)
 
 
 def _check_units(readings: list[Reading]) -> None:

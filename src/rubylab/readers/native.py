@@ -31,7 +31,9 @@ def _warn_of_missing_shards(readings: list[Reading]) -> None:
         readings[-1].warnings.append(says.shards_missing(shards=missing))
 
 
-FORMAT = Format("rubylab", "rubylab", names_variants=True, reconcile=_warn_of_missing_shards)
+FORMAT = Format(
+    "rubylab", "rubylab", "processes", names_variants=True, states_baseline=True, reconcile=_warn_of_missing_shards
+)
 
 
 def read(document: Document) -> Reading | None:
@@ -56,7 +58,7 @@ def read(document: Document) -> Reading | None:
         raise document.error(None, "holds no finished round yet; `rubylab run --resume` goes on with it")
     metadata = {key: value for key, value in result.items() if key != "records"} | {"starts": general["start"]}
     metadata["plans"] = {name: own["plan"][-1] for name, own in records.items() if own["plan"]}
-    return Reading(FORMAT, runs, metadata, native_facts.environments(result["study"], records), warnings)
+    return Reading(FORMAT, runs, metadata, native_facts.environments(result, records), warnings)
 
 
 def _salvage(document: Document, warnings: list[Note]) -> Record | None:

@@ -13,6 +13,8 @@ from rubylab.readers.reading import Fact, Run
 
 # rubylab 0.1 kept a checkout's commit only in this form.
 _SOURCE = re.compile(r"commit (?P<commit>[0-9a-f]+)(?P<uncommitted> with uncommitted changes)?")
+# Where a script lay, and how rubylab took it, do not change what it runs.
+_NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored")
 
 
 def describe(runs: list[Run], variant: Record, checks: list[Record]) -> None:
@@ -50,16 +52,20 @@ def _commit(gem: Record) -> str | None:
     return f"{fields['commit']}-dirty" if fields["uncommitted"] else str(fields["commit"])
 
 
-def environments(study: Record, records: Mapping[str | None, RecordsByType]) -> dict[str, dict[Fact, str]]:
-    starts = records[None]["start"]
+def environments(result: Record, records: Mapping[str | None, RecordsByType]) -> dict[str, dict[Fact, str]]:
+    study, starts = result["study"], records[None]["start"]
     machine = _machine(starts[0]["machine"]) if starts else {}
     found = {}
     for variant in study["variants"]:
         options = [key for key in ("flags", "env", "build", "setup") if key in variant]
         facts = machine | {Fact(key): _text(variant[key]) for key in options}
+        for checkout in result.get("checkouts", []):
+            # Two working copies of one commit may hold different changes.
+            if checkout["variant"] == variant["name"] and (checkout["uncommitted"] or not checkout["commit"]):
+                facts[Fact(f"digest of its {checkout['option']}")] = checkout["content"][:12]
         for benchmark in study["benchmarks"]:
-            work = {key: value for key, value in benchmark["options"].items() if key != "budget"}
-            facts[Fact(f"code of {benchmark['name']}", "workload")] = _text(work)
+            work = {key: value for key, value in benchmark["options"].items() if key not in _NO_PART_OF_THE_WORK}
+            facts[Fact(f"code of {benchmark['name']}", "workload", benchmark["name"])] = _text(work)
             for check in records[benchmark["name"]]["check"]:
                 if check["variant"] == variant["name"]:
                     facts |= _proven(check)

@@ -41,7 +41,7 @@ def _cohort(reading: Reading) -> dict[str, str]:
     return {key: facts.get(Fact(key), "None") for key in COHORT_KEYS}
 
 
-FORMAT = Format("Rails Ruby Bench", "Rails Ruby Bench", named_by_path=False, reconcile=_name_cohorts)
+FORMAT = Format("Rails Ruby Bench", "Rails Ruby Bench", "files or boots", named_by_path=False, reconcile=_name_cohorts)
 
 
 def read(document: Document) -> Reading | None:
@@ -52,7 +52,7 @@ def read(document: Document) -> Reading | None:
         raise document.error(document.line_of("version"), f"Rails Ruby Bench version {data['version']} is unknown")
     facts = {key: str(value).strip() for key, value in (data.get("environment", {}) | data["settings"]).items()}
     # From the text, since a JSON parser may round a seed this large.
-    seed = found[1].decode() if (found := re.search(rb'"random_seed"\s*:\s*"?(-?\d+)', document.utf8)) else None
+    seed = found[1] if (found := re.search(r'"random_seed"\s*:\s*"?(-?\d+)', document.text)) else None
     variant = facts.get("RUBY_VERSION", document.stem)
 
     runs = []

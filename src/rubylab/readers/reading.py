@@ -7,8 +7,10 @@ from datetime import datetime
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from rubylab.codes import Codes
 from rubylab.metrics import METRICS
 from rubylab.notes import Note
 
@@ -72,6 +74,8 @@ class Run:
     series: list[Series] = field(default_factory=list)
     # False where `variant` is only the file's name or a Ruby's version.
     labelled: bool = True
+    # Its first value, as another format of the same tool would give it.
+    value_elsewhere: float = math.nan
     # Where a file states the order of its variants and metrics, those with lower ranks come first.
     variant_rank: float = math.inf
     metric_rank: float = math.inf
@@ -84,6 +88,8 @@ class Fact(NamedTuple):
     # The machine and the workload should be the same for all variants. The rest may differ between variants, but
     # not between the files of one variant.
     kind: Literal["machine", "workload", "variant", "compiler flags"] = "variant"
+    # The benchmark whose source text it is.
+    code_of: str | None = None
 
 
 @dataclass(frozen=True)
@@ -93,12 +99,31 @@ class Format:
     name: str
     # One run may be kept in two formats of one tool.
     tool: str
+    # What its runs are, in the plural. A table says that its `n` counts these.
+    replicates: str
     # Its variants have names that the user chose, so a file with several needs no help from its path.
     names_variants: bool = False
     # Words in the files' paths, such as "before" and "after", may name their variants.
     named_by_path: bool = True
+    # Its own order of variants says which is the baseline, whatever they are called.
+    states_baseline: bool = False
     # Gets all readings of this format, to settle what only they together can show.
     reconcile: Callable[[list["Reading"]], None] | None = None
+
+
+@dataclass
+class Rows:
+    """The rows of a table. Each Run of its Reading then stands for all rows with its labels and kind of value."""
+
+    run_of_row: Codes
+    # -1 where a row has none yet.
+    rounds: NDArray[np.int64]
+    # Columns of the frame, by their names in the schema, and the file's own.
+    columns: dict[str, Any]
+    parameters: dict[str, Any]
+    # Each row's place in `notes`, which are its warnings and why it is invalid.
+    notes_of_row: Codes
+    notes: list[tuple[list[Note], Note | None]]
 
 
 @dataclass
@@ -113,6 +138,7 @@ class Reading:
     source: str = ""
     # The variant that all of its runs are to be, from NAME=GLOB or from the file's path.
     given_name: str | None = None
+    rows: Rows | None = None
 
     def rename_variants(self, name: str) -> None:
         """Makes all of its runs those of one variant."""

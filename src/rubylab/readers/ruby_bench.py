@@ -9,9 +9,11 @@ from rubylab.readers import ruby_description
 from rubylab.readers.document import Document, is_positive
 from rubylab.readers.reading import Fact, Format, Reading, Run, Series, Value
 
-FORMAT = Format("ruby-bench", "ruby-bench")
+FORMAT = Format("ruby-bench", "ruby-bench", "processes")
 # Some versions wrote sizes in bytes under `warmup`. No warm-up takes this many times as long as an iteration.
 MAX_WARMUP_FACTOR = 1e4
+# What the harnesses that only profile or count write in place of times.
+PLACEHOLDERS = ("[1.0]", "[0.001]")
 
 
 def read(document: Document) -> Reading | None:
@@ -31,14 +33,31 @@ def read(document: Document) -> Reading | None:
     everywhere = dict.fromkeys(name for benchmarks in entries.values() for name in benchmarks)
     for executable, benchmarks in entries.items():
         for name, entry in benchmarks.items():
-            reading.runs.append(_run(document, executable, name, entry, reading.warnings))
+            if repr(entry.get("bench")) in PLACEHOLDERS and not entry.get("warmup"):
+                reading.warnings.append(
+                    says.placeholder_times(file=document.name, benchmark=name, executable=executable)
+                )
+                continue
+            for title, part in _by_ractors(name, entry):
+                reading.runs.append(_run(document, executable, title, part, reading.warnings))
             reading.environments[executable] = {Fact("ruby"): str(entry.get("RUBY_DESCRIPTION"))}
         reading.warnings += [
             says.benchmark_missing(file=document.name, benchmark=name, executable=executable)
             for name in everywhere
             if name not in benchmarks
         ]
+    if not reading.runs and reading.warnings:
+        raise document.error(None, "holds only placeholders for times; run it with a harness that times")
     return reading
+
+
+def _by_ractors(name: str | None, entry: dict[str, Any]) -> list[tuple[str | None, dict[str, Any]]]:
+    """`bench` then holds the times of every count in a row, whose mean describes none."""
+    counts = entry.get("bench_by_ractors") or {}
+    titles = {count: f"{name or 'benchmark'} (ractors={count})" for count in counts}
+    return [(titles[count], entry | {"bench": times, "warmup": []}) for count, times in counts.items()] or [
+        (name, entry)
+    ]
 
 
 def _run(document: Document, executable: str, name: str | None, entry: dict[str, Any], warnings: list[Note]) -> Run:

@@ -1,16 +1,26 @@
 """What `ruby -v` or RUBY_DESCRIPTION says about a process."""
 
 import re
+from collections import Counter
 
 from rubylab.readers.reading import Run
 
-PATTERN = r"(?:j|truffle)?ruby \d+\.\d+.*\[.*\]"
+PATTERN = r"(?:j|truffle)?ruby \d+\.\d+.*\[[^\[\]]*\]"
 # Rubies 2.6 to 3.0 call MJIT plain "+JIT".
 _JIT_MARK = re.compile(r" \+([A-Z]?JIT)\b")
 
 
 def is_cruby(description: str) -> bool:
     return description.startswith("ruby ")
+
+
+def short_names(descriptions: list[str]) -> dict[str, str]:
+    """Such as "ruby 3.4.1 +YJIT", or the whole description where that would not tell two apart."""
+    names = {
+        text: " ".join([*text.split()[:2], *(f"+{jit}" for jit in _JIT_MARK.findall(text))]) for text in descriptions
+    }
+    counts = Counter(names.values())
+    return {text: name if counts[name] == 1 else text for text, name in names.items()}
 
 
 def apply(description: str | None, run: Run) -> None:

@@ -27,8 +27,14 @@ def means_of(comparisons: pd.DataFrame) -> pd.DataFrame:
     return means[means["n"] > 1]
 
 
+def _with_replicates(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """A reader must be told what in their own files was taken as a run."""
+    runs_are = comparisons.attrs.get("runs_are", "runs")
+    return comparisons.assign(replicates=[runs_are if each == "runs" else each for each in comparisons["replicates"]])
+
+
 def verdict_grid(comparisons: pd.DataFrame) -> Grid:
-    rows = [*completed(comparisons).to_dict("records"), *means_of(comparisons).to_dict("records")]
+    rows = [*_with_replicates(completed(comparisons)).to_dict("records"), *means_of(comparisons).to_dict("records")]
     notes = {note: number for number, note in enumerate(Counter(note for row in rows for note in row["warnings"]), 1)}
     cells = [
         {
@@ -49,6 +55,8 @@ def verdict_grid(comparisons: pd.DataFrame) -> Grid:
     shared = {name: cells[0][name] for name in ("metric", "baseline") if len({cell[name] for cell in cells}) == 1}
     header = [name for name in (cells[0] if cells else ["benchmark", "verdict"]) if name not in shared]
     caption = "".join(f"{name.capitalize()}: {text}. " for name, text in shared.items())
+    if counted := dict.fromkeys(row["replicates"] for row in rows if row["test"] != "mean" and row["n"]):
+        caption += f"n counts {' or '.join(counted)}. "
     if margins := dict.fromkeys(f"{row['margin'] * 100:g}%" for row in rows):
         caption += f"Equivalent means within {' or '.join(margins)}."
     footnotes = [f"[{number}] {note}" for note, number in notes.items()]
@@ -67,9 +75,12 @@ def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: l
 
 def as_json(comparisons: pd.DataFrame) -> str:
     def records(table: pd.DataFrame) -> list[Any]:
-        return table[[*schema.PRINTED_COMPARISONS, "notes"]].to_dict("records")
+        return table[[*schema.PRINTED_COMPARISONS, "notes", "replicates"]].to_dict("records")
 
-    document = {"comparisons": records(comparisons), "geometric_means": records(means_of(comparisons))}
+    document = {
+        "comparisons": records(_with_replicates(comparisons)),
+        "geometric_means": records(means_of(comparisons)),
+    }
     document |= {name: comparisons.attrs[name] for name in ("warnings", "notes")}
     document["cautions"] = cautions.headlines(document["comparisons"])
     # orjson writes NaN and infinity as null.
@@ -78,7 +89,7 @@ def as_json(comparisons: pd.DataFrame) -> str:
 
 
 def as_csv(comparisons: pd.DataFrame) -> str:
-    table = comparisons[list(schema.PRINTED_COMPARISONS)]
+    table = _with_replicates(comparisons)[[*schema.PRINTED_COMPARISONS, "replicates"]]
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(table.columns)

@@ -3,7 +3,7 @@
 import html
 import os
 import urllib.parse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -17,6 +17,8 @@ from rubylab.report.outline import Part, Report
 from rubylab.wording import printable
 
 CELL_SECONDS = 120
+# The content of each file of a report.
+Files = dict[Path, str | bytes]
 
 
 def page(title: str, blocks: list[tuple[str, Block]]) -> str:
@@ -36,29 +38,27 @@ def _headed(report: Report) -> Iterator[tuple[str, Part]]:
         previous = part.heading
 
 
-def write_html(report: Report, path: Path) -> None:
-    path.write_text(
-        page(report.title, [(heading, report.block(part)) for heading, part in _headed(report)]), encoding="utf-8"
-    )
+def as_html(report: Report, path: Path) -> Files:
+    return {path: page(report.title, [(heading, report.block(part)) for heading, part in _headed(report)])}
 
 
-def write_markdown(report: Report, path: Path) -> None:
-    pieces, figures = [f"# {markup.markdown_text(report.title)}\n"], 0
+def as_markdown(report: Report, path: Path) -> Files:
+    pieces = [f"# {markup.markdown_text(report.title)}\n"]
+    figures: Files = {}
     for heading, part in _headed(report):
         if heading:
             pieces.append(f"## {heading}\n")
         block = report.block(part)
         if isinstance(block, Picture):
-            figures += 1
-            image = path.with_name(f"{path.stem}-{figures}-{part.function.__name__}.png")
-            image.write_bytes(block.png)
+            image = path.with_name(f"{path.stem}-{len(figures) + 1}-{part.function.__name__}.png")
+            figures[image] = block.png
             pieces.append(f"![{part.heading}]({urllib.parse.quote(image.name)})\n")
         else:
             pieces.append(block.markdown())
-    path.write_text("\n".join(pieces), encoding="utf-8")
+    return figures | {path: "\n".join(pieces)}
 
 
-def write_notebook(report: Report, path: Path) -> None:
+def as_notebook(report: Report, path: Path) -> Files:
     import nbclient  # noqa: PLC0415 -- slow to import, and only this format needs it
     import nbformat  # noqa: PLC0415
 
@@ -74,12 +74,14 @@ def write_notebook(report: Report, path: Path) -> None:
     notebook = make.new_notebook(
         cells=cells, metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     )
+    # The kernel runs in the notebook's own folder.
+    path.parent.mkdir(parents=True, exist_ok=True)
     client = nbclient.NotebookClient(
         notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}}
     )
     client.extra_arguments = ["--log-level=ERROR"]
     client.execute(env={name: value for name, value in os.environ.items() if name != "MPLBACKEND"})
-    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
+    return {path: nbformat.writes(notebook) + "\n"}  # type: ignore[no-untyped-call]
 
 
 def _opening_cell(report: Report, path: Path) -> str:
@@ -105,10 +107,10 @@ def _opening_cell(report: Report, path: Path) -> str:
     return "\n".join(lines)
 
 
-WRITERS = {".html": write_html, ".htm": write_html, ".md": write_markdown, ".ipynb": write_notebook}
+WRITERS = {".html": as_html, ".htm": as_html, ".md": as_markdown, ".ipynb": as_notebook}
 
 
-def writer_for(path: Path) -> Any:
+def writer_for(path: Path) -> Callable[[Report, Path], Files]:
     if path.suffix.lower() not in WRITERS:
         raise InputError(f"a report's name must end in .html, .md or .ipynb, unlike {path}")
     return WRITERS[path.suffix.lower()]

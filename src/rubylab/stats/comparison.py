@@ -1,9 +1,12 @@
 """`compare`: each candidate's runs against its baseline's."""
 
+import math
+
 import pandas as pd
 
 from rubylab import metrics, notes
 from rubylab.errors import InputError
+from rubylab.notes import cautions
 from rubylab.notes import judging as says
 from rubylab.stats import intervals, seeds, self_check, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
@@ -39,7 +42,9 @@ def compare(
     share = parse_margin(margin)
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
-    return verdict_table.table([_row(contrast, method, share) for contrast in found], share, warnings)
+    table = verdict_table.table([_row(contrast, method, share) for contrast in found], share, warnings)
+    table.attrs["runs_are"] = frame.attrs.get("replicates", "rows")
+    return table
 
 
 def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
@@ -59,6 +64,10 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
     elif at_floor:
         row["notes"].append(says.one_at_floor(variant=at_floor[0]))
     row["notes"] += [*contrast.warnings, *seeds.warnings(contrast), *baseline.warnings, *candidate.warnings]
+    if cautions.is_ambiguous(row["notes"]) and not contrast.invalid:
+        # An interval would be read as a verdict all the same.
+        row |= dict.fromkeys(("low", "high", "p", "se", "df"), math.nan) | {"verdict": "inconclusive"}
+        row["notes"] = [note for note in row["notes"] if note["code"] != "still_open"]
     return row
 
 

@@ -66,8 +66,11 @@ def contrasts(
 ) -> list[Contrast]:
     """`warnings` receives what concerns no single contrast, such as what could not be compared."""
     warnings = [] if warnings is None else warnings
-    all_groups = groups(frame, metric, paired)
-    names = variant_order(frame)
+    all_groups = groups(frame, metric, paired, warnings)
+    names = list(dict.fromkeys(side.name for group in all_groups for side in group.sides))
+    if baseline is not None and str(baseline) not in names:
+        # It may have only other metrics.
+        names = variant_order(frame)
     if baseline is not None and str(baseline) not in names:
         choices = ", ".join(map(repr, names))
         raise InputError(f"there is no variant {baseline!r} to be the baseline; there are {choices}")
@@ -100,19 +103,20 @@ def _line_up(group: Group, baseline: Side, candidate: Side, paired: bool | None)
     contrast = Contrast(group.benchmark, group.metric, group.unit, group.better, baseline, candidate, paired=False)
     if paired is False or contrast.invalid:
         return contrast
-    position = {pair: at for at, pair in enumerate(candidate.pairs) if pair}
-    matches = [(at, position[pair]) for at, pair in enumerate(baseline.pairs) if pair in position]
+    with_pair = np.flatnonzero(candidate.pairs != "")
+    partners = pd.Index(candidate.pairs[with_pair], dtype=object).get_indexer(pd.Index(baseline.pairs, dtype=object))
+    baseline_rows = np.flatnonzero(partners >= 0)
+    matches = len(baseline_rows)
     if not matches and paired:
         raise InputError(
             f"{baseline.name!r} and {candidate.name!r} share no round in {group.benchmark!r}, so cannot be paired"
         )
     if matches:
-        baseline_rows, candidate_rows = np.array(matches).T
         contrast.baseline = baseline.take(baseline_rows)
-        contrast.candidate = candidate.take(candidate_rows)
+        contrast.candidate = candidate.take(with_pair[partners[baseline_rows]])
         contrast.paired = True
-        if alone := len(baseline.values) + len(candidate.values) - 2 * len(matches):
+        if alone := len(baseline.values) + len(candidate.values) - 2 * matches:
             contrast.warnings.append(says.runs_without_partner(runs=alone))
-    elif position and all(baseline.pairs):
+    elif len(with_pair) and all(baseline.pairs):
         contrast.warnings.append(says.not_interleaved())
     return contrast

@@ -59,7 +59,7 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
         return Estimate(n=min(int(np.isfinite(baseline).sum()), int(np.isfinite(candidate).sum())))
     if n < 2:
         remedy = says.one_round() if contrast.paired else says.one_process()
-        return Estimate(_plain_ratio(contrast), n=n, warnings=[remedy])
+        return Estimate(_plain_ratio(contrast), n=n, test=Test("none", "none", _counted(contrast)), warnings=[remedy])
     if not np.ptp(baseline) and not np.ptp(candidate):
         return _exact(contrast, n)
     found = _on_logs(contrast, method) if contrast.positive else _on_differences(contrast, method)
@@ -68,6 +68,10 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
     if math.isnan(found.low) and not found.sign and contrast.baseline.typical:
         found.warnings.append(says.too_few_runs(method=found.test.title))
     return found
+
+
+def _counted(contrast: Contrast) -> Literal["rounds", "runs"]:
+    return "rounds" if contrast.paired else "runs"
 
 
 def _plain_ratio(contrast: Contrast) -> float:
@@ -82,7 +86,7 @@ def _exact(contrast: Contrast, n: int) -> Estimate:
     baseline, candidate = contrast.baseline.typical, contrast.candidate.typical
     ratio = _plain_ratio(contrast)
     found = Estimate(ratio, ratio, ratio, p=float(baseline == candidate), se=0.0, df=n - 1, n=n)
-    found.test = Test("exact", "exact")
+    found.test = Test("exact", "exact", _counted(contrast))
     found.sign = int(np.sign(candidate - baseline))
     if contrast.unit == "s" and baseline:
         found.warnings.append(says.coarse_clock())

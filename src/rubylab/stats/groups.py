@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from rubylab import notes, schema
+from rubylab.codes import Codes, combinations, rows_by_code
 from rubylab.errors import InputError
 from rubylab.notes import Note, cells
 from rubylab.notes import judging as says
@@ -16,7 +17,31 @@ from rubylab.stats.ordering import MetricChoice, choose_metrics, variant_order
 from rubylab.stats.tidy import tidy
 
 Floats = NDArray[np.float64]
-_Columns = dict[str, NDArray[Any]]
+_TEXT_COLUMNS = [column.name for column in schema.RUNS if column.dtype == "str" and not column.descriptive]
+_NUMBER_COLUMNS = ("value", "floor", "variant_order", "planned_looks", "contrary", *schema.FACTORS)
+
+
+class _Text(NamedTuple):
+    """A column of text. Its codes are in the order of the texts."""
+
+    codes: Codes
+    texts: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, column: "pd.Series[Any]") -> "_Text":
+        return cls(column.cat.codes.to_numpy(), column.cat.categories.to_numpy(dtype=object))
+
+    def at(self, rows: Codes) -> NDArray[np.object_]:
+        return self.texts[self.codes[rows]]
+
+    def distinct(self, rows: Codes) -> list[str]:
+        return list(self.texts[np.flatnonzero(np.bincount(self.codes[rows]))])
+
+
+class _Table(NamedTuple):
+    text: dict[str, _Text]
+    numbers: dict[str, NDArray[Any]]
+    rounds: Codes
 
 
 @dataclass
@@ -62,81 +87,115 @@ class Group:
     sides: list[Side]
 
 
-def groups(frame: pd.DataFrame, metric: MetricChoice = None, paired: bool | None = None) -> list[Group]:
-    """Benchmarks and metrics come in the order in which they first appear."""
-    rows = choose_metrics(tidy(frame), metric)
+def groups(
+    frame: pd.DataFrame, metric: MetricChoice = None, paired: bool | None = None, warnings: list[Note] | None = None
+) -> list[Group]:
+    """Benchmarks and metrics come in the order in which they first appear. `warnings` receives what was left out."""
+    every = tidy(frame)
+    rows = choose_metrics(every, metric)
+    if warnings is not None and len(rows) < len(every):
+        warnings += _left_out(every, rows)
+    columns = {name: _Text.of(rows[name]) for name in _TEXT_COLUMNS}
+    rounds = _round_codes(rows)
     if paired:
-        rows = rows.assign(pair=_pairs_by_round(rows))
-    columns = {str(name): rows[name].to_numpy() for name in rows.columns}
-    ranks = _run_ranks(rows)
-    overall = {name: place for place, name in enumerate(variant_order(frame))}
+        columns["pair"] = _pairs_by_round(columns["seed"], rounds)
+    table = _Table(columns, {name: rows[name].to_numpy() for name in _NUMBER_COLUMNS}, rounds)
+    overall = {name: place for place, name in enumerate(variant_order(every))}
 
     found = []
-    indices = rows.groupby(["benchmark", "metric"], sort=False).indices.values()
-    for at in sorted(map(np.asarray, indices), key=lambda at: at[0]):
-        group = _group(_take(columns, at[np.argsort(ranks[at])]))
+    for at in rows_by_code(combinations(columns["benchmark"].codes, columns["metric"].codes)[0]):
+        group = _group(table, at)
         group.sides.sort(key=lambda side: (side.place, overall[side.name]))
         found.append(group)
     return found
 
 
-def _take(columns: _Columns, rows: NDArray[Any]) -> _Columns:
-    return {name: values[rows] for name, values in columns.items()}
+def _left_out(every: pd.DataFrame, chosen: pd.DataFrame) -> list[Note]:
+    def labels(rows: pd.DataFrame) -> list[tuple[str, str]]:
+        names = ["benchmark", "variant"]
+        first_rows = combinations(*(rows[name].cat.codes.to_numpy() for name in names))[1]
+        return list(rows[names].iloc[first_rows].itertuples(index=False, name=None))
+
+    kept = set(labels(chosen))
+    compared = {benchmark for benchmark, _ in kept}
+    missing = [label for label in labels(every) if label not in kept and label[0] in compared]
+    return [says.metric_missing(benchmark=benchmark, variant=variant) for benchmark, variant in missing]
 
 
-def _pairs_by_round(rows: pd.DataFrame) -> "pd.Series[str]":
-    if rows["round"].isna().any():
+def _round_codes(rows: pd.DataFrame) -> Codes:
+    """In the order of the rounds' numbers, or else of their names. -1 where a row has no round."""
+    rounds = rows["round"]
+    if rounds.dtype.kind in "iu" and not rounds.hasnans and 0 <= rounds.min() <= rounds.max() < np.iinfo(np.int32).max:
+        return rounds.to_numpy(dtype=np.int64)
+    codes, names = pd.factorize(rounds)
+    keys = pd.DataFrame(
+        {"number": pd.to_numeric(names.to_numpy(dtype=object), errors="coerce"), "name": names.astype("str")}
+    )
+    return np.append(np.argsort(keys.sort_values(["number", "name"]).index), -1)[codes]
+
+
+def _pairs_by_round(seeds: _Text, rounds: Codes) -> _Text:
+    if rounds.min() < 0:
         raise InputError("pairing needs a `round` in every row")
-    return rows["seed"] + "/" + rows["round"].astype("str")
+    codes, first_rows = combinations(seeds.codes, rounds)
+    return _Text(codes, np.array([f"round {number}" for number in range(len(first_rows))], dtype=object))
 
 
-def _run_ranks(rows: pd.DataFrame) -> NDArray[np.intp]:
-    """One order for the runs, however the rows lie. A permutation test's random draws go by position."""
-    keys = {
-        "number": pd.to_numeric(rows["round"], errors="coerce"),
-        "name": rows["round"].astype("str"),
-        # So that seed 10 comes after seed 9.
-        "digits": rows["seed"].str.len(),
-    }
-    table = rows[["seed", "pair", "source", "value"]].assign(**keys).reset_index(drop=True)
-    return np.argsort(table.sort_values([*keys, "seed", "pair", "source", "value"]).index)
+def _in_one_order(table: _Table, rows: Codes) -> Codes:
+    """The same however the rows lie. A permutation test's random draws go by position."""
+    seeds = table.text["seed"]
+    # So that seed 10 comes after seed 9.
+    digits = np.array([len(seed) for seed in seeds.texts])[seeds.codes[rows]]
+    rounds = table.rounds[rows].astype(np.uint64)
+    keys = [rounds, digits, *(table.text[name].codes[rows] for name in ("seed", "pair", "source"))]
+    if (rounds[1:] > rounds[:-1]).all():
+        return rows
+    varying = [key for key in keys if key.min() != key.max()]
+    return rows[np.lexsort([table.numbers["value"][rows], *reversed(varying)])]
 
 
-def _group(columns: _Columns) -> Group:
-    benchmark, metric = str(columns["benchmark"][0]), str(columns["metric"][0])
-    units, directions = sorted(set(columns["unit"])), sorted(set(columns["better"]))
+def _group(table: _Table, rows: Codes) -> Group:
+    benchmark, metric = (table.text[name].at(rows[:1])[0] for name in ("benchmark", "metric"))
+    units, directions = (table.text[name].distinct(rows) for name in ("unit", "better"))
     if len(units) > 1:
         raise InputError(f"{metric} of {benchmark!r} is in mixed units: {', '.join(units)}")
-    if len(directions) > 1:
+    if {"lower", "higher"} <= set(directions):
         raise InputError(f"{metric} of {benchmark!r} has `better` as lower in some rows and as higher in others")
-    rows_by_variant: dict[str, list[int]] = {}
-    for row, variant in enumerate(columns["variant"]):
-        rows_by_variant.setdefault(variant, []).append(row)
-    sides = [_side(variant, _take(columns, np.array(rows))) for variant, rows in rows_by_variant.items()]
-    return Group(benchmark, metric, units[0], directions[0], sides)
+    by_variant = rows_by_code(combinations(table.text["variant"].codes[rows])[0])
+    sides = [_side(table, _in_one_order(table, rows[at])) for at in by_variant]
+    better = directions[-1]
+    for side in sides:
+        if not better:
+            side.warnings.append(says.direction_unknown(metric=metric, unit=units[0]))
+        elif table.numbers["contrary"][rows].any():
+            side.warnings.append(says.direction_contrary(metric=metric, better=better))
+    return Group(benchmark, metric, units[0], better or "lower", sides)
 
 
-def _side(name: str, columns: _Columns) -> Side:
-    warnings, invalid = _notes(columns)
-    values = columns["value"]
-    replicates = _replicate_numbers(columns)
-    first_rows = np.unique(replicates, return_index=True)[1]
+def _side(table: _Table, rows: Codes) -> Side:
+    name = table.text["variant"].at(rows[:1])[0]
+    warnings, invalid = _notes(table, rows)
+    values = table.numbers["value"][rows]
+    replicates, first = _replicates(table, rows)
+    first_rows = rows[first]
     if len(first_rows) < len(values):
         warnings.append(says.rows_share_rounds(variant=name, rows=len(values), rounds=len(first_rows)))
         values = np.bincount(replicates, weights=values) / np.bincount(replicates)
-    seeds, hosts, pairs = (columns[part][first_rows].astype(object) for part in ("seed", "host", "pair"))
+    seeds, hosts, pairs = (table.text[part].at(first_rows) for part in ("seed", "host", "pair"))
     # `fmin` passes over NaN, which stands for "not known".
-    floor = float(np.fmin.reduce(columns["floor"]))
-    place = float(np.fmin.reduce(columns["variant_order"], initial=math.inf))
-    looks = int(np.fmax.reduce(columns["planned_looks"], initial=1))
-    factors = {factor: columns[factor][first_rows] for factor in schema.FACTORS}
+    floor = float(np.fmin.reduce(table.numbers["floor"][rows]))
+    place = float(np.fmin.reduce(table.numbers["variant_order"][rows], initial=math.inf))
+    looks = int(np.fmax.reduce(table.numbers["planned_looks"][rows], initial=1))
+    factors = {factor: table.numbers[factor][first_rows] for factor in schema.FACTORS}
     return Side(name, values, seeds, hosts, pairs, floor, warnings, invalid, place, looks, factors)
 
 
-def _notes(columns: _Columns) -> tuple[list[Note], list[Note]]:
+def _notes(table: _Table, rows: Codes) -> tuple[list[Note], list[Note]]:
     warnings: list[Note] = []
     failures: list[Note] = []
-    for texts in dict.fromkeys(zip(columns["warning"], columns["invalid"], columns["notes_json"], strict=True)):
+    columns = [table.text[name] for name in ("warning", "invalid", "notes_json")]
+    first_rows = rows[combinations(*(column.codes[rows] for column in columns))[1]]
+    for texts in zip(*(column.at(first_rows) for column in columns), strict=True):
         own, failure = cells.read(cells.Cells(*texts))
         warnings += own
         if failure:
@@ -144,12 +203,10 @@ def _notes(columns: _Columns) -> tuple[list[Note], list[Note]]:
     return notes.distinct(warnings), notes.distinct(failures)
 
 
-def _replicate_numbers(columns: _Columns) -> NDArray[np.intp]:
+def _replicates(table: _Table, rows: Codes) -> tuple[Codes, Codes]:
     """Rows of one pair, or of one file's round, are one replicate. A row with neither is a replicate by itself."""
-    numbers: dict[object, int] = {}
-    found = []
-    for row, labels in enumerate(zip(*(columns[name] for name in ("pair", "source", "seed", "round")), strict=True)):
-        pair, source, seed, round_name = labels
-        key = pair or (row if pd.isna(round_name) else (source, seed, round_name))
-        found.append(numbers.setdefault(key, len(numbers)))
-    return np.array(found)
+    pairs, rounds = table.text["pair"], table.rounds[rows]
+    unpaired = (pairs.texts == "")[pairs.codes[rows]]
+    own_number = np.where(rounds < 0, rounds.max() + 1 + np.arange(len(rows)), rounds)
+    keys = [table.text["source"].codes[rows], table.text["seed"].codes[rows], own_number]
+    return combinations(pairs.codes[rows], *(key * unpaired for key in keys))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rubylab import notes
+from rubylab.notes import cautions
 from rubylab.notes import judging as says
 from rubylab.stats import intervals, verdict_table
 from rubylab.stats.estimate import Estimate, Test
@@ -28,6 +29,7 @@ def geometric_mean(comparisons: pd.DataFrame) -> pd.DataFrame:
         left_out = [name for name in family["benchmark"].unique() if name not in set(common["benchmark"])]
         for _, own in common.groupby("candidate", sort=False):
             row = _mean_row(own, label)
+            row["replicates"] = "benchmarks"
             row["notes"] = [says.left_out_of_mean(benchmarks=left_out)] if left_out else []
             rows.append(row)
     margin = float(comparisons["margin"].min()) if len(comparisons) else DEFAULT_MARGIN
@@ -43,7 +45,7 @@ def _unused_label(benchmarks: set[str]) -> str:
 
 
 def _common_to_all_candidates(family: pd.DataFrame) -> pd.DataFrame:
-    has_no_winner = family["notes"].map(lambda own: notes.has(own, "both_at_floor"))
+    has_no_winner = family["notes"].map(lambda own: notes.has(own, "both_at_floor") or cautions.is_ambiguous(own))
     usable = family[(family["ratio"] > 0) & ~has_no_winner]
     candidates = usable.groupby("benchmark")["candidate"].transform("size")
     return usable[candidates == usable["candidate"].nunique()]

@@ -1,52 +1,68 @@
 """Accepts any frame that a user has filtered or built, and gives it the columns that the statistics rely on."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rubylab import metrics, schema, units
+from rubylab.codes import combinations
 from rubylab.errors import InputError
 
+# No measurement lies beyond this or its reciprocal, and a ratio of two such values still fits a figure.
+MAX_VALUE = 1e30
 _DEFAULT_LABELS = {"benchmark": "benchmark", "metric": "time"}
 _NEEDED = [column for column in schema.RUNS if not column.descriptive]
 
 
 def tidy(frame: pd.DataFrame) -> pd.DataFrame:
-    """A copy with every column that a verdict reads. Absent text is "", and values are in standard units."""
+    """A copy with every column that a verdict reads, and values in standard units. Text is in sorted categories, and
+    "" where it is absent. So is `better`, where nothing says it. `contrary` marks a `better` that its unit belies."""
     require(frame, "variant", "value")
     index = frame.index
     frame = frame.reset_index(drop=True)
     frame.attrs = {}
-    for name, default in _DEFAULT_LABELS.items():
-        if name not in frame:
-            frame[name] = default
-    for name in ("variant", *_DEFAULT_LABELS):
-        if frame[name].isna().any():
-            raise InputError(f"row {index[int(np.argmax(frame[name].isna()))]} has no {name}")
     for column in _NEEDED:
-        frame[column.name] = _standard_column(frame, column)
-    _check_labels(frame)
-    _check_values(frame, index)
-    frame["better"] = frame["better"].str.strip().str.lower()
-    if unknown := set(frame["better"]) - {"", "lower", "higher"}:
-        raise InputError(f"`better` is {min(unknown)!r}; it must be lower or higher")
+        frame[column.name] = _standard_column(frame, column, index)
     _standardize(frame)
+    _check_values(frame, index)
     return frame
 
 
-def _standard_column(frame: pd.DataFrame, column: schema.Column) -> "pd.Series[str] | pd.Series[float] | str | float":
-    is_text = column.dtype == "str"
-    if column.name not in frame:
-        return "" if is_text else np.nan
-    if is_text:
-        return frame[column.name].astype("str").fillna("")
-    # A user's rounds may have names, such as the days of the week.
-    return frame["round"] if column.name == "round" else numbers(frame, column.name)
+def _standard_column(frame: pd.DataFrame, column: schema.Column, index: "pd.Index[int]") -> Any:
+    name, is_text = column.name, column.dtype == "str"
+    if name not in frame:
+        return _categories([_DEFAULT_LABELS.get(name, "")], np.zeros(len(frame), dtype=np.int8)) if is_text else np.nan
+    if not is_text:
+        # A user's rounds may have names, such as the days of the week.
+        return frame["round"] if name == "round" else numbers(frame, name)
+    cells = np.asarray(frame[name].astype("str").array, dtype=object)
+    is_label = name in ("variant", *_DEFAULT_LABELS)
+    distinct = set(cells.tolist())
+    # pandas groups text only as far as its first NUL, and so would blend two labels.
+    if is_label and (damaged := [label for label in distinct if isinstance(label, str) and "\0" in label]):
+        raise InputError(f"the {name} {min(damaged)!r} holds a NUL character; remove it")
+    codes, texts = pd.factorize(cells if len(distinct) > 1 else cells[:1])
+    codes = np.broadcast_to(codes, len(cells))
+    if is_label and codes.min() < 0:
+        raise InputError(f"row {index[int(codes.argmin())]} has no {name}")
+    # A missing cell has the code -1, and so takes the last text.
+    return _categories([*texts, ""] if codes.min() < 0 else list(texts), codes)
+
+
+def _categories(texts: Sequence[str], codes: NDArray[Any]) -> pd.Categorical:
+    """The text of each row, where `texts` may have one twice."""
+    places, distinct = pd.factorize(np.array(texts, dtype=object), sort=True)
+    narrow = places.astype(np.int8 if len(distinct) < np.iinfo(np.int8).max else np.int32)
+    return pd.Categorical.from_codes(narrow[codes], pd.Index(distinct, dtype="str"), validate=False)
 
 
 def numbers(frame: pd.DataFrame, name: str) -> "pd.Series[float]":
     try:
         return frame[name].astype(float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the column `{name}` must hold numbers ({error})") from None
 
 
@@ -57,32 +73,37 @@ def require(frame: pd.DataFrame, *columns: str) -> None:
         raise InputError("the frame has no rows; check the filter that made it")
 
 
-def _check_labels(frame: pd.DataFrame) -> None:
-    """pandas groups text only as far as its first NUL, and so would blend two labels."""
-    for name in ("variant", *_DEFAULT_LABELS):
-        if damaged := [label for label in set(frame[name].to_numpy()) if "\0" in label]:
-            raise InputError(f"the {name} {min(damaged)!r} holds a NUL character; remove it")
-
-
 def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:
-    values = frame["value"]
-    bad = (~np.isfinite(values) | (values < 0)) & (frame["invalid"] == "")
+    values = frame["value"].to_numpy()
+    usable = (values == 0) | ((values >= 1 / MAX_VALUE) & (values <= MAX_VALUE))
+    bad = ~usable & (frame["invalid"] == "").to_numpy()
     if bad.any():
         at = int(np.argmax(bad))
+        limits = f", which is not between {1 / MAX_VALUE:.0e} and {MAX_VALUE:.0e}" if 0 < values[at] < np.inf else ""
         raise InputError(
-            f"row {index[at]} ({frame['variant'].iloc[at]}) has the value {values.iloc[at]}; fix or drop it"
+            f"row {index[at]} ({frame['variant'].iloc[at]}) has the value {values[at]}{limits}; fix or drop it"
         )
 
 
 def _standardize(frame: pd.DataFrame) -> None:
-    kinds = frame[["metric", "unit"]].copy()
-    for metric, written in kinds.drop_duplicates().itertuples(index=False):
-        rows = (kinds["metric"] == metric) & (kinds["unit"] == written)
-        unit = written or ("s" if metric == "time" else "")
-        standard = units.standard(1, unit)[1]
-        if standard != written:
-            frame.loc[rows, "value"] = [units.standard(value, unit)[0] for value in frame.loc[rows, "value"]]
-            frame.loc[rows, "unit"] = standard
+    names = ["metric", "unit", "better"]
+    codes, first_rows = combinations(*(frame[name].cat.codes.to_numpy() for name in names))
+    kinds = [
+        (metric, unit, better.strip().lower()) for metric, unit, better in frame[names].iloc[first_rows].to_numpy()
+    ]
+    if unknown := {better for _, _, better in kinds} - {"", "lower", "higher"}:
+        raise InputError(f"`better` is {min(unknown)!r}; it must be lower or higher")
+    written = [unit or ("s" if metric == "time" else "") for metric, unit, _ in kinds]
+    standard, contrary = [], []
+    for (metric, _, better), unit in zip(kinds, written, strict=True):
+        plain = units.standard(1, unit)[1]
         if unit.lower() in units.CALL_RATES:
-            frame.loc[rows, ["metric", "better"]] = ["time", "lower"]
-        frame.loc[rows & (frame["better"] == ""), "better"] = metrics.better(metric, standard)
+            standard.append(("time", plain, "lower"))
+        else:
+            standard.append((metric, plain, better or metrics.direction(metric, plain)))
+        implied = "higher" if unit.lower() in units.CALL_RATES else metrics.direction_of_unit(plain)
+        contrary.append(bool(better and implied and better != implied))
+    frame["value"] = units.standardized(frame["value"].to_numpy(), written, codes)
+    for name, texts in zip(names, zip(*standard, strict=True), strict=True):
+        frame[name] = _categories(texts, codes)
+    frame["contrary"] = np.array(contrary)[codes]

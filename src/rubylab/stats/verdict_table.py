@@ -31,6 +31,7 @@ def row(labels: dict[str, str], values: tuple[float, float], found: Estimate, ma
         "p_holm": math.nan,
         "method": found.test.title,
         "test": found.test.code,
+        "replicates": found.test.replicates,
         "notes": warnings,
         "margin": margin,
     }
@@ -63,6 +64,7 @@ def completed(comparisons: pd.DataFrame) -> pd.DataFrame:
     defaults: dict[str, Any] = {
         "notes": [[] for _ in range(len(comparisons))],
         "test": "",
+        "replicates": "runs",
         "margin": comparisons.attrs.get("margin", DEFAULT_MARGIN),
     }
     return comparisons.assign(**{name: value for name, value in defaults.items() if name not in comparisons})

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "fileutils"
 require "json"
 require "securerandom"
 require "tmpdir"
@@ -8,6 +7,7 @@ require_relative "errors"
 require_relative "notebook/analysis"
 require_relative "notebook/display"
 require_relative "text"
+require_relative "storage/whole_file"
 require_relative "toolchain/cache"
 require_relative "worker/payloads"
 
@@ -33,8 +33,7 @@ module Rubylab
     def initialize(document, path)
       @document = document
       @path = path || File.join(Toolchain::Cache.root, "profiles", "#{SecureRandom.hex(6)}.speedscope.json")
-      FileUtils.mkdir_p(File.dirname(@path))
-      File.write(@path, JSON.generate(document))
+      Storage::WholeFile.write(@path) { |partial| File.write(partial, JSON.generate(document)) }
     rescue SystemCallError => e
       raise Error, "cannot write the profile: #{e.message}"
     end

@@ -6,6 +6,7 @@ require "zlib"
 require_relative "errors"
 require_relative "notebook/analysis"
 require_relative "storage/result_file"
+require_relative "storage/whole_file"
 require_relative "text"
 
 module Rubylab
@@ -74,21 +75,15 @@ module Rubylab
       yield e.message
     end
 
-    # The name appears only when the copy is whole.
     #: (String, bool) -> void
     def copy_to(target, overwrite)
       raise Errno::EEXIST if File.exist?(target) && !overwrite
 
-      FileUtils.mkdir_p(File.dirname(target))
-      partial = "#{target}.#{Process.pid}.partial"
-      if target.end_with?(".gz") && !path.end_with?(".gz")
+      Storage::WholeFile.write(target) do |partial|
+        next FileUtils.cp(path, partial) if path.end_with?(".gz") || !target.end_with?(".gz")
+
         Zlib::GzipWriter.open(partial, Zlib::BEST_COMPRESSION) { |gzip| IO.copy_stream(path, gzip) }
-      else
-        FileUtils.cp(path, partial)
       end
-      File.rename(partial, target)
-    ensure
-      FileUtils.rm_f(partial) if partial
     end
   end
 end

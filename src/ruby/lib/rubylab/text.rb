@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "secrets"
+
 module Rubylab
   # Makes any bytes safe to show. Invalid UTF-8 cannot go into JSON, and hangs IRuby without a word.
   module Text
@@ -10,10 +12,19 @@ module Rubylab
       value.to_s.dup.force_encoding(Encoding::UTF_8).scrub { |bytes| hex(bytes) }
     end
 
-    # Control characters as hex too, so that text cannot steer a terminal.
+    # Control characters as hex too, so that text cannot steer a terminal, and without secrets.
     #: (Object?) -> String
     def self.printable(value)
-      utf8(value).gsub(/[\x00-\x09\x0b-\x1f\x7f]/) { |character| hex(character) }
+      Secrets.hide(utf8(value)).gsub(/[\x00-\x09\x0b-\x1f\x7f]/) { |character| hex(character) }
+    end
+
+    # For bytes that are to be compared or cut before they are shown. Those that are no text stay as they are.
+    #: (String) -> String
+    def self.bytes_without_secrets(bytes)
+      text = bytes.dup.force_encoding(Encoding::UTF_8)
+      return Secrets.hide(text).b if text.valid_encoding?
+
+      Secrets.values.reduce(bytes.b) { |rest, secret| rest.gsub(secret.b, Secrets::REDACTED) }
     end
 
     #: (Object?) -> String

@@ -79,7 +79,7 @@ module Rubylab
       rescue Error => e
         line = e.backtrace_locations&.find { |frame| frame.path == File.expand_path(path) }&.lineno
         raise Error, "#{path}#{":#{line}" if line}: #{e.message}"
-      rescue ScriptError, StandardError, SystemExit => e
+      rescue ScriptError, StandardError, SystemExit, SystemStackError => e
         raise Error, "#{path} raised #{Processes::FailureReport.describe(Worker::Probe.causes(e), [])}"
       ensure
         Study::LISTENERS.clear

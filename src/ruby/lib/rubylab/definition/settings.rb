@@ -16,6 +16,8 @@ module Rubylab
       TYPES = { budget: [Numeric], rounds: [Integer], seeds: [Array, Range], warmup: [Numeric], timeout: [Numeric],
                 schedule: [:interleaved, :whole, "interleaved", "whole"],
                 shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric] }.freeze #: Options::patterns
+      # In seconds, this is about eleven days.
+      MAX_SETTING = 1_000_000
       DEFAULT_SEED = 1
       MIN_DEFAULT_TIMEOUT = 30.0
       TIMEOUT_IN_BUDGETS = 3
@@ -29,9 +31,10 @@ module Rubylab
         @options = Options.check("study", options, TYPES)
         %i[budget rounds timeout cores max_time].each do |key|
           value = @options.fetch(key, 1)
-          raise Error, "#{key} must be above zero, not #{value}" unless value.positive? && value.finite?
+          raise Error, "#{key} must be above zero, not #{value}" unless value.positive?
+          raise Error, "#{key} may be at most #{MAX_SETTING}, not #{value}" unless value <= MAX_SETTING
         end
-        raise Error, "warmup must not be negative" if warmup&.negative?
+        raise Error, "warmup must be from 0 to #{MAX_SETTING}" unless (0..MAX_SETTING).cover?(warmup.to_f)
 
         @options[:schedule] &&= @options[:schedule].to_s
         @options[:seeds] &&= parse_seeds(@options[:seeds])

@@ -3,6 +3,7 @@
 require "pathname"
 require "shellwords"
 require_relative "../errors"
+require_relative "../secrets"
 require_relative "checkout_request"
 require_relative "options"
 require_relative "source"
@@ -33,6 +34,7 @@ module Rubylab
         checked = Options.check(to_s, options, TYPES)
         @options = checked.to_h { |key, value| [key, normalize(key, value)] }
         @setup = @options[:setup] && Source.new(@options[:setup], "setup of #{self}")
+        Secrets.learn(env)
         validate
       end
 

@@ -61,7 +61,8 @@ module Rubylab
       end
 
       #: (String) -> String
-      def self.excerpt(text)
+      def self.excerpt(value)
+        text = Text.bytes_without_secrets(value)
         start = Text.printable(text.byteslice(0, EXCERPT_BYTES)).gsub("\n") { "\\n" }
         text.bytesize > EXCERPT_BYTES ? "#{start}..." : start
       end

@@ -60,7 +60,8 @@ module Rubylab
 
       # Both texts round their first difference, and its place if that is not near their start.
       #: (Hash[String, String]) -> [Hash[String, String], Integer?]
-      def difference(texts)
+      def difference(given)
+        texts = given.transform_values { |text| Text.bytes_without_secrets(text) }
         expected = texts.values.fetch(0).b
         actual = texts.values.fetch(1).b
         differs_within = ->(size) { expected.byteslice(0, size) != actual.byteslice(0, size) } #: ^(Integer) -> bool

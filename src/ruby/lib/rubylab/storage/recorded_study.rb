@@ -8,6 +8,7 @@ require_relative "../definition/benchmarks/server"
 require_relative "../definition/study"
 require_relative "../definition/variant"
 require_relative "../errors"
+require_relative "../secrets"
 require_relative "../text"
 require_relative "../toolchain/cache"
 require_relative "result_file"
@@ -48,6 +49,10 @@ module Rubylab
 
       #: () -> Definition::Study
       def study
+        if [@definition[:benchmarks], @definition[:variants].map { _1.except(:env) }].inspect.include?(Secrets::REDACTED)
+          raise Error, "a secret was taken out of this result's code, so it cannot be repeated; run the study's own file"
+        end
+
         study = Definition::Study.new(@definition[:name], **@settings)
         @definition[:variants].each do |variant|
           options = variant.except(:name).merge(env_of(variant))
@@ -93,7 +98,7 @@ module Rubylab
 
       # Secrets were left out of the result. The user's own are not handed to a stranger's code in their place.
       #: (json_object) -> options
-      def env_of(variant) = { env: variant[:env]&.reject { |_, value| value&.include?(Scrubber::REDACTED) } }
+      def env_of(variant) = { env: variant[:env]&.reject { |_, value| value&.include?(Secrets::REDACTED) } }
 
       # What runs must be what was shown, so a script that has changed since is run from a copy of its recorded text.
       #: (json_object) -> options

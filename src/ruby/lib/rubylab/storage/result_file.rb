@@ -5,6 +5,7 @@ require "json"
 require "zlib"
 require_relative "../errors"
 require_relative "../version"
+require_relative "whole_file"
 
 module Rubylab
   # The result file: writing it, scrubbing it, and reading a study back out of it.
@@ -59,10 +60,23 @@ module Rubylab
       def self.create(path, header, overwrite:)
         FileUtils.mkdir_p(File.dirname(path))
         opening = "#{JSON.generate({ format: RESULT_FORMAT, version: VERSION, **header }).chop}#{OPENING}\n"
+        return replace(path, opening) if overwrite && File.file?(path)
+
         new(path, File::CREAT | (overwrite ? 0 : File::EXCL)).tap { |file| file.start_with(opening) }
       rescue Errno::EEXIST
         raise Error, already_exists(path)
       end
+
+      # The earlier result stays until the new one has its header. Opening it shows that no run is still writing it.
+      #: (String, String) -> ResultFile
+      def self.replace(path, opening)
+        earlier = new(path, 0)
+        WholeFile.write(path) { |partial| File.write(partial, opening + CLOSING) }
+        reopen(path)
+      ensure
+        earlier&.close
+      end
+      private_class_method :replace
 
       #: (String) -> ResultFile
       def self.reopen(path)

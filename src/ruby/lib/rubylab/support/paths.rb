@@ -16,9 +16,15 @@ module Rubylab
       WORKLOADS = File.join(SOURCE, "workloads") #: String
       RUNS = File.join(File.dirname(SOURCE), "data", "runs") #: String
 
+      # Dir.home marks its String as all ASCII even where it is not, and no Regexp can then be made of it.
+      #: () -> String
+      def self.home = File.expand_path("~").force_encoding(Encoding::UTF_8)
+
       #: () -> String
       def self.cache
-        File.expand_path(ENV.fetch("RUBYLAB_CACHE") { File.join(ENV.fetch("XDG_CACHE_HOME", "~/.cache"), "rubylab") })
+        folder = ENV.fetch("RUBYLAB_CACHE") { File.join(ENV.fetch("XDG_CACHE_HOME", "~/.cache"), "rubylab") }
+        # Under the C locale, Ruby takes a path from the environment for bytes, which no text could be joined to.
+        File.expand_path(folder).dup.force_encoding(Encoding::UTF_8)
       end
 
       # Where each variant's copy of a checkout lies during a run.

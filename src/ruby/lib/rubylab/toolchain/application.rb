@@ -2,6 +2,7 @@
 
 require "fileutils"
 require "rbconfig"
+require_relative "../secrets"
 require_relative "../support/paths"
 require_relative "cache"
 require_relative "databases"
@@ -16,6 +17,7 @@ module Rubylab
 
       # Local settings, which may hold the path of a database.
       SETTINGS = "{.env,.env.*,config/database.yml}"
+      SETTING = /^\s*(?:export )?(\w+)(?:=|: +)["']?([^<\n].*?)["']?\r?$/n #: Regexp
       SCHEMAS = "db/*{schema.rb,structure.sql}"
 
       attr_reader :checkout #: Checkout
@@ -115,6 +117,7 @@ module Rubylab
           next unless File.file?(path)
 
           text = relocate(File.binread(path))
+          Secrets.learn(text.scan(SETTING).to_h { |name, value| [name.to_s, value] }) # steep:ignore
           # It may be a link to a file of the user's, which must not be written through.
           File.unlink(path)
           File.binwrite(path, text)

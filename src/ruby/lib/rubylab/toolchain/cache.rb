@@ -2,6 +2,7 @@
 
 require "digest"
 require "fileutils"
+require_relative "../errors"
 require_relative "../support/paths"
 require_relative "../text"
 
@@ -37,11 +38,20 @@ module Rubylab
 
       #: (String) { () -> void } -> void
       def self.lock(folder)
-        FileUtils.mkdir_p(File.dirname(folder))
-        File.open("#{folder}.lock", "w") do |lock|
-          lock.flock(File::LOCK_EX)
-          yield
-        end
+        file = writing { FileUtils.mkdir_p(File.dirname(folder)) && File.new("#{folder}.lock", "w") }
+        file.flock(File::LOCK_EX)
+        yield
+      ensure
+        file&.close
+      end
+
+      # For a step that makes something in the cache.
+      #: [Outcome] () { () -> Outcome } -> Outcome
+      def self.writing
+        yield
+      rescue SystemCallError => e
+        raise Error, "cannot write to the cache in #{root} (#{e.message[/[^@]*/].to_s.strip}); set RUBYLAB_CACHE to a " \
+                     "folder that you can write to"
       end
 
       # A digest of the names, bytes and perhaps modes of files under `folder`. A link to a folder counts by its name.

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../support/temporary"
+
 module Rubylab
   module Toolchain
     # Which of the user's environment variables reach a variant. The rest are withheld, so that the runner's Bundler
@@ -12,7 +14,7 @@ module Rubylab
       LOCALE = RUBY_PLATFORM.include?("darwin") ? "en_US.UTF-8" : "C.UTF-8" #: String
       # Libraries read these in passing. They describe a terminal, a network or a tool, and not the work.
       INCIDENTAL = /\A(TERM.*|COLORTERM|COLUMNS|LINES|(NO|FORCE)_COLOR|CLICOLOR.*|LANG(UAGE)?|LC_.*|(OLD)?PWD|SHELL|
-                    SHLVL|EDITOR|VISUAL|PAGER|MANPATH|HOSTNAME|TE?MP|XDG_.*|SSL_CERT_.*|.*_proxy|GEM_.*|BUNDLER?_.*|
+                    SHLVL|EDITOR|VISUAL|PAGER|MANPATH|HOSTNAME|TE?MP(DIR)?|XDG_.*|SSL_CERT_.*|.*_proxy|GEM_.*|BUNDLER?_.*|
                     RUBY(OPT|LIB|LAB_.*|GEMS_.*|_(ROOT|VERSION|ENGINE))|_)\z/xi #: Regexp
       # How to reach a gem server. Passwords are not among them; Bundler finds those in its own settings.
       NETWORK = /\A(SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|(https?|no)_proxy|BUNDLE_(MIRROR|SSL)_.*)\z/i #: Regexp
@@ -22,7 +24,7 @@ module Rubylab
       READ_BY_FRAMEWORKS = /\A((RAILS|RACK|APP|HANAMI)_ENV|DATABASE_URL|WEB_CONCURRENCY|RAILS_MAX_THREADS)\z/ #: Regexp
 
       #: () -> env
-      def self.passed_on = ENV.slice(*INHERITED).merge("LANG" => LOCALE)
+      def self.passed_on = ENV.slice(*INHERITED).merge(Support::Temporary::USERS, { "LANG" => LOCALE })
 
       #: () -> env
       def self.network = ENV.to_h.select { |name, _| name.scrub.match?(NETWORK) }

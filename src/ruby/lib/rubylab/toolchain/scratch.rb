@@ -3,6 +3,7 @@
 require "fileutils"
 require "securerandom"
 require_relative "../support/paths"
+require_relative "cache"
 
 module Rubylab
   module Toolchain
@@ -63,7 +64,7 @@ module Rubylab
       private
 
       #: () -> String
-      def folder = @folder ||= create
+      def folder = @folder ||= Cache.writing { create }
 
       # Only its owner may enter it, since an application's copy holds its keys.
       #: () -> String

@@ -4,6 +4,7 @@ require "rbconfig"
 require "tempfile"
 require_relative "../errors"
 require_relative "../processes/children"
+require_relative "../secrets"
 require_relative "../text"
 
 module Rubylab
@@ -53,7 +54,7 @@ module Rubylab
       # The lines of a log that say what went wrong, or else its last ones.
       #: (String) -> String
       def self.excerpt(log)
-        lines = log.lines.map(&:strip).reject(&:empty?)
+        lines = Secrets.hide(log).lines.map(&:strip).reject(&:empty?)
         errors = lines.grep(ERROR_LINE).grep_v(/ -W(no-)?error/).uniq
         chosen = errors.any? ? errors.first(EXCERPT_LINES) : lines.last(EXCERPT_LINES)
         chosen.map { |line| "  #{line[0, MAX_LINE_LENGTH]}" }.join("\n")

@@ -4,6 +4,7 @@ require "etc"
 require "fileutils"
 require "yaml"
 require_relative "../../errors"
+require_relative "../../secrets"
 require_relative "../../support/paths"
 require_relative "../cache"
 require_relative "installed_gem"
@@ -53,6 +54,7 @@ module Rubylab
         @installed_in = original && users_folder(original)
         place = { "BUNDLE_GEMFILE" => gemfile, "BUNDLE_APP_CONFIG" => scratch.place("bundler") } #: env
         @settings = ENV.slice("BUNDLE_WITHOUT", "BUNDLE_WITH").merge(local_settings(original), OVERRIDES, place)
+        Secrets.learn(@settings)
         @env = env_for(@installed_in)
       end
 

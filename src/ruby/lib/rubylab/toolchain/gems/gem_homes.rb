@@ -2,6 +2,7 @@
 
 require "fileutils"
 require "rbconfig"
+require_relative "../../support/paths"
 require_relative "../cache"
 
 module Rubylab
@@ -77,7 +78,7 @@ module Rubylab
       # Where chruby would point GEM_HOME for this Ruby.
       #: () -> String?
       def chruby_home
-        folder = File.join(Dir.home, ".gem", @ruby.engine, @ruby.version)
+        folder = File.join(Support::Paths.home, ".gem", @ruby.engine, @ruby.version)
         folder if File.directory?(folder) && @ruby.executable.match?(%r{/(\.rubies|opt/rubies)/})
       end
 

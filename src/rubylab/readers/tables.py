@@ -1,0 +1,111 @@
+"""Tables of runs, as CSV or as JSON Lines, with a row for each run or a column for each variant."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import orjson
+
+from rubylab.errors import UnknownFormatError
+from rubylab.notes import Note
+from rubylab.notes import reading as says
+from rubylab.readers import csv_table, tidy_table, wide_table
+from rubylab.readers.document import Document
+from rubylab.readers.options import Options
+from rubylab.readers.reading import Format, Reading
+from rubylab.readers.table import Cells, Table
+
+CSV = Format("CSV", "CSV", "rows", names_variants=True)
+JSON_LINES = Format("JSON Lines", "JSON Lines", "records", names_variants=True)
+MAX_FIELDS = 200
+
+
+def _value_column(titles: list[str], options: Options) -> int | None:
+    """Where the table has a row for each run."""
+    names = csv_table.names_of(titles, options.columns)
+    return names.index("value") if "variant" in names and "value" in names else None
+
+
+def read_tidy_csv(document: Document, options: Options) -> Reading | None:
+    for header in csv_table.headers(document):
+        if (value_at := _value_column(header.titles, options)) is not None:
+            reading = tidy_table.read(document, csv_table.read(document, header, value_at), CSV, options)
+            reading.metadata["title"] = document.text.split("\n", header.line - 1)[:-1]
+            return reading
+    return None
+
+
+def read_wide_csv(document: Document, options: Options) -> Reading | None:
+    for header in csv_table.headers(document):
+        # A Markdown table is as often of rates as of times, and seldom says which.
+        allowed = header.delimiter != "|" or options.variants_from == "columns"
+        if allowed and (layout := wide_table.layout(header.titles, header.first_row, options)):
+            return _read_wide(document, csv_table.read(document, header, None), layout, CSV, options)
+    return None
+
+
+def _read_wide(document: Document, table: Table, layout: wide_table.Layout, form: Format, options: Options) -> Reading:
+    tidy = wide_table.stacked(table, layout, options.unit)
+    reading = tidy_table.read(document, tidy, form, replace(options, columns={}))
+    if options.variants_from != "columns":
+        variants = list(dict.fromkeys(run.variant for run in reading.runs))
+        reading.warnings.append(
+            says.read_as_wide(file=document.name, variants=variants, unit=reading.runs[0].values[0].unit)
+        )
+    return reading
+
+
+def read_records(document: Document, options: Options) -> Reading | None:
+    """An object on each line, or one array of objects."""
+    warnings: list[Note] = []
+    records = _records(document, warnings)
+    titles = list(dict.fromkeys(title for _, record in records for title in record))
+    if not titles or len(titles) > MAX_FIELDS:
+        return None
+    columns = [
+        Cells.of(np.array([_text(record.get(title)) for _, record in records], dtype=object)) for title in titles
+    ]
+    table = Table(titles, columns, lambda row: records[row][0], records[0][0])
+    if _value_column(titles, options) is not None:
+        reading = tidy_table.read(document, table, JSON_LINES, options)
+    elif document.json is not None:
+        return None
+    elif layout := wide_table.layout(titles, [cells.at(0) for cells in columns], options):
+        reading = _read_wide(document, table, layout, JSON_LINES, options)
+    else:
+        raise UnknownFormatError(
+            f"{document.name} holds no result in a known format{csv_table.hint(', '.join(titles))}"
+        )
+    reading.warnings += warnings
+    return reading
+
+
+def _records(document: Document, warnings: list[Note]) -> list[tuple[int, dict[str, Any]]]:
+    """Each with its line. In an array, whose parser keeps no positions, with its number."""
+    if document.json is not None:
+        rows = document.json if isinstance(document.json, list) else [document.json]
+        return list(enumerate(rows, 1)) if all(isinstance(row, dict) for row in rows) else []
+    if not document.text.lstrip().startswith("{"):
+        return []
+    lines = [(number, line) for number, line in enumerate(document.text.split("\n"), 1) if line.strip()]
+    records = []
+    for number, line in lines:
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            record = None
+        if isinstance(record, dict):
+            records.append((number, record))
+        elif not records:
+            return []
+        elif number == lines[-1][0]:
+            raise document.error(number, "this line is truncated or is not JSON")
+        else:
+            warnings.append(says.line_skipped(file=document.name, line=number))
+    return records
+
+
+def _text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return orjson.dumps(value).decode()
