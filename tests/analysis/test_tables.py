@@ -147,6 +147,19 @@ def test_columns_that_may_not_be_variants_name_both_flags(lab, header):
     assert len(compared(lab, f"{header}\n1,2\n2,4\n", variants_from="columns")) == 1
 
 
+def test_a_bad_first_cell_hides_no_column_and_no_row_passes_for_a_header(lab):
+    with pytest.raises(InputError, match="file:2: the value 'n/a'"):
+        compared(lab, "run,a,b,c\n1,1,n/a,1\n2,1,2,1\n")
+    with pytest.raises(InputError, match="needs the columns"):
+        compared(lab, "benchmark,round,value\nx,1,20.5\nx,2,21.5\nx,3,22.5\n")
+
+
+def test_json_stays_json_under_an_ascii_locale(lab):
+    lab.write("file", '```\n{"variant": "é", "value": 1}\n# again\n{"variant": "b", "value": 1}\n```\n')
+    done = lab.command("compare", "file", "--format=json", env={"PYTHONIOENCODING": "ascii"})
+    assert json.loads(done.stdout)["comparisons"][0]["baseline"] == "é"
+
+
 def test_json_lines_lose_only_a_garbled_line(lab):
     lines = [json.dumps({"ruby": name, "ms": value}) for name, value in [("a", 1), ("a", 2), ("b", 2), ("b", 4)]]
     text = "\n".join([*lines[:2], '{"ruby": "b", "m', *lines[2:]])

@@ -1,5 +1,6 @@
 """The `rubylab` command. Results go to standard output; progress and errors go to standard error."""
 
+import codecs
 import gc
 import importlib
 import io
@@ -24,7 +25,9 @@ PIPE_CLOSED = 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Status 1 is kept for a failed gate, so no error may end Python with it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Under the C locale, JSON and CSV with escapes in place of letters would be other data.
+        encoding = "utf-8" if codecs.lookup(sys.stdout.encoding).name == "ascii" else None
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         return _run(argv)
     except InputError as error:

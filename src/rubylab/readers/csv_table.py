@@ -14,6 +14,8 @@ from rubylab.readers.document import Document
 from rubylab.readers.table import Cells, Table
 
 HEADER_WITHIN = 50
+# So many rows show what a column holds.
+SAMPLE_ROWS = 9
 # A row may have this many empty cells beyond its header's.
 _SPARE_CELLS = 50
 _MAX_HEADER_LENGTH = 100_000
@@ -26,8 +28,8 @@ class Header(NamedTuple):
     delimiter: str
     line: int
     titles: list[str]
-    # The first line below it that has text, split in the same way.
-    first_row: list[str]
+    # The first lines below it that have text, split in the same way.
+    first_rows: list[list[str]]
 
 
 def key(title: str) -> str:
@@ -78,12 +80,14 @@ def headers(document: Document) -> Iterator[Header]:
     """Each line that might be the header, with each delimiter that it holds."""
     lines = _first_lines(document)
     for at, line in enumerate(lines):
-        below = next((later for later in lines[at + 1 :] if later.strip(' ,;\t|:-"')), "")
+        below = [later for later in lines[at + 1 :] if later.strip(' ,;\t|:-"`')][:SAMPLE_ROWS]
         for delimiter in (each for each in ",;\t|" if each in line):
-            titles, row = (
-                next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)) for text in (line, below)
-            )
-            yield Header(delimiter, at + 1, titles, row)
+            titles, *rows = (_split(text, delimiter) for text in (line, *below))
+            yield Header(delimiter, at + 1, titles, rows)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
 def read(document: Document, header: Header, value_at: int | None) -> Table:

@@ -73,8 +73,11 @@ def _share_titles(readings: list[Reading]) -> None:
             if run.benchmark:
                 titles[reading.format.name, run.variant].add(run.benchmark)
     for reading in readings:
-        found = {title for run in reading.runs for title in titles[reading.format.name, run.variant]}
-        if len(found) == 1 and not any(run.benchmark for run in reading.runs):
+        if any(run.benchmark for run in reading.runs):
+            continue
+        variants = {run.variant for run in reading.runs}
+        found = {title for variant in variants for title in titles[reading.format.name, variant]}
+        if len(found) == 1:
             for run in reading.runs:
                 run.benchmark = min(found)
 

@@ -8,6 +8,7 @@ Otherwise the labels of a report are the variants, and reports with the same lab
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rubylab.notes import Note
 from rubylab.notes import reading as says
@@ -35,7 +36,7 @@ class Report:
     runs: list[Run]
     place: Place = field(default=Place((), None, None))
 
-    @property
+    @cached_property
     def labels(self) -> frozenset[Label]:
         return frozenset((self.tool, run.benchmark, run.variant) for run in self.runs)
 

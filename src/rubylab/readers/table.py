@@ -70,4 +70,4 @@ class Table(NamedTuple):
 
 
 def text_column(texts: Sequence[str | None], codes: Codes) -> Any:
-    return pd.Series(texts, dtype="str").array.take(codes)
+    return pd.Series(np.array(texts, dtype=object), dtype="str").array.take(codes)

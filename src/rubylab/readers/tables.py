@@ -1,5 +1,6 @@
 """Tables of runs, as CSV or as JSON Lines, with a row for each run or a column for each variant."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from rubylab.errors import UnknownFormatError
 from rubylab.notes import Note
 from rubylab.notes import reading as says
 from rubylab.readers import csv_table, tidy_table, wide_table
+from rubylab.readers.csv_numbers import is_number
 from rubylab.readers.document import Document
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Format, Reading
@@ -18,6 +20,9 @@ from rubylab.readers.table import Cells, Table
 CSV = Format("CSV", "CSV", "rows", names_variants=True)
 JSON_LINES = Format("JSON Lines", "JSON Lines", "records", names_variants=True)
 MAX_FIELDS = 200
+_RECORDS_WITHIN = 4096
+# Comments and fences.
+_NO_RECORD = ("#", "//", "```")
 
 
 def _value_column(titles: list[str], options: Options) -> int | None:
@@ -38,9 +43,17 @@ def read_tidy_csv(document: Document, options: Options) -> Reading | None:
 def read_wide_csv(document: Document, options: Options) -> Reading | None:
     for header in csv_table.headers(document):
         # A Markdown table is as often of rates as of times, and seldom says which.
-        allowed = header.delimiter != "|" or options.variants_from == "columns"
-        if allowed and (layout := wide_table.layout(header.titles, header.first_row, options)):
+        if header.delimiter == "|" and options.variants_from != "columns":
+            continue
+        if layout := wide_table.layout(header.titles, header.first_rows, options):
             return _read_wide(document, csv_table.read(document, header, None), layout, CSV, options)
+        # A table has begun, and none of its rows may pass for a header.
+        if (
+            header.first_rows
+            and len(header.first_rows[0]) == len(header.titles)
+            and any(map(is_number, header.first_rows[0]))
+        ):
+            return None
     return None
 
 
@@ -70,7 +83,7 @@ def read_records(document: Document, options: Options) -> Reading | None:
         reading = tidy_table.read(document, table, JSON_LINES, options)
     elif document.json is not None:
         return None
-    elif layout := wide_table.layout(titles, [cells.at(0) for cells in columns], options):
+    elif layout := wide_table.layout(titles, _first_rows(records, titles), options):
         reading = _read_wide(document, table, layout, JSON_LINES, options)
     else:
         raise UnknownFormatError(
@@ -85,9 +98,10 @@ def _records(document: Document, warnings: list[Note]) -> list[tuple[int, dict[s
     if document.json is not None:
         rows = document.json if isinstance(document.json, list) else [document.json]
         return list(enumerate(rows, 1)) if all(isinstance(row, dict) for row in rows) else []
-    if not document.text.lstrip().startswith("{"):
+    if not re.search(r"^\s{0,80}\{", document.text[:_RECORDS_WITHIN], re.MULTILINE):
         return []
-    lines = [(number, line) for number, line in enumerate(document.text.split("\n"), 1) if line.strip()]
+    numbered = enumerate(map(str.strip, document.text.split("\n")), 1)
+    lines = [(number, line.removesuffix(",")) for number, line in numbered if line and not line.startswith(_NO_RECORD)]
     records = []
     for number, line in lines:
         try:
@@ -103,6 +117,10 @@ def _records(document: Document, warnings: list[Note]) -> list[tuple[int, dict[s
         else:
             warnings.append(says.line_skipped(file=document.name, line=number))
     return records
+
+
+def _first_rows(records: list[tuple[int, dict[str, Any]]], titles: list[str]) -> list[list[str]]:
+    return [[_text(record.get(title)) for title in titles] for _, record in records[: csv_table.SAMPLE_ROWS]]
 
 
 def _text(value: object) -> str:

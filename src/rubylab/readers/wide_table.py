@@ -41,37 +41,33 @@ class Layout(NamedTuple):
     labels: dict[str, int]
 
 
-def layout(titles: list[str], first_row: list[str], options: Options) -> Layout | None:
+def layout(titles: list[str], first_rows: list[list[str]], options: Options) -> Layout | None:
     """None unless the columns can hardly be anything but variants, or the user says that they are."""
-    if not {"variant", "value"}.isdisjoint(options.columns) or len(first_row) < 2:
+    if not {"variant", "value"}.isdisjoint(options.columns):
         return None
     found = Layout([], {})
-    names = csv_table.names_of(titles, options.columns)
-    for at, (name, cell) in enumerate(zip(names, first_row + [""] * len(names), strict=False)):
+    for at, name in enumerate(csv_table.names_of(titles, options.columns)):
+        # One number is enough, so that a cell which is not one is an error, and does not hide its column.
+        has_numbers = any(is_number(row[at]) for row in first_rows if at < len(row))
+        has_text = any(row[at].strip() for row in first_rows if at < len(row))
         if name in _DESCRIBE_THE_ROW:
             found.labels[name] = at
-        elif not is_number(cell):
-            if cell.strip() and not found.variants and csv_table.key(name) not in ("date", "day", "at"):
-                found.labels.setdefault("benchmark", at)
-            elif name and not cell.strip() and not _is_remark(name):
-                found.variants.append(at)
-        elif csv_table.key(name) in _NUMBERS_THE_ROWS:
+        elif has_numbers and csv_table.key(name) in _NUMBERS_THE_ROWS:
             found.labels.setdefault("round", at)
-        else:
+        elif has_numbers:
             found.variants.append(at)
+        elif has_text and not found.variants and csv_table.key(name) not in ("date", "day", "at"):
+            found.labels.setdefault("benchmark", at)
     variants = [titles[at] for at in found.variants]
-    if len(variants) < 2 or sum(map(is_number, first_row)) < 2:
+    if len(variants) < 2:
         return None
-    return found if options.variants_from == "columns" or _are_variants(variants, bool(found.labels)) else None
+    has_header = any(csv_table.key(title) in _NUMBERS_THE_ROWS | _DESCRIBE_THE_ROW for title in titles)
+    return found if options.variants_from == "columns" or _are_variants(variants, has_header) else None
 
 
-def _is_remark(title: str) -> bool:
-    return csv_table.key(title).rstrip("s") in ("note", "comment", "remark")
-
-
-def _are_variants(titles: list[str], has_labels: bool) -> bool:
-    # A first line of numbers alone may be a row of a file that has no header.
-    if all(map(is_number, titles)) and not has_labels:
+def _are_variants(titles: list[str], has_header: bool) -> bool:
+    # A first line with numbers may be a row of a file that has no header.
+    if any(map(is_number, titles)) and not has_header:
         return False
     measures = {frozenset(_MEASURE_OR_SETTING.findall(csv_table.key(title))) for title in titles}
     unit_kinds = {units.standard(1, units.in_title(title))[1] for title in titles}

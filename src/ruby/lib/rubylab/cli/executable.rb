@@ -39,7 +39,8 @@ module Rubylab
       rescue StandardError, ScriptError, SystemStackError => e
         raise if ENV.key?("RUBYLAB_DEBUG")
 
-        complain("a fault of our own: #{e.class}: #{e.message}. RUBYLAB_DEBUG=1 shows where; please report it", OUR_FAULT)
+        complain("a fault of our own: #{e.class}: #{e.message}. RUBYLAB_DEBUG=1 shows where; please report it",
+                 OUR_FAULT)
       end
 
       # Standard output is for the answer alone, whatever a study's file prints.

@@ -50,7 +50,8 @@ module Rubylab
       #: () -> Definition::Study
       def study
         if [@definition[:benchmarks], @definition[:variants].map { _1.except(:env) }].inspect.include?(Secrets::REDACTED)
-          raise Error, "a secret was taken out of this result's code, so it cannot be repeated; run the study's own file"
+          raise Error,
+                "a secret was taken out of this result's code, so it cannot be repeated; run the study's own file"
         end
 
         study = Definition::Study.new(@definition[:name], **@settings)

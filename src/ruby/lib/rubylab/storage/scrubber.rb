@@ -43,7 +43,9 @@ module Rubylab
         case value
         when String then text(value, secrets)
         when Array then value.first.is_a?(Numeric) ? value : value.map { |item| scrub(item, secrets) }
-        when Hash then value.to_h { |key, item| [scrub(key, secrets), scrub(key == :env ? environment(item) : item, secrets)] }
+        when Hash then value.to_h do |key, item|
+          [scrub(key, secrets), scrub(key == :env ? environment(item) : item, secrets)]
+        end
         else value
         end
       end

@@ -117,7 +117,7 @@ module Rubylab
           next unless File.file?(path)
 
           text = relocate(File.binread(path))
-          Secrets.learn(text.scan(SETTING).to_h { |name, value| [name.to_s, value] }) # steep:ignore
+          Secrets.learn(text.scan(SETTING).to_h { |name, value| [name.to_s, value] })
           # It may be a link to a file of the user's, which must not be written through.
           File.unlink(path)
           File.binwrite(path, text)

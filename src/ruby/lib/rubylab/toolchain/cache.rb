@@ -50,8 +50,8 @@ module Rubylab
       def self.writing
         yield
       rescue SystemCallError => e
-        raise Error, "cannot write to the cache in #{root} (#{e.message[/[^@]*/].to_s.strip}); set RUBYLAB_CACHE to a " \
-                     "folder that you can write to"
+        cause = e.message[/[^@]*/].to_s.strip
+        raise Error, "cannot write to the cache in #{root} (#{cause}); set RUBYLAB_CACHE to a folder of yours"
       end
 
       # A digest of the names, bytes and perhaps modes of files under `folder`. A link to a folder counts by its name.

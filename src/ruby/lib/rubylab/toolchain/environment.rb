@@ -14,8 +14,8 @@ module Rubylab
       LOCALE = RUBY_PLATFORM.include?("darwin") ? "en_US.UTF-8" : "C.UTF-8" #: String
       # Libraries read these in passing. They describe a terminal, a network or a tool, and not the work.
       INCIDENTAL = /\A(TERM.*|COLORTERM|COLUMNS|LINES|(NO|FORCE)_COLOR|CLICOLOR.*|LANG(UAGE)?|LC_.*|(OLD)?PWD|SHELL|
-                    SHLVL|EDITOR|VISUAL|PAGER|MANPATH|HOSTNAME|TE?MP(DIR)?|XDG_.*|SSL_CERT_.*|.*_proxy|GEM_.*|BUNDLER?_.*|
-                    RUBY(OPT|LIB|LAB_.*|GEMS_.*|_(ROOT|VERSION|ENGINE))|_)\z/xi #: Regexp
+                    SHLVL|EDITOR|VISUAL|PAGER|MANPATH|HOSTNAME|TE?MP(DIR)?|XDG_.*|SSL_CERT_.*|.*_proxy|
+                    GEM_.*|BUNDLER?_.*|RUBY(OPT|LIB|LAB_.*|GEMS_.*|_(ROOT|VERSION|ENGINE))|_)\z/xi #: Regexp
       # How to reach a gem server. Passwords are not among them; Bundler finds those in its own settings.
       NETWORK = /\A(SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|(https?|no)_proxy|BUNDLE_(MIRROR|SSL)_.*)\z/i #: Regexp
       # Ruby and malloc read these before any code runs.

@@ -134,7 +134,8 @@ module Rubylab
           text = extract(process, output, metric.pattern)
           value = Float(text, exception: false)
           unless value&.finite?
-            note = Notes::Failures.metric_not_a_number(metric: metric.name, text: Text.printable(text), log: process.log)
+            note = Notes::Failures.metric_not_a_number(metric: metric.name, text: Text.printable(text),
+                                                       log: process.log)
             raise failure(process, note)
           end
 

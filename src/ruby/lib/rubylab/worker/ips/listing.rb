@@ -36,8 +36,7 @@ module Rubylab
 
         #: () -> void
         def run_script
-          # Steep takes a lambda's one Array for a list of arguments.
-          on_compare = ->(jobs) { join(jobs) } # steep:ignore
+          on_compare = ->(jobs) { join(jobs) }
           Script.new(@job).run(on_compare) { |job| add(job) }
         rescue SystemExit => e
           raise unless e.success?
