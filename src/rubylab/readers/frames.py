@@ -43,6 +43,8 @@ def _numbered[Key: Hashable](keys: Iterable[Key]) -> dict[Key, int]:
 
 
 def runs_frame(readings: list[Reading]) -> pd.DataFrame:
+    for run in (run for reading in readings for run in reading.runs):
+        run.values = run.summarize() if run.summarize else run.values
     variants = variant_orders(readings)
     metrics = _numbered(
         (run.benchmark, value.metric) for run in _ranked_runs(readings, "metric_rank") for value in run.values
@@ -123,8 +125,15 @@ def samples_frame(readings: list[Reading]) -> pd.DataFrame:
         columns[name] = _labels([getattr(run, name) for run in runs], sizes)
     for name in ("metric", "unit", "phase"):
         columns[name] = _labels([getattr(each, name) for each in series], sizes)
+    unknown = None
     for name in ("at", "gc_time", "allocations"):
-        columns[name] = _numbers([getattr(each, name) for each in series], sizes, np.float64(np.nan))
+        parts = [getattr(each, name) for each in series]
+        if any(part is not None for part in parts):
+            columns[name] = _numbers(parts, sizes, np.float64(np.nan))
+        else:
+            # pandas copies a Series before it is changed, so the columns that a format lacks can share one.
+            unknown = pd.Series(np.full(sum(sizes), np.nan), copy=False) if unknown is None else unknown
+            columns[name] = unknown
     columns["calls"] = _numbers([each.calls for each in series], sizes, np.int32(1))
     columns["client"] = _numbers([each.client for each in series], sizes, np.int32(0))
     columns["invalid"] = _labels([run.invalid["message"] if run.invalid else None for run in runs], sizes)

@@ -1,10 +1,14 @@
 """Rails Ruby Bench files, versions 1 to 3. For requests a file is one run; for start-up each boot is."""
 
+import functools
+import math
 import re
+import struct
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubylab.readers import requests, ruby_description
 from rubylab.readers.document import Document, is_positive
@@ -52,14 +56,16 @@ def read(document: Document) -> Reading | None:
         raise document.error(document.line_of("version"), f"Rails Ruby Bench version {data['version']} is unknown")
     facts = {key: str(value).strip() for key, value in (data.get("environment", {}) | data["settings"]).items()}
     # From the text, since a JSON parser may round a seed this large.
-    seed = found[1] if (found := re.search(r'"random_seed"\s*:\s*"?(-?\d+)', document.text)) else None
+    found = "random_seed" in data["settings"] and re.search(r'"random_seed"\s*:\s*"?(-?\d+)', document.text)
+    seed = found[1] if found else None
     variant = facts.get("RUBY_VERSION", document.stem)
 
     runs = []
     if (measured := _series(document, data, "requests", "measure")) is not None:
-        values = requests.summary(np.asarray(measured.values), np.asarray(measured.client))
+        summary = functools.partial(requests.summary, np.asarray(measured.values), np.asarray(measured.client))
         warmup = _series(document, data, "warmup", "warmup")
-        runs.append(Run("requests", variant, values, series=[warmup, measured] if warmup else [measured]))
+        series = [warmup, measured] if warmup else [measured]
+        runs.append(Run("requests", variant, [Value.of("throughput", math.nan)], series=series, summarize=summary))
     for boot in data.get("startup", {}).get("times", []):
         seconds = boot if is_positive(boot) else document.positive(boot, "a boot time", document.line_of("startup"))
         runs.append(Run("startup", variant, [Value.of("boot_time", seconds)]))
@@ -82,19 +88,31 @@ def _describe(run: Run, document: Document, recorded: dict[str, Any]) -> None:
         run.at = datetime.fromtimestamp(int(stamp[1]), UTC)
 
 
+def _as_array(times: list[Any]) -> NDArray[np.float64]:
+    """Packing is three times as fast as np.array, but takes only numbers. np.array makes a missing time NaN."""
+    try:
+        return np.frombuffer(struct.pack(f"{len(times)}d", *times))
+    except struct.error:
+        return np.array(times, dtype=float)
+
+
 def _series(document: Document, data: dict[str, Any], section: str, phase: str) -> Series | None:
-    threads = [np.array(times, dtype=float) for times in data.get(section, {}).pop("times", []) if times]
+    threads = [_as_array(times) for times in data.get(section, {}).pop("times", []) if times]
     if not threads:
         return None
     if "version" not in data:  # version 1 holds each thread's running total
         threads = [np.diff(times, prepend=0) for times in threads]
-    for number, times in enumerate(threads, 1):
-        if not (times > 0).all():
-            index = int(np.argmin(times > 0))
-            problem = "missing" if np.isnan(times[index]) else f"{times[index]:g}"
-            raise document.error(
-                document.line_of(section), f"{section} time {index + 1} of thread {number} is {problem}, not above zero"
-            )
-    clients = np.repeat(np.arange(len(threads), dtype=np.int32), [len(times) for times in threads])
-    at = np.concatenate([np.cumsum(times) - times for times in threads])
-    return Series("latency", np.concatenate(threads), phase=phase, at=at, client=clients)
+    sizes = [len(times) for times in threads]
+    values = np.concatenate(threads)
+    clients = np.repeat(np.arange(len(threads), dtype=np.int32), sizes)
+    starts = np.cumsum([0, *sizes[:-1]])
+    if not values.min() > 0:
+        first = int(np.argmin(values > 0))
+        problem = "missing" if np.isnan(values[first]) else f"{values[first]:g}"
+        place = f"time {first - starts[clients[first]] + 1} of thread {clients[first] + 1}"
+        raise document.error(document.line_of(section), f"{section} {place} is {problem}, not above zero")
+    # Each request began when its thread's last one ended.
+    at = np.zeros(len(values))
+    for start, times in zip(starts.tolist(), threads, strict=True):
+        np.add.accumulate(times[:-1], out=at[start + 1 : start + len(times)])
+    return Series("latency", values, phase=phase, at=at, client=clients)

@@ -72,6 +72,8 @@ class Run:
     warnings: list[Note] = field(default_factory=list)
     invalid: Note | None = None
     series: list[Series] = field(default_factory=list)
+    # Where `values` is only a placeholder, this works them out from the series. `load_samples` is spared that.
+    summarize: Callable[[], list[Value]] | None = None
     # False where `variant` is only the file's name or a Ruby's version.
     labelled: bool = True
     # Its first value, as another format of the same tool would give it.

@@ -14,7 +14,7 @@ module Rubylab
     URL_LOGIN = %r{(?<=://)(?:[^\s/:@"']{0,200}:(?!(?:\d{2,5}|\$\w+|\#\{[^\}]*\})/)[^\s"']{1,500}|(?!git@)[^\s/@"']{1,500})(?=@)} #: Regexp
     # In a query, a flag or a connection string. A value that is computed, such as #{token}, gives nothing away.
     SETTING = /((?:(?:[?&;]|--)[\w-]{0,30}(?:token|secret|key|signature|pass|pwd)|pass(?:word|wd))=|\bBearer\ )
-               (?![#{$<}{=~>]|['"]?[#{$<}{])(?:'[^'\n]+'|[^\s&;"'\\]+)/xi #: Regexp
+               (?![=~>]|['"]?[<{$\#])(?:'[^'\n]+'|[^\s&;"'\\]+)/xi #: Regexp
     NO_SECRET = /\A(true|false|yes|no|on|off|none|null|\d{1,3}|.{0,2})\z/i #: Regexp
     # A value that is no ordinary word is hidden wherever it stands.
     DISTINCTIVE = /\A(.{8,}|(?=.*[[:alpha:]])(?=.*[^[:alpha:]]).{5,})\z/m #: Regexp
