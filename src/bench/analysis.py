@@ -12,7 +12,7 @@ import pandas as pd
 from bench.tools import Observation, scratch
 from rubylab.report.markup import Grid
 
-FILES, THREADS, REQUESTS, REPEATS = 120, 30, 1000, 3
+FILES, THREADS, REQUESTS, REPEATS = 120, 30, 1000, 11
 RECORDED = Path(__file__).resolve().parents[2] / "data" / "recorded" / "json-releases.json.gz"
 # Each runs in a fresh interpreter, and prints its seconds after the imports and its peak memory.
 TIMED = """

@@ -67,9 +67,11 @@ def test_an_error_before_the_run_and_another_tools_command_hide_their_passwords(
 
 
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
-def test_a_home_folder_may_have_any_letter(lab, locale):
-    home = lab.write("José/tiny/lib/tiny.rb", "").parents[2]
-    lab.write("José/tiny/tiny.gemspec", 'Gem::Specification.new("tiny", "1")')
+def test_a_home_folder_may_have_any_letter(lab, locale, tmp_path_factory):
+    # Not inside the study's folder, where a message would give the path relative to that.
+    home = tmp_path_factory.mktemp("users") / "José"
+    lab.write(home / "tiny/lib/tiny.rb", "")
+    lab.write(home / "tiny/tiny.gemspec", 'Gem::Specification.new("tiny", "1")')
     lab.study("""s.variant "a"; s.variant "b", path: "~/tiny", setup: "require 'tiny'; raise Dir.home + ' é'"
       s.benchmark "x", code: "1" """)
     row = lab.measure(env={"HOME": str(home), "LC_ALL": locale, "XDG_CACHE_HOME": f"{home}/.cache"}, status=3)[0]

@@ -144,6 +144,9 @@ def samples_frame(readings: list[Reading]) -> pd.DataFrame:
 
 
 def _repeated(codes: list[int], sizes: list[int]) -> NDArray[np.integer]:
+    if not any(codes):
+        # The system hands out zeros without touching memory, and most labels have one value.
+        return np.zeros(sum(sizes), dtype=np.int8)
     fits_a_byte = max(codes) < np.iinfo(np.int8).max
     return np.repeat(np.array(codes, dtype=np.int8 if fits_a_byte else np.int32), sizes)
 

@@ -104,7 +104,7 @@ def _series(document: Document, data: dict[str, Any], section: str, phase: str) 
         threads = [np.diff(times, prepend=0) for times in threads]
     sizes = [len(times) for times in threads]
     values = np.concatenate(threads)
-    clients = np.repeat(np.arange(len(threads), dtype=np.int32), sizes)
+    clients = np.repeat(np.arange(len(threads), dtype=np.min_scalar_type(len(threads))), sizes)
     starts = np.cumsum([0, *sizes[:-1]])
     if not values.min() > 0:
         first = int(np.argmin(values > 0))
