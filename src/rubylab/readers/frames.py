@@ -22,6 +22,17 @@ MetricOrders = dict[tuple[str | None, str], int]
 # The schema's columns, and the parameters.
 _Part = tuple[pd.DataFrame, pd.DataFrame]
 
+# What a sample has where its format does not say. These take no memory, however long a slice of them is. As they stay
+# alive here, pandas copies such a slice before anything is written to it.
+_UNKNOWN = pd.Series(np.broadcast_to(np.nan, 2**40), copy=False)
+_DEFAULTS = {
+    "at": _UNKNOWN,
+    "gc_time": _UNKNOWN,
+    "allocations": _UNKNOWN,
+    "calls": pd.Series(np.broadcast_to(np.int32(1), 2**40), copy=False),
+    "client": pd.Series(np.broadcast_to(np.int32(0), 2**40), copy=False),
+}
+
 
 def variant_orders(readings: list[Reading]) -> dict[str, int]:
     """Words such as "before" and "after" choose the baseline, unless a file states an order of its own."""
@@ -125,17 +136,8 @@ def samples_frame(readings: list[Reading]) -> pd.DataFrame:
         columns[name] = _labels([getattr(run, name) for run in runs], sizes)
     for name in ("metric", "unit", "phase"):
         columns[name] = _labels([getattr(each, name) for each in series], sizes)
-    unknown = None
-    for name in ("at", "gc_time", "allocations"):
-        parts = [getattr(each, name) for each in series]
-        if any(part is not None for part in parts):
-            columns[name] = _numbers(parts, sizes, np.float64(np.nan))
-        else:
-            # pandas copies a Series before it is changed, so the columns that a format lacks can share one.
-            unknown = pd.Series(np.full(sum(sizes), np.nan), copy=False) if unknown is None else unknown
-            columns[name] = unknown
-    columns["calls"] = _numbers([each.calls for each in series], sizes, np.int32(1))
-    columns["client"] = _numbers([each.client for each in series], sizes, np.int32(0))
+    for name, default in _DEFAULTS.items():
+        columns[name] = _numbers([getattr(each, name) for each in series], sizes, default)
     columns["invalid"] = _labels([run.invalid["message"] if run.invalid else None for run in runs], sizes)
     columns["round"] = np.repeat(np.array([run.round for run in runs], dtype=np.int32), sizes)
     columns["variant_order"] = _repeated([variants[run.variant] for run in runs], sizes)
@@ -156,6 +158,13 @@ def _labels(labels: list[str | None], sizes: list[int]) -> pd.Categorical:
     return pd.Categorical.from_codes(_repeated(codes.tolist(), sizes), names.astype("str"), validate=False)
 
 
-def _numbers(parts: list[Any], sizes: list[int], default: np.number) -> NDArray[np.number]:
-    filled = [np.broadcast_to(default, size) if part is None else part for part, size in zip(parts, sizes, strict=True)]
-    return np.concatenate(filled, dtype=default.dtype, casting="unsafe")
+def _numbers(parts: list[Any], sizes: list[int], default: pd.Series) -> NDArray[np.number] | pd.Series:
+    if all(part is None for part in parts):
+        return default.iloc[: sum(sizes)]
+    column = np.empty(sum(sizes), dtype=default.to_numpy().dtype)
+    for part, stretch in zip(parts, np.split(column, np.cumsum(sizes[:-1], dtype=int)), strict=True):
+        if callable(part):
+            part(stretch)
+        else:
+            stretch[:] = default.iloc[0] if part is None else part
+    return column

@@ -1,6 +1,7 @@
 """Rails Ruby Bench files, versions 1 to 3. For requests a file is one run; for start-up each boot is."""
 
 import functools
+import itertools
 import math
 import re
 import struct
@@ -111,8 +112,12 @@ def _series(document: Document, data: dict[str, Any], section: str, phase: str) 
         problem = "missing" if np.isnan(values[first]) else f"{values[first]:g}"
         place = f"time {first - starts[clients[first]] + 1} of thread {clients[first] + 1}"
         raise document.error(document.line_of(section), f"{section} {place} is {problem}, not above zero")
-    # Each request began when its thread's last one ended.
-    at = np.zeros(len(values))
-    for start, times in zip(starts.tolist(), threads, strict=True):
-        np.add.accumulate(times[:-1], out=at[start + 1 : start + len(times)])
+    at = functools.partial(_write_start_times, values, starts)
     return Series("latency", values, phase=phase, at=at, client=clients)
+
+
+def _write_start_times(values: NDArray[np.float64], starts: NDArray[np.int64], at: NDArray[np.float64]) -> None:
+    """Each request began when its thread's last one ended."""
+    at[starts] = 0
+    for start, stop in itertools.pairwise([*starts.tolist(), len(values)]):
+        np.add.accumulate(values[start : stop - 1], out=at[start + 1 : stop])

@@ -42,7 +42,8 @@ class Series:
     values: ArrayLike
     unit: str = "s"
     phase: str = "measure"
-    at: ArrayLike | None = None  # seconds since the round began
+    # Seconds since the round began, or a function that writes them into an array when they are asked for.
+    at: ArrayLike | Callable[[NDArray[np.float64]], None] | None = None
     calls: ArrayLike | None = None  # how many calls each value is the mean of
     client: ArrayLike | None = None
     gc_time: ArrayLike | None = None  # seconds per call
