@@ -21,8 +21,8 @@ LAYERS = [
     {"plots", "profiles"},
     {"readers", "stats"},
     {"notes"},
-    {"wording", "metrics", "thresholds", "harness"},
-    {"units", "schema", "errors"},
+    {"wording", "metrics", "thresholds", "harness", "files"},
+    {"units", "schema", "errors", "codes"},
 ]
 
 
