@@ -140,6 +140,11 @@ def test_a_wide_table_has_a_column_for_each_variant(lab, text):
     assert table["ratio"][0] == pytest.approx(2) and "read_as_wide" in codes(table.attrs)
 
 
+def test_a_wide_table_without_a_value_says_so(lab):
+    with pytest.raises(InputError, match="no values under this header"):
+        rubylab.load(lab.write("empty.csv", "run,3.3,3.4\n1,,\nrun,3.3,3.4\n"))
+
+
 @pytest.mark.parametrize("header", ["time,memory", "size,elapsed", "3.3,3.4"])
 def test_columns_that_may_not_be_variants_name_both_flags(lab, header):
     with pytest.raises(InputError, match=r"--column variant=.*--variants-from columns"):

@@ -59,6 +59,8 @@ def read_wide_csv(document: Document, options: Options) -> Reading | None:
 
 def _read_wide(document: Document, table: Table, layout: wide_table.Layout, form: Format, options: Options) -> Reading:
     tidy = wide_table.stacked(table, layout, options.unit)
+    if not len(tidy.columns[0].codes):
+        raise document.error(table.header_line, "there are no values under this header")
     reading = tidy_table.read(document, tidy, form, replace(options, columns={}))
     if options.variants_from != "columns":
         variants = list(dict.fromkeys(run.variant for run in reading.runs))
