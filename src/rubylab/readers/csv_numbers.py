@@ -49,7 +49,7 @@ def parse_column(cells: Cells, delimiter: str, complaint: Complaint) -> tuple[ND
         if not well_formed.fullmatch(digits):
             raise complaint(at, f"{digits!r} does not fit the decimal mark {decimal!r} of the other values")
     numbers = np.array([float(digits.replace(group, "").replace(decimal, ".")) for digits in all_digits])
-    return numbers[cells.codes], Cells.of(np.array(units, dtype=object)[cells.codes])
+    return numbers[cells.codes], Cells.of(Cells(cells.codes, units).by_row())
 
 
 def _decimal_mark(all_digits: list[str], delimiter: str, complaint: Complaint) -> str:

@@ -75,10 +75,12 @@ class Document:
 
     def _decode(self, data: bytes) -> str:
         """Empty for a file that is not text."""
+        if self.is_workbook:
+            return ""
         # Colour codes and tables count as mess, so no amount of it may rule an encoding out.
         matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, enable_fallback=False)
         best = min(matches, key=_unlikeliness, default=None)
-        if best is None or self.is_workbook:
+        if best is None:
             return ""
         if best.encoding in ("cp1252", "latin_1"):
             self.warnings.append(says.not_utf8(file=self.name))

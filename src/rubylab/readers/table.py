@@ -37,6 +37,9 @@ class Cells(NamedTuple):
     def at(self, row: int) -> str:
         return self.texts[int(self.codes[row])]
 
+    def by_row(self) -> NDArray[np.object_]:
+        return np.array(self.texts, dtype=object)[self.codes]
+
     def take(self, rows: Codes) -> "Cells":
         """Texts that no row has any more are dropped."""
         codes = self.codes[rows]

@@ -79,7 +79,7 @@ def _numbers(document: Document, table: Table, columns: dict[str, Cells]) -> tup
     if "invalid" in columns:
         # A run that failed has no value. A placeholder keeps the column's parser in step with the rows.
         failed = columns["invalid"].where(bool) & ~cells.where(bool)
-        cells = Cells.of(np.where(failed, "1", np.array(cells.texts, dtype=object)[cells.codes]), repeats=False)
+        cells = Cells.of(np.where(failed, "1", cells.by_row()), repeats=False)
 
     def complaint(text_at: int, message: str) -> InputError:
         return document.error(table.line_of(int(np.argmax(cells.codes == text_at))), message)

@@ -79,9 +79,7 @@ def stacked(table: Table, columns: Layout, unit: str | None) -> Table:
     """With a row for each cell that has a value."""
     size, count = len(table.columns[0].codes), len(columns.variants)
     titles = [table.titles[at].strip() for at in columns.variants]
-    values = np.column_stack(
-        [np.array(table.columns[at].texts, dtype=object)[table.columns[at].codes] for at in columns.variants]
-    ).ravel()
+    values = np.column_stack([table.columns[at].by_row() for at in columns.variants]).ravel()
     filled = np.flatnonzero(values != "")
     rows, variants = np.divmod(filled, count)
     shorter = [csv_table.without_unit(title) if units.in_title(title) else title for title in titles]

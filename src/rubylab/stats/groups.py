@@ -143,13 +143,13 @@ def _pairs_by_round(seeds: _Text, rounds: Codes) -> _Text:
 
 def _in_one_order(table: _Table, rows: Codes) -> Codes:
     """The same however the rows lie. A permutation test's random draws go by position."""
+    rounds = table.rounds[rows].astype(np.uint64)
+    if (rounds[1:] > rounds[:-1]).all():
+        return rows
     seeds = table.text["seed"]
     # So that seed 10 comes after seed 9.
     digits = np.array([len(seed) for seed in seeds.texts])[seeds.codes[rows]]
-    rounds = table.rounds[rows].astype(np.uint64)
     keys = [rounds, digits, *(table.text[name].codes[rows] for name in ("seed", "pair", "source"))]
-    if (rounds[1:] > rounds[:-1]).all():
-        return rows
     varying = [key for key in keys if key.min() != key.max()]
     return rows[np.lexsort([table.numbers["value"][rows], *reversed(varying)])]
 
@@ -164,10 +164,11 @@ def _group(table: _Table, rows: Codes) -> Group:
     by_variant = rows_by_code(combinations(table.text["variant"].codes[rows])[0])
     sides = [_side(table, _in_one_order(table, rows[at])) for at in by_variant]
     better = directions[-1]
+    is_contrary = table.numbers["contrary"][rows].any()
     for side in sides:
         if not better:
             side.warnings.append(says.direction_unknown(metric=metric, unit=units[0]))
-        elif table.numbers["contrary"][rows].any():
+        elif is_contrary:
             side.warnings.append(says.direction_contrary(metric=metric, better=better))
     return Group(benchmark, metric, units[0], better or "lower", sides)
 
