@@ -2,7 +2,8 @@ AllCops:
   TargetRubyVersion: 3.1
   NewCops: enable
   SuggestExtensions: false
-  Exclude: [".conda/**/*", "build/**/*", "data/**/*"]
+  # Those fixtures are the odd Ruby that users write, on purpose.
+  Exclude: [".conda/**/*", "build/**/*", "data/**/*", "tests/fixtures/blocks/{carried,frozen,refused}.rb"]
 
 Style/StringLiterals:
   EnforcedStyle: double_quotes

@@ -1,7 +1,7 @@
 """Loads benchmark results into pandas and judges them. The Ruby gem of the same name measures.
 
-`load` gives one row per run and metric, `compare` turns that into verdicts, and `rubylab.stats` and `rubylab.plots`
-hold the rest.
+`load` gives one row per run and metric, and so does `run`, which measures a study first. `compare` turns such a frame
+into verdicts, and `write_report` into a page. `rubylab.stats` and `rubylab.plots` hold the rest.
 """
 
 import importlib
@@ -13,12 +13,21 @@ if TYPE_CHECKING:
     from rubylab import plots, stats
     from rubylab.readers import load, load_samples
     from rubylab.report.tables import show
+    from rubylab.report.writing import write_report
+    from rubylab.running import run
     from rubylab.stats import compare
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "compare", "load", "load_samples", "plots", "show", "stats"]
+__all__ = ["InputError", "compare", "load", "load_samples", "plots", "run", "show", "stats", "write_report"]
 
-_HOMES = {"load": "readers", "load_samples": "readers", "compare": "stats", "show": "report.tables"}
+_HOMES = {
+    "load": "readers",
+    "load_samples": "readers",
+    "compare": "stats",
+    "run": "running",
+    "show": "report.tables",
+    "write_report": "report.writing",
+}
 
 
 def __getattr__(name: str) -> Any:

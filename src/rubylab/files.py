@@ -1,4 +1,4 @@
-"""Writes output so that a failure leaves whatever was there before."""
+"""Output files: how they name others, and writing them so that a failure leaves whatever was there before."""
 
 import os
 import shutil
@@ -6,6 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from rubylab.errors import InputError
+
+
+def without_home(path: str) -> str:
+    """Reports get published, so a path is named from the working folder or from ~."""
+    for folder, start in [(Path.cwd(), ""), (Path.home(), "~/")]:
+        if path.startswith(f"{folder}/"):
+            return start + path.removeprefix(f"{folder}/")
+    return path
 
 
 def write_whole(contents: Mapping[Path, str | bytes]) -> None:

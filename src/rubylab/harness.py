@@ -1,11 +1,15 @@
 """Starts the Ruby half. The gem travels inside this package, so any Ruby from 3.1 on PATH is enough."""
 
+import contextlib
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NoReturn
 
 from rubylab.errors import InputError
 
@@ -22,25 +26,56 @@ def ruby() -> str:
     return found
 
 
-def call(program: str, arguments: list[str]) -> tuple[int, str]:
+def _command(program: str, arguments: list[str]) -> list[str]:
+    return [ruby(), str(GEM / "exe" / program), *arguments]
+
+
+def _environment() -> dict[str, str]:
+    env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
+    return env | {"RUBYLAB_PYTHON": sys.executable}
+
+
+def become(program: str, arguments: list[str]) -> NoReturn:
+    """One of the gem's programs takes this process's place."""
+    command = _command(program, arguments)
+    os.execvpe(command[0], command, _environment())
+
+
+def call(program: str, arguments: list[str], hear: Callable[[str], None] | None = None) -> tuple[int, str]:
     """Runs one of the gem's programs, and returns its exit status and standard output.
 
     It holds a pipe from us, and stops as if interrupted when that closes, so even `kill -9` here ends the run.
+    `hear` gets the lines of its standard error, which otherwise is ours.
     """
+    command = _command(program, arguments)
     read_end, write_end = os.pipe()
-    env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
-    env |= {"RUBYLAB_PARENT_PIPE": str(read_end), "RUBYLAB_PYTHON": sys.executable}
-    command = [ruby(), str(GEM / "exe" / program), *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, pass_fds=[read_end], env=env) as process:
+    env = _environment() | {"RUBYLAB_PARENT_PIPE": str(read_end)}
+    errors = subprocess.PIPE if hear else None
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, pass_fds=[read_end], env=env) as process:
         os.close(read_end)
-        # Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept.
-        previous = signal.signal(signal.SIGINT, lambda *_: process.send_signal(signal.SIGINT))
         try:
-            output = process.communicate()[0]
+            with _passing_on_interrupts(process):
+                if hear and process.stderr:
+                    # The output is one path, which waits in its pipe meanwhile.
+                    for line in process.stderr:
+                        hear(line.decode(errors="replace"))
+                output = process.communicate()[0]
         finally:
-            signal.signal(signal.SIGINT, previous)
             os.close(write_end)
     return _shell_status(process.returncode), os.fsdecode(output).strip()
+
+
+@contextlib.contextmanager
+def _passing_on_interrupts(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, lambda *_: process.send_signal(signal.SIGINT))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _shell_status(returncode: int) -> int:

@@ -12,6 +12,7 @@ from rubylab.errors import InputError
 from rubylab.notes import cautions
 from rubylab.report.blocks import Prose
 from rubylab.report.sections import differences, environment
+from rubylab.report.summary import markable
 
 __all__ = [
     "differences",
@@ -66,7 +67,7 @@ def exercise(solved: bool, hint: str) -> Prose:
 
 def sentences(comparisons: pd.DataFrame) -> Prose:
     rows = comparisons.to_dict("records")
-    return Prose(cautions.headlines(rows), [wording.sentence(row) for row in rows])
+    return Prose(cautions.headlines(rows), [wording.sentence(row) for row in rows], marks_code=markable(rows))
 
 
 def listing(names: Iterable[object], otherwise: str = "none") -> str:

@@ -67,7 +67,8 @@ def is_rate(text: str) -> bool:
 def scale_for(value: float, unit: str) -> tuple[float, str]:
     """The divisor and unit in which a value of this size reads well."""
     scales = _SCALES.get(unit, [(1.0, unit)])
-    return next((scale for scale in scales if abs(value) >= scale[0] or value == 0), scales[-1])
+    # From here on, the next smaller unit would round it to 1,000.
+    return next((scale for scale in scales if abs(value) >= 0.9995 * scale[0] or value == 0), scales[-1])
 
 
 def quantity(value: float, unit: str) -> str:

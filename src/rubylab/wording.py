@@ -10,6 +10,7 @@ from rubylab import units
 Row = Mapping[Any, Any]
 
 _UNBOUNDED = 1e6
+_MAX_DECIMALS = 12
 _PASSWORD = re.compile(
     r"(?<=://)[^\s/:@]{0,100}:(?!\d{2,5}/)\S{1,200}(?=@)|(?:(?<=token=)|(?<=password=)|(?<=secret=))(?![#$<{])[^\s&;'\"]+",
     re.IGNORECASE,
@@ -44,9 +45,7 @@ def change(row: Row, *, interval: bool = True) -> str:
         return " to ".join(units.quantity(row[side], row["unit"]) for side in ("baseline_value", "candidate_value"))
     if row["ratio"] == row["low"] == row["high"] == 1:
         return "the same"
-    if interval:
-        return f"{_factor(row)} ({_interval(row)})"
-    return "1.000x" if _shown(row).factor == "1.000" else _factor(row)
+    return f"{_factor(row)} ({_interval(row)})" if interval else _factor(row)
 
 
 class _Shown(NamedTuple):
@@ -60,13 +59,20 @@ def _shown(row: Row) -> _Shown:
     if factor < 1:
         factor, low, high = 1 / factor, 1 / high, 1 / low if low else math.inf
     digits = _decimals(factor, high - low)
+    # A real change needs a digit to show it, however small it is.
+    while row.get("verdict") in ("improved", "regressed") and round(factor, digits) == 1 and digits < _MAX_DECIMALS:
+        digits += 1
+    if round(factor, digits) == 1:
+        # It gets no direction, so its interval is that of the plain ratio.
+        low, high = row["low"], row["high"]
     upper = f"{high:.{digits}f}" if high < _UNBOUNDED else "unbounded"
     return _Shown(f"{factor:.{digits}f}", f"{low:.{digits}f}", upper)
 
 
 def _factor(row: Row) -> str:
     below, above = directions(row["unit"], row["better"])
-    return f"{_shown(row).factor}x {below if row['ratio'] < 1 else above}"
+    factor = _shown(row).factor
+    return f"{factor}x" if float(factor) == 1 else f"{factor}x {below if row['ratio'] < 1 else above}"
 
 
 def _interval(row: Row) -> str:

@@ -42,7 +42,7 @@ def register_kernel() -> None:
     # Under a C locale IRuby fails on any cell with a non-ASCII character.
     locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     spec = {
-        "argv": [str(RUBY), str(iruby), "kernel", "-f", "{connection_file}"],
+        "argv": [str(RUBY), str(SOURCE / "setup" / "kernel.rb"), "kernel", "-f", "{connection_file}"],
         "display_name": "Ruby",
         "language": "ruby",
         "env": {"GEM_HOME": gem_home, "GEM_PATH": gem_home, "RUBYOPT": "", "LC_ALL": locale},
@@ -71,6 +71,15 @@ def wrap_long_lines() -> None:
     (folder / "overrides.json").write_text(json.dumps(settings, indent=2))
 
 
+def put_command_in_terminal() -> None:
+    """JupyterLab would start a login shell, whose profile sets PATH anew and so loses the environment."""
+    folder = PREFIX / "etc" / "jupyter"
+    folder.mkdir(parents=True, exist_ok=True)
+    shell = ["/bin/sh", "-c", 'PATH="$0:$PATH" exec "${SHELL:-/bin/bash}"', str(PREFIX / "bin")]
+    settings = {"ServerApp": {"terminado_settings": {"shell_command": shell}}}
+    (folder / "jupyter_server_config.json").write_text(json.dumps(settings, indent=2))
+
+
 if __name__ == "__main__":
     link(Path(sysconfig.get_path("purelib")) / "rubylab", SOURCE / "rubylab")
     site_ruby = Path(ask_ruby('RbConfig::CONFIG["sitelibdir"]'))
@@ -80,3 +89,4 @@ if __name__ == "__main__":
     register_kernel()
     list_added_gems()
     wrap_long_lines()
+    put_command_in_terminal()

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
 BUILD = ROOT / "build"
 # IRuby can hang without a word, so no cell ever runs without a limit. A full study is one cell.
-CELL_SECONDS = 1800
+CELL_SECONDS = 3600
 SOLUTION = re.compile(r"^(\s*(?:\w+ = )?).*# solution$", re.MULTILINE)
 
 Notebook = Any

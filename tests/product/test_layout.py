@@ -15,7 +15,7 @@ from support import FIXTURES, RECORDED, ROOT, RUBY
 PACKAGE = ROOT / "src/rubylab"
 # From the top down. A module may use its own part and those on later lines.
 LAYERS = [
-    {"__main__", "lab", "workbench"},
+    {"__main__", "lab", "running", "workbench"},
     {"cli"},
     {"report"},
     {"plots", "profiles"},

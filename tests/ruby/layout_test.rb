@@ -6,12 +6,12 @@ require "prism"
 class LayoutTest < Minitest::Test
   ROOT = File.join(Rubylab::Support::Paths::LIB, "rubylab")
   # From the top down. A file may use its own folder and those after it. "." is the documented constants.
-  LAYERS = %w[cli . teaching notebook profiling run storage toolchain processes definition notes support base
-              worker].freeze
+  LAYERS = %w[cli . teaching notebook profiling run storage toolchain processes definition capture notes support
+              base worker].freeze
   BASE = %w[errors.rb secrets.rb text.rb version.rb].freeze
   # These run when they are loaded, or stand in for a gem, so only a worker may load them.
   SCRIPTS = %r{\Aworker/((tools/)?main\.rb|exit_report\.rb|gem_(setup|view)\.rb|stand_ins/)}
-  MODULES_WITH_FOLDERS = %w[Rubylab Boxing Escape Payloads].freeze
+  MODULES_WITH_FOLDERS = %w[Rubylab Boxing Carried Escape Payloads Worker].freeze
   FILES = Dir.glob("**/*.rb", base: ROOT).grep_v(SCRIPTS).freeze
 
   # The constants that one file's code names, each with the modules that it stands in.

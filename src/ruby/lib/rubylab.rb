@@ -3,6 +3,10 @@
 # Where this file was reached through a link, `require "rubylab/escape"` must find the same path as the autoload.
 $LOAD_PATH.unshift(__dir__.to_s) unless $LOAD_PATH.include?(__dir__)
 
+# A block is measured from its source, which Ruby keeps for an `eval` only if it is asked to.
+RubyVM.keep_script_lines = true if defined?(RubyVM)
+
+require_relative "rubylab/quick"
 require_relative "rubylab/version"
 require_relative "rubylab/study"
 require_relative "rubylab/worker/probe"
@@ -24,5 +28,14 @@ module Rubylab
     Study::LISTENERS.each { |listener| listener.call(study) }
     study.validate
     study
+  end
+
+  # Measures two blocks or more, such as `sum: -> { list.sum }`, until the answer is settled. The first is the baseline.
+  # It also takes `name:`, and the options of a study and of a benchmark.
+  #: (?Hash[untyped, untyped], **untyped) -> Result
+  def self.compare(labelled = {}, **given)
+    codes, options = Quick.split(labelled.transform_keys(&:to_s).merge(given))
+    name = options.fetch(:name, "blocks")
+    study(name, **Quick.study_options(options)) { |s| Quick.add_benchmark(s, name, codes, options) }.run_until_settled
   end
 end

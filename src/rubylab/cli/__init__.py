@@ -1,6 +1,7 @@
 """The `rubylab` command. Results go to standard output; progress and errors go to standard error."""
 
 import codecs
+import functools
 import gc
 import importlib
 import io
@@ -53,7 +54,7 @@ def _run(argv: Sequence[str] | None) -> int:
             signal.signal(name, signal.default_int_handler)
     try:
         arguments = parse(argv)
-        status: int = _import_command(arguments.command).main(arguments)
+        status: int = import_command(arguments.command).main(arguments)
     finally:
         if sys.stdout:
             sys.stdout.flush()
@@ -70,7 +71,8 @@ def _complain(message: str, status: int) -> int:
     return status
 
 
-def _import_command(name: str) -> ModuleType:
+@functools.cache
+def import_command(name: str) -> ModuleType:
     """Each command imports only what it needs."""
     # Importing pandas makes many objects and no garbage, so collecting during it, or over it later, is lost time.
     gc.disable()

@@ -9,14 +9,14 @@ from rubylab import readers
 from rubylab.cli.compare import judge
 from rubylab.stats import sequential
 
-# Kept back from the time that is left, for this command's next start and for the last rounds' overrun.
+# Kept back from the time that is left, for the next look and for the last rounds' overrun.
 RESERVE_SECONDS = 1.0
 
 
 def main(arguments: Namespace) -> int:
     frame = readers.load(Path(arguments.result))
     (metadata,) = frame.attrs["metadata"].values()
-    gate = bool(arguments.fail_on)
+    gate = arguments.planned_looks > 1
     if gate:
         frame = frame.assign(planned_looks=arguments.planned_looks)
     comparisons = judge(frame, arguments)

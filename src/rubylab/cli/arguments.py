@@ -23,6 +23,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     run = command("run", "measure a study or a benchmark-ips script, or repeat the study in a result")
     _add_measuring(run)
     _add_judging(run)
+    time = command("time", "compare snippets of Ruby, and stop as soon as the answer is settled")
+    _add_timing(time)
     compare = command("compare", "give the verdicts for results, ours or another tool's")
     report = command("report", "write a report as .html, .md or .ipynb")
     report.add_argument("-o", "--output", required=True, metavar="FILE")
@@ -31,15 +33,22 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     for reading in (compare, report):
         _add_inputs(reading)
         _add_judging(reading)
-    for printing in (run, compare):
+    for printing in (run, time, compare):
         flags.declare(printing, "printing", format={"default": "table"})
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     _add_advising(commands.add_parser("advise", description="used by the gem: says which benchmarks need more rounds"))
+    _add_showing(commands.add_parser("show", description="used by the gem: draws a result for a notebook"))
+    serve = commands.add_parser("serve", description="used by the gem: runs the commands that it sends")
+    serve.add_argument("commands", nargs="*", help="those to import at once")
     command("doctor", "check the set-up and measure this machine's noise")
     words, script_arguments = _split(list(sys.argv[1:] if argv is None else argv))
     arguments, unknown = top.parse_known_args(words)
     if arguments.command in _TAKE_SCRIPTS:
         _take_study(arguments, script_arguments, commands.choices[arguments.command])
+    if arguments.command == "time":
+        # argparse takes only the snippets that stand together, before the next flag.
+        while unknown and not unknown[0].startswith("-"):
+            arguments.codes.append(unknown.pop(0))
     if unknown:
         # The command's own parser, so that its flags are the ones listed.
         commands.choices[arguments.command].error(f"unrecognized arguments: {' '.join(unknown)}")
@@ -66,6 +75,28 @@ def _add_measuring(run: argparse.ArgumentParser) -> None:
     run.add_argument("study", nargs="?", metavar="FILE", help="words after -- go to a benchmark-ips script")
     flags.declare(run, "measuring")
     flags.declare(run, "variants")
+
+
+def _add_timing(time: argparse.ArgumentParser) -> None:
+    text = "the first is the baseline; snippets that begin with a dash go after --"
+    time.add_argument("codes", nargs="+", metavar="CODE", help=text)
+    flags.declare(time, "snippets")
+    flags.declare(
+        time,
+        "measuring",
+        output={"help": "keep the result in this file"},
+        budget={"help": "wall time before the first look at the verdict (default: 0.5 for each snippet)"},
+        max_time={"help": "the limit for the whole run (default: 5 for each snippet)"},
+        **{name: {"help": argparse.SUPPRESS} for name in ("resume", "shard", "yes")},
+    )
+    flags.declare(time, "variants")
+    _add_judging(time)
+
+
+def _add_showing(show: argparse.ArgumentParser) -> None:
+    show.add_argument("result")
+    show.add_argument("--figure")
+    show.add_argument("--options", default="{}", help="the figure's, as JSON")
 
 
 def _add_inputs(command: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 import functools
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import Any, NotRequired, TypedDict
 
 from rubylab import harness
@@ -43,18 +44,21 @@ def declare(parser: ArgumentParser, group: str, **options_by_name: dict[str, Any
 
 def given(arguments: Namespace, *groups: str) -> list[str]:
     """The flags of these groups that the user gave, as arguments for the gem."""
-    words = []
-    for flag in (flag for group in groups for flag in _groups()[group]):
-        value = getattr(arguments, _attribute(flag))
-        if value is True:
-            words.append(f"--{flag['name']}")
-        elif flag.get("repeats"):
-            words += [f"--{flag['name']}={each}" for each in value]
-        elif isinstance(value, list):
-            words.append(f"--{flag['name']}={','.join(value)}")
-        elif value is not None and value is not False:
-            words.append(f"--{flag['name']}={value}")
-    return words
+    return [word for name, flag in by_attribute(*groups).items() for word in words(flag, getattr(arguments, name))]
+
+
+def by_attribute(*groups: str) -> dict[str, Flag]:
+    return {_attribute(flag): flag for group in groups for flag in _groups()[group]}
+
+
+def words(flag: Flag, value: object) -> list[str]:
+    """The gem's arguments for one flag."""
+    name = f"--{flag['name']}"
+    if value is None or isinstance(value, bool):
+        return [name] if value else []
+    values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    texts = [str(each) for each in values]
+    return [f"{name}={text}" for text in texts] if flag.get("repeats") else [f"{name}={','.join(texts)}"]
 
 
 def _attribute(flag: Flag) -> str:

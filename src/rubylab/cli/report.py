@@ -6,42 +6,34 @@ from pathlib import Path
 
 import matplotlib as mpl
 
+from rubylab import readers
 from rubylab.cli.compare import exit_status, reading_options
-from rubylab.errors import InputError
-from rubylab.files import write_whole
+from rubylab.files import without_home
 from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import sections
-from rubylab.report.outline import Report
+from rubylab.report.outline import Origin, Report
 from rubylab.report.writers import writer_for
+from rubylab.report.writing import save
 from rubylab.thresholds import DEFAULT_MARGIN
 
 
 def main(arguments: Namespace) -> int:
     mpl.use("agg")
     path = Path(arguments.output)
-    contents_of = writer_for(path)
-    reading = reading_options(arguments)
+    # A wrong ending is refused before any work is done.
+    writer_for(path)
+    origin = Origin(list(map(_without_home, arguments.inputs)), reading_options(arguments), _command(arguments))
     judging = {name: getattr(arguments, name) for name in ("baseline", "metric", "margin", "method")}
-    report = Report(
-        arguments.title, [_without_home(given) for given in arguments.inputs], reading, judging, _command(arguments)
-    )
-    if any(path.exists() and path.samefile(Path(source).expanduser()) for source in report.frame.attrs["metadata"]):
-        raise InputError(f"{path} is one of the inputs; give the report another name")
-    if path.suffix == ".ipynb" and path.exists() and not arguments.overwrite:
-        raise InputError(f"{path} exists and may hold your edits; give another name, or pass --overwrite")
-    write_whole(contents_of(report, path))
-    print(sections.answer(report.comparisons))
+    report = Report(readers.load(*origin.inputs, **origin.reading), judging, arguments.title, origin)
+    save(report, path, overwrite=arguments.overwrite)
+    print(sections.answer(report.comparisons, report.others))
     print(f"Wrote {path}", file=sys.stderr)
     return exit_status(report.frame, report.comparisons, arguments.fail_on)
 
 
 def _without_home(given: str) -> str:
-    """Reports get published, so a path is named from the working folder or from ~."""
     name, pattern = split_input(given)
-    for folder, start in [(Path.cwd(), ""), (Path.home(), "~/")]:
-        if pattern.startswith(f"{folder}/"):
-            return join_input(name, start + pattern.removeprefix(f"{folder}/"))
-    return given
+    return join_input(name, without_home(pattern))
 
 
 def _command(arguments: Namespace) -> list[str]:

@@ -23,6 +23,8 @@ HEADLINES = AMBIGUITIES | {
     "value_changes": "the code returns another value from call to call, so later calls may do other work",
     "slows_down": "the code gets slower from call to call",
     "speeds_up": "the code gets faster from call to call",
+    "different_value": "the variants return different values",
+    "setting_not_carried": "the blocks ran without a setting that you gave a library; repeat it in `setup:`",
     "value_not_comparable": "the return values could not be compared",
     "value_too_large": "the return values were only partly compared",
     "setup_in_block": "the time includes setup inside a report's block",

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from rubylab.errors import InputError
 from rubylab.plots import style
 from rubylab.stats.groups import Floats, groups
-from rubylab.stats.ordering import variant_order
+from rubylab.stats.ordering import baselines, variant_order
 from rubylab.stats.samples import main_samples
 
 
@@ -48,11 +48,11 @@ def distribution(
     """Overlaid sorted values or CDFs, of runs or of samples. The panel below has the change at each percentile."""
     name, rows = style.one_benchmark(frame, benchmark)
     ordered, divisor, title = _sorted_values(rows, metric)
-    base = baseline or next(iter(ordered))
-    if base not in ordered or kind not in ("sorted", "cdf"):
-        raise InputError(f"the baseline must be one of {list(ordered)}, and the kind 'sorted' or 'cdf'")
+    bases = baselines(list(ordered), baseline)
+    if kind not in ("sorted", "cdf"):
+        raise InputError(f"the kind must be 'sorted' or 'cdf', not {kind!r}")
     # The very ends of a large sample are single requests, and would flatten everything else.
-    edge = 0.005 if len(ordered[base]) > 1000 else 0
+    edge = 0.005 if min(map(len, ordered.values())) > 1000 else 0
     shares = np.linspace(edge, 1 - edge, 199)
     curves = {variant: _quantiles(values, shares) / divisor for variant, values in ordered.items()}
     looks = {variant: look for variant, look in style.looks(frame).items() if variant in curves}
@@ -63,11 +63,12 @@ def distribution(
     for at, (variant, curve) in enumerate(curves.items()):
         look: dict[str, Any] = looks[variant] | {"markevery": (5 + 7 * at % 40, 40), "markersize": 4, "linewidth": 1.4}
         ax.plot(*((100 * shares, curve) if kind == "sorted" else (curve, 100 * shares)), **look)
-        if variant != base:
-            panel.plot(100 * shares, 100 * (curve / np.where(curves[base], curves[base], np.nan) - 1), **look)
+        if variant in bases:
+            base = curves[bases[variant]]
+            panel.plot(100 * shares, 100 * (curve / np.where(base, base, np.nan) - 1), **look)
     ax.set(**({"ylabel": title} if kind == "sorted" else {"xlabel": title, "ylabel": "share at or below (%)"}))
     ax.tick_params(labelbottom=kind == "cdf")
-    panel.set(xlabel="percentile", ylabel=f"change from\n{style.label(base, 16, 1)} (%)")
+    panel.set(xlabel="percentile", ylabel=f"change from\n{style.baseline_label(bases.values(), 16)} (%)")
     style.legend(ax, looks)
     style.finish(panel)
     return style.finish(ax, name)

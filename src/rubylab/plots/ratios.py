@@ -49,28 +49,41 @@ def forest(
         )
     for place, row in zip(places, rows, strict=True):
         change = "" if row["verdict"] == "invalid" else f"{wording.change(row, interval=False)}, "
-        ax.text(1.015, place, change + row["verdict"], transform=ax.get_yaxis_transform(), va="center", size=8.5)
+        text = change + row["verdict"]
+        ax.text(1.015, place, text, transform=ax.get_yaxis_transform(), va="center", size=8.5, gid=style.MARGIN_NOTE)
     style.plain_log(ax, "x")
     ax.set_xlabel(_axis_title(table), size=9)
     ax.tick_params(axis="y", length=0)
     ax.tick_params(axis="x", labeltop=len(rows) > 30)
     ax.spines["left"].set_visible(False)
-    alone = [str(table[name].iloc[0]) for name in ("benchmark", "candidate") if table[name].nunique() == 1]
-    return style.finish(ax, alone[0] if alone else None, grid="x")
+    return style.finish(ax, _title(table), grid="x")
+
+
+def _only(table: pd.DataFrame, name: str, otherwise: str = "") -> str:
+    """What every row has in this column."""
+    return str(table[name].iloc[0]) if table[name].nunique() == 1 else otherwise
+
+
+def _title(table: pd.DataFrame) -> str:
+    """Whatever the rows' own labels leave out."""
+    benchmark, baseline = _only(table, "benchmark"), _only(table, "baseline")
+    sides = baseline and f"{_only(table, 'candidate', 'each')} against {baseline}"
+    return ": ".join(filter(None, [benchmark, sides]))
 
 
 def _rows(table: pd.DataFrame) -> tuple[list[int], list[str], dict[int, str]]:
     """Where each row goes, its label, and the headings between groups."""
     groups = table["benchmark"] + (", " + table["metric"] if table["metric"].nunique() > 1 else "")
-    if groups.nunique() == 1 or table["candidate"].nunique() == 1:
-        names = table["candidate"] if groups.nunique() == 1 else groups
+    sides = table["candidate"] + ("" if _only(table, "baseline") else " against " + table["baseline"])
+    if groups.nunique() == 1 or sides.nunique() == 1:
+        names = sides if groups.nunique() == 1 else groups
         return list(range(len(table))), [style.label(name) for name in names], {}
     places, headings = list[int](), dict[int, str]()
     for at, group in enumerate(groups):
         if at == 0 or group != groups.iloc[at - 1]:
             headings[at + len(headings)] = style.label(group, 56, 1)
         places.append(at + len(headings))
-    return places, [style.label(name) for name in table["candidate"]], headings
+    return places, [style.label(name) for name in sides], headings
 
 
 def _draw(ax: Axes, rows: list[dict[Any, Any]], places: list[int], dots: list[Any]) -> None:
@@ -121,13 +134,9 @@ def _draw(ax: Axes, rows: list[dict[Any, Any]], places: list[int], dots: list[An
 
 
 def _axis_title(table: pd.DataFrame) -> str:
-    def only(name: str, otherwise: str) -> str:
-        return str(table[name].iloc[0]) if table[name].nunique() == 1 else otherwise
-
-    side = {"lower": "; left is better", "higher": "; right is better"}.get(only("better", ""), "")
-    what = (
-        f"{only('metric', 'value').replace('_', ' ')} / that of {style.label(only('baseline', 'the baseline'), 30, 1)}"
-    )
+    side = {"lower": "; left is better", "higher": "; right is better"}.get(_only(table, "better"), "")
+    metric = style.label(_only(table, "metric", "value").replace("_", " "), 30, 1)
+    what = f"{metric} / that of {style.label(_only(table, 'baseline', 'the second name'), 30, 1)}"
     band = f"\N{PLUS-MINUS SIGN}{table.attrs['margin'] * 100:g}% margin"
     return f"{what} (log scale{side})\nbar: 95% interval, dots: runs, band: {band}"
 
@@ -154,8 +163,8 @@ def seeds(
         ax.plot(across, own["ratio"], linewidth=0.8, markersize=5, **look)
         ax.vlines(across, own["low"], own["high"], color=look["color"], linewidth=1.6)
     ax.set_xticks(range(len(order)), [style.label(seed, 10) for seed in order])
-    first = ratios.iloc[0]
-    ax.set(xlabel="seed", ylabel=style.label(f"{first['metric']} / that of {first['baseline']}", 40))
+    what = style.label(ratios["metric"].iloc[0], 20, 1)
+    ax.set(xlabel="seed", ylabel=f"{what} / that of {style.baseline_label(ratios['baseline'], 24)}")
     style.plain_log(ax, "y")
     style.legend(ax, looks, "bars: 95% interval" if ratios["low"].notna().any() else None)
     return style.finish(ax, name)

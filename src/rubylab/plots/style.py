@@ -34,6 +34,8 @@ VERDICT_LOOKS = {
     "inconclusive": (GREY, "^"),
 }
 WIDTH = 8.5
+# The `gid` of a text that stands to the right of a row.
+MARGIN_NOTE = "margin note"
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
 
 
@@ -60,6 +62,12 @@ def label(text: object, width: int = 34, lines: int = 2) -> str:
         short = f"{plain[:half]}\N{HORIZONTAL ELLIPSIS}{plain[-half:]}"
         wrapped = [short[at : at + room] for at in range(0, len(short), room)]
     return "\n".join(wrapped).replace("$", r"\$")
+
+
+def baseline_label(baselines: Iterable[str], width: int) -> str:
+    """Within one benchmark, baselines differ only if each variant is compared with the one before it."""
+    names = set(baselines)
+    return label(names.pop(), width, 1) if len(names) == 1 else "the one before"
 
 
 def axes(ax: Axes | None, height: float) -> Axes:

@@ -20,7 +20,7 @@ def runs(
     name, rows = style.one_benchmark(frame, benchmark)
     group = groups(rows, metric)[0]
     divisor, title = style.value_scale([side.typical for side in group.sides], group.metric, group.unit)
-    ax = style.axes(ax, 1.4 + 0.42 * len(group.sides))
+    ax = style.axes(ax, 1.7 + 0.42 * len(group.sides))
     looks, places = style.looks(frame), {side.name: at for at, side in enumerate(group.sides)}
     for side in group.sides:
         look, at = looks[side.name], places[side.name]
@@ -39,11 +39,12 @@ def runs(
 
     panel = style.split(ax, "right")
     panel.axvline(0, color=style.INK, linewidth=0.8)
-    for row in stats.compare(rows, baseline, group.metric).to_dict("records"):
+    changes = stats.compare(rows, baseline, group.metric)
+    for row in changes.to_dict("records"):
         look, at = looks[row["candidate"]], places[row["candidate"]]
         panel.hlines(at, 100 * (row["low"] - 1), 100 * (row["high"] - 1), color=look["color"], linewidth=2)
         panel.plot(100 * (row["ratio"] - 1), at, color=look["color"], marker=look["marker"], markersize=5)
-    panel.set_xlabel("change (%), 95% interval")
+    panel.set_xlabel(f"change from\n{style.baseline_label(changes['baseline'], 20)}\n(%, 95% interval)")
     panel.tick_params(labelleft=False, left=False)
     panel.spines["left"].set_visible(False)
     style.finish(panel, grid="x")

@@ -7,7 +7,7 @@ import pandas as pd
 from rubylab import notes
 from rubylab.notes import Note
 from rubylab.readers import frames
-from rubylab.readers.inputs import Input, flatten, read_all
+from rubylab.readers.inputs import Input, anchored, flatten, read_all
 from rubylab.readers.merge import merge
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Reading
@@ -31,7 +31,7 @@ def load(
     `pool` takes runs with one label as repeats, although they seem to be of different code.
 
     `attrs` holds the `warnings` of reading and the same as `notes`, each file's `metadata`, and each variant's
-    `environments`. No verdict depends on them.
+    `environments`. It also has the `inputs` and the number of `rows` that they gave. No verdict depends on them.
     """
     return _load(flatten(inputs), Options(columns or {}, unit, paired, better, variants_from, pool), frames.runs_frame)
 
@@ -49,6 +49,8 @@ def _load(inputs: list[Input], options: Options, build: Callable[[list[Reading]]
     frame.attrs = {
         "warnings": notes.messages(warnings),
         "notes": notes.distinct(warnings),
+        "inputs": [anchored(given) for given in inputs],
+        "rows": len(frame),
         "variants": list(frames.variant_orders(readings)),
         "replicates": " and ".join(dict.fromkeys(each.format.replicates for each in readings)),
         "metadata": _Shared({each.source: each.metadata | {"format": each.format.name} for each in readings}),

@@ -123,6 +123,19 @@ def join_input(name: str | None, pattern: str) -> str:
     return pattern if name is None else f"{name}={pattern}"
 
 
+def anchored(given: Input) -> str:
+    """The input as it can be read again from any working folder."""
+    name, pattern = split_input(given)
+    folder = os.getcwd() if os.path.exists(pattern) else glob.escape(os.getcwd())
+    return join_input(name, os.path.join(folder, os.path.expanduser(pattern)))
+
+
+def column_titles(inputs: list[Input]) -> list[str]:
+    """Those of the first table among the inputs, for a user to choose from."""
+    paths = (path for given in inputs for path, _ in _paths(split_input(given)[1]))
+    return next(filter(None, (tables.titles(Document(path)) for path in paths)), [])
+
+
 def _matches(pattern: str) -> list[str]:
     pattern = os.path.expanduser(pattern)
     return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))

@@ -31,6 +31,17 @@ def _value_column(titles: list[str], options: Options) -> int | None:
     return names.index("value") if "variant" in names and "value" in names else None
 
 
+def titles(document: Document) -> list[str]:
+    """The header is the first line without a number that is followed by as many cells, with one."""
+    if records := _records(document, []):
+        return list(dict.fromkeys(title for _, record in records for title in record))[:MAX_FIELDS]
+    for header in csv_table.headers(document):
+        row = header.first_rows[0] if header.first_rows else []
+        if len(row) == len(header.titles) and any(map(is_number, row)) and not any(map(is_number, header.titles)):
+            return [title.strip() for title in header.titles if title.strip()]
+    return []
+
+
 def read_tidy_csv(document: Document, options: Options) -> Reading | None:
     for header in csv_table.headers(document):
         if (value_at := _value_column(header.titles, options)) is not None:

@@ -1,6 +1,7 @@
 """The pieces of a report. Each can write itself as HTML and as Markdown, and shows itself in a notebook."""
 
 import base64
+import functools
 import html
 import io
 import warnings
@@ -12,6 +13,10 @@ from rubylab.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+PHONE_DPI = 130
+MAX_PIXELS = 9000
 
 
 @dataclass(repr=False)
@@ -20,6 +25,8 @@ class Prose:
     bullets: list[str] = field(default_factory=list)
     code: str = ""
     language: str = "sh"
+    # Whether what stands between backticks is shown as code.
+    marks_code: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.paragraphs or self.bullets or self.code)
@@ -30,16 +37,18 @@ class Prose:
         )
 
     def _repr_html_(self) -> str:
-        parts = [f"<p>{markup.html_text(paragraph)}</p>" for paragraph in self.paragraphs]
-        items = "".join(f'<li style="white-space:pre-wrap">{markup.html_text(bullet)}</li>' for bullet in self.bullets)
+        prose = functools.partial(markup.html_prose, marks_code=self.marks_code)
+        parts = [f"<p>{prose(paragraph)}</p>" for paragraph in self.paragraphs]
+        items = "".join(f'<li style="white-space:pre-wrap">{prose(bullet)}</li>' for bullet in self.bullets)
         parts += [f"<ul>{items}</ul>"] if items else []
         parts += [f"<pre>{html.escape(printable(self.code))}</pre>"] if self.code else []
         return "\n".join(parts)
 
     def markdown(self) -> str:
-        bullets = "\n".join(f"- {markup.markdown_text(bullet)}" for bullet in self.bullets)
+        prose = functools.partial(markup.markdown_prose, marks_code=self.marks_code)
+        bullets = "\n".join(f"- {prose(bullet)}" for bullet in self.bullets)
         parts = [
-            *map(markup.markdown_text, self.paragraphs),
+            *map(prose, self.paragraphs),
             bullets,
             markup.fenced(self.code, self.language) if self.code else "",
         ]
@@ -67,24 +76,45 @@ class Table:
 class Picture:
     png: bytes
     description: str
+    # The same figure, laid out for a phone.
+    narrow_png: bytes = b""
 
     @classmethod
-    def of(cls, ax: "Axes", description: str, dpi: int = 120) -> "Picture":
-        import matplotlib.pyplot as plt  # noqa: PLC0415 -- `compare` uses this module and draws nothing
+    def of(cls, ax: "Axes", description: str, dpi: int = 120, *, for_phones: bool = False) -> "Picture":
+        # `compare` uses this module and draws nothing.
+        import matplotlib.pyplot as plt  # noqa: PLC0415
 
-        figure, output = ax.get_figure(root=True), io.BytesIO()
+        from rubylab.plots.narrow import narrow  # noqa: PLC0415
+
+        figure = ax.get_figure(root=True)
         assert figure is not None
-        with warnings.catch_warnings():
-            # An emoji that no font has is drawn as a box. The table beside the figure has the label in full.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure.savefig(output, format="png", dpi=min(dpi, 9000 / figure.get_figheight()), facecolor="white")
+        picture = cls(_png(figure, dpi), description)
+        if for_phones:
+            narrow(figure)
+            picture.narrow_png = _png(figure, PHONE_DPI)
         plt.close(figure)
-        return cls(output.getvalue(), description)
+        return picture
 
     def _repr_html_(self) -> str:
-        source = f"data:image/png;base64,{base64.b64encode(self.png).decode()}"
         alt = html.escape(printable(self.description))
-        return f'<figure style="margin:1em 0"><img alt="{alt}" src="{source}" style="max-width:100%"></figure>'
+        image = f'<img alt="{alt}" src="{_address(self.png)}" style="max-width:100%">'
+        if self.narrow_png:
+            source = f'<source media="screen and (max-width: 40rem)" srcset="{_address(self.narrow_png)}">'
+            image = f"<picture>{source}{image}</picture>"
+        return f'<figure style="margin:1em 0">{image}</figure>'
+
+
+def _png(figure: "Figure", dpi: int) -> bytes:
+    output = io.BytesIO()
+    with warnings.catch_warnings():
+        # An emoji that no font has is drawn as a box. The table beside the figure has the label in full.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(output, format="png", dpi=min(dpi, MAX_PIXELS / figure.get_figheight()), facecolor="white")
+    return output.getvalue()
+
+
+def _address(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 Block = Prose | Table | Picture

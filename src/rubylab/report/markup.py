@@ -1,5 +1,6 @@
 """A grid of text in each output format. All escaping is here."""
 
+import functools
 import html
 import re
 import textwrap
@@ -11,6 +12,7 @@ from rubylab.wording import printable
 
 # Mid tones, which read on white and on black.
 VERDICT_COLOURS = {"improved": "#1b85c9", "regressed": "#d55e00", "equivalent": "#009e73", "invalid": "#cc5fa0"}
+_CODE = re.compile(r"(?<![\w`])`([^`\n]+)`(?![\w`])")
 
 
 @dataclass
@@ -22,6 +24,11 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     # What must be read before the table.
     headlines: list[str] = field(default_factory=list)
+
+    @property
+    def marks_code(self) -> bool:
+        """Our sentences put code between backticks. They also quote labels, so a label with one turns that off."""
+        return "`" not in "".join([self.caption, *(cell for row in self.rows for cell in row)])
 
 
 def html_text(text: str) -> str:
@@ -36,6 +43,18 @@ def markdown_text(text: str) -> str:
     return re.sub(r"^([-+=]+|\d+[.)])(?=\s)", lambda found: f"{found[0][:-1]}\\{found[0][-1]}", escaped).replace(
         "\n", "<br>"
     )
+
+
+def html_prose(text: str, *, marks_code: bool) -> str:
+    pieces = _CODE.split(text) if marks_code else [text]
+    return "".join(
+        f"<code>{html_text(piece)}</code>" if at % 2 else html_text(piece) for at, piece in enumerate(pieces)
+    )
+
+
+def markdown_prose(text: str, *, marks_code: bool) -> str:
+    pieces = _CODE.split(text) if marks_code else [text]
+    return "".join(f"`{printable(piece)}`" if at % 2 else markdown_text(piece) for at, piece in enumerate(pieces))
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -73,8 +92,9 @@ def as_markdown(grid: Grid) -> str:
     rule = ["--:" if title in grid.numeric else ":--" for title in grid.header]
     header, *rows = ([markdown_text(cell) for cell in row] for row in [grid.header, *grid.rows])
     table = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
-    headlines = [f"**{markdown_text(headline)}**" for headline in grid.headlines]
-    notes = "\n".join(f"- {markdown_text(note)}" for note in grid.notes)
+    prose = functools.partial(markdown_prose, marks_code=grid.marks_code)
+    headlines = [f"**{prose(headline)}**" for headline in grid.headlines]
+    notes = "\n".join(f"- {prose(note)}" for note in grid.notes)
     return "\n\n".join(filter(None, [*headlines, table, markdown_text(grid.caption), notes])) + "\n"
 
 
@@ -92,6 +112,7 @@ def as_html(grid: Grid) -> str:
 
     body = "\n".join(row("td", texts) for texts in grid.rows)
     small = '<p class="note" style="white-space:pre-wrap;font-size:90%;margin:.3em 0">{}</p>\n'
-    notes = "".join(small.format(html_text(note)) for note in filter(None, [grid.caption, *grid.notes]))
-    headlines = "".join(f"<p><strong>{html_text(headline)}</strong></p>\n" for headline in grid.headlines)
+    prose = functools.partial(html_prose, marks_code=grid.marks_code)
+    notes = "".join(small.format(prose(note)) for note in filter(None, [grid.caption, *grid.notes]))
+    headlines = "".join(f"<p><strong>{prose(headline)}</strong></p>\n" for headline in grid.headlines)
     return f"{headlines}<table>\n<thead>{row('th', grid.header)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>\n{notes}"

@@ -1,7 +1,7 @@
 """What a report holds, as a list of calls. HTML and Markdown show what the calls return; a notebook holds the calls."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,18 +10,19 @@ from matplotlib.axes import Axes
 
 from rubylab import metrics, plots, readers, stats
 from rubylab.errors import InputError
-from rubylab.report import recipe, sections
+from rubylab.report import recipe, sample_views, sections, summary
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.tables import show
 
 MAX_FIGURES_OF_A_KIND = 3
+MAX_FIGURES_OVER_TIME = 12
 # A larger study gets no forest plots of memory, or its report would be slow and long.
 MAX_COMPARISONS_WITH_MEMORY = 24
 
 
 @dataclass
 class Part:
-    """`arguments` name variables of the report: frame, samples, comparisons or command."""
+    """`arguments` name variables of the report: frame, samples, comparisons, others or command."""
 
     heading: str
     function: Callable[..., Any]
@@ -31,6 +32,12 @@ class Part:
     @property
     def is_figure(self) -> bool:
         return self.function.__module__.startswith("rubylab.plots")
+
+    @property
+    def description(self) -> str:
+        """For a reader who cannot see the figure."""
+        subject = self.options.get("benchmark") or self.options.get("metric")
+        return ": ".join(str(text) for text in (self.heading or "Forest plot", subject) if text)
 
     @property
     def source(self) -> str:
@@ -43,98 +50,113 @@ class Part:
         return f"{home}.{self.function.__name__}({', '.join(arguments)}){';' if self.is_figure else ''}"
 
 
+@dataclass
+class Origin:
+    """How the command came by a report's frame."""
+
+    inputs: list[str]
+    reading: dict[str, Any]
+    command: list[str]
+
+
 class Report:
+    """`judging` has the options of `compare`. Without an `origin`, the frame is the user's own selection."""
+
     def __init__(
-        self, title: str | None, inputs: list[str], reading: dict[str, Any], judging: dict[str, Any], command: list[str]
+        self, frame: pd.DataFrame, judging: dict[str, Any], title: str | None, origin: Origin | None = None
     ) -> None:
-        self.inputs, self.reading, self.judging, self.command = inputs, reading, judging, command
-        self.frame = readers.load(*inputs, **reading)
-        self.comparisons = stats.compare(self.frame, **judging)
+        self.frame, self.judging, self.origin = frame, judging, origin
+        self.command = origin.command if origin else []
+        self.comparisons = stats.compare(frame, **judging)
+        self.others = summary.of_other_metrics(frame, self.comparisons, **judging)
         self.samples: pd.DataFrame | None = None
         with contextlib.suppress(InputError):
-            self.samples = readers.load_samples(*inputs)
-        studies = {
-            metadata["study"]["name"] for metadata in self.frame.attrs["metadata"].values() if "study" in metadata
-        }
+            self.samples = sample_views.behind(frame, readers.load_samples(*frame.attrs.get("inputs", [])))
+        files = frame.attrs.get("metadata", {}).values()
+        studies = {metadata["study"]["name"] for metadata in files if "study" in metadata}
         self.title = title or (studies.pop() if len(studies) == 1 else "Performance report")
 
     def parts(self) -> list[Part]:
-        table = (
-            Part("Verdicts", show, ("comparisons",))
-            if len(self.comparisons)
-            else Part("Values", sections.values, ("frame",))
-        )
-        parts = [Part("", sections.answer, ("comparisons",)), table, *self._ratio_figures(), *self._sample_figures()]
+        parts = [Part("", sections.answer, ("comparisons", "others"))]
+        has_ratios = (self.comparisons["verdict"] != "invalid").any()
+        if has_ratios:
+            parts.append(Part("", plots.forest, ("frame",), self.judging))
+        if len(self.comparisons):
+            parts.append(Part("Verdicts", show, ("comparisons",)))
+        else:
+            parts.append(Part("Values", sections.values, ("frame",)))
+        if has_ratios:
+            parts += self._run_figures() + self._memory_figures()
+        if self.samples is not None:
+            parts += self._server_figures(self.samples) + self._time_figures(self.samples)
         parts += [
-            Part("Method", sections.method, ("frame", "comparisons")),
+            Part("Method", sections.method, ("frame", "comparisons", "others")),
             Part("Environment", sections.environment, ("frame",)),
         ]
-        if sections.differences(self.frame):
-            parts.append(Part("Environment", sections.differences, ("frame",)))
-        if recipe.code(self.frame):
-            parts.append(Part("What was timed", recipe.code, ("frame",)))
-        return [*parts, Part("Repeating it", recipe.commands, ("frame", "command"))]
+        optional = [
+            Part("Environment", sections.differences, ("frame",)),
+            Part("What was timed", recipe.code, ("frame",)),
+            Part("Repeating it", recipe.commands, ("frame", "command")),
+        ]
+        return parts + [part for part in optional if self.block(part)]
 
-    def block(self, part: Part) -> Block:
+    def block(self, part: Part, *, for_phones: bool = False) -> Block:
         value = part.function(*(getattr(self, name) for name in part.arguments), **part.options)
-        return Picture.of(value, part.heading) if isinstance(value, Axes) else value
+        return Picture.of(value, part.description, for_phones=for_phones) if isinstance(value, Axes) else value
 
-    def _largest_changes(self, among: Any) -> list[str]:
+    def _by_size_of_change(self, among: Iterable[str]) -> list[str]:
         rows = self.comparisons[self.comparisons["verdict"] != "invalid"]
         order = rows.loc[(rows["ratio"] + 1 / rows["ratio"]).sort_values(ascending=False).index, "benchmark"]
-        candidates = self.frame["benchmark"] if self.comparisons.empty else order
-        return [name for name in dict.fromkeys(candidates) if name in set(among)][:MAX_FIGURES_OF_A_KIND]
+        names = list(among)
+        return [name for name in dict.fromkeys(names if self.comparisons.empty else order) if name in set(names)]
 
-    def _ratio_figures(self) -> list[Part]:
-        if not (self.comparisons["verdict"] != "invalid").any():
-            return []
-        frame, baseline = self.frame, {"baseline": self.judging["baseline"]}
-        parts = [Part("Ratios", plots.forest, ("frame",), self.judging)]
-        if frame["benchmark"].nunique() == 1:
-            parts.append(
-                Part("Ratios", plots.runs, ("frame",), baseline | {"metric": self.comparisons["metric"].iloc[0]})
-            )
-        with contextlib.suppress(InputError):
-            seeded = (
-                self._largest_changes(stats.seed_effect(frame, **baseline)["benchmark"])
-                if frame["seed"].nunique() > 1
-                else []
-            )
-            parts += [Part("Seeds", plots.seeds, ("frame",), baseline | {"benchmark": name}) for name in seeded]
-        not_shown = set(frame["metric"]) - set(self.comparisons["metric"])
-        memory = [name for name in metrics.of_kind("memory") if name in not_shown]
-        # JRuby counts no allocations, which can leave a metric with one variant.
-        shared = frame.groupby(["metric", "benchmark"])["variant"].nunique().groupby("metric").max() > 1
-        memory = [name for name in memory if shared[name]]
-        if len(self.comparisons) <= MAX_COMPARISONS_WITH_MEMORY:
-            parts += [Part("Memory", plots.forest, ("frame",), self.judging | {"metric": name}) for name in memory]
+    def _run_figures(self) -> list[Part]:
+        frame, parts = self.frame, []
+        options = {"baseline": self.judging["baseline"], "metric": self.comparisons["metric"].iloc[0]}
+        if "benchmark" not in frame or frame["benchmark"].nunique() == 1:
+            parts.append(Part("The runs", plots.runs, ("frame",), options))
+        if "seed" in frame and frame["seed"].nunique() > 1:
+            with contextlib.suppress(InputError):
+                seeded = self._by_size_of_change(stats.seed_effect(frame, **options)["benchmark"])
+                for name in seeded[:MAX_FIGURES_OF_A_KIND]:
+                    parts.append(Part("Seeds", plots.seeds, ("frame",), options | {"benchmark": name}))
         return parts
 
-    def _sample_figures(self) -> list[Part]:
-        if self.samples is None:
+    def _memory_figures(self) -> list[Part]:
+        if self.others is None or len(self.comparisons) > MAX_COMPARISONS_WITH_MEMORY:
             return []
-        samples, parts = self.samples, []
+        compared = set(self.others.loc[self.others["verdict"] != "invalid", "metric"])
+        names = [name for name in metrics.of_kind("memory") if name in compared]
+        return [Part("Memory", plots.forest, ("frame",), self.judging | {"metric": name}) for name in names]
 
-        def having(rows: "pd.Series[bool]") -> list[str]:
-            return self._largest_changes(samples.loc[rows, "benchmark"].unique())
+    def _having(self, samples: pd.DataFrame, metric: str) -> list[str]:
+        names = samples.loc[samples["metric"] == metric, "benchmark"].unique()
+        return self._by_size_of_change(names)[:MAX_FIGURES_OF_A_KIND]
 
-        for name in having(samples["metric"] == "latency"):
-            parts.append(
-                Part(
-                    "Latency",
-                    plots.distribution,
-                    ("samples",),
-                    {"baseline": self.judging["baseline"], "benchmark": name},
-                )
-            )
+    def _server_figures(self, samples: pd.DataFrame) -> list[Part]:
+        parts = []
+        for name in self._having(samples, "latency"):
+            options = {"baseline": self.judging["baseline"], "benchmark": name}
+            parts.append(Part("Latency", plots.distribution, ("samples",), options))
             parts.append(Part("Latency", plots.tail, ("samples",), {"benchmark": name}))
-        parts += [
-            Part("Memory over time", plots.gauge, ("samples",), {"benchmark": name})
-            for name in having(samples["metric"] == "memory")
+        for name in self._having(samples, "memory"):
+            parts.append(Part("Memory over time", plots.gauge, ("samples",), {"benchmark": name}))
+        return parts
+
+    def _time_figures(self, samples: pd.DataFrame) -> list[Part]:
+        timed = samples[samples["metric"].isin(["time", "latency"])]
+        in_rounds = timed[timed["pair"].notna()]
+        kinds = [
+            ("Warm-up", plots.warmup, timed, sample_views.warming_up, sample_views.NO_WARM_UP),
+            ("The run in time order", plots.timeline, in_rounds, sample_views.wandering, sample_views.NO_WANDERING),
         ]
-        timed = samples["metric"].isin(["time", "latency"])
-        parts += [Part("Warm-up", plots.warmup, ("samples",), {"benchmark": name}) for name in having(timed)[:1]]
-        in_rounds = having(timed & samples["pair"].notna())[:1]
-        return parts + [
-            Part("The run in time order", plots.timeline, ("samples",), {"benchmark": name}) for name in in_rounds
-        ]
+        parts = []
+        for heading, draw, rows, telling, dull_because in kinds:
+            shown = self._by_size_of_change(telling(rows))
+            dull = [name for name in self._by_size_of_change(rows["benchmark"].unique()) if name not in shown]
+            parts += [Part(heading, draw, ("samples",), {"benchmark": name}) for name in shown[:MAX_FIGURES_OVER_TIME]]
+            beyond = shown[MAX_FIGURES_OVER_TIME:]
+            for names, reason in [(dull, dull_because), (beyond, "only the largest changes have one")]:
+                if names:
+                    parts.append(Part(heading, sections.left_out, (), {"benchmarks": names, "reason": reason}))
+        return parts

@@ -21,7 +21,10 @@ def _studies(frame: pd.DataFrame) -> dict[str, Definition]:
 
 def code(frame: pd.DataFrame) -> Prose:
     """Empty for other tools' files, which hold no code."""
-    benchmarks = [benchmark for study in _studies(frame).values() for benchmark in study["benchmarks"]]
+    present = set(frame["benchmark"].unique()) if "benchmark" in frame else set()
+    every = [benchmark for study in _studies(frame).values() for benchmark in study["benchmarks"]]
+    # The user may have renamed them all.
+    benchmarks = [benchmark for benchmark in every if benchmark["name"] in present] or every
     lines = "\n\n".join(dict.fromkeys(map(_listing, benchmarks))).splitlines()
     rest = [f"# {len(lines) - MAX_LINES} more lines are in the result."] if len(lines) > MAX_LINES else []
     return Prose([], code="\n".join(lines[:MAX_LINES] + rest), language="ruby")
@@ -31,8 +34,9 @@ def _listing(benchmark: Definition) -> str:
     options = benchmark["options"]
     if benchmark["kind"] == "script":
         return f"# {options['path']}\n{options['text'].rstrip()}"
-    parts = []
-    for key in (key for key in ("setup", "code", "run", "scenario") if key in options):
+    carried = [text for each in options.get("carried", {}).values() for text in each["definitions"]]
+    parts = [f"# {benchmark['family']}: used by its blocks\n{text}" for text in dict.fromkeys(carried)]
+    for key in (key for key in ("setup", "before_each", "code", "run", "scenario") if key in options):
         for variant, text in options[key].items() if isinstance(options[key], dict) else [("", options[key])]:
             shown = text if isinstance(text, str) else shlex.join(map(str, text))
             parts.append(f"# {benchmark['family']}: {key}{variant and f' of {variant}'}\n{shown.rstrip()}")
@@ -40,14 +44,23 @@ def _listing(benchmark: Definition) -> str:
 
 
 def commands(frame: pd.DataFrame, command: list[str]) -> Prose:
-    studies = dict(list(_studies(frame).items())[:MAX_RESULTS])
+    """`command` is the one that made the report, or empty."""
+    studies = dict([entry for entry in _studies(frame).items() if _is_repeatable(entry[1])][:MAX_RESULTS])
     scripts = [shlex.join(words) for study in studies.values() if (words := _script_command(study))]
     lines = list(dict.fromkeys(scripts))
     if scripts:
         lines.append("# or, with only the result at hand:")
     lines += [f"rubylab run {shlex.quote(source)}" for source in studies]
-    opening = "To measure again (a result's code is shown first, with a question), and to" if studies else "To"
-    return Prose([f"{opening} make this report:"], code="\n".join([*lines, shlex.join(command)]))
+    aims = ["measure again (a result's code is shown first, with a question)"] if studies else []
+    if command:
+        aims.append("make this report")
+        lines.append(shlex.join(command))
+    return Prose([f"To {', and to '.join(aims)}:"] if aims else [], code="\n".join(lines))
+
+
+def _is_repeatable(study: Definition) -> bool:
+    """A result has the source of its blocks, but not the values that they used."""
+    return not any("carried" in benchmark["options"] for benchmark in study["benchmarks"])
 
 
 def _script_command(study: Definition) -> list[str]:

@@ -2,72 +2,28 @@
 
 import datetime
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from rubylab import notes, wording
-from rubylab.notes import cautions
 from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
-from rubylab.report.tables import means_of, values_grid
+from rubylab.report.summary import answer
+from rubylab.report.tables import values_grid
 from rubylab.stats.verdict_table import completed
 
-MAX_SENTENCES = 8
-MAX_FILES_NAMED = 12
+__all__ = ["answer", "differences", "environment", "left_out", "method", "values"]
+
+MAX_NAMED = 12
 MAX_FACT_LENGTH = 110
-
-
-def answer(comparisons: pd.DataFrame) -> Prose:
-    """Every comparison in a sentence, or where there are many, their tally and the largest changes."""
-    rows = completed(comparisons).to_dict("records")
-    if not rows:
-        return Prose(["No benchmark has runs of two variants, so nothing was compared."])
-    overall = [wording.sentence(row) for row in means_of(comparisons).to_dict("records")]
-    first, after = cautions.headlines(rows), _different_values(rows)
-    if len(rows) == 1:
-        return Prose([*first, wording.sentence(rows[0]), *after])
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in Counter(row["verdict"] for row in rows).most_common())
-    opening = f"Of {len(rows)} comparisons: {tally}."
-    if len(rows) <= MAX_SENTENCES:
-        # A mean of a few unlike ratios describes none of them, so it comes last.
-        return Prose([*first, opening, *after], [*map(wording.sentence, rows), *overall])
-    urgency = {"invalid": 0, "regressed": 1, "improved": 2}
-    changed = [row for row in rows if row["verdict"] in urgency]
-    changed.sort(key=lambda row: (urgency[row["verdict"]], -abs(np.log(row["ratio"])) if row["ratio"] > 0 else 0))
-    rows = changed[: MAX_SENTENCES - 3]
-    opening += " The worst and the largest are below; the table has them all." if rows else ""
-    return Prose([*first, *overall, opening, *after], [wording.sentence(row) for row in rows])
-
-
-def _different_values(rows: list[dict[Any, Any]]) -> list[str]:
-    """A script's reports may return different values and still get a verdict, but the reader must hear of it first."""
-    valid = (row for row in rows if row["verdict"] != "invalid")
-    names = dict.fromkeys(row["benchmark"] for row in valid if notes.has(row["notes"], "different_value"))
-    return [f"Take care: on {', '.join(names)}, the variants return different values."] if names else []
 
 
 def values(frame: pd.DataFrame) -> Table:
     return Table(values_grid(frame, None, frame.attrs.get("warnings", [])))
 
 
-def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
-    formats = Counter(metadata["format"] for metadata in frame.attrs.get("metadata", {}).values())
-    sources = list(frame.attrs.get("metadata", {}))
-    files = f": {', '.join(sources)}" if len(sources) <= MAX_FILES_NAMED else ""
-    counts = [f"{count} {name} {'files' if count > 1 else 'file'}" for name, count in formats.items()]
-    paragraphs = [f"Read from {', '.join(counts)}{files}."]
-    if "rubylab" in formats and frame["pair"].notna().any():
-        paragraphs[0] += (
-            " Each round started a fresh process for every variant and measured them in random order; the round is "
-            f"the unit of replication, and {_how_it_stopped(frame)}."
-        )
-    if frame["pair"].isna().any():
-        paragraphs[0] += (
-            " The runs were not interleaved, so whatever else changed between them, such as the machine's load, "
-            "counts as a difference."
-        )
+def method(frame: pd.DataFrame, comparisons: pd.DataFrame, others: pd.DataFrame | None = None) -> Prose:
+    paragraphs = [" ".join(_about_the_runs(frame))]
     comparisons = completed(comparisons)
     tested = comparisons[comparisons["test"] != "none"]
     if len(tested):
@@ -79,13 +35,45 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame) -> Prose:
             "improved or regressed if the interval excludes 1 and survives Holm's correction over the comparisons "
             f"of its metric. No outlier was dropped{trimming}."
         )
+    if others is not None and (count := others["metric"].nunique()) > 1:
+        paragraphs.append(
+            f"The summary also names each of {count} further metrics that moved. The correction is not over all of "
+            "them together, so a lone small change among them may be chance."
+        )
     return Prose(paragraphs)
+
+
+def _about_the_runs(frame: pd.DataFrame) -> Iterator[str]:
+    formats = Counter(metadata["format"] for metadata in frame.attrs.get("metadata", {}).values())
+    sources = list(frame.attrs.get("metadata", {}))
+    files = f": {', '.join(sources)}" if len(sources) <= MAX_NAMED else ""
+    counts = [f"{count} {name} {'files' if count > 1 else 'file'}" for name, count in formats.items()]
+    yield f"Read from {', '.join(counts)}{files}." if formats else f"Made from a table of {len(frame):,} rows."
+    if len(frame) < frame.attrs.get("rows", 0):
+        yield f"The report covers a selection: {len(frame):,} of the {frame.attrs['rows']:,} rows that were read."
+    paired = frame["pair"].notna() if "pair" in frame else pd.Series([False])
+    if "rubylab" in formats and paired.any():
+        yield (
+            "Each round started a fresh process for every variant and measured them in random order; the round is "
+            f"the unit of replication, and {_how_it_stopped(frame)}."
+        )
+    if not paired.all():
+        yield (
+            "The runs were not interleaved, so whatever else changed between them, such as the machine's load, "
+            "counts as a difference."
+        )
+
+
+def left_out(benchmarks: list[str], reason: str) -> Prose:
+    """Says why these benchmarks have no figure."""
+    named = ", ".join(benchmarks[:MAX_NAMED]) + (" and more" if len(benchmarks) > MAX_NAMED else "")
+    return Prose([f"There is no figure of {named}: {reason}."])
 
 
 def _how_it_stopped(frame: pd.DataFrame) -> str:
     plans = [plan for metadata in frame.attrs["metadata"].values() for plan in metadata.get("plans", {}).values()]
-    if any(plan.get("look", 1) > 1 for plan in plans):
-        return "rounds were added until the answer was sure enough or the time was up"
+    if any(max(plan.get("look", 1), plan.get("planned_looks", 1)) > 1 for plan in plans):
+        return "rounds went on until the answer was sure enough or the time was up"
     return "the number of rounds was fixed before any was seen"
 
 

@@ -10,8 +10,9 @@ from string import Template
 from typing import Any
 
 from rubylab.errors import InputError
+from rubylab.files import write_whole
 from rubylab.readers.inputs import join_input, split_input
-from rubylab.report import markup
+from rubylab.report import frame_file, markup
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.outline import Part, Report
 from rubylab.wording import printable
@@ -39,7 +40,8 @@ def _headed(report: Report) -> Iterator[tuple[str, Part]]:
 
 
 def as_html(report: Report, path: Path) -> Files:
-    return {path: page(report.title, [(heading, report.block(part)) for heading, part in _headed(report)])}
+    blocks = [(heading, report.block(part, for_phones=True)) for heading, part in _headed(report)]
+    return {path: page(report.title, blocks)}
 
 
 def as_markdown(report: Report, path: Path) -> Files:
@@ -52,7 +54,7 @@ def as_markdown(report: Report, path: Path) -> Files:
         if isinstance(block, Picture):
             image = path.with_name(f"{path.stem}-{len(figures) + 1}-{part.function.__name__}.png")
             figures[image] = block.png
-            pieces.append(f"![{part.heading}]({urllib.parse.quote(image.name)})\n")
+            pieces.append(f"![{markup.markdown_text(part.description)}]({urllib.parse.quote(image.name)})\n")
         else:
             pieces.append(block.markdown())
     return figures | {path: "\n".join(pieces)}
@@ -76,12 +78,18 @@ def as_notebook(report: Report, path: Path) -> Files:
     )
     # The kernel runs in the notebook's own folder.
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not report.origin:
+        write_whole({_frame_path(path): frame_file.content(report.frame)})
     client = nbclient.NotebookClient(
         notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}}
     )
     client.extra_arguments = ["--log-level=ERROR"]
     client.execute(env={name: value for name, value in os.environ.items() if name != "MPLBACKEND"})
     return {path: nbformat.writes(notebook) + "\n"}  # type: ignore[no-untyped-call]
+
+
+def _frame_path(notebook: Path) -> Path:
+    return notebook.with_name(f"{notebook.stem}-runs.json")
 
 
 def _opening_cell(report: Report, path: Path) -> str:
@@ -91,20 +99,25 @@ def _opening_cell(report: Report, path: Path) -> str:
         name, pattern = split_input(given)
         return join_input(name, os.path.relpath(os.path.expanduser(pattern), path.parent))
 
-    def keywords(options: dict[str, Any]) -> str:
-        return "".join(
-            f", {name}={value!r}" for name, value in options.items() if value or (value == 0.0 and name == "margin")
-        )
-
-    lines = [
-        "import rubylab\nfrom rubylab.report import recipe, sections\n",
-        f"inputs = {[from_there(given) for given in report.inputs]!r}",
-        f"command = {report.command!r}",
-        f"frame = rubylab.load(*inputs{keywords(report.reading)})",
-        *(["samples = rubylab.load_samples(*inputs)"] if report.samples is not None else []),
-        f"comparisons = rubylab.compare(frame{keywords(report.judging)})",
-    ]
+    inputs = report.origin.inputs if report.origin else report.frame.attrs.get("inputs", [])
+    lines = ["import rubylab\nfrom rubylab.report import frame_file, recipe, sample_views, sections, summary\n"]
+    if report.origin or report.samples is not None:
+        lines.append(f"inputs = {[from_there(given) for given in inputs]!r}")
+    lines.append(f"command = {report.command!r}")
+    if report.origin:
+        reading = {name: value for name, value in report.origin.reading.items() if value}
+        lines.append(f"frame = rubylab.load(*inputs{_keywords(reading)})")
+    else:
+        lines.append(f"frame = frame_file.read({_frame_path(path).name!r})")
+    if report.samples is not None:
+        lines.append("samples = sample_views.behind(frame, rubylab.load_samples(*inputs))")
+    lines.append(f"comparisons = rubylab.compare(frame{_keywords(report.judging)})")
+    lines.append(f"others = summary.of_other_metrics(frame, comparisons{_keywords(report.judging)})")
     return "\n".join(lines)
+
+
+def _keywords(options: dict[str, Any]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
 
 
 WRITERS = {".html": as_html, ".htm": as_html, ".md": as_markdown, ".ipynb": as_notebook}

@@ -30,9 +30,10 @@ def compare(
 ) -> pd.DataFrame:
     """One row for each benchmark, metric and candidate, with `ratio` = candidate / baseline and its 95% interval.
 
-    `baseline` defaults to the variant that was loaded first, and `metric` to each benchmark's main one ("all" gives
-    every one). Changes within `margin` count as equivalent. Runs are paired if they were measured together;
-    `paired=True` pairs them by `round`. `method` is "t", "rank", "permutation" or "trimmed".
+    `baseline` defaults to the variant that was loaded first; "previous" compares each with the one before it. `metric`
+    defaults to each benchmark's main one, and "all" gives every one. Changes within `margin` count as equivalent. Runs
+    are paired if they were measured together; `paired=True` pairs them by `round`. `method` is "t", "rank",
+    "permutation" or "trimmed".
 
     A row's `warnings` are sentences, and its `notes` are the same with their codes and fields. `attrs` has both for
     what concerns no single row.

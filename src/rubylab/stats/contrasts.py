@@ -1,5 +1,6 @@
 """Lines up each candidate's runs against its baseline's. This is where the baseline and the pairs are decided."""
 
+import itertools
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from rubylab.errors import InputError
 from rubylab.notes import Note
 from rubylab.notes import judging as says
 from rubylab.stats.groups import Floats, Group, Side, groups
-from rubylab.stats.ordering import MetricChoice, variant_order
+from rubylab.stats.ordering import MetricChoice, means_previous, no_such_baseline, variant_order
 
 
 @dataclass
@@ -71,17 +72,19 @@ def contrasts(
     if baseline is not None and str(baseline) not in names:
         # It may have only other metrics.
         names = variant_order(frame)
-    if baseline is not None and str(baseline) not in names:
-        choices = ", ".join(map(repr, names))
-        raise InputError(f"there is no variant {baseline!r} to be the baseline; there are {choices}")
+    stepwise = means_previous(baseline, names)
+    if baseline is not None and str(baseline) not in names and not stepwise:
+        raise no_such_baseline(baseline, names)
     found = []
     for group in all_groups:
-        base = _default_baseline(group, warnings) if baseline is None else _named(group, str(baseline))
+        base = _default_baseline(group, warnings) if baseline is None or stepwise else _named(group, str(baseline))
         if base is None:
             warnings.append(says.baseline_absent(benchmark=group.benchmark, baseline=str(baseline)))
         elif len(group.sides) == 1:
             alone = says.single_variant(benchmark=group.benchmark, variant=base.name, others_exist=len(names) > 1)
             warnings += [*base.invalid, *base.warnings, alone]
+        elif stepwise:
+            found += [_line_up(group, earlier, later, paired) for earlier, later in itertools.pairwise(group.sides)]
         else:
             found += [_line_up(group, base, side, paired) for side in group.sides if side is not base]
     return found

@@ -3,6 +3,7 @@
 Both come from the columns `variant_order` and `metric_order`, so that sorting or concatenating rows changes neither.
 """
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +14,7 @@ from rubylab.errors import InputError
 from rubylab.stats.tidy import require
 
 MetricChoice = str | Sequence[str] | None
+PREVIOUS = "previous"
 
 
 def stated_order(frame: pd.DataFrame, name: str) -> dict[str, float]:
@@ -29,6 +31,27 @@ def variant_order(frame: pd.DataFrame) -> list[str]:
     require(frame, "variant")
     places = stated_order(frame, "variant")
     return sorted(places, key=places.__getitem__)
+
+
+def means_previous(baseline: str | None, variants: Sequence[str]) -> bool:
+    """Whether each variant is to be compared with the one before it. A variant of that name comes first."""
+    return baseline == PREVIOUS and PREVIOUS not in variants
+
+
+def baselines(variants: Sequence[str], baseline: str | None) -> dict[str, str]:
+    """For each candidate among the variants, the one that it is compared with."""
+    if means_previous(baseline, variants):
+        return {later: earlier for earlier, later in itertools.pairwise(variants)}
+    base = baseline or variants[0]
+    if base not in variants:
+        raise no_such_baseline(base, variants)
+    return {name: base for name in variants if name != base}
+
+
+def no_such_baseline(baseline: object, variants: Sequence[str]) -> InputError:
+    return InputError(
+        f"there is no variant {baseline!r} to be the baseline; there are {', '.join(map(repr, variants))}"
+    )
 
 
 def first_metric(places: Mapping[str, float]) -> str:

@@ -10,7 +10,7 @@ from rubylab.errors import InputError
 from rubylab.stats.comparison import compare
 from rubylab.stats.intervals import Shift, student
 from rubylab.stats.means import geometric_mean
-from rubylab.stats.ordering import choose_metrics, variant_order
+from rubylab.stats.ordering import choose_metrics, means_previous, variant_order
 from rubylab.stats.tidy import tidy
 
 
@@ -22,6 +22,8 @@ def speed_index(
     `is_mean` marks the rows of the mean. With a `goal`, such as 3 for Ruby 3x3, `reached` says whether the whole
     interval is at or above it.
     """
+    if means_previous(baseline, variant_order(frame)):
+        raise InputError('a speed index has one baseline throughout, so it cannot take "previous"')
     # One base throughout: a benchmark that lacks it is left out, and not measured against a later release.
     found = compare(frame, baseline or variant_order(frame)[0], metric)
     if found.empty:

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from rubylab.stats.groups import Floats
-from rubylab.stats.ordering import variant_order
+from rubylab.stats.ordering import baselines, variant_order
 from rubylab.stats.samples import main_samples, runs_of
 
 MAX_POINTS = 400
@@ -90,10 +90,11 @@ def break_even(samples: pd.DataFrame, baseline: str | None = None) -> pd.DataFra
         )
         for labels, rows in runs_of(samples)
     }
-    base = baseline or variant_order(samples)[0]
+    bases = baselines(variant_order(samples), baseline)
     found = []
     for (benchmark, number, variant), (done, spent) in curves.items():
-        if variant == base or (benchmark, number, base) not in curves:
+        base = bases.get(str(variant))
+        if (benchmark, number, base) not in curves:
             continue
         base_done, base_spent = curves[benchmark, number, base]
         grid = np.linspace(0, min(done[-1], base_done[-1]), 2001)

@@ -4,10 +4,13 @@ require "securerandom"
 require_relative "definition/study"
 require_relative "errors"
 require_relative "notebook/advisor"
+require_relative "notebook/analysis"
 require_relative "notebook/progress_bar"
 require_relative "profile"
 require_relative "profiling/profiler"
+require_relative "quick"
 require_relative "result"
+require_relative "run/interrupted"
 require_relative "run/runner"
 require_relative "support/progress"
 require_relative "text"
@@ -27,10 +30,25 @@ module Rubylab
       raise Error, "to resume, name the interrupted result with `to:`" if resume && !to
 
       path = to ? to.to_s : scratch_path
-      runner = Run::Runner.new(self, settings, progress || Support::Progress.new, advisor: Notebook::Advisor.new)
-      runner.run(path, resume:, overwrite:)
+      runner(settings, progress, Notebook::Advisor.new).run(path, resume:, overwrite:)
       Result.new(File.expand_path(path), scratch: to.nil?)
     end
+
+    # What Rubylab.compare does with its study. Without Python to say when it is settled, it runs as any other.
+    #: () -> Result
+    def run_until_settled
+      return run unless Notebook::Analysis.program
+
+      path = scratch_path
+      progress = Notebook::ProgressBar.for_here if Notebook::ProgressBar.in_kernel? || $stderr.tty?
+      runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: true)).run(path)
+      Result.new(path, scratch: true).tap { |result| Quick.print_at_exit(result) }
+    rescue Run::Interrupted
+      raise Interrupt, "Interrupted."
+    end
+
+    #: () -> String
+    def inspect = "#{super}\nThis only defines the study. Call `.run` on it to measure."
 
     # Samples one benchmark, by default the first, under each variant.
     #: (?String?, ?seconds: number, ?to: path?, ?progress: Support::Progress?) -> Profile
@@ -40,6 +58,13 @@ module Rubylab
     end
 
     private
+
+    # A notebook will want to draw the result, so Python gets ready for that while the variants are built.
+    #: (options, Support::Progress?, Notebook::Advisor) -> Run::Runner
+    def runner(settings, progress, advisor)
+      Notebook::Analysis.start("show") if Notebook::ProgressBar.in_kernel?
+      Run::Runner.new(self, settings, progress || Support::Progress.new, advisor:)
+    end
 
     #: () -> String
     def scratch_path = File.join(Toolchain::Cache.root, "unsaved", "#{Text.slug(name)}-#{SecureRandom.hex(4)}.json")

@@ -2,6 +2,7 @@
 
 require "json"
 require "optparse"
+require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../support/paths"
 
@@ -40,6 +41,20 @@ module Rubylab
         raise Error, "name one study; see --help" if path.nil? || rest.size > after_dashes.size
 
         [path, rest]
+      end
+
+      # Those of the `values` that are settings of a study.
+      #: (options) -> options
+      def self.settings(values)
+        values.transform_keys { |flag| flag.to_s.tr("-", "_").to_sym }.slice(*Definition::Settings::TYPES.keys)
+      end
+
+      # Called before measuring, so that a slip does not cost a long run.
+      #: (options, Definition::Study) -> void
+      def self.check_baseline(values, study)
+        return if [nil, "previous", *study.variants.map(&:name)].include?(values[:baseline])
+
+        raise Error, "there is no variant #{values[:baseline].inspect} to be the baseline"
       end
 
       # The flags of a group that were given, as arguments for another program.

@@ -22,7 +22,7 @@ module Rubylab
       USE = %r{Benchmark\s*(\.|::)ips(_quick)?\b|Benchmark::IPS|benchmark/ips} #: Regexp
 
       #: (String) -> bool
-      def self.script?(text) = text.match?(USE) && !text.include?("Rubylab.study")
+      def self.script?(text) = text.match?(USE) && !text.match?(/Rubylab\.(study|compare)/)
 
       #: (String, Variations) -> void
       def initialize(path, variations)

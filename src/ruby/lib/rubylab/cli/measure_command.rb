@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require "optparse"
-require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../notebook/progress_bar"
 require_relative "../processes/failure_report"
@@ -56,13 +55,8 @@ module Rubylab
       def measure(path, advisor)
         progress = @options[:quiet] ? Support::Progress.new : Notebook::ProgressBar.for_here
         study = read_study(path, progress)
-        baseline = @options[:baseline]
-        if baseline && study.variants.none? { |variant| variant.name == baseline }
-          raise Error, "there is no variant #{baseline.inspect} to be the baseline"
-        end
-
-        settings = @options.transform_keys { |flag| flag.to_s.tr("-", "_").to_sym }
-        runner = Run::Runner.new(study, settings.slice(*Definition::Settings::TYPES.keys), progress, advisor:)
+        Flags.check_baseline(@options, study)
+        runner = Run::Runner.new(study, Flags.settings(@options), progress, advisor:)
         output = @options[:output] || default_output(path)
         runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
         File.expand_path(output)

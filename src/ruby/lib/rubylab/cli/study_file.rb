@@ -24,6 +24,8 @@ module Rubylab
         class NoResult
           #: (*Object) -> NoResult
           def save(*) = self
+          alias plot save
+          alias report save
 
           #: () -> String
           def to_s = ""
@@ -42,6 +44,9 @@ module Rubylab
           settings.merge!(Definition::Settings.new(options.except(:to, :resume, :overwrite, :progress)).to_h)
           NoResult.new
         end
+
+        #: () -> NoResult
+        def run_until_settled = NoResult.new
       end
 
       #: (String, Variations, Support::Progress) -> Study
@@ -55,14 +60,14 @@ module Rubylab
         raise Error, "the arguments after -- are for a benchmark-ips script, not a study" if variations.arguments.any?
 
         last_study(path) { |study| variations.apply(study, path, progress) if variations.any? } or
-          raise Error, "#{path} defines no study; it needs Rubylab.study or Benchmark.ips"
+          raise Error, "#{path} defines no study; it needs Rubylab.study, Rubylab.compare or Benchmark.ips"
       end
 
       # Loading such a file would run all of its benchmarks, only to find no study.
       #: (String, String) -> void
       def self.refuse_other_tool(path, text)
         tool, = OTHER_TOOLS.find { |_, pattern| text.match?(pattern) }
-        return if tool.nil? || text.include?("Rubylab.study")
+        return if tool.nil? || text.match?(/Rubylab\.(study|compare)/)
 
         raise Error, "#{path} is a script for #{tool}, and `rubylab run` takes a study or a benchmark-ips script. " \
                      "Run it by itself, and give its output to `rubylab compare`"

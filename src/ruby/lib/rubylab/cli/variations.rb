@@ -35,6 +35,7 @@ module Rubylab
       def apply(study, path, progress)
         raise Error, "--variant is for a study without variants, and this one names its own" if clash?(study)
 
+        study.imply_variants if @variants.empty?
         wanted = study.variants.map { |variant| [variant.name, variant.options] } + @variants #: Array[[String, options]]
         wanted = against(study, wanted, path, progress) if @against
         study.variants.clear

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../errors"
+require_relative "benchmarks/blocks"
 require_relative "benchmarks/code"
 require_relative "benchmarks/command"
 require_relative "benchmarks/server"
@@ -41,12 +42,12 @@ module Rubylab
       end
 
       #: (Object, **untyped) ?{ () -> void } -> void
-      def benchmark(name, **options)
-        if block_given?
-          raise Error, "benchmark #{name.inspect}: give `code:` as a String, not a block; it runs in other processes"
-        end
+      def benchmark(name, **options, &block)
+        raise Error, "benchmark #{name.inspect}: give a block or `code:`, not both" if block && options[:code]
 
-        add_benchmarks(Benchmarks::Code.expand(name, options))
+        options[:code] = block if block
+        kind = Benchmarks::Blocks.in?(options) ? Benchmarks::Blocks : Benchmarks::Code
+        add_benchmarks(kind.expand(name, options))
       end
 
       #: (Object, ?Object, **untyped) -> void
@@ -59,9 +60,18 @@ module Rubylab
         add_benchmarks(Benchmarks::Server.expand(name, { run: command, **options }))
       end
 
+      # Without any `s.variant`, the keys of a `code:` Hash are the variants.
+      #: () -> void
+      def imply_variants
+        benchmarks.flat_map(&:variant_names).uniq.each { |name| variant(name) } if variants.empty?
+      end
+
       #: () -> void
       def validate
-        raise Error, "study #{name.inspect} has no variant; use `s.variant`, or --against" if variants.empty?
+        imply_variants
+        if variants.empty?
+          raise Error, "study #{name.inspect} has no variant; use `s.variant`, a Hash for `code:`, or --against"
+        end
         raise Error, "study #{name.inspect} has no benchmark; add one with `s.benchmark`" if benchmarks.empty?
 
         benchmarks.each { |benchmark| benchmark.validate(variants) }

@@ -10,16 +10,22 @@ module Rubylab
     class Advisor
       # @rbs @flags: Array[String]
       # @rbs @gate: bool
+      # @rbs @quick: bool
 
       # A gate may look at the verdicts this often, and each look is that many times as strict.
       LOOKS_OF_A_GATE = 4
 
-      # `flags` say how the result will be judged. With `gate`, an inconclusive comparison needs more rounds.
-      #: (?Array[String], ?gate: bool) -> void
-      def initialize(flags = [], gate: false)
+      # `flags` say how the result will be judged. With `gate`, an inconclusive comparison needs more rounds. A
+      # `quick` run is a gate whose first look comes as early as it can.
+      #: (?Array[String], ?gate: bool, ?quick: bool) -> void
+      def initialize(flags = [], gate: false, quick: false)
         @flags = flags
-        @gate = gate
+        @gate = gate || quick
+        @quick = quick
       end
+
+      #: () -> bool
+      def quick? = @quick
 
       #: () -> bool
       def gate? = @gate
@@ -30,10 +36,14 @@ module Rubylab
       # Called before measuring.
       #: () -> void
       def validate
-        return if Analysis.program
+        return Analysis.start("advise") if Analysis.program
 
         raise Error, "`precision:` needs rubylab's Python package on PATH, since it judges when to stop"
       end
+
+      # Called before the first round.
+      #: () -> void
+      def await = Analysis.await
 
       #: (String, Float, Float?) -> Array[Run::advice]
       def advise(path, seconds_left, precision)

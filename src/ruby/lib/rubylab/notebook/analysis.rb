@@ -1,9 +1,9 @@
 # frozen_string_literal: true
 
-require "open3"
 require_relative "../errors"
 require_relative "../text"
 require_relative "../toolchain/shell"
+require_relative "analysis_process"
 
 module Rubylab
   module Notebook
@@ -11,6 +11,7 @@ module Rubylab
     module Analysis
       # The status for an `invalid` verdict is no failure here, since the output shows that verdict.
       ANSWERED = [0, 3].freeze #: Array[Integer]
+      LOCK = Mutex.new #: Mutex
       PYTHON_ENV = { "PYTHONUTF8" => "1" }.freeze #: Hash[String, String]
 
       #: () -> String?
@@ -29,17 +30,51 @@ module Rubylab
           "`make setup` in a checkout of rubylab), here or on another machine, and run: rubylab compare #{arguments}"
       end
 
-      # Returns the standard output of `rubylab` with these arguments, of which the second is a file.
+      # Lets Python import what these commands need, while we do something else.
+      #: (*String) -> void
+      def self.start(*commands)
+        words = program
+        @process ||= AnalysisProcess.new(words, PYTHON_ENV, commands) if words
+      rescue SystemCallError => e
+        raise Error, "cannot start #{words&.first}: #{e.message}"
+      end
+
+      # Waits until Python is idle, so that nothing is measured beside it.
+      #: () -> void
+      def self.await = @process && talk(&:await)
+
+      # What `rubylab` gives for these arguments, of which the second is a file.
+      #: (Array[String]) -> reply
+      def self.ask(arguments)
+        raise Error, advice(arguments.fetch(1)) unless program
+
+        talk { |process| process.ask(arguments) }
+      end
+
+      # The standard output alone.
       #: (Array[String]) -> String
       def self.call(arguments)
-        executable, *words = program
-        raise Error, advice(arguments.fetch(1)) unless executable
+        reply = ask(arguments)
+        return reply[:output] if ANSWERED.include?(reply[:status])
 
-        output, errors, status = Open3.capture3(PYTHON_ENV, [executable, executable], *words, *arguments) # steep:ignore
-        raise Error, Text.printable(errors).strip unless ANSWERED.include?(status.exitstatus)
-
-        Text.utf8(output)
+        raise Error, Text.printable(reply[:errors]).sub(/\Ausage:.*: error: |\Arubylab: /m, "").strip
       end
+
+      # After an interrupt its answer would come too late, and be taken for the next one. So it is replaced.
+      #: [Outcome] () { (AnalysisProcess) -> Outcome } -> Outcome
+      def self.talk
+        LOCK.synchronize do
+          start
+          process = @process || raise(Error, advice("RESULT"))
+          @process = nil
+          outcome = yield process
+          @process = process
+          outcome
+        ensure
+          process&.stop unless @process
+        end
+      end
+      private_class_method :talk
     end
   end
 end

@@ -8,12 +8,12 @@ module Rubylab
   module Notebook
     # IRuby cannot update an output, so the cell is cleared and drawn again.
     class ProgressBar < Support::Progress
+      #: () -> bool
+      def self.in_kernel? = !defined?(::IRuby::Kernel).nil? && !::IRuby::Kernel.instance.nil?
+
       # This bar inside a kernel, and otherwise the progress that suits the console.
       #: () -> Support::Progress
-      def self.for_here
-        in_kernel = defined?(::IRuby::Kernel) && ::IRuby::Kernel.instance
-        in_kernel ? new : Support::Progress.for_console
-      end
+      def self.for_here = in_kernel? ? new : Support::Progress.for_console
 
       #: () -> void
       def finish = ::IRuby.clear_output(false)

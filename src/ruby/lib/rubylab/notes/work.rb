@@ -60,6 +60,13 @@ module Rubylab
         Note.new(:setup_in_block, message, seconds:, share:)
       end
 
+      #: (statements: Array[String]) -> Note
+      def self.setting_not_carried(statements:)
+        message = "A library's settings are not copied to the measured processes, so the blocks ran without " \
+                  "#{statements.map { |statement| "`#{statement}`" }.join(" and ")}. Repeat that in `setup:`."
+        Note.new(:setting_not_carried, message, statements:)
+      end
+
       #: (String) -> String
       def self.excerpt(value)
         text = Text.bytes_without_secrets(value)

@@ -53,6 +53,7 @@ module Rubylab
       #: () -> json_object
       def document
         variants = @benchmark.participants(@study.variants).map { |variant| variant.built_with(DEBUG_BUILD) }
+        @benchmark.capture(variants)
         recordings = Toolchain::Launch.open(variants, @progress) { |all| all.flat_map { |launch| sample(launch) } }
         raise Error, @notes.map(&:message).join("\n") if recordings.empty?
 

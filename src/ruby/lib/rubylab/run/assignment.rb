@@ -35,7 +35,7 @@ module Rubylab
       def job(seed:, unroll:, pilot:)
         work = relocate(@benchmark.work(@launch.variant, seed:, unroll:))
         withheld = pilot ? @launch.withheld_variables : [] #: Array[String]
-        work.merge(script: script_job, withheld:)
+        work.merge(script: script_job, parcel: parcel, withheld:)
       end
 
       private
@@ -45,8 +45,25 @@ module Rubylab
         case value
         when String then @launch.relocate(value)
         when Hash then value.transform_values { |item| relocate(item) }
+        when Array then value.map { |item| relocate(item) }
         else value
         end
+      end
+
+      # Libraries are found as the variant finds them. It takes this process's gems only where it has no say itself.
+      #: () -> Worker::parcel?
+      def parcel
+        given = @benchmark.parcel(@launch.variant)
+        return unless given
+
+        gems = @launch.gems
+        chosen = (gems.own + gems.dependencies).map(&:name)
+        inherited = @launch.ruby.running? && !@launch.gemfile ? given[:gems] : [] #: Array[Worker::loaded_gem]
+        own = given.dup #: untyped
+        %i[load_path requires implied].each { |key| own[key] = relocate(own[key]) }
+        own[:gems] = inherited.reject { |gem| chosen.include?(gem[:name]) }
+        own[:own_library] = ["#{Dir.pwd}/", gems.own.map(&:name), gems.folders_in_working_copy] if gems.own.any?
+        own
       end
 
       #: () -> Worker::script_job?
@@ -55,9 +72,8 @@ module Rubylab
         return unless script.is_a?(Definition::Benchmarks::Script)
 
         path = @launch.app&.place_script(script.origin, script.path) || script.path
-        { path:, arguments: script.arguments.map do |word|
-          @launch.relocate(word)
-        end, place: script.place(@launch.variant),
+        arguments = script.arguments.map { |word| @launch.relocate(word) }
+        { path:, arguments:, place: script.place(@launch.variant),
           gems: @launch.gems.own.map(&:name), own_folders: @launch.gems.folders_in_working_copy,
           inline: script.inline_bundle? ? inline_job(script) : nil }
       end

@@ -21,13 +21,15 @@ module Rubylab
       MIN_WITNESS_WEIGHT = 2.0
       MIN_ROUNDS_WITH_WITNESS = 5
 
-      # `seconds` is what the pilots have left of the `budget`.
-      #: (Meters::RoundCost, Definition::Settings, budget: Float, seconds: Float) -> void
-      def initialize(cost, settings, budget:, seconds:)
+      # `seconds` is what the pilots have left of the `budget`. The `spare_seconds` are used only to reach a useful
+      # number of rounds.
+      #: (Meters::RoundCost, Definition::Settings, budget: Float, seconds: Float, ?spare_seconds: Float) -> void
+      def initialize(cost, settings, budget:, seconds:, spare_seconds: 0.0)
         @cost = cost
         @settings = settings
         @budget = budget
-        @seconds = seconds
+        useful_seconds = MIN_USEFUL_ROUNDS.fdiv(cost.lanes).ceil * cost.usual_seconds
+        @seconds = useful_seconds.clamp(seconds, seconds + spare_seconds).to_f
       end
 
       #: (String, Array[String]) -> Records::Plan
@@ -57,7 +59,7 @@ module Rubylab
 
       #: () -> Float
       def useful_rounds
-        shortest_in_a_lane = (@seconds / [@cost.min_seconds, MIN_ROUND_SECONDS].max).floor
+        shortest_in_a_lane = (@seconds / [@cost.min_seconds, MIN_ROUND_SECONDS].max).round(6).floor
         [shortest_in_a_lane * @cost.lanes, MIN_USEFUL_ROUNDS].min.to_f
       end
 

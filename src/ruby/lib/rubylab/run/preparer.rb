@@ -21,6 +21,7 @@ module Rubylab
       # @rbs @meter: Meters::Meter
       # @rbs @launches: Array[Toolchain::Launch]
       # @rbs @settings: Definition::Settings
+      # @rbs @spare_seconds: Float
       # @rbs @checks: Array[Records::Check]
       # @rbs @problems: Array[Records::Problem]
 
@@ -31,8 +32,10 @@ module Rubylab
       #: (Integer, Integer) -> bool
       def self.enough_variants?(left, planned) = left >= [planned, 2].min
 
-      #: (Definition::Benchmarks::Base, Meters::Meter, Array[Toolchain::Launch], Definition::Settings) -> void
-      def initialize(benchmark, meter, launches, settings)
+      # The plan may take the `spare_seconds` beyond its budget, if it needs them.
+      #: (Definition::Benchmarks::Base, Meters::Meter, Array[Toolchain::Launch], Definition::Settings, ?Float) -> void
+      def initialize(benchmark, meter, launches, settings, spare_seconds = 0.0)
+        @spare_seconds = spare_seconds
         @benchmark = benchmark
         @meter = meter
         @launches = launches
@@ -118,10 +121,12 @@ module Rubylab
         variants = @launches.map(&:name)
         return Records::Plan.new(benchmark:, variants:) unless Preparer.enough_variants?(pilots.size, variants.size)
 
-        planner = Planner.new(@meter.round_cost(pilots), @settings, budget:, seconds: budget - pilot_seconds)
+        planner = Planner.new(@meter.round_cost(pilots), @settings, budget:, seconds: budget - pilot_seconds,
+                                                                    spare_seconds: @spare_seconds)
         plan = planner.plan(benchmark, variants)
         seconds = pilot_seconds + (plan.rounds * plan.seconds_per_round)
-        add_problem(Notes::Study.over_budget(seconds:, budget:)) if seconds > MAX_OVERRUN * budget && !@settings.rounds
+        is_over = seconds > MAX_OVERRUN * (budget + @spare_seconds)
+        add_problem(Notes::Study.over_budget(seconds:, budget:)) if is_over && !@settings.rounds
         plan
       end
     end

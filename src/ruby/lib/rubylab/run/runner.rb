@@ -44,6 +44,7 @@ module Rubylab
 
       # Every process of an application boots its framework, so by default its benchmarks share at least this time.
       APPLICATION_SECONDS = 40.0
+      SPARE_SHARE = 0.4
 
       # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
       # more rounds.
@@ -66,6 +67,7 @@ module Rubylab
         @resumption = resume ? Resumption.new(path, @scrubber) : nil
         @settings = settings(0.0)
         advisor&.validate
+        @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants) }
         Toolchain::Launch.open(@study.variants, @progress) { |launches| run_with(launches, path, overwrite) }
       ensure
         @progress.finish
@@ -86,6 +88,7 @@ module Rubylab
         @resumption&.check_header(header(launches))
         @started_at = Support::Clock.now
         trials = @study.benchmarks.map { |benchmark| prepare(benchmark, launches) }
+        await_advisor
         announce(trials)
         # The header is made again now, since a bundle's first use writes its lock file.
         with_file(path, header(launches), overwrite) { measure(path, trials) }
@@ -96,6 +99,18 @@ module Rubylab
       def advisor
         gated = @advisor&.gate? && !@settings.sharded? && (@settings.rounds.nil? || @settings.max_time_given?)
         @advisor if gated || @settings.precision
+      end
+
+      # A quick run's budget is too short for some code, so a benchmark may also use a part of its time limit.
+      #: () -> Float
+      def spare_seconds = advisor&.quick? ? SPARE_SHARE * @settings.max_time / @study.benchmarks.size : 0.0
+
+      # Python starts beside the pilots, but no round is measured beside it. The wait is not part of the time limit.
+      #: () -> void
+      def await_advisor
+        before = Support::Clock.now
+        @advisor&.await
+        @started_at += Support::Clock.now - before
       end
 
       #: (Array[Trial]) -> void
@@ -120,7 +135,7 @@ module Rubylab
         meter = meter_for(benchmark)
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
-        preparation = Preparer.new(benchmark, meter, launches, @settings).call
+        preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds).call
         overrun = preparation.problems.find { |problem| problem.note.code == :over_budget }
         @progress.warn("#{benchmark.name}: #{overrun.message}") if overrun
         checkpoint = @resumption&.checkpoint(preparation) || Checkpoint.at_start(preparation,
@@ -190,7 +205,7 @@ module Rubylab
             left = left_in_trial + later_seconds
             @progress.round(trial.benchmark, number, rounds, left, 1 - (left / total_seconds))
           end #: ^(Integer, Integer, Float) -> void
-          trial.measure(random, on_start: show_progress) { |record| append(record) }
+          trial.measure(random, on_start: show_progress, spare_seconds:) { |record| append(record) }
         end
       end
     end

@@ -26,15 +26,16 @@ module Rubylab
       # Rounds that need longer may overrun the planned time by this share of it.
       MAX_OVERRUN = 0.1
 
-      #: (Records::Plan, Array[Integer], Definition::Settings, Random, ?clock: _Clock) -> void
-      def initialize(plan, pending, settings, random, clock: Support::Clock)
+      # Such rounds may also use the `spare_seconds`.
+      #: (Records::Plan, Array[Integer], Definition::Settings, Random, ?spare_seconds: Float, ?clock: _Clock) -> void
+      def initialize(plan, pending, settings, random, spare_seconds: 0.0, clock: Support::Clock)
         @plan = plan
         @pending = pending.dup
         @settings = settings
         @random = random
         @clock = clock
         @finish = clock.now + (plan.seconds_per_round * pending.size)
-        @grace = MAX_OVERRUN * plan.seconds_per_round * pending.size
+        @grace = (MAX_OVERRUN * plan.seconds_per_round * pending.size) + spare_seconds
         @busy_until = Array.new(plan.lanes, 0.0)
         @started_at = {}
         @durations = []

@@ -65,10 +65,10 @@ module Rubylab
 
       # Measures the pending rounds, and yields each record to write, one at a time. `on_start` is told how many rounds
       # have begun, of how many, and the seconds that are left.
-      #: (Random, on_start: ^(Integer, Integer, Float) -> void) { (Support::Value) -> void } -> void
-      def measure(random, on_start:, &write)
+      #: (Random, on_start: ^(Integer, Integer, Float) -> void, spare_seconds: Float) { (Support::Value) -> void } -> void
+      def measure(random, on_start:, spare_seconds:, &write)
         pending = pending_rounds
-        timetable = Timetable.new(plan, pending, @settings, random)
+        timetable = Timetable.new(plan, pending, @settings, random, spare_seconds:)
         Processes::Parallel.map([*0...plan.lanes], plan.lanes) do |lane|
           while (entry = @lock.synchronize { timetable.next_round(lane) if measurable? })
             number, slot = entry

@@ -54,6 +54,11 @@ module Rubylab
                 "a secret was taken out of this result's code, so it cannot be repeated; run the study's own file"
         end
 
+        if @definition[:benchmarks].any? { |benchmark| benchmark[:options].key?(:carried) }
+          raise Error, "this result holds the source of its blocks, but not the values that they used, so it cannot " \
+                       "be repeated; run its own file or notebook"
+        end
+
         study = Definition::Study.new(@definition[:name], **@settings)
         @definition[:variants].each do |variant|
           options = variant.except(:name).merge(env_of(variant))

@@ -8,10 +8,10 @@ module Rubylab
       FOLDERS = [] #: Array[String] # rubocop:disable Style/MutableConstant
 
       # `folders` are the library folders in the working copy that the variant was made from. The script may also lie
-      # in another checkout of one of the `gems`.
+      # in another checkout of one of the `gems`. For blocks, the working folder stands for the script.
       #: (String, Array[String], Array[String]) -> void
       def self.redirect(script, gems, folders)
-        root = checkout_of(File.dirname(File.realpath(script)), gems)
+        root = checkout_of(File.realpath(script), gems)
         folders += %w[lib ext].map { |name| File.join(root, name) } if root
         # A gem whose top folder is on its load path keeps the script's own helpers there too.
         FOLDERS.concat(folders.map { |folder| File.join(folder, "") }.reject { |folder| script.start_with?(folder) })

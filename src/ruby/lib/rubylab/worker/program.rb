@@ -12,6 +12,14 @@ module Rubylab
 
       UNROLLED_CALLS = 8
 
+      # `text` is the source's own, or code that wraps it and starts on the same line.
+      #: (Binding, source, ?String) -> untyped
+      def self.evaluate(scope, source, text = source[:text])
+        return scope.eval(text, source[:file], source[:line]) unless source[:frozen]
+
+        scope.eval("# frozen_string_literal: true\n#{text}", source[:file], source[:line] - 1)
+      end
+
       # A script's job has no code. It still gets the seed, and its variant's setup.
       #: (job, Stopwatch) -> void
       def initialize(job, stopwatch)
@@ -19,8 +27,15 @@ module Rubylab
         @stopwatch = stopwatch
         @before_each = nil
         @binding = TOPLEVEL_BINDING
+        locals = job[:locals]
+        if (parcel = job[:parcel])
+          require_relative "carried"
+          @binding = Carried.new(parcel).unpack
+          # A block's own `seed` stays what it was.
+          locals = locals.reject { |name, _| name == "seed" && @binding.eval("defined?(seed)") }
+        end
         srand(job[:seed])
-        job[:locals].each { |name, value| @binding.local_variable_set(name, value) }
+        locals.each { |name, value| @binding.local_variable_set(name, value) }
         evaluate(job[:variant_setup])
         # What a variant defines is its treatment. What the benchmark defines is the work, which must be the same.
         treatment = @binding.local_variables
@@ -58,7 +73,7 @@ module Rubylab
       # What one call returns, seen through the benchmark's check.
       #: () -> untyped
       def value
-        result = evaluate(code[:code]) { |text| "->() { #{text}\n}" }.call
+        result = evaluate(code[:code]) { |text| code[:called] ? "->() do #{text}\nend" : "->() { #{text}\n}" }.call
         return nil unless code[:check]
 
         evaluate(code[:check]) { |check| "->(result) { #{check}\n}" }.call(result)
@@ -66,16 +81,12 @@ module Rubylab
 
       #: () -> call_loop
       def loop
-        return loop_with_pauses(@before_each) { |text| text } if @before_each
-
-        evaluate(code[:code]) { |text| Program.loop_source(text, code[:unroll]) }
+        build_loop(@before_each) { |text| text }
       end
 
       #: () -> call_loop
       def empty_loop
-        return loop_with_pauses(-> {}) { "nil" } if @before_each
-
-        evaluate(code[:code]) { Program.loop_source("nil", code[:unroll]) }
+        build_loop(@before_each && -> {}) { "nil" }
       end
 
       # The loop returns -1 only if it made every call. The value is assigned because Ruby compiles an unused
@@ -96,14 +107,18 @@ module Rubylab
         @before_each = evaluate(code[:before_each]) { |text| "->() { #{text}\n}" }
       end
 
-      # The stopwatch stands still while `untimed` runs.
+      # The stopwatch stands still while `untimed` runs. The block gives the text to time.
       #: ((^() -> void)?) { (String) -> String } -> call_loop
-      def loop_with_pauses(untimed)
+      def build_loop(untimed)
+        block = evaluate(code[:code]) { |text| "->() do #{yield text}\nend" } if code[:called]
+        return evaluate(code[:code]) { |text| Program.loop_source(yield(text), code[:unroll]) } unless block || untimed
+
         build = evaluate(code[:code]) do |text|
-          call = "__watch.pause; __untimed.call; __watch.resume; (#{yield text}\n)"
-          "->(__watch, __untimed) { #{Program.loop_source(call, false)} }"
+          call = block ? "__block.call" : yield(text)
+          call = "__watch.pause; __untimed.call; __watch.resume; (#{call}\n)" if untimed
+          "->(__watch, __untimed, __block) { #{Program.loop_source(call, false)} }"
         end
-        build.call(@stopwatch, untimed)
+        build.call(@stopwatch, untimed, block)
       end
 
       #: () -> code_job
@@ -115,7 +130,7 @@ module Rubylab
       def evaluate(source)
         return unless source
 
-        @binding.eval(block_given? ? yield(source[:text]) : source[:text], source[:file], source[:line])
+        Program.evaluate(@binding, source, block_given? ? yield(source[:text]) : source[:text])
       end
     end
   end

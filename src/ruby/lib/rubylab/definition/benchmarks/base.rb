@@ -13,6 +13,8 @@ module Rubylab
         # @rbs @options: options
         # @rbs @family: String
 
+        BY_VARIANT = %i[code before_each run].freeze #: Array[Symbol]
+
         attr_reader :name #: String
         attr_reader :params #: params
 
@@ -62,10 +64,18 @@ module Rubylab
         #: () -> Array[Notes::Note]
         def notes = []
 
+        # Called as a run begins, to take whatever it needs from this process.
+        #: (Array[Variant]) -> void
+        def capture(_variants) = nil
+
+        # The keys of its options that differ by variant.
+        #: () -> Array[String]
+        def variant_names = @options.values_at(*BY_VARIANT).grep(Hash).flat_map(&:keys).map(&:to_s).uniq
+
         #: (Array[Variant]) -> void
         def validate(variants)
           names = variants.map(&:name)
-          @options.slice(:code, :before_each, :run).each do |key, value|
+          @options.slice(*BY_VARIANT).each do |key, value|
             next if !value.is_a?(Hash) || value.keys.map(&:to_s).sort == names.sort
 
             raise Error, "#{self}: `#{key}:` names #{value.keys.inspect}, but the variants are #{names.inspect}"
@@ -77,9 +87,9 @@ module Rubylab
         #: () -> Options::patterns
         def option_types = raise(NotImplementedError)
 
-        #: (Symbol, Variant) -> untyped
-        def option_for(key, variant)
-          value = @options[key]
+        #: (Symbol, Variant, ?options) -> untyped
+        def option_for(key, variant, options = @options)
+          value = options[key]
           value.is_a?(Hash) ? value.transform_keys(&:to_s).fetch(variant.name) : value
         end
 

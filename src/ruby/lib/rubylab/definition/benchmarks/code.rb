@@ -17,7 +17,7 @@ module Rubylab
         #: (Object, options, params) -> void
         def initialize(name, options, params)
           super
-          raise Error, "#{self} needs `code:`, the Ruby to time, as a String" unless @options.key?(:code)
+          raise Error, "#{self} needs a block, or `code:` with the Ruby to time" unless @options.key?(:code)
 
           @code = sources_by_text(:code)
           @before_each = sources_by_text(:before_each)
@@ -30,7 +30,10 @@ module Rubylab
         #: () -> String
         def kind = "code"
 
-        #: (Variant) -> Array[String?]
+        #: () -> bool
+        def strict? = @options.fetch(:strict, true)
+
+        #: (Variant) -> Array[Object?]
         def work_for(variant) = [option_for(:code, variant), option_for(:before_each, variant)]
 
         #: (Variant) -> Array[Source]
@@ -42,7 +45,7 @@ module Rubylab
         def sources_by_text(key)
           given = @options[key]
           texts = given.is_a?(Hash) ? given.values : [given].compact
-          raise Error, "#{self}: `#{key}:` must hold Strings of Ruby source" unless texts.all?(String)
+          raise Error, "#{self}: `#{key}:` must hold blocks, or Strings of Ruby source" unless texts.all?(String)
 
           texts.to_h { |text| [text, Source.new(text, "#{key} of #{self}")] }
         end
@@ -63,7 +66,7 @@ module Rubylab
         #: () -> Options::patterns
         def option_types
           { code: [String, Hash], setup: [String], before_each: [String, Hash], check: [String, true, false],
-            params: [Hash] }
+            params: [Hash], strict: [true, false] }
         end
       end
     end

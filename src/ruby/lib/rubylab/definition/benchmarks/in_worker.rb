@@ -11,6 +11,10 @@ module Rubylab
         #: (Variant) -> Array[Source]
         def sources(_variant) = raise(NotImplementedError)
 
+        # What its blocks need from this process, if it has any.
+        #: (Variant) -> Worker::parcel?
+        def parcel(_variant) = nil
+
         # The part of a worker's job that the study alone decides. Run::Assignment adds the rest.
         #: (Variant, seed: Integer, unroll: bool) -> Worker::work
         def work(variant, seed:, unroll:)

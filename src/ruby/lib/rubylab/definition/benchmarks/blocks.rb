@@ -1,0 +1,119 @@
+# frozen_string_literal: true
+
+require_relative "../../capture/context"
+require_relative "../../capture/mentions"
+require_relative "../../capture/refusal"
+require_relative "../../capture/snippet"
+require_relative "../../errors"
+require_relative "../../notes/work"
+require_relative "code"
+
+module Rubylab
+  module Definition
+    module Benchmarks
+      # `s.benchmark` with blocks in place of source text. Their bodies become its text, and what they use is copied.
+      class Blocks < Code
+        # @rbs @given: options
+        # @rbs @snippets: Hash[Proc, Capture::Snippet]
+        # @rbs @contexts: Hash[String, Capture::Context]
+
+        # The timed code comes first, since the worker runs them all in its scope.
+        KEYS = %i[code setup before_each check].freeze #: Array[Symbol]
+
+        #: (options) -> bool
+        def self.in?(options) = options.values_at(*KEYS).any? { _1.is_a?(Hash) ? _1.values.any?(Proc) : _1.is_a?(Proc) }
+
+        #: (Object, options, params) -> void
+        def initialize(name, options, params)
+          @given = options
+          @snippets = {}
+          @snippets.compare_by_identity
+          @contexts = {}
+          texts = options.slice(*KEYS).to_h do |key, value|
+            convert = ->(each) { each.is_a?(Proc) ? text_of(each, key, params) : each } #: ^(untyped) -> untyped
+            [key, value.is_a?(Hash) ? value.transform_values(&convert) : convert.call(value)]
+          end
+          super(name, options.merge(texts), params)
+        rescue Capture::Refusal => e
+          raise Error, "benchmark #{name.inspect}: a block cannot be run in another process, as #{e.message}"
+        end
+
+        # As for any block, what counts is the state of its variables when it runs.
+        #: (Array[Variant]) -> void
+        def capture(variants)
+          made = {} #: Hash[Array[Proc], Capture::Context]
+          @contexts = variants.reject { |variant| blocks_of(variant).empty? }.to_h do |variant|
+            blocks = blocks_of(variant).values
+            [variant.name, made[blocks] ||= Capture::Context.new(blocks, provided(variant))]
+          end
+        rescue Capture::Refusal => e
+          raise Error, "#{self} runs in other processes, but #{e.message}"
+        end
+
+        #: (Variant) -> Worker::parcel?
+        def parcel(variant) = @contexts[variant.name]&.parcel
+
+        #: () -> json_object
+        def to_h = super.tap { |fields| fields[:options][:carried] = @contexts.transform_values(&:to_h) }
+
+        #: (Variant) -> Array[Object?]
+        def work_for(variant) = [*super, @contexts[variant.name]&.to_h]
+
+        #: () -> Array[Notes::Note]
+        def notes
+          own_text = @options.slice(*KEYS).values.flat_map { |text| text.is_a?(Hash) ? text.values : text }.join("\n")
+          left = @contexts.values.flat_map(&:settings_left).uniq
+          statements = left.reject { |statement| own_text.include?(statement.partition("=").first.strip) }
+          statements.empty? ? [] : [Notes::Work.setting_not_carried(statements:)]
+        end
+
+        private
+
+        #: (Proc, Symbol, params) -> String
+        def text_of(block, key, params)
+          snippet = @snippets[block] ||= Capture::Snippet.new(block)
+          return "(#{snippet.text}).call(result)" if key == :check
+
+          unknown = block.parameters.map { |_, name| name.to_s } - ["seed", *params.keys]
+          raise Capture::Refusal, "it takes a parameter. It may take only `seed` and the `params:`" if unknown.any?
+
+          snippet.body.empty? ? "nil" : snippet.body
+        end
+
+        #: (Variant) -> Hash[Symbol, Proc]
+        def blocks_of(variant)
+          KEYS.to_h { |key| [key, option_for(key, variant, @given)] }.select { |_, value| value.is_a?(Proc) }
+        end
+
+        # What the setups make need not be copied, and may be something that cannot be.
+        #: (Variant) -> Array[Symbol]
+        def provided(variant)
+          setups = [variant.setup&.text, *%i[setup before_each].map { |key| option_for(key, variant, @given) }]
+          params.keys.map(&:to_sym) + setups.compact.flat_map { |setup| made_by(setup) }
+        end
+
+        #: (String | Proc) -> Array[Symbol]
+        def made_by(setup)
+          return Capture::Mentions.new(setup).assigned if setup.is_a?(String)
+
+          mentions = @snippets.fetch(setup).mentions
+          mentions.assigned - mentions.read
+        rescue SyntaxError
+          # The worker names the line.
+          []
+        end
+
+        # If one variant's block must be called, all are, so that the call costs each of them the same.
+        #: (Variant, bool) -> Worker::code_job
+        def code_job(variant, unroll)
+          timed = [*(@given[:code].is_a?(Hash) ? @given[:code].values : [@given[:code]])].grep(Proc)
+          job = super.merge(called: !timed.all? { |block| @snippets.fetch(block).inline? }) #: untyped
+          blocks_of(variant).each do |key, block|
+            job[key] = job[key].merge(frozen: @snippets.fetch(block).script.frozen_strings?)
+          end
+          job
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,69 @@
+"""Lays a finished figure out again for a phone, where a wide one would have to be cut or be too small to read."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, MaxNLocator
+
+from rubylab.plots import style
+
+WIDTH = 4.2
+# Labels take more lines, and so the rows need more room.
+HEIGHT_FACTOR = 1.3
+FONT_SIZE = 8
+
+
+def narrow(figure: Figure) -> None:
+    figure.set_size_inches(WIDTH, figure.get_figheight() * HEIGHT_FACTOR)
+    side_by_side = len({ax.get_position().y0 for ax in figure.axes}) < len(figure.axes)
+    for ax in figure.axes:
+        _move_title(ax, figure)
+        _move_legend(ax, figure)
+        _wrap_labels(ax, 14 if side_by_side else 30)
+        _thin_ticks(ax, 2 if side_by_side else 4)
+
+
+def _wrapped(text: str, width: int, lines: int) -> str:
+    return style.label(text.replace(r"\$", "$"), width, lines)
+
+
+def _move_title(ax: Axes, figure: Figure) -> None:
+    if title := ax.get_title("left"):
+        ax.set_title("", loc="left")
+        figure.suptitle(_wrapped(title, 46, 4), x=0.02, ha="left", size=10, family=style.fonts())
+
+
+def _move_legend(ax: Axes, figure: Figure) -> None:
+    if not (legend := ax.get_legend()):
+        return
+    handles = [handle for handle in legend.legend_handles if handle]
+    names = [text.get_text() for text in legend.get_texts()]
+    font = {"family": style.fonts(), "size": FONT_SIZE}
+    title = legend.get_title().get_text()
+    figure.legend(handles, names, title=title, loc="outside lower left", ncols=2, frameon=False, prop=font)
+    legend.remove()
+
+
+def _wrap_labels(ax: Axes, width: int) -> None:
+    ax.tick_params(labelsize=FONT_SIZE)
+    lines = [_wrapped(line, width, 4) for line in ax.get_xlabel().split("\n")]
+    ax.set_xlabel("\n".join(lines), size=FONT_SIZE)
+    ax.yaxis.label.set_fontsize(FONT_SIZE)
+    names = [text.get_text() for text in ax.get_yticklabels()]
+    if names and isinstance(ax.yaxis.get_major_locator(), FixedLocator):
+        ax.set_yticks(ax.get_yticks(), [_wrapped(name, 15, 3) for name in names])
+    for text in ax.texts:
+        text.set_fontsize(FONT_SIZE - 0.5)
+        is_beside = text.get_gid() == style.MARGIN_NOTE
+        text.set_text(text.get_text().replace(", ", "\n") if is_beside else _wrapped(text.get_text(), 26, 2))
+
+
+def _thin_ticks(ax: Axes, most: int) -> None:
+    """The ticks nearest to 1 stay, as that is where a ratio changes its meaning."""
+    if isinstance(ax.xaxis.get_major_locator(), MaxNLocator):
+        ax.xaxis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+    elif not isinstance(ax.xaxis.get_major_locator(), FixedLocator):
+        low, high = ax.get_xlim()
+        ticks = [tick for tick in ax.get_xticks() if low <= tick <= high]
+        stride = max(len(ticks) - 1, 0) // (most + 1) + 1
+        start = ticks.index(1) % stride if 1 in ticks else 0
+        ax.xaxis.set_major_locator(FixedLocator(ticks[start::stride]))

@@ -1,0 +1,65 @@
+"""`write_report`, and the saving that the command shares with it."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from rubylab.errors import InputError
+from rubylab.files import without_home, write_whole
+from rubylab.report.outline import Report
+from rubylab.report.writers import writer_for
+from rubylab.stats.ordering import MetricChoice
+from rubylab.thresholds import DEFAULT_MARGIN
+
+
+def write_report(
+    frame: pd.DataFrame,
+    path: str | os.PathLike[str],
+    baseline: str | None = None,
+    metric: MetricChoice = None,
+    margin: float | str = DEFAULT_MARGIN,
+    *,
+    paired: bool | None = None,
+    method: str = "t",
+    title: str | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Writes a report of exactly these rows, as .html, .md or .ipynb, and returns its path.
+
+    It takes any frame that `compare` takes, with the same options. Figures of samples are drawn if the frame came from
+    `load` and its files are still there. Only a notebook needs `overwrite`, since it may hold your edits.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"a report is made of a frame from `rubylab.load`, not of a {type(frame).__name__}")
+    target = Path(path).expanduser()
+    # A wrong ending is refused before any work is done.
+    writer_for(target)
+    judging = {"baseline": baseline, "metric": metric, "margin": margin, "paired": paired, "method": method}
+    save(Report(_for_readers(frame), judging, title), target, overwrite=overwrite)
+    return target
+
+
+def save(report: Report, path: Path, *, overwrite: bool) -> None:
+    sources = [Path(source).expanduser() for source in report.frame.attrs.get("metadata", {})]
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise InputError(f"{path} is one of the inputs; give the report another name")
+    if path.suffix.lower() == ".ipynb" and path.exists() and not overwrite:
+        raise InputError(
+            f"{path} exists and may hold your edits; give another name, or pass --overwrite (overwrite=True)"
+        )
+    write_whole(writer_for(path)(report, path))
+
+
+def _for_readers(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy that tells only of the files that still have a row in it, and names none by the user's home folder."""
+    shown = frame.reset_index(drop=True)
+    sources = set(frame["source"].dropna()) if "source" in frame else set()
+    if sources:
+        shown["source"] = shown["source"].map({source: without_home(str(source)) for source in sources})
+    for name in ("metadata", "environments"):
+        files = frame.attrs.get(name, {})
+        kept = {without_home(key): files[key] for key in files if key in sources or not sources}
+        # pandas would copy a plain dict deeply at every step.
+        shown.attrs[name] = type(files)(kept)
+    return shown

@@ -1,0 +1,54 @@
+"""`rubylab.run`: measures a study from Python."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from rubylab import harness, readers
+from rubylab.cli import INTERRUPTED, flags
+from rubylab.errors import InputError
+
+_COMPLAINT = "rubylab: "
+
+
+def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: object) -> pd.DataFrame:
+    """Measures a study file or a benchmark-ips script, as `rubylab run` does, and returns the frame of its result.
+
+    The result is written to `output`, or else under the study's file name and the time. The options are the flags for
+    measuring, as in `budget=5`, `seeds=[1, 2, 3]`, `against="main"` or `variant=["old:ruby=3.3", "new"]`.
+    `quiet=True` hides the progress.
+    """
+    words = ["--quiet"] if options.pop("quiet", False) else []
+    words += _words(options | {"output": output and os.path.expanduser(output)})
+    complaint: list[str] = []
+
+    def hear(line: str) -> None:
+        if complaint or line.startswith(_COMPLAINT):
+            complaint.append(line)
+        else:
+            sys.stderr.write(line)
+
+    status, path = harness.call("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(study)], hear)
+    message = "".join(complaint).removeprefix(_COMPLAINT).strip()
+    if status == INTERRUPTED:
+        raise KeyboardInterrupt(message)
+    if status:
+        raise InputError(message or f"Ruby ended with status {status}")
+    sys.stderr.writelines(complaint)
+    return readers.load(Path(os.path.relpath(path)))
+
+
+def _words(options: dict[str, object]) -> list[str]:
+    known = flags.by_attribute("measuring", "variants")
+    words = []
+    for name, value in options.items():
+        if name not in known:
+            raise InputError(f"`run` has no option {name!r}; it takes {', '.join(known)} and quiet")
+        if name == "env" and isinstance(value, Mapping):
+            words += flags.words(known[name], [f"{key}={text}" for key, text in value.items()])
+        else:
+            words += flags.words(known[name], value)
+    return words

@@ -1,0 +1,169 @@
+"""Widgets over `load`, `compare` and `write_report`, for the notebook "Bring your own results"."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+import pandas as pd
+
+from rubylab import plots, readers, stats
+from rubylab.errors import InputError
+from rubylab.readers.inputs import column_titles
+from rubylab.report import summary, views
+from rubylab.report.blocks import Block, Picture, Prose, Table
+from rubylab.report.markup import Grid
+from rubylab.report.writing import write_report
+from rubylab.stats.ordering import PREVIOUS
+from rubylab.workbench.columns import Columns
+from rubylab.workbench.panel import Panel
+from rubylab.workbench.sources import Sources
+
+__all__ = ["Workbench"]
+
+MAIN_METRIC = "(main)"
+MAX_FIGURES_OF_RUNS = 6
+SMALL_CHANGE = "1%"
+_WRAPPING = {"flex_flow": "row wrap"}
+
+
+class Workbench:
+    """`widget` has the controls and the verdicts. The panels `answer`, `runs` and `rounds` follow it, and so does
+    `report`. `frame`, `comparisons` and `judging`, the options of `compare`, always hold what is on screen.
+
+    Uploaded and pasted results are kept under `uploads`, or else in a temporary folder.
+    """
+
+    def __init__(self, choices: Iterable[str | Path], first: str | Path, uploads: Path | None = None) -> None:
+        self.frame, self.comparisons = pd.DataFrame(), pd.DataFrame()
+        self.judging: dict[str, Any] = {}
+        self._is_setting_menus = False
+        self.sources = Sources(choices, first, uploads, self._start_afresh)
+        self.files, self.typed = self.sources.files, self.sources.typed
+        self.columns = Columns(self._load)
+        self.baseline = ipywidgets.Dropdown(description="Baseline")
+        self.metric = ipywidgets.Dropdown(description="Metric")
+        self.margin = ipywidgets.BoundedFloatText(2, min=0, max=99, step=0.5, description="Margin (%)")
+        for control in (self.baseline, self.metric, self.margin):
+            control.observe(lambda _: self._judge(), "value")
+        self.output, self.answer, self.runs, self.rounds, self._written = (Panel() for _ in range(5))
+        menus = ipywidgets.HBox([self.baseline, self.metric, self.margin], layout=_WRAPPING)
+        self.widget = ipywidgets.VBox([self.sources.widget, self.columns.widget, menus, self.output])
+        self.report_name = ipywidgets.Text("report.html", description="File")
+        self.write = ipywidgets.Button(description="Write the report", button_style="primary")
+        self.write.on_click(lambda _: self._write_report())
+        self.report = ipywidgets.VBox(
+            [ipywidgets.HBox([self.report_name, self.write], layout=_WRAPPING), self._written]
+        )
+        self._start_afresh()
+
+    @contextlib.contextmanager
+    def _setting_menus(self) -> Iterator[None]:
+        """Setting a menu fires its observer, which must wait for the other menus."""
+        self._is_setting_menus = True
+        try:
+            yield
+        finally:
+            self._is_setting_menus = False
+
+    def _start_afresh(self) -> None:
+        titles: list[str] = []
+        with contextlib.suppress(InputError):
+            titles = column_titles(self.sources.inputs())
+        with self._setting_menus():
+            self.columns.offer(titles)
+        self._load()
+        if titles and self.frame.empty:
+            self.columns.widget.selected_index = 0
+            self._show_nothing(f"Say which columns hold the variant and the value. This table has {', '.join(titles)}.")
+
+    def _load(self) -> None:
+        if self._is_setting_menus:
+            return
+        self.frame = pd.DataFrame()
+        try:
+            self.frame = readers.load(*self.sources.inputs(), **self.columns.options())
+        except InputError as error:
+            self._show_nothing(f"There are no results to show: {error}")
+        variants = self.frame.attrs.get("variants", [])
+        steps = [("(each with the one before it)", PREVIOUS)] if len(variants) > 2 and PREVIOUS not in variants else []
+        with self._setting_menus():
+            self.baseline.options = [*zip(variants, variants, strict=True), *steps]
+            self.metric.options = [MAIN_METRIC, *self.frame["metric"].unique()] if variants else []
+            self.baseline.index = self.metric.index = 0 if variants else None
+        self._judge()
+
+    def _judge(self) -> None:
+        if self._is_setting_menus or self.frame.empty:
+            return
+        self.judging = {
+            # The first variant is the default, which lets benchmarks that lack it use their own first.
+            "baseline": self.baseline.value if self.baseline.index else None,
+            "metric": None if self.metric.value == MAIN_METRIC else self.metric.value,
+            "margin": self.margin.value / 100,
+        }
+        try:
+            self.comparisons = stats.compare(self.frame, **self.judging)
+        except InputError as error:
+            self._show_nothing(f"These results cannot be compared: {error}")
+            return
+        self.write.disabled = False
+        self._written.show([])
+        _fill(self.output, lambda: views.verdicts(self.frame, self.comparisons, self.judging))
+        _fill(self.answer, self._answer)
+        _fill(self.runs, self._figures_of_runs)
+        _fill(self.rounds, self._rounds_needed)
+
+    def _show_nothing(self, reason: str) -> None:
+        self.comparisons = pd.DataFrame()
+        self.write.disabled = True
+        self.output.show([Prose(reason.splitlines(), marks_code=True)])
+        self._written.show([])
+        for panel in (self.answer, self.runs, self.rounds):
+            panel.show([Prose(["Choose results above."])])
+
+    def _answer(self) -> list[Block]:
+        others = summary.of_other_metrics(self.frame, self.comparisons, **self.judging)
+        return [summary.answer(self.comparisons, others)]
+
+    def _figures_of_runs(self) -> list[Block]:
+        rows = self.comparisons[self.comparisons["verdict"] != "invalid"]
+        # Regressions come first, so that the limit cannot hide one behind a gain.
+        names = list(
+            rows.sort_values("verdict", key=lambda own: own != "regressed", kind="stable")["benchmark"].unique()
+        )
+        options = self.judging["baseline"], self.judging["metric"]
+        blocks: list[Block] = [
+            Picture.of(plots.runs(self.frame, *options, benchmark=name), f"The runs of {name}", views.DPI)
+            for name in names[:MAX_FIGURES_OF_RUNS]
+        ]
+        if len(names) > MAX_FIGURES_OF_RUNS:
+            blocks.append(Prose([f"These are {MAX_FIGURES_OF_RUNS} of {len(names)} benchmarks, regressions first."]))
+        return blocks or [Prose(["There is no valid comparison to draw."])]
+
+    def _rounds_needed(self) -> list[Block]:
+        options = {name: self.judging[name] for name in ("baseline", "metric")}
+        needed = stats.rounds_needed(self.frame, SMALL_CHANGE, **options)
+        names = ["benchmark", "baseline", "candidate"]
+        rows = [
+            [*(row[name] for name in names), f"{row['sd']:.1%}", f"{row['rounds']:,}"]
+            for row in needed.to_dict("records")
+        ]
+        return [Table(Grid([*names, "noise", "rounds"], rows, frozenset({"noise", "rounds"})))]
+
+    def _write_report(self) -> None:
+        def write() -> list[Block]:
+            path = write_report(self.frame, self.report_name.value.strip(), **self.judging)
+            return [Prose([f"Wrote {path}. Open it from the file browser; the path starts at this notebook's folder."])]
+
+        _fill(self._written, write)
+
+
+def _fill(panel: Panel, blocks: Callable[[], list[Block]]) -> None:
+    """It is emptied first, so that no failure can leave an earlier answer standing."""
+    panel.show([])
+    try:
+        panel.show(blocks())
+    except InputError as error:
+        panel.show([Prose([f"Not possible here: {error}."], marks_code=True)])
