@@ -21,7 +21,13 @@ module LabKernel
       IRB.conf[:MAIN_CONTEXT] = @irb.context
     end
 
-    def eval(...) = LabKernel.interruptible { super }
+    # Our own errors say all that there is to say, and the lines of the gem that led to them would bury that.
+    def eval(...)
+      LabKernel.interruptible { super }
+    rescue StandardError, Interrupt => e
+      e.set_backtrace(e.backtrace.grep(/\A\(irb\)/)) if e.is_a?(Interrupt) || e.class.name&.start_with?("Rubylab::")
+      raise
+    end
   end
 
   # IRuby sends no reply if a cell's value fails to show itself, and the notebook then waits for ever.

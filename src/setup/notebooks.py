@@ -34,7 +34,10 @@ def write(notebook: Notebook, path: Path) -> None:
 
 
 def execute(path: Path, env: Mapping[str, str] | None = None, cell_seconds: int = CELL_SECONDS) -> Notebook:
-    notebook = read(path)
+    return execute_in(path.parent, read(path), env, cell_seconds)
+
+
+def execute_in(folder: Path, notebook: Notebook, env: Mapping[str, str] | None, cell_seconds: int) -> Notebook:
     client = nbclient.NotebookClient(
         notebook,
         timeout=cell_seconds,
@@ -44,7 +47,7 @@ def execute(path: Path, env: Mapping[str, str] | None = None, cell_seconds: int 
         extra_arguments=["--log-level=ERROR"] if notebook.metadata.kernelspec.language == "python" else [],
         # IRuby has no control channel, so a polite shutdown only waits five seconds.
         shutdown_kernel="immediate",
-        resources={"metadata": {"path": path.parent}},
+        resources={"metadata": {"path": folder}},
     )
     # IRuby writes its own log to standard output.
     client.execute(env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL)

@@ -178,3 +178,17 @@ def test_the_direction_is_checked_and_seeds_count_beside_zeros():
 def test_benchmarks_at_the_floor_stay_out_of_the_mean():
     frame = pd.concat([frame_of("empty", a=A, b=2 * A).assign(floor=100), frame_of("real", a=A, b=A)])
     assert stats.geometric_mean(rubylab.compare(frame))["ratio"].tolist() == [1]
+
+
+def test_each_variant_can_be_compared_with_the_one_before_it():
+    frame = frame_of(a=[1, 1.01], b=[2, 2.02], c=[6, 6.06])
+    steps = rubylab.compare(frame, "previous")
+    assert list(zip(steps["baseline"], steps["candidate"], steps["ratio"].round(6), strict=True)) == [
+        ("a", "b", 2),
+        ("b", "c", 3),
+    ]
+    labels = [text.get_text() for text in rubylab.plots.forest(frame, "previous").get_yticklabels()]
+    assert labels == ["b against a", "c against b"]
+    assert set(rubylab.compare(frame.replace({"b": "previous"}), "previous")["baseline"]) == {"previous"}
+    with pytest.raises(rubylab.InputError, match="one baseline"):
+        rubylab.stats.speed_index(frame, "previous")

@@ -227,7 +227,7 @@ def test_a_command_gives_its_own_metric_and_check(lab):
         ('s.variant "a"', "no benchmark"),
         (TWO + 's.benchmark "x", code: { a: "1" }', "but the variants are"),
         (TWO + 's.benchmark "x", code: "1", params: { floor: [1] }', "a parameter cannot be called `floor`"),
-        (TWO + 's.benchmark("x") { 1 }', "not a block"),
+        (TWO + 's.benchmark("x", code: "1") { 1 }', "not both"),
         (TWO + 's.benchmark "x", code: "1 +* )"', "study.rb:3: 1 +* )"),
         (
             TWO + 's.benchmark "x", code: "1", setup: <<~R\n  a = 1\n  File.read("gone.json")\nR',

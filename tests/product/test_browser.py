@@ -18,6 +18,7 @@ import notebooks
 from support import RECORDED, needs, wait_until
 
 pytestmark = needs("chromedriver")
+PHONE, PHONE_HEIGHT = 390, 844
 QUIET = [
     "--headless",
     "--disable-gpu",
@@ -27,6 +28,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+IN_BACKGROUND = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
 
 
 @pytest.fixture
@@ -43,7 +45,10 @@ def browser(tmp_path):
 
 @pytest.fixture
 def jupyterlab(tmp_path):
-    """Serves unrun copies, so that every output on the page is one that this test caused."""
+    """Serves unrun copies, so that every output on the page is one that this test caused.
+
+    It starts as a shell's background job does, with SIGINT ignored, and without the environment on PATH.
+    """
     for name in ("learn/03-bytes-characters-coderange", "analyze/bring-your-own-results"):
         notebooks.write(
             notebooks.for_students(notebooks.read(notebooks.NOTEBOOKS / f"{name}.ipynb")),
@@ -71,17 +76,22 @@ def jupyterlab(tmp_path):
         "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "spaces"),
         "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
         "RUBYLAB_RUNS": str(tmp_path / "runs"),
+        "PATH": os.defpath,
+        "SHELL": "/bin/sh",
     }
     log = tmp_path / "jupyter.log"
     with (
         log.open("w") as output,
         subprocess.Popen(
-            [sys.executable, "-m", "jupyterlab", *flags], cwd=tmp_path / "root", env=os.environ | env, stderr=output
+            [*IN_BACKGROUND, sys.executable, "-m", "jupyterlab", *flags],
+            cwd=tmp_path / "root",
+            env=os.environ | env,
+            stderr=output,
         ) as server,
     ):
         try:
             wait_until(lambda: "is running at" in log.read_text())
-            yield lambda name: f"http://127.0.0.1:{port}/doc/tree/{name}.ipynb?token={token}"
+            yield lambda name: f"http://127.0.0.1:{port}/{name and f'doc/tree/{name}.ipynb'}?token={token}"
         finally:
             server.terminate()
 
@@ -101,11 +111,78 @@ def outputs(browser):
     )
 
 
-def run_all(browser, url):
-    browser.get(url)
+def do(browser, command, **arguments):
+    browser.execute_script("jupyterapp.commands.execute(arguments[0], arguments[1])", command, arguments)
+
+
+def wait_for_kernel(browser):
     state = "return window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.connectionStatus"
     wait_for(browser, lambda: browser.execute_script(state) == "connected")
-    browser.execute_script("jupyterapp.commands.execute('notebook:run-all-cells')")
+
+
+def run_all(browser, url):
+    browser.get(url)
+    wait_for_kernel(browser)
+    do(browser, "notebook:run-all-cells")
+
+
+def run_cell(browser, code):
+    script = "jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(arguments[0])"
+    browser.execute_script(script, code)
+    do(browser, "notebook:run-cell-and-insert-below")
+
+
+def as_phone(browser):
+    metrics = {"width": PHONE, "height": 1400, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+
+def control(browser, title, tag="select"):
+    path = f"//label[normalize-space()='{title}']/following-sibling::{tag}"
+    element = browser.find_element(By.XPATH, path)
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+    return element
+
+
+def press(browser, text):
+    element = browser.find_element(By.XPATH, f"//*[contains(@class, 'jp-OutputArea')]//*[text()='{text}']")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+    element.click()
+
+
+def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(browser, jupyterlab):
+    browser.get(jupyterlab(""))
+    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-LauncherCard[title='Ruby']"))[0].click()
+    wait_for_kernel(browser)
+    run_cell(browser, 'require "rubylab"\nOrder = Struct.new(:cents)\norders = Array.new(500) { Order.new(_1) }; nil')
+    run_cell(
+        browser, "Rubylab.compare(sum: -> { orders.sum(&:cents) }, sort: -> { orders.sort_by(&:cents).sum(&:cents) })"
+    )
+    wait_for(browser, lambda: "Baseline: sum." in outputs(browser))
+    assert "regressed" in outputs(browser) and browser.find_elements(By.CSS_SELECTOR, "img[alt='Forest plot']")
+
+    run_cell(browser, 'Rubylab.study("long") { _1.benchmark("x", code: { a: "1 + 1", b: "2 * 1" }) }.run(budget: 600)')
+    wait_for(browser, lambda: "round 1 of" in outputs(browser) or " left" in outputs(browser))
+    do(browser, "notebook:interrupt-kernel")
+    wait_for(browser, lambda: "Interrupted" in outputs(browser))
+    run_cell(browser, '"still #{orders.size} orders"')
+    wait_for(browser, lambda: "still 500 orders" in outputs(browser))
+    screenshot(browser, "new-notebook")
+    do(browser, "application:toggle-left-area")
+    as_phone(browser)
+    screenshot(browser, "new-notebook-phone")
+
+
+def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, tmp_path):
+    browser.get(jupyterlab(""))
+    cards = ".jp-LauncherCard[title*='terminal']"
+    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, cards))[0].click()
+    state = "return jupyterapp.shell.currentWidget?.content?.session?.connectionStatus"
+    wait_for(browser, lambda: browser.execute_script(state) == "connected")
+    keys = wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".xterm-helper-textarea"))[0]
+    keys.send_keys("rubylab --version > part; mv part version\n")
+    wait_until((tmp_path / "root/version").exists)
+    assert (tmp_path / "root/version").read_text().startswith("rubylab ")
 
 
 def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
@@ -118,15 +195,34 @@ def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
     screenshot(browser, "ruby-notebook")
 
 
-def test_a_python_notebook_runs_and_its_widgets_answer(browser, jupyterlab):
+def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, tmp_path):
     run_all(browser, jupyterlab("analyze/bring-your-own-results"))
     wait_for(browser, lambda: "Metric: time. Baseline: JSON.generate." in outputs(browser))
-    baseline, metric = browser.find_elements(By.CSS_SELECTOR, ".widget-dropdown select")
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", baseline)
-    Select(baseline).select_by_visible_text("Oj")
-    Select(metric).select_by_visible_text("allocations")
+    wait_for(browser, lambda: "Write the report" in outputs(browser))
+    Select(control(browser, "Baseline")).select_by_visible_text("Oj")
+    Select(control(browser, "Metric")).select_by_visible_text("allocations")
     wait_for(browser, lambda: "Metric: allocations. Baseline: Oj." in outputs(browser))
     screenshot(browser, "python-notebook")
+
+    table = tmp_path / "timings.csv"
+    table.write_text("build,took\n" + "".join(f"red,{10 + n / 10}\nblue,{30 - n / 10}\n" for n in range(5)))
+    press(browser, "Upload")
+    wait_for(browser, lambda: "nothing is chosen yet" in outputs(browser))
+    # The button's file input is not on the page, and would open a dialog that a headless browser lacks.
+    browser.execute_script("HTMLInputElement.prototype.click = function () { document.body.append(this) }")
+    browser.find_element(By.CSS_SELECTOR, ".widget-upload").click()
+    browser.find_element(By.CSS_SELECTOR, "body > input[type=file]").send_keys(str(table))
+    wait_for(browser, lambda: "This table has build, took." in outputs(browser))
+    Select(control(browser, "Variant column")).select_by_visible_text("build")
+    Select(control(browser, "Value column")).select_by_visible_text("took")
+    wait_for(browser, lambda: "Baseline: red." in outputs(browser))
+    Select(control(browser, "Baseline")).select_by_visible_text("blue")
+    wait_for(browser, lambda: "red is 2.92x faster than blue" in outputs(browser))
+    screenshot(browser, "upload")
+    press(browser, "Write the report")
+    wait_for(browser, lambda: "Wrote report.html" in outputs(browser))
+    screenshot(browser, "upload-report")
+    assert "red is 2.92x faster than blue" in (tmp_path / "root/analyze/report.html").read_text()
 
 
 def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, lab):
@@ -144,8 +240,9 @@ def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, l
         return browser.execute_script("return getComputedStyle(document.body).backgroundColor")
 
     assert (background("print"), background("screen")) == ("rgb(255, 255, 255)", "rgb(20, 24, 28)")
-    browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": 375, "height": 1400, "deviceScaleFactor": 1, "mobile": True}
-    )
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= 375
+    as_phone(browser)
+    wait_for(browser, lambda: browser.execute_script("return [...document.images].every(e => e.naturalWidth < 600)"))
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= PHONE
+    boxes = browser.execute_script("return [...document.images].map(image => image.getBoundingClientRect().toJSON())")
+    assert all(box["left"] >= 0 and box["right"] <= PHONE for box in boxes) and boxes[0]["top"] < 2 * PHONE_HEIGHT
     screenshot(browser, "report-phone")

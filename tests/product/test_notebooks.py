@@ -1,5 +1,6 @@
 """Every notebook runs on its real kernel, and reads well as it is committed."""
 
+import copy
 import json
 import re
 
@@ -13,6 +14,7 @@ MEASURE = [path for path in ALL if path.parent.name == "measure"]
 LESSONS = [path for path in ALL if path.parent.name == "learn"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
+MEASURES = re.compile(r"\.(run|profile)\(")
 
 
 def name(path):
@@ -26,28 +28,41 @@ def shown(notebook):
     return "\n".join(output.get("text") or output.data.get("text/plain", "") for output in outputs)
 
 
-def run(path, runs):
-    return shown(notebooks.execute(path, {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}, CELL_SECONDS))
+def run(path, runs, *, twice=False):
+    """With `twice`, each cell runs again at once, unless it is one that measures for long."""
+    notebook = notebooks.read(path)
+    cells = []
+    for cell in notebook.cells:
+        cells.append(cell)
+        if twice and cell.cell_type == "code" and not MEASURES.search(cell.source):
+            cells.append(copy.deepcopy(cell))
+    notebook.cells = cells
+    env = {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}
+    return shown(notebooks.execute_in(path.parent, notebook, env, CELL_SECONDS))
 
 
 def test_there_are_notebooks_of_each_kind_and_the_tour_links_to_all():
     tour = (notebooks.NOTEBOOKS / "00-start-here.ipynb").read_text()
-    assert MEASURE and LESSONS and [path for path in ALL[1:] if f"{name(path)}.ipynb" not in tour] == []
+    assert (
+        MEASURE
+        and LESSONS
+        and [path for path in ALL[1:] if f"({path.relative_to(notebooks.NOTEBOOKS)})" not in tour] == []
+    )
 
 
 @pytest.mark.parametrize("path", MEASURE, ids=name)
 def test_a_study_is_measured_and_its_analysis_takes_that_run(path, tmp_path):
-    assert not re.search(r"\binvalid\b", run(path, tmp_path)) and list(tmp_path.glob("*.json"))
+    assert not re.search(r"\binvalid\b", run(path, tmp_path, twice=True)) and list(tmp_path.glob("*.json"))
     if (analysis := notebooks.NOTEBOOKS / "analyze" / path.name).exists():
         assert "Using your own run" in run(analysis, tmp_path)
 
 
 @pytest.mark.parametrize("path", [path for path in ALL if path not in MEASURE], ids=name)
 def test_an_analysis_or_lesson_runs_from_what_is_recorded(path, tmp_path):
-    text = run(path, tmp_path)
+    text = run(path, tmp_path, twice=True)
     assert text and "Using your own run" not in text
     if path in LESSONS:
-        assert text.count("Correct:") == path.read_text().count("# solution") >= 2
+        assert text.count("Correct:") == 2 * path.read_text().count("# solution") >= 4
 
 
 def test_a_students_copy_has_no_solution_and_runs_to_its_hints(tmp_path):

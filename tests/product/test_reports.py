@@ -7,11 +7,15 @@ import json
 import re
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from nbconvert.filters import markdown2html_mistune
 
 import notebooks
-from support import AWKWARD_LABELS, FIXTURES, RECORDED, frame_of
+import rubylab
+from rubylab.report import sample_views
+from support import AWKWARD_LABELS, FIXTURES, RECORDED, frame_of, samples_of
 
 LABELS = [*AWKWARD_LABELS, "[link](x) `code` *star* ![i](y)", "@someone #12 \\"]
 
@@ -120,3 +124,51 @@ def test_a_report_names_no_home_folder(lab):
     assert lab.command("report", path, "-o", "report.md", env={"HOME": str(path.parent)}).returncode == 0
     text = (lab.folder / "report.md").read_text()
     assert "someone" not in text and "\\~/runs.csv" in text
+
+
+def test_the_summary_names_every_metric_that_moved_with_regressions_first(lab):
+    noise = np.array([1, 1.01, 0.99, 1.005])
+    factors = {"time": 0.5, "cpu_time": 0.5, "peak_memory": 3, "gc_runs": 1}
+    parts = [frame_of(a=noise, b=factor * noise).assign(metric=name) for name, factor in factors.items()]
+    page = rubylab.write_report(pd.concat(parts), lab.folder / "report.html").read_text()
+    bullets = re.findall("<li[^>]*>(.*?)</li>", page)
+    assert [bullet.partition(" than")[0] for bullet in bullets] == [
+        "On b (peak memory), b has 3.00x more",
+        "On b, b is 2.00x faster",
+        "These moved only along with time: cpu time.",
+    ]
+    assert page.index("<img") < page.index("<table")
+
+
+def test_a_report_of_a_filtered_frame_has_only_its_rows_in_every_form(lab):
+    frame = rubylab.load(RECORDED / "json-releases.json.gz")
+    chosen = frame.query("benchmark == 'parse small hash' and variant in ['2.7.3', '2.8.0', '3.1.0']")
+    options = {"baseline": "previous", "metric": "time", "margin": "5%", "title": "Mine"}
+    page = rubylab.write_report(chosen, lab.folder / "report.html", **options).read_text()
+    assert "2.8.0 is 2.2" in page and "than 2.8.0" in page and "covers a selection" in page and "within 5%" in page
+    assert not re.search(r"2\.12\.1|twitter", re.sub('"data:[^"]*"', "", page))
+    notebook = nbformat.read(rubylab.write_report(chosen, lab.folder / "out/report.ipynb", **options), 4)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert cells("".join(output.get("data", {}).get("text/html", "") for output in outputs)) == cells(page)
+
+
+def test_each_benchmark_that_warms_up_gets_a_figure_and_the_others_are_named():
+    def samples(name, first):
+        runs = {(variant, number): [first] * 5 + [1] * 45 for variant in "ab" for number in range(2)}
+        return samples_of(runs, "time").assign(benchmark=name)
+
+    every = pd.concat([samples("flat", 1.01), samples("cold", 4), samples("tiring", 0.5)], ignore_index=True)
+    assert sample_views.warming_up(every) == ["cold", "tiring"] and sample_views.wandering(every) == []
+    every.loc[(every["benchmark"] == "flat") & (every["round"] == 1), "value"] *= 1.2
+    assert sample_views.wandering(every) == ["flat"]
+
+
+def test_our_backticks_become_code_and_no_number_is_at_odds_with_its_words(lab):
+    frame = frame_of(a=[0.9996, 0.9997, 0.9998], b=[0.9995, 0.9997, 0.99995]).assign(warning="Try `before_each:`.")
+    for ending in ("html", "md"):
+        text = rubylab.write_report(frame, lab.folder / f"report.{ending}").read_text()
+        page = text if ending == "html" else markdown2html_mistune(text)
+        assert "<code>before_each:</code>" in page and "`" not in page
+        assert "1.00 s" in page and "1.000x (95% CI" in page and not re.search(r"1\.0+x (slower|faster)|1,000 ms", page)
+    tiny = rubylab.compare(frame_of(a=[100_000] * 2, b=[100_001] * 2).assign(metric="allocations"), margin=0)
+    assert "1.00001x more" in repr(rubylab.show(tiny))

@@ -18,7 +18,7 @@ class CaptureTest < Minitest::Test
   def test_a_block_gives_in_another_process_what_it_gives_here
     rows = probe("carried")
 
-    assert_equal 16, rows.size
+    assert_equal 17, rows.size
     rows.each { |name, row| assert_equal row.fetch("here") { flunk row["refusal"] }, row["there"], name }
   end
 

@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from wcwidth import wcswidth
 
 from rubylab import stats, wording
 from rubylab.errors import InputError
 from rubylab.plots import style
 from rubylab.stats.contrasts import contrasts
 from rubylab.thresholds import DEFAULT_MARGIN
+
+TITLE_WIDTH = 56
 
 
 def forest(
@@ -29,7 +32,9 @@ def forest(
         raise InputError("a forest plot needs two variants or more")
     rows = table.to_dict("records")
     places, ticks, headings = _rows(table)
-    ax = style.axes(ax, 1.5 + (0.36 if any("\n" in tick for tick in ticks) else 0.26) * (places[-1] + 1))
+    title = _title(table)
+    row_height = 0.36 if any("\n" in tick for tick in ticks) else 0.26
+    ax = style.axes(ax, 1.5 + 0.2 * title.count("\n") + row_height * (places[-1] + 1))
     ax.set_xscale("log")
     band = 1 + table.attrs["margin"]
     ax.axvspan(1 / band, band, color=style.GREEN, alpha=0.12, linewidth=0)
@@ -56,7 +61,8 @@ def forest(
     ax.tick_params(axis="y", length=0)
     ax.tick_params(axis="x", labeltop=len(rows) > 30)
     ax.spines["left"].set_visible(False)
-    return style.finish(ax, _title(table), grid="x")
+    ax.set_title(title, loc="left", fontsize=11)
+    return style.finish(ax, grid="x")
 
 
 def _only(table: pd.DataFrame, name: str, otherwise: str = "") -> str:
@@ -66,9 +72,12 @@ def _only(table: pd.DataFrame, name: str, otherwise: str = "") -> str:
 
 def _title(table: pd.DataFrame) -> str:
     """Whatever the rows' own labels leave out."""
-    benchmark, baseline = _only(table, "benchmark"), _only(table, "baseline")
-    sides = baseline and f"{_only(table, 'candidate', 'each')} against {baseline}"
-    return ": ".join(filter(None, [benchmark, sides]))
+    benchmark = style.label(_only(table, "benchmark"), TITLE_WIDTH, 1)
+    sides = [
+        style.label(name, TITLE_WIDTH - 8, 1) for name in (_only(table, "candidate", "each"), _only(table, "baseline"))
+    ]
+    parts = ([f"{benchmark}:"] if benchmark else []) + ([sides[0], f"against {sides[1]}"] if sides[1] else [])
+    return (" " if wcswidth(" ".join(parts)) <= TITLE_WIDTH else "\n").join(parts).removesuffix(":")
 
 
 def _rows(table: pd.DataFrame) -> tuple[list[int], list[str], dict[int, str]]:

@@ -60,7 +60,7 @@ def answer(comparisons: pd.DataFrame, others: pd.DataFrame | None = None) -> Pro
     if len(bullets) == len(rows) == 1:
         paragraphs.append(bullets.pop())
     elif len(rows) > 1:
-        paragraphs.append(_tally(rows))
+        paragraphs.append(_tally(rows, f" of {_main_metrics(rows)}" if moved else ""))
         # A mean of unlike ratios describes none of them, so it comes last. Many means are left to the table.
         bullets += [wording.sentence(row) for row in means if len(means) <= MAX_OF_A_KIND]
     return Prose(paragraphs, bullets, marks_code=markable(rows + moved))
@@ -84,10 +84,11 @@ def _size(row: Row) -> float:
     return abs(math.log(row["ratio"])) if row["ratio"] > 0 else math.inf
 
 
-def _tally(rows: list[Row]) -> str:
+def _tally(rows: list[Row], subject: str) -> str:
     counts = Counter(row["verdict"] for row in rows)
     verdicts = sorted(counts, key=lambda verdict: (_URGENCY.get(verdict, len(_URGENCY)), -counts[verdict]))
-    opening = f"Of {len(rows)} comparisons: {', '.join(f'{counts[verdict]} {verdict}' for verdict in verdicts)}."
+    listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in verdicts)
+    opening = f"Of {len(rows)} comparisons{subject}: {listed}."
     is_cut = len(rows) > MAX_SENTENCES and counts.keys() & _URGENCY.keys()
     return f"{opening} The worst and the largest are below; the table has them all." if is_cut else opening
 
@@ -121,8 +122,8 @@ def _points_of_other_metrics(moved: list[Row]) -> list[_Point]:
     gains = {metric: len(own) for (metric, verdict), own in groups.items() if verdict == "improved"}
     points = []
     if len(gains) > MAX_OF_A_KIND:
-        counts = ", ".join(f"{_spoken(metric)} in {count}" for metric, count in gains.items())
-        points.append(("improved", f"Other metrics improved in so many comparisons: {counts}."))
+        counts = ", ".join(f"{_spoken(metric)} ({count})" for metric, count in gains.items())
+        points.append(("improved", f"These improved too, each in as many comparisons as is shown: {counts}."))
         groups = {key: own for key, own in groups.items() if key[1] != "improved"}
     for (metric, verdict), own in groups.items():
         largest: Row = max(own, key=_size)

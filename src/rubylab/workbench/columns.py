@@ -9,7 +9,7 @@ from rubylab.readers.options import VARIANT_SOURCES
 
 AUTOMATIC = ("(automatic)", None)
 MAPPED = ("variant", "value", "benchmark", "round")
-_LOOK: dict[str, Any] = {"style": {"description_width": "8em"}}
+_LOOK: dict[str, Any] = {"style": {"description_width": "10em"}}
 
 
 class Columns:
@@ -24,7 +24,7 @@ class Columns:
             "unit": ipywidgets.Text(description="Unit", placeholder="s, ms, MB, i/s", continuous_update=False, **_LOOK),
             "better": menu("Better is", ("lower", "higher")),
             "variants_from": menu("Variants from", VARIANT_SOURCES),
-            "paired": ipywidgets.Checkbox(description="Rows of one round were measured together", indent=False),
+            "paired": ipywidgets.Checkbox(description="A round's rows were measured together", indent=False),
             "pool": ipywidgets.Checkbox(description="Runs with one label are repeats", indent=False),
         }
         controls = [*self.mapped.values(), *self.others.values()]

@@ -71,7 +71,7 @@ module Rubylab
 
       # Those that did not come along as part of a method.
       #: () -> Array[String]
-      def settings_left = libraries.settings.reject { |line| @snippets.any? { |each| each.text.include?(line) } }
+      def settings_left = libraries.settings(@words).reject { |line| @snippets.any? { _1.text.include?(line) } }
 
       #: () { () -> void } -> void
       def later(&step) = @pending << step

@@ -20,6 +20,7 @@ module Rubylab
       # A statement such as `Oj.default_options = ...` or `GC.disable`.
       SETTING = /^[ \t]*(([A-Z][\w:]*)[\w.]*(?:\.\w+|\[.*\])[ \t]*(?:\|\|)?=(?![=~>]).*|
                  ([A-Z][\w:]*)\.(?:configure|config|setup|disable|enable|mimic_\w+|optimize_\w+)\b.*)/x #: Regexp
+      FELT_EVERYWHERE = %w[GC Encoding Regexp].freeze #: Array[String]
       # Those that libraries add methods to.
       CORE = [Object, Array, Hash, String, Symbol, Integer, Float, Range, Time, Regexp, NilClass, Class].freeze #: Array[Module]
 
@@ -72,10 +73,10 @@ module Rubylab
       end
 
       # Statements that changed a library's state. We can see them, but cannot tell what they did.
-      #: () -> Array[String]
-      def settings
-        statements = @texts.keys.flat_map { |text| text.scan(SETTING) } #: Array[[String, String?, String?]]
-        statements.filter_map { |statement, set, called| statement.strip if library?(set || called.to_s) }.uniq
+      #: (Set[Symbol]) -> Array[String]
+      def settings(words)
+        statements = @texts.keys.join("\n").scan(SETTING) #: Array[[String, String?, String?]]
+        statements.filter_map { |statement, set, called| statement.strip if matters?(set || called.to_s, words) }.uniq
       end
 
       # The folders that the user put on the load path.
@@ -126,11 +127,15 @@ module Rubylab
         [names.find { |name| loaded?(name) }, names.last].compact
       end
 
-      #: (String) -> bool
-      def library?(name)
+      # A library's setting can reach the code through another library. One of a core class must be named.
+      #: (String, Set[Symbol]) -> bool
+      def matters?(name, words)
         return false if name.match?(Origin::TOOLS) || name == "ENV" || !Object.const_defined?(name)
 
-        !@origin.own?(Object.const_source_location(name))
+        location = Object.const_source_location(name)
+        return false if @origin.own?(location)
+
+        @origin.feature?(location&.first) || FELT_EVERYWHERE.include?(name) || words.include?(name.to_sym)
       rescue NameError, TypeError
         false
       end

@@ -14,6 +14,8 @@ module Rubylab
       # @rbs @provided: Array[Symbol]
       # @rbs @receivers: Array[Integer]
 
+      REACH_ANY_LOCAL = %i[binding eval].freeze #: Array[Symbol]
+
       attr_reader :assignments #: Array[Worker::assignment]
       # What each is called in a message and in the result.
       attr_reader :labels #: Array[String]
@@ -51,7 +53,8 @@ module Rubylab
         end || ((@scopes << Scope.new(binding)).size - 1)
         scope = @scopes.fetch(number)
         scope.assigned.concat(mentions.assigned)
-        mentions.outer_locals.each { |name| add_local(number, name, binding) }
+        unnamed = mentions.own_calls.intersect?(REACH_ANY_LOCAL) ? plain_locals(binding) : [] #: Array[Symbol]
+        (mentions.outer_locals | unnamed).each { |name| add_local(number, name, binding) }
         if scope.needs_receiver?(mentions) && !@receivers.include?(number)
           @receivers << number
           add(:self, number, :self, scope.receiver, "`self`")
@@ -76,6 +79,16 @@ module Rubylab
       end
 
       private
+
+      # Those that Marshal takes as they are. The others are left, since nothing says that the code wants them.
+      #: (Binding) -> Array[Symbol]
+      def plain_locals(binding)
+        binding.local_variables.grep_v(/\A_/).select do |name|
+          Marshal.dump(binding.local_variable_get(name))
+        rescue TypeError
+          false
+        end
+      end
 
       #: (Integer, Symbol, Binding) -> void
       def add_local(number, name, binding)

@@ -14,6 +14,7 @@ module Rubylab
       # `s.benchmark` with blocks in place of source text. Their bodies become its text, and what they use is copied.
       class Blocks < Code
         # @rbs @given: options
+        # @rbs @variant_setups: Array[String]
         # @rbs @snippets: Hash[Proc, Capture::Snippet]
         # @rbs @contexts: Hash[String, Capture::Context]
 
@@ -29,6 +30,7 @@ module Rubylab
           @snippets = {}
           @snippets.compare_by_identity
           @contexts = {}
+          @variant_setups = []
           texts = options.slice(*KEYS).to_h do |key, value|
             convert = ->(each) { each.is_a?(Proc) ? text_of(each, key, params) : each } #: ^(untyped) -> untyped
             [key, value.is_a?(Hash) ? value.transform_values(&convert) : convert.call(value)]
@@ -41,6 +43,7 @@ module Rubylab
         # As for any block, what counts is the state of its variables when it runs.
         #: (Array[Variant]) -> void
         def capture(variants)
+          @variant_setups = variants.filter_map { |variant| variant.setup&.text }
           made = {} #: Hash[Array[Proc], Capture::Context]
           @contexts = variants.reject { |variant| blocks_of(variant).empty? }.to_h do |variant|
             blocks = blocks_of(variant).values
@@ -62,8 +65,10 @@ module Rubylab
         #: () -> Array[Notes::Note]
         def notes
           own_text = @options.slice(*KEYS).values.flat_map { |text| text.is_a?(Hash) ? text.values : text }.join("\n")
+          own_text += @variant_setups.join("\n")
           left = @contexts.values.flat_map(&:settings_left).uniq
-          statements = left.reject { |statement| own_text.include?(statement.partition("=").first.strip) }
+          # A setting that the benchmark makes itself, with whatever value, is not missing.
+          statements = left.reject { |line| own_text.delete(" ").include?(line.delete(" ")[/[^=]*=?/].to_s) }
           statements.empty? ? [] : [Notes::Work.setting_not_carried(statements:)]
         end
 

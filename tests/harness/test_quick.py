@@ -1,0 +1,137 @@
+"""`Rubylab.compare`, blocks in a study, `rubylab time` and `rubylab.run`."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import rubylab
+from support import FAKE_CLOCK, FIXTURES, RUBY, codes
+
+ON_FAKE_CLOCK = f"--env=RUBYOPT=-r{FIXTURES / 'fake_clock.rb'}"
+
+
+def ruby(lab, source, program=(RUBY, "script.rb"), stdin=""):
+    lab.write("script.rb", f'require "rubylab"\n{source}')
+    env = os.environ | {"PATH": f"{Path(RUBY).parent}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(program, cwd=lab.folder, env=env, input=stdin, text=True, capture_output=True, check=False)
+
+
+def test_a_script_prints_the_verdict_that_it_does_not_use(lab):
+    blocks = "once: -> { spend(cost); 1 }, twice: -> { 2.times { spend(cost) }; 1 }"
+    done = ruby(lab, f"cost = 5_000\nRubylab.compare({blocks}, {FAKE_CLOCK})")
+    assert "2.00x slower" in done.stdout and "regressed" in done.stdout, done.stderr
+
+
+def test_irb_shows_the_verdict_of_blocks_from_earlier_lines(lab):
+    lines = [
+        'require "rubylab"',
+        "cost = 5_000",
+        "def work(times) = spend(times)",
+        "slow = -> { work(3 * cost); 1 }",
+        f"Rubylab.compare(fast: -> {{ work(cost); 1 }}, slow:, {FAKE_CLOCK})",
+    ]
+    irb = [RUBY, "-e", 'require "irb"; IRB.start', "--", "-f", "--nocolorize"]
+    done = ruby(lab, "", irb, "\n".join(lines) + "\n")
+    assert done.stdout.count("3.00x slower") == 1, done.stdout + done.stderr
+
+
+def test_a_study_takes_blocks_and_its_result_holds_their_source_but_not_their_data(lab):
+    lab.write(
+        "study.rb",
+        """
+        words = %w[private data]
+        def shout(list) = list.map(&:upcase)
+        Rubylab.study("blocks") do |s|
+          s.variant "4.0"
+          s.variant "3.1", ruby: "3.1.2"
+          s.benchmark("shout", params: { size: [2] }) { |size| shout(words.first(size)) }
+          file = nil
+          s.benchmark("read", setup: -> { file = File.open(File::NULL) }) { file.read }
+          list = nil
+          s.benchmark("sort", before_each: -> { list = words.dup }) { list.sort! }
+        end
+        """,
+    )
+    rows = lab.measure()
+    assert [row["verdict"] == "invalid" or "input_changed" in codes(row) for row in rows] == [False] * 3
+    text = lab.result.read_text()
+    assert "shout(words.first(size))" in text and "list.map(&:upcase)" in text and "private" not in text
+    assert "not the values" in lab.command("run", "result.json", "--yes", "-o", "again.json").stderr
+
+
+def test_a_blocks_locals_are_new_in_each_call(lab):
+    code = "a: -> { seen ||= []; seen << 1; spend(1_000 * seen.size); 1 }, b: -> { spend(1_000); 1 }"
+    lab.study(f's.benchmark "x", code: {{ {code} }}', FAKE_CLOCK)
+    assert lab.measure()[0]["ratio"] == pytest.approx(1, abs=0.01)
+
+
+def test_a_librarys_setting_that_stays_behind_is_a_headline(lab):
+    source = "Regexp.timeout = 5\nRubylab.compare(a: -> { Regexp.timeout }, b: -> { Regexp.timeout }{})"
+    lab.write("study.rb", source.replace("{})", ")"))
+    assert "setting_not_carried" in codes(lab.measure()[0])
+    lab.write("study.rb", source.replace("{})", ", setup: -> { Regexp.timeout = 5 })"))
+    assert "setting_not_carried" not in codes(lab.measure()[0])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("a: -> { 1 }", "two blocks or more"),
+        ("a: -> { 1 }, b: 2", "`b:` is neither code nor an option"),
+        ("a: ->(x) { x }, b: -> { 1 }", "takes a parameter"),
+        ("a: method(:puts).to_proc, b: -> { 1 }", "Write it as a block"),
+    ],
+)
+def test_a_slip_is_named(lab, call, message):
+    assert message in ruby(lab, f"Rubylab.compare({call})").stderr
+
+
+def time(lab, *words, status=0):
+    done = lab.command("time", ON_FAKE_CLOCK, "--format=json", *words)
+    assert done.returncode == status, done.stderr
+    return json.loads(done.stdout)["comparisons"]
+
+
+def test_time_stops_at_its_first_look_if_that_settles_it_and_leaves_no_file(lab):
+    (row,) = time(lab, "-s", "cost = 10_000", "spend(cost); 1", "-s", "more = 12_000", "spend(more); 1")
+    assert (row["verdict"], row["candidate"]) == ("regressed", "spend(more); 1") and row["n"] <= 8
+    assert row["ratio"] == pytest.approx(1.2, abs=0.01) and not list(lab.folder.iterdir())
+
+
+def test_time_goes_on_while_the_answer_is_open_and_counts_every_look(lab):
+    noisy = "spend(cost); 1"
+    setup = "cost = [5_000, 20_000][File.open('count', 'a') { _1.flock(File::LOCK_EX); _1 << '.'; _1.size } / 2 % 2]"
+    flags = ["--max-time=4", "-o", "result.json", "--cores=1", "--fail-on=inconclusive", "--margin=0"]
+    (row,) = time(lab, *flags, "-s", setup, "spend(10_000); 1", noisy, status=1)
+    assert "corrected for 4 looks" in row["method"] and "out_of_time" in codes(row)
+    assert max(plan["look"] for plan in lab.records("plan")) > 1
+
+
+def test_time_takes_like_snippets_a_dash_and_variants(lab):
+    assert time(lab, "--rounds=2", "--", "-1.abs", "-1.abs")[0]["candidate"] == "-1.abs (2)"
+    (row,) = time(lab, "--rounds=2", "--variant=a", "--variant=b:flags=--yjit", "spend(1_000)")
+    assert (row["benchmark"], row["candidate"]) == ("spend(1_000)", "b")
+    for words, message in [
+        (["1"], "two snippets"),
+        (["1", "(2"], "SyntaxError"),
+        (["1", "2", "--resume"], "rubylab run"),
+    ]:
+        done = lab.command("time", *words)
+        assert done.returncode in (2, 3) and message in done.stderr + done.stdout
+
+
+def test_python_runs_a_study_file(lab, monkeypatch, capsys):
+    monkeypatch.chdir(lab.folder)
+    lab.study('s.benchmark "x", code: { a: "spend(1_000); 1", b: "spend(Integer(ENV[\'COST\'])); 1" }', FAKE_CLOCK)
+    frame = rubylab.run(
+        "study.rb", lab.result, rounds=2, budget=0.2, seeds=range(1, 3), env={"COST": 3_000}, quiet=True
+    )
+    assert rubylab.compare(frame)["ratio"].item() == pytest.approx(3, abs=0.05) and set(frame["seed"]) == {"1", "2"}
+    assert capsys.readouterr().err == ""
+    with pytest.raises(rubylab.InputError, match="already exists"):
+        rubylab.run("study.rb", lab.result)
+    with pytest.raises(rubylab.InputError, match="no option 'round'"):
+        rubylab.run("study.rb", round=2)

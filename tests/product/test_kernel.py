@@ -1,0 +1,72 @@
+"""The lab's Ruby kernel, driven as JupyterLab drives it."""
+
+import signal
+import subprocess
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+
+class Kernel:
+    def __init__(self, manager, client):
+        self.manager, self.client = manager, client
+
+    def run(self, code, stop_at=None):
+        """Everything that the cell showed, by kind. The stop button is pressed once an output has `stop_at`."""
+        shown = {}
+
+        def hear(message):
+            nonlocal stop_at
+            content = message["content"]
+            parts = content.get("data") or {name: content[name] for name in ("text", "evalue") if name in content}
+            for kind, text in parts.items():
+                shown[kind] = shown.get(kind, "") + text
+            if stop_at and stop_at in "".join(shown.values()):
+                stop_at = None
+                self.manager.interrupt_kernel()
+
+        self.client.execute_interactive(code, output_hook=hear, timeout=120)
+        return shown
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    # As in a lab that was started in the background.
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        manager, client = start_new_kernel(kernel_name="ruby", cwd=tmp_path, stdout=subprocess.DEVNULL)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    yield Kernel(manager, client)
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+def test_blocks_see_earlier_cells_as_they_are_now_and_the_result_draws_and_reports(kernel, tmp_path):
+    kernel.run('require "json"\nclass Order\n  def total = 1\nend\norders = [Order.new]\nlog = $stdout')
+    kernel.run("class Order\n  def total = 2\nend\ndef sum(list) = list.sum(&:total)")
+    blocks = 'a: -> { sum(orders).to_json }, b: -> { "2" }, check: true, rounds: 2, budget: 0.2'
+    shown = kernel.run(f"result = Rubylab.compare({blocks})")
+    assert "Baseline: a." in shown["text/html"] and "<img" in shown["text/html"] and "invalid" not in shown["text/html"]
+    assert kernel.run("result.plot(:timeline)")["image/png"].startswith("iVBOR")
+    assert "choose from forest" in kernel.run("result.plot(:pie)")["evalue"]
+    assert "it takes metric, benchmark" in kernel.run("result.plot(:timeline, colour: 1)")["evalue"]
+    assert 'href="my%20report.md"' in kernel.run('result.report("my report.md", baseline: "b")')["text/html"]
+    report = (tmp_path / "my report.md").read_text()
+    assert "Baseline: b." in report and "def total = 2" in report and "sum(orders).to_json" in report
+    assert "`log` cannot be copied" in kernel.run("Rubylab.compare(a: -> { log }, b: -> { 1 })")["evalue"]
+
+
+def test_stop_works_in_plain_code_in_a_setup_in_the_rounds_and_when_idle(kernel):
+    kernel.run('def study(setup) = Rubylab.study("s") { _1.benchmark("x", setup:, code: { a: "1", b: "1 + 0" }) }')
+    cells = {
+        'puts "asleep"; sleep': "asleep",
+        'puts "busy"; loop {}': "busy",
+        'study("sleep").run(budget: 600)': "Checking x",
+        'study("").run(budget: 600)': "round 1 of",
+    }
+    for code, moment in cells.items():
+        assert "Interrupted" in kernel.run(code, stop_at=moment)["evalue"]
+    kernel.manager.interrupt_kernel()
+    assert kernel.run("6 * 7")["text/plain"] == "42"
+    assert "Baseline: a." in kernel.run('study("").run(budget: 0.2, rounds: 2)')["text/html"]
