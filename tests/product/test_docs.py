@@ -120,6 +120,12 @@ def test_the_readmes_verdict_is_a_real_one(lab):
     assert all(" ".join(line.split()) in " ".join(real.split()) for line in verdict.splitlines()[2:])
 
 
+def test_the_readmes_cell_is_the_one_that_the_tour_runs():
+    (cell,) = (text for language, text in blocks(ROOT / "README.md") if language == "ruby")
+    tour = json.loads((ROOT / "notebooks/00-start-here.ipynb").read_text())["cells"]
+    assert set(cell.splitlines()) <= {line.rstrip("\n") for each in tour for line in each["source"]}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^):#]+)[)#]", page.read_text())
