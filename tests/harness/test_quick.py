@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,10 +20,11 @@ def ruby(lab, source, program=(RUBY, "script.rb"), stdin=""):
     return subprocess.run(program, cwd=lab.folder, env=env, input=stdin, text=True, capture_output=True, check=False)
 
 
-def test_a_script_prints_the_verdict_that_it_does_not_use(lab):
+def test_a_script_prints_in_order_the_verdicts_that_it_does_not_use(lab):
     blocks = "once: -> { spend(cost); 1 }, twice: -> { 2.times { spend(cost) }; 1 }"
-    done = ruby(lab, f"cost = 5_000\nRubylab.compare({blocks}, {FAKE_CLOCK})")
-    assert "2.00x slower" in done.stdout and "regressed" in done.stdout, done.stderr
+    ask = f"def ask(name, cost = 5_000) = Rubylab.compare({blocks}, name:, rounds: 2, budget: 0.2, {FAKE_CLOCK})"
+    done = ruby(lab, f'{ask}\nask("second")\nputs ask("first")\nask("third")')
+    assert re.findall(r"^(\w+) .*2.00x slower", done.stdout, re.M) == ["first", "second", "third"], done.stderr
 
 
 def test_irb_shows_the_verdict_of_blocks_from_earlier_lines(lab):

@@ -38,6 +38,8 @@ def test_the_open_tab_decides_and_a_bad_file_leaves_nothing_stale(bench, lab):
     bench.typed.value = "bad.json"
     assert "truncated" in bench.output.value and "b11" not in panels(bench) and "Traceback" not in panels(bench)
     assert bench.frame.empty and bench.comparisons.empty and bench.write.disabled and not bench.baseline.options
+    bench.typed.value = lab.write("slip.csv", "variant,value\na,1\nb,fast\n").name
+    assert "slip.csv:3" in bench.output.value
     bench.files.value = [str(FIXTURES / "v1/code.json")]
     assert bench.sources.widget.selected_index == 0 and len(bench.comparisons)
     bench.metric.value = "allocations"

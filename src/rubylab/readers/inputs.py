@@ -131,9 +131,10 @@ def anchored(given: Input) -> str:
 
 
 def column_titles(inputs: list[Input]) -> list[str]:
-    """Those of the first table among the inputs, for a user to choose from."""
+    """For a user to choose from, if the first file is a table."""
     paths = (path for given in inputs for path, _ in _paths(split_input(given)[1]))
-    return next(filter(None, (tables.titles(Document(path)) for path in paths)), [])
+    first = next(paths, None)
+    return tables.titles(Document(first)) if first else []
 
 
 def _matches(pattern: str) -> list[str]:

@@ -33,6 +33,8 @@ def _value_column(titles: list[str], options: Options) -> int | None:
 
 def titles(document: Document) -> list[str]:
     """The header is the first line without a number that is followed by as many cells, with one."""
+    if isinstance(document.json, dict):
+        return []
     if records := _records(document, []):
         return list(dict.fromkeys(title for _, record in records for title in record))[:MAX_FIELDS]
     for header in csv_table.headers(document):

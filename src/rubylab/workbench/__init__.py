@@ -9,7 +9,7 @@ import ipywidgets
 import pandas as pd
 
 from rubylab import plots, readers, stats
-from rubylab.errors import InputError
+from rubylab.errors import InputError, UnknownFormatError
 from rubylab.readers.inputs import column_titles
 from rubylab.report import summary, views
 from rubylab.report.blocks import Block, Picture, Prose, Table
@@ -74,18 +74,16 @@ class Workbench:
         with self._setting_menus():
             self.columns.offer(titles)
         self._load()
-        if titles and self.frame.empty:
-            self.columns.widget.selected_index = 0
-            self._show_nothing(f"Say which columns hold the variant and the value. This table has {', '.join(titles)}.")
 
     def _load(self) -> None:
         if self._is_setting_menus:
             return
         self.frame = pd.DataFrame()
+        self._show_nothing("Reading...")
         try:
             self.frame = readers.load(*self.sources.inputs(), **self.columns.options())
         except InputError as error:
-            self._show_nothing(f"There are no results to show: {error}")
+            self._explain(error)
         variants = self.frame.attrs.get("variants", [])
         steps = [("(each with the one before it)", PREVIOUS)] if len(variants) > 2 and PREVIOUS not in variants else []
         with self._setting_menus():
@@ -94,9 +92,19 @@ class Workbench:
             self.baseline.index = self.metric.index = 0 if variants else None
         self._judge()
 
+    def _explain(self, error: InputError) -> None:
+        if isinstance(error, UnknownFormatError) and self.columns.titles:
+            self.columns.widget.selected_index = 0
+            titles = ", ".join(self.columns.titles)
+            self._show_nothing(f"Say which columns hold the variant and the value. This table has {titles}.")
+        else:
+            self._show_nothing(f"There are no results to show: {error}")
+
     def _judge(self) -> None:
         if self._is_setting_menus or self.frame.empty:
             return
+        # Whatever fails from here on, no earlier answer is left standing.
+        self._show_nothing("Comparing...")
         self.judging = {
             # The first variant is the default, which lets benchmarks that lack it use their own first.
             "baseline": self.baseline.value if self.baseline.index else None,
@@ -109,7 +117,6 @@ class Workbench:
             self._show_nothing(f"These results cannot be compared: {error}")
             return
         self.write.disabled = False
-        self._written.show([])
         _fill(self.output, lambda: views.verdicts(self.frame, self.comparisons, self.judging))
         _fill(self.answer, self._answer)
         _fill(self.runs, self._figures_of_runs)
@@ -121,7 +128,7 @@ class Workbench:
         self.output.show([Prose(reason.splitlines(), marks_code=True)])
         self._written.show([])
         for panel in (self.answer, self.runs, self.rounds):
-            panel.show([Prose(["Choose results above."])])
+            panel.show([Prose(["There is nothing to show yet."])])
 
     def _answer(self) -> list[Block]:
         others = summary.of_other_metrics(self.frame, self.comparisons, **self.judging)
@@ -161,8 +168,6 @@ class Workbench:
 
 
 def _fill(panel: Panel, blocks: Callable[[], list[Block]]) -> None:
-    """It is emptied first, so that no failure can leave an earlier answer standing."""
-    panel.show([])
     try:
         panel.show(blocks())
     except InputError as error:

@@ -19,6 +19,7 @@ class Columns:
                 options=[AUTOMATIC, *zip(choices, choices, strict=True)], description=title, **_LOOK
             )
 
+        self.titles: list[str] = []
         self.mapped = {name: menu(f"{name.capitalize()} column") for name in MAPPED}
         self.others = {
             "unit": ipywidgets.Text(description="Unit", placeholder="s, ms, MB, i/s", continuous_update=False, **_LOOK),
@@ -35,6 +36,7 @@ class Columns:
 
     def offer(self, titles: list[str]) -> None:
         """Starts afresh for other files, whose columns have these titles."""
+        self.titles = titles
         for menu in self.mapped.values():
             menu.options = [AUTOMATIC, *zip(titles, titles, strict=True)]
             menu.index = 0

@@ -13,6 +13,7 @@ module Rubylab
     MAX_SECONDS_PER_VARIANT = 5.0
     OF_THE_BENCHMARK = %i[setup before_each check params strict].freeze #: Array[Symbol]
     OPTIONS = [:name, *OF_THE_BENCHMARK, *Definition::Settings::TYPES.keys, *Definition::Variant::TYPES.keys].freeze #: Array[Symbol]
+    RESULTS = [] #: Array[Result] # rubocop:disable Style/MutableConstant
 
     # Tells the code to compare from the options. A block is code, unless its key is an option that takes one.
     #: (Hash[untyped, untyped]) -> [Hash[untyped, untyped], options]
@@ -64,7 +65,19 @@ module Rubylab
       return if Notebook::ProgressBar.in_kernel? || Object.const_defined?(:IRB)
 
       owner = Process.pid
-      at_exit { puts result if Process.pid == owner && !result.used? }
+      at_exit { print_unused if Process.pid == owner } if RESULTS.empty?
+      RESULTS << result
     end
+
+    # Nobody knows where their files are, so those go.
+    #: () -> void
+    def self.print_unused
+      RESULTS.reject(&:used?).each_with_index do |result, index|
+        puts if index.positive?
+        puts result
+        File.unlink(result.path)
+      end
+    end
+    private_class_method :print_unused
   end
 end
