@@ -120,7 +120,7 @@ def test_a_mean_goes_by_the_margin_of_its_rows_after_a_concat():
 
 
 def test_a_table_with_only_the_columns_of_the_first_release_is_still_shown():
-    comparisons = rubylab.compare(rubylab.load(RECORDED / "json-seeds.json.gz"))
+    comparisons = rubylab.compare(rubylab.load(RECORDED / "allocators.json.gz"))
     assert str(rubylab.show(comparisons.drop(columns=["notes", "test", "margin"]))) == str(rubylab.show(comparisons))
 
 

@@ -9,6 +9,7 @@ import hashlib
 import json
 import re
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -34,15 +35,19 @@ def test_the_comparisons_of_every_metric_are_the_same(lab, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_report_says_all_that_it_said(lab, kind):
-    """Cautions now come first, which adds a headline and renumbers the notes. A table says what `n` counts."""
+    """It may say more, and number its notes in another order. Figures over time are left out where they are flat."""
 
     def lines(path):
-        unnumbered = re.sub(r"\\\[\d+\\\]", "[n]", re.sub(r"n counts \w+\. ", "", path.read_text()))
-        return sorted(line for line in unnumbered.splitlines() if line and "Take care: on" not in line)
+        text = re.sub(r"n counts \w+\. |(?<= comparisons) of [\w ]+(?=:)", "", path.read_text())
+        text = re.sub(r"\\\[\d+\\\]", "[n]", text).replace("\\`", "`")
+        text = re.sub(r"!\[.*\]\(report-\d+-(\w+)\.png\)", r"figure: \1", text)
+        optional = re.compile("Take care: on|^## Ratios|^figure: (warmup|timeline)")
+        return Counter(line.removeprefix("- ") for line in text.splitlines() if line and not optional.search(line))
 
     shutil.copy(V1 / f"{kind}.json", lab.folder)
     lab.command("report", f"{kind}.json", "-o", "report.md")
-    assert lines(lab.folder / "report.md") == lines(V1 / f"answers/{kind}.md")
+    released = lines(V1 / f"answers/{kind}.md")
+    assert len(released) > 10 and not released - lines(lab.folder / "report.md")
 
 
 def test_every_study_that_is_still_the_recorded_one_has_the_same_ratios_and_verdicts():

@@ -86,7 +86,7 @@ def _size(row: Row) -> float:
 
 def _tally(rows: list[Row], subject: str) -> str:
     counts = Counter(row["verdict"] for row in rows)
-    verdicts = sorted(counts, key=lambda verdict: (_URGENCY.get(verdict, len(_URGENCY)), -counts[verdict]))
+    verdicts = sorted(counts, key=lambda verdict: (verdict not in ("invalid", "regressed"), -counts[verdict]))
     listed = ", ".join(f"{counts[verdict]} {verdict}" for verdict in verdicts)
     opening = f"Of {len(rows)} comparisons{subject}: {listed}."
     is_cut = len(rows) > MAX_SENTENCES and counts.keys() & _URGENCY.keys()
