@@ -1,7 +1,8 @@
 """Loads benchmark results into pandas and judges them. The Ruby gem of the same name measures.
 
 `load` gives one row per run and metric, and so does `run`, which measures a study first. `compare` turns such a frame
-into verdicts, and `write_report` into a page. `rubylab.stats` and `rubylab.plots` hold the rest.
+into verdicts, and `write_report` into a page. `why` explains a difference, and `write_steps` tells a series of patches.
+`rubylab.stats` and `rubylab.plots` hold the rest.
 """
 
 import importlib
@@ -13,12 +14,24 @@ if TYPE_CHECKING:
     from rubylab import plots, stats
     from rubylab.readers import load, load_samples
     from rubylab.report.tables import show
-    from rubylab.report.writing import write_report
-    from rubylab.running import run
+    from rubylab.report.writing import write_report, write_steps
+    from rubylab.running import run, why
     from rubylab.stats import compare
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "compare", "load", "load_samples", "plots", "run", "show", "stats", "write_report"]
+__all__ = [
+    "InputError",
+    "compare",
+    "load",
+    "load_samples",
+    "plots",
+    "run",
+    "show",
+    "stats",
+    "why",
+    "write_report",
+    "write_steps",
+]
 
 _HOMES = {
     "load": "readers",
@@ -26,7 +39,9 @@ _HOMES = {
     "compare": "stats",
     "run": "running",
     "show": "report.tables",
+    "why": "running",
     "write_report": "report.writing",
+    "write_steps": "report.writing",
 }
 
 

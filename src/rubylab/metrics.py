@@ -34,6 +34,8 @@ METRICS = {
     "allocations": Metric("objects", "lower", 13, "memory", secondary=True),
     "peak_memory": Metric("B", "lower", 14, "memory", secondary=True),
     "memory": Metric("B", "lower", 15, "memory", secondary=True),
+    "allocated_bytes": Metric("B", "lower", 16, "memory", secondary=True),
+    "instructions": Metric("instructions", "lower", 17),
 }
 # What a value is called where a file gives only its unit.
 NAME_BY_UNIT = {"s": "time", "B": "memory"}

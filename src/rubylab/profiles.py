@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,14 @@ import orjson
 import pandas as pd
 
 from rubylab.readers.document import Document
+
+# The gem's names for what is no function.
+BENCHMARK = "(benchmark)"
+COLLECTOR = "(garbage collection)"
+INTERPRETER = "(interpreter)"
+JIT_CODE = "(JIT code)"
+# Lines of C are the better view once they hold this share of the samples.
+MIN_SHARE_IN_LINES_OF_C = 0.15
 
 
 @dataclass
@@ -20,6 +28,49 @@ class Profile:
     stacks: pd.DataFrame
     lines: pd.DataFrame
     notes: list[str]
+    # For each variant and kind of frames: the number of `samples`, and the `sites` at which they were taken.
+    recordings: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def variants(self) -> list[str]:
+        return list(self.stacks["variant"].unique())
+
+    @property
+    def telling_frames(self) -> str:
+        """Native frames where an extension's own C has the time, and otherwise Ruby's, which name the user's methods."""
+        has_ruby = (self.stacks["frames"] == "ruby").any()
+        in_c = any(self.best_lines(variant) == "native" for variant in self.variants)
+        return "ruby" if has_ruby and not in_c else "native"
+
+    def best_lines(self, variant: str) -> str:
+        """The kind of frames whose heat map says most."""
+        shares = self.lines[self.lines["variant"] == variant].groupby("frames")["share"].sum()
+        in_c = shares.get("native", 0)
+        return "native" if in_c >= MIN_SHARE_IN_LINES_OF_C or (in_c and "ruby" not in shares) else "ruby"
+
+    def stacks_of(self, variant: str, frames: str) -> pd.DataFrame:
+        return self.stacks[(self.stacks["variant"] == variant) & (self.stacks["frames"] == frames)]
+
+    def recording(self, variant: str, frames: str) -> dict[str, Any] | None:
+        return next((each for each in self.recordings if (each["variant"], each["frames"]) == (variant, frames)), None)
+
+    def with_caller(self, function: str, frames: str) -> str:
+        """Such as "memset (in rb_str_plus)", by where it was seen most."""
+        sites = [site for each in self.recordings if each["frames"] == frames for site in each.get("sites", [])]
+        own = [site for site in sites if site["function"] == function]
+        under = max(own, key=lambda site: site["share"])["under"] if own else None
+        return f"{function} (in {under.strip('()')})" if under and under != function else function
+
+    def of(self, variants: set[str]) -> "Profile":
+        stacks, lines = (rows[rows["variant"].isin(variants)] for rows in (self.stacks, self.lines))
+        return replace(self, stacks=stacks, lines=lines)
+
+    def with_times(self, seconds_per_call: dict[Any, float]) -> "Profile":
+        """Scaled to the times that a run measured, which rest on many processes and not on one."""
+        whole = self.stacks.groupby(["variant", "frames"])["seconds"].sum().groupby("variant").max()
+        factors = {name: seconds_per_call.get(name, own) / own for name, own in whole.items() if own}
+        scaled = self.stacks["seconds"] * self.stacks["variant"].map(factors).fillna(1)
+        return replace(self, stacks=self.stacks.assign(seconds=scaled))
 
     @property
     def finest_frames(self) -> str:
@@ -49,6 +100,13 @@ def load(path: str | os.PathLike[str]) -> Profile:
     data = read_json(path)
     if not is_profile(data):
         raise Document(Path(path)).error(None, "is not a profile that rubylab wrote")
+    try:
+        return parse(data)
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise Document(Path(path)).error(None, f"this profile is damaged or was edited ({error!r})") from None
+
+
+def parse(data: dict[str, Any]) -> Profile:
     names = [frame["name"] for frame in data["shared"]["frames"]]
     stacks = [
         {
@@ -65,8 +123,13 @@ def load(path: str | os.PathLike[str]) -> Profile:
         for own in data["rubylab"]["profiles"]
         for line in own["lines"]
     ]
-    columns = ["variant", "frames", "file", "line", "text", "share"]
-    return Profile(data["name"], pd.DataFrame(stacks), pd.DataFrame(lines, columns=columns), data["rubylab"]["notes"])
+    return Profile(
+        data["name"],
+        pd.DataFrame(stacks, columns=["variant", "frames", "stack", "seconds"]),
+        pd.DataFrame(lines, columns=["variant", "frames", "file", "line", "text", "share"]),
+        data["rubylab"]["notes"],
+        data["rubylab"]["profiles"],
+    )
 
 
 def bytes_by_path(data: Any) -> "pd.Series[float]":

@@ -1,15 +1,20 @@
-"""`rubylab.run`: measures a study from Python."""
+"""`rubylab.run` and `rubylab.why`: they measure a study from Python."""
 
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from rubylab import harness, readers
 from rubylab.cli import INTERRUPTED, flags
 from rubylab.errors import InputError
+from rubylab.explaining.explanation import has_evidence
+
+if TYPE_CHECKING:
+    from rubylab.report.why import Why
 
 _COMPLAINT = "rubylab: "
 
@@ -19,9 +24,29 @@ def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = N
 
     The result is written to `output`, or else under the study's file name and the time. The options are the flags for
     measuring, as in `budget=5`, `seeds=[1, 2, 3]`, `against="main"` or `variant=["old:ruby=3.3", "new"]`.
-    `quiet=True` hides the progress.
+    `metric="instructions"` counts in place of timing, `profile=True` adds profiles, and `quiet=True` hides the progress.
     """
-    words = ["--quiet"] if options.pop("quiet", False) else []
+    return _measure(study, output, options, [])
+
+
+def why(source: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: object) -> "Why":
+    """Says what makes the difference, as `rubylab why` does. It takes the options of `run`, and `baseline`.
+
+    `source` is a study, a benchmark-ips script, or a result that holds its evidence already.
+    """
+    from rubylab.report.why import Why  # noqa: PLC0415 -- it draws, which `run` need not wait for
+
+    judging = {"baseline": options.pop("baseline", None)}
+    frame = readers.load(Path(source).expanduser()) if Path(source).suffix.lower() in (".json", ".gz") else None
+    if frame is None or not has_evidence(frame):
+        frame = _measure(source, output, options, ["--explain"])
+    return Why(frame, judging)
+
+
+def _measure(
+    study: str | os.PathLike[str], output: str | os.PathLike[str] | None, options: dict[str, object], words: list[str]
+) -> pd.DataFrame:
+    words += ["--quiet"] if options.pop("quiet", False) else []
     words += _words(options | {"output": output and os.path.expanduser(output)})
     complaint: list[str] = []
 
@@ -42,7 +67,8 @@ def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = N
 
 
 def _words(options: dict[str, object]) -> list[str]:
-    known = flags.by_attribute("measuring", "variants")
+    known = flags.by_attribute("measuring", "running", "profiling", "variants")
+    known["metric"] = flags.by_attribute("judging")["metric"]
     words = []
     for name, value in options.items():
         if name not in known:

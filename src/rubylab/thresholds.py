@@ -5,7 +5,19 @@ import math
 from rubylab.errors import InputError
 
 VERDICTS = ("improved", "regressed", "equivalent", "inconclusive", "invalid")
-DEFAULT_MARGIN = 0.02
+
+
+class _Unchosen(float):
+    """The margin where the user gave none. A metric may then have its own."""
+
+
+DEFAULT_MARGIN: float = _Unchosen(0.02)
+# A count does not suffer from the machine's noise, and is asked for in order to see small changes.
+OWN_MARGINS = {"instructions": 0.002}
+
+
+def is_default_margin(margin: object) -> bool:
+    return isinstance(margin, _Unchosen)
 
 
 def parse_margin(margin: float | str) -> float:

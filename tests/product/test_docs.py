@@ -18,7 +18,11 @@ from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WORKFLOW = ROOT / "docs/examples/benchmark.yml"
 # The examples as they stand, with less measuring.
-BRIEF = f'rubylab() {{ if [ "$1" = run ]; then shift; set -- run --rounds 2 --budget 0.2 "$@"; fi; {RUBYLAB} "$@"; }}\n'
+BRIEF = f"""rubylab() {{
+  case "$1" in run | why) set -- "$1" --rounds 2 --budget 0.2 "${{@:2}}" ;; esac
+  {RUBYLAB} "$@"
+}}
+"""
 
 
 def blocks(page):
@@ -38,7 +42,7 @@ def write_files(lab, page):
             lab.write(named[1], text)
 
 
-@pytest.mark.parametrize("name", ["blocks", "studies", "scripts", "servers", "verdicts", "formats", "command"])
+@pytest.mark.parametrize("name", ["blocks", "studies", "scripts", "servers", "verdicts", "formats", "command", "why"])
 def test_a_pages_examples_run(lab, name):
     page = ROOT / "docs" / f"{name}.md"
     write_files(lab, page)
@@ -69,7 +73,7 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
 def test_no_other_page_has_an_example_that_is_not_run():
     without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "README")
     others = [page for page in PAGES if page.stem in without_examples]
-    assert len(PAGES) == len(others) + 8
+    assert len(PAGES) == len(others) + 9
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
 
 
@@ -100,7 +104,7 @@ def test_the_workflow_is_valid_and_its_gate_fails_a_slower_pull_request(lab):
         assert done.returncode == status and f"| {verdict}" in summary.read_text(), done.stderr
 
 
-@pytest.mark.parametrize("part", ["accuracy", "harness", "quick", "analysis", "escaper", "server", "projects"])
+@pytest.mark.parametrize("part", ["accuracy", "harness", "quick", "why", "analysis", "escaper", "server", "projects"])
 def test_the_figures_are_those_that_were_recorded(part, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "src")
     grids = importlib.import_module(f"bench.{part}").tables(json.loads((RECORDED / f"bench-{part}.json").read_text()))

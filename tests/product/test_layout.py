@@ -12,12 +12,14 @@ import rubylab
 from rubylab import metrics, schema
 from support import FIXTURES, RECORDED, ROOT, RUBY
 
+ADDED_SINCE = [("allocated_bytes", "B", "lower"), ("instructions", "instructions", "lower")]
 PACKAGE = ROOT / "src/rubylab"
 # From the top down. A module may use its own part and those on later lines.
 LAYERS = [
     {"__main__", "lab", "running", "workbench"},
     {"cli"},
     {"report"},
+    {"explaining"},
     {"plots", "profiles"},
     {"readers", "stats"},
     {"notes"},
@@ -61,7 +63,7 @@ def test_every_metric_that_the_gem_measures_is_registered_with_its_unit_and_dire
     frame = rubylab.load(*(FIXTURES / f"v1/{kind}.json" for kind in ("code", "server")))
     measured = set(frame[["metric", "unit", "better"]].itertuples(index=False, name=None))
     registered = {(name, metric.unit, metric.better) for name, metric in metrics.METRICS.items()}
-    assert registered - measured == {("latency", "s", "lower")} and measured <= registered
+    assert registered - measured == {("latency", "s", "lower"), *ADDED_SINCE} and measured <= registered
     source = "".join(path.read_text() for path in (ROOT / "src/ruby/lib/rubylab/run").rglob("*.rb"))
     written = set(re.findall(r'[Mm]etric\.new\("(\w+)", "(\w*)"', source))
     assert written and written <= {(name, unit) for name, unit, _ in registered}

@@ -38,4 +38,12 @@ module Rubylab
     name = options.fetch(:name, "blocks")
     study(name, **Quick.study_options(options)) { |s| Quick.add_benchmark(s, name, codes, options) }.run_until_settled
   end
+
+  # One report of several results, explanations and profiles, or of their files. Results of one study whose code
+  # differs are told as steps. It takes the options of Result#report.
+  #: (Array[Result | Explanation | Profile | path], path, **untyped) -> Notebook::Display
+  def self.report(inputs, destination, **options)
+    paths = inputs.map { |input| input.is_a?(String) || input.is_a?(Pathname) ? input.to_s : input.path }
+    Notebook::Analysis.report(paths, destination.to_s, options)
+  end
 end

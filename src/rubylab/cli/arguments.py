@@ -9,7 +9,7 @@ from rubylab.cli import flags
 from rubylab.errors import InputError
 from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
 
-_TAKE_SCRIPTS = ("run", "profile")
+_TAKE_SCRIPTS = ("run", "why", "profile")
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -22,7 +22,17 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
     run = command("run", "measure a study or a benchmark-ips script, or repeat the study in a result")
     _add_measuring(run)
-    _add_judging(run)
+    flags.declare(run, "running")
+    why = command("why", "measure briefly, look into each variant, and say what makes the difference")
+    _add_measuring(
+        why,
+        output={"help": "the result to write; a name that ends in .html or .md also gets a report"},
+        budget={"help": "wall time for timing each benchmark (default: 8 shared among them, and at least 3)"},
+    )
+    flags.declare(why, "printing", format={"default": "table", "choices": ["table", "markdown", "html", "json"]})
+    for measuring in (run, why):
+        flags.declare(measuring, "profiling")
+        _add_judging(measuring)
     time = command("time", "compare snippets of Ruby, and stop as soon as the answer is settled")
     _add_timing(time)
     compare = command("compare", "give the verdicts for results, ours or another tool's")
@@ -30,6 +40,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     report.add_argument("-o", "--output", required=True, metavar="FILE")
     report.add_argument("--title")
     report.add_argument("--overwrite", action="store_true", help="replace an existing notebook")
+    text = "tell the results as steps, although they do not show that their code differs"
+    report.add_argument("--steps", action="store_true", help=text)
     for reading in (compare, report):
         _add_inputs(reading)
         _add_judging(reading)
@@ -71,9 +83,9 @@ def _take_study(arguments: argparse.Namespace, after_dashes: list[str], command:
     arguments.study, *arguments.script_arguments = named + after_dashes
 
 
-def _add_measuring(run: argparse.ArgumentParser) -> None:
+def _add_measuring(run: argparse.ArgumentParser, **options_by_name: dict[str, str]) -> None:
     run.add_argument("study", nargs="?", metavar="FILE", help="words after -- go to a benchmark-ips script")
-    flags.declare(run, "measuring")
+    flags.declare(run, "measuring", **options_by_name)
     flags.declare(run, "variants")
 
 
@@ -132,12 +144,15 @@ def _add_advising(advise: argparse.ArgumentParser) -> None:
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
     profile.add_argument(
-        "study", nargs="?", metavar="FILE", help="a study, a benchmark-ips script, a saved profile, or a JSON payload"
+        "study",
+        nargs="?",
+        metavar="FILE",
+        help="a study, a benchmark-ips script, a saved profile or result, or a JSON payload",
     )
     text = "print one view as HTML, for notebooks"
     profile.add_argument(
         "--show",
-        choices=["hottest", "ruby", "native", "ruby-lines", "native-lines", "difference", "payload"],
+        choices=["hottest", "ruby", "native", "lines", "ruby-lines", "native-lines", "difference", "payload"],
         help=text,
     )
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")

@@ -29,8 +29,12 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
     return {"columns": dict(arguments.column)} | {name: getattr(arguments, name) for name in names}
 
 
+def judging_options(arguments: Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in ("baseline", "metric", "margin", "method")}
+
+
 def judge(frame: pd.DataFrame, arguments: Namespace) -> pd.DataFrame:
-    return stats.compare(frame, arguments.baseline, arguments.metric, arguments.margin, method=arguments.method)
+    return stats.compare(frame, **judging_options(arguments))
 
 
 def print_verdicts(frame: pd.DataFrame, arguments: Namespace) -> int:

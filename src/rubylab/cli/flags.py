@@ -7,6 +7,11 @@ from collections.abc import Iterable
 from typing import Any, NotRequired, TypedDict
 
 from rubylab import harness
+from rubylab.thresholds import is_default_margin
+
+# The groups that `run` and `why` hand to the gem. It checks the baseline's name before it measures, and hands the flags
+# for judging back when it asks for advice.
+OF_A_RUN = ("measuring", "profiling", "variants", "judging")
 
 
 class Flag(TypedDict):
@@ -54,6 +59,8 @@ def by_attribute(*groups: str) -> dict[str, Flag]:
 def words(flag: Flag, value: object) -> list[str]:
     """The gem's arguments for one flag."""
     name = f"--{flag['name']}"
+    if is_default_margin(value):
+        return []
     if value is None or isinstance(value, bool):
         return [name] if value else []
     values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]

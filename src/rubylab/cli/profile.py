@@ -1,17 +1,23 @@
-"""`rubylab profile`: samples a study's benchmark, or takes a saved profile or a JSON payload, and draws it."""
+"""`rubylab profile`: samples a study's benchmark, or takes a saved profile, a result or a JSON payload, and draws it."""
 
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 import matplotlib as mpl
+import orjson
 
-from rubylab import harness, profiles
+from rubylab import harness, profiles, readers
 from rubylab.cli import flags
+from rubylab.errors import InputError
+from rubylab.explaining.explanation import profiles_in
 from rubylab.files import write_whole
+from rubylab.readers.native import SIGNATURE
 from rubylab.report import profile_views
-from rubylab.report.blocks import Block, Prose
-from rubylab.report.writers import page
+from rubylab.report.attachments import PROFILE_IN_FOLDER
+from rubylab.report.blocks import Prose
+from rubylab.report.section import Section
+from rubylab.report.writers import Files, page
 
 
 def main(arguments: Namespace) -> int:
@@ -19,7 +25,7 @@ def main(arguments: Namespace) -> int:
     source = Path(arguments.study)
     folder = Path(arguments.output or f"{source.name.partition('.')[0]}-profile")
     if source.suffix.lower() not in (".json", ".gz"):
-        saved = folder / "profile.speedscope.json"
+        saved = folder / PROFILE_IN_FOLDER
         words = [f"--output={saved}", *flags.given(arguments, "profiling", "variants"), "--", str(source)]
         status, _ = harness.call("rubylab-profile", words + arguments.script_arguments)
         if status:
@@ -27,29 +33,46 @@ def main(arguments: Namespace) -> int:
         print(f"Wrote {saved}, which speedscope opens", file=sys.stderr)
         source = saved
 
-    title, blocks = _blocks(source, arguments.show)
-    if arguments.show:
-        print("\n".join(block._repr_html_() for _, block in blocks))
+    data = profiles.read_json(source)
+    if isinstance(data, dict) and data.get("format") == SIGNATURE:
+        draw_result(source, folder)
         return 0
-    write_whole({folder / "index.html": page(title, blocks)})
-    print(blocks[0][1], end="")
+    title, sections = f"Where the bytes of {source.name} go", []
+    if not profiles.is_profile(data):
+        sections = [Section("", profile_views.payload(data, source.name))]
+    else:
+        profile = profiles.load(source)
+        title, sections = f"Profile of {profile.name}", _sections(profile, arguments.show)
+    if arguments.show:
+        print("\n".join(section._repr_html_() for section in sections))
+        return 0
+    write_whole({folder / "index.html": page(title, [(section.heading, section) for section in sections])})
+    print(sections[0], end="")
     print(f"Wrote {folder / 'index.html'}", file=sys.stderr)
     return 0
 
 
-def _blocks(source: Path, only: str | None) -> tuple[str, list[tuple[str, Block]]]:
-    data = profiles.read_json(source)
-    if not profiles.is_profile(data):
-        return f"Where the bytes of {source.name} go", [
-            ("", block) for block in profile_views.payload(data, source.name)
-        ]
-    profile = profiles.load(source)
-    if only == "hottest":
-        return profile.name, [("", profile_views.hottest(profile))]
-    if only in profile_views.HEADINGS:
-        shown = profile_views.view(profile, only) or [Prose(["The profile has nothing for this view.", *profile.notes])]
-        return profile.name, [("", block) for block in shown]
-    blocks: list[tuple[str, Block]] = [("", profile_views.hottest(profile))]
-    for name, heading in profile_views.HEADINGS.items():
-        blocks += [(heading if at == 0 else "", block) for at, block in enumerate(profile_views.view(profile, name))]
-    return f"Profile of {profile.name}", blocks
+def _sections(profile: profiles.Profile, only: str | None) -> list[Section]:
+    if only in (None, "payload"):
+        return profile_views.sections(profile)
+    nothing = Prose(["The profile has nothing for this view.", *profile.notes])
+    return [Section("", profile_views.view(profile, str(only)) or [nothing])]
+
+
+def draw_result(result: Path, folder: Path) -> None:
+    """Writes one page of all the profiles in a result, and a file of each for speedscope."""
+    mpl.use("agg")
+    frame = readers.load(result)
+    found = profiles_in(frame)
+    if not found:
+        raise InputError(f"{result} holds no profile; measure with `rubylab run --profile`")
+    (metadata,) = frame.attrs["metadata"].values()
+    files: Files = {}
+    sections = []
+    for number, (benchmark, profile) in enumerate(found.items(), 1):
+        name = PROFILE_IN_FOLDER if number == 1 else f"profile-{number}.speedscope.json"
+        files[folder / name] = orjson.dumps(metadata["profiles"][benchmark])
+        own = profile_views.sections(profile)
+        sections += [(f"{benchmark}: {each.heading}" if each.heading else benchmark, each) for each in own]
+    write_whole(files | {folder / "index.html": page(f"Profile of {metadata['study']['name']}", sections)})
+    print(f"Wrote {folder / 'index.html'}", file=sys.stderr)

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import matplotlib as mpl
 
-from rubylab import readers
-from rubylab.cli.compare import exit_status, reading_options
+from rubylab.cli.compare import INVALID, exit_status, judging_options, reading_options
+from rubylab.errors import InputError
 from rubylab.files import without_home
 from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import sections
-from rubylab.report.outline import Origin, Report
+from rubylab.report.article import Article, compose
 from rubylab.report.writers import writer_for
 from rubylab.report.writing import save
-from rubylab.thresholds import DEFAULT_MARGIN
+from rubylab.thresholds import is_default_margin
 
 
 def main(arguments: Namespace) -> int:
@@ -22,12 +22,16 @@ def main(arguments: Namespace) -> int:
     path = Path(arguments.output)
     # A wrong ending is refused before any work is done.
     writer_for(path)
-    origin = Origin(list(map(_without_home, arguments.inputs)), reading_options(arguments), _command(arguments))
-    judging = {name: getattr(arguments, name) for name in ("baseline", "metric", "margin", "method")}
-    report = Report(readers.load(*origin.inputs, **origin.reading), judging, arguments.title, origin)
+    inputs = list(map(_without_home, arguments.inputs))
+    options = reading_options(arguments), judging_options(arguments)
+    report = compose(inputs, *options, arguments.title, _command(arguments), steps=arguments.steps)
+    if isinstance(report, Article) and arguments.fail_on:
+        raise InputError("--fail-on judges one comparison of results, not steps or profiles; use `rubylab compare`")
     save(report, path, overwrite=arguments.overwrite)
-    print(sections.answer(report.comparisons, report.others))
+    print(report.attached[0] if isinstance(report, Article) else sections.answer(report.comparisons, report.others))
     print(f"Wrote {path}", file=sys.stderr)
+    if isinstance(report, Article):
+        return INVALID if any(step.frame["invalid"].notna().any() for step in report.steps) else 0
     return exit_status(report.frame, report.comparisons, arguments.fail_on)
 
 
@@ -47,6 +51,6 @@ def _command(arguments: Namespace) -> list[str]:
         flags.append(f"--metric={metric}")
     if arguments.method != "t":
         flags.append(f"--method={arguments.method}")
-    if arguments.margin != DEFAULT_MARGIN:
+    if not is_default_margin(arguments.margin):
         flags.append(f"--margin={arguments.margin * 100:g}%")
     return ["rubylab", "report", *map(_without_home, arguments.inputs), *flags, "-o", Path(arguments.output).name]

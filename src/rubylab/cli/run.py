@@ -9,9 +9,7 @@ from rubylab.cli import flags
 
 
 def main(arguments: Namespace) -> int:
-    words = flags.given(arguments, "measuring", "variants")
-    # The gem checks the baseline's name before it measures, and hands all of these back when it asks for advice.
-    words += flags.given(arguments, "judging")
+    words = flags.given(arguments, "running", *flags.OF_A_RUN)
     words += ["--print-path", "--", os.path.expanduser(arguments.study), *arguments.script_arguments]
     status, path = harness.call("rubylab-measure", words)
     if status:
@@ -21,4 +19,10 @@ def main(arguments: Namespace) -> int:
     from rubylab import readers  # noqa: PLC0415
     from rubylab.cli.compare import print_verdicts  # noqa: PLC0415
 
-    return print_verdicts(readers.load(Path(os.path.relpath(path))), arguments)
+    result = Path(os.path.relpath(path))
+    frame = readers.load(result)
+    if arguments.profile and any(metadata["profiles"] for metadata in frame.attrs["metadata"].values()):
+        from rubylab.cli.profile import draw_result  # noqa: PLC0415
+
+        draw_result(result, result.with_name(f"{result.stem}-profile"))
+    return print_verdicts(frame, arguments)

@@ -38,6 +38,7 @@ HEADLINES = AMBIGUITIES | {
     "changes_with_age": f"the ratio changes as the processes get older, {_WIDENED}",
     "witness_disagrees": f"a pair of older processes gave another ratio, {_WIDENED}",
     "depends_on_slice_length": f"long slices gave another ratio than short ones, {_WIDENED}",
+    "uncounted_time": "much of the time goes to what a count of instructions misses",
     "few_rounds": "the budget had room for too few rounds for the run to check itself",
     "out_of_time": "the time ran out before the answer was as sure as was asked for",
 }

@@ -11,6 +11,14 @@ _HOPELESS_RATIO = 100
 
 
 @note
+def steps_not_paired() -> str:
+    return (
+        "Some steps share no baseline with an earlier one, so their gains compare runs that were made at different "
+        "times, and a change in the machine's load counts as a gain or a loss. Measure each with `--against` one commit."
+    )
+
+
+@note
 def baseline_absent(*, benchmark: str, baseline: str) -> str:
     return f"{benchmark!r} has no runs of the baseline {baseline!r} and was left out."
 

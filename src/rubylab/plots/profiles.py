@@ -4,6 +4,7 @@ import itertools
 import re
 import zlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 import squarify
@@ -20,6 +21,15 @@ CHARACTERS_ACROSS = 135
 Stacks = list[tuple[tuple[str, ...], float]]
 
 
+class Box(NamedTuple):
+    """`left` and `width` are in seconds."""
+
+    name: str
+    depth: int
+    left: float
+    width: float
+
+
 def _choose(rows: pd.DataFrame, variant: str | None, frames: str) -> tuple[str, pd.DataFrame]:
     rows = rows[rows["frames"] == frames]
     chosen = variant or (str(rows["variant"].iloc[0]) if len(rows) else "")
@@ -28,27 +38,32 @@ def _choose(rows: pd.DataFrame, variant: str | None, frames: str) -> tuple[str, 
     return chosen, rows[rows["variant"] == chosen]
 
 
-def _boxes(stacks: Stacks, depth: int, left: float, least: float) -> Iterator[tuple[str, int, float, float]]:
+def boxes(rows: pd.DataFrame, narrowest: float) -> list[Box]:
+    """The layout of a flame graph, without the boxes that are under this share of its width."""
+    stacks = sorted(zip(rows["stack"], rows["seconds"], strict=True))
+    return list(_boxes(stacks, 0, 0, float(rows["seconds"].sum()) * narrowest))
+
+
+def _boxes(stacks: Stacks, depth: int, left: float, least: float) -> Iterator[Box]:
     for name, group in itertools.groupby(
         (each for each in stacks if len(each[0]) > depth), key=lambda each: each[0][depth]
     ):
         inside = list(group)
         if (width := sum(seconds for _, seconds in inside)) >= least:
-            yield name, depth, left, width
+            yield Box(name, depth, left, width)
             yield from _boxes(inside, depth + 1, left, least)
         left += width
 
 
 def flame(stacks: pd.DataFrame, variant: str | None = None, frames: str = "ruby", *, ax: Axes | None = None) -> Axes:
-    """Callers below, callees above, and width for time, on one scale for all variants. `frames`: "ruby" or "native"."""
+    """Callers below, callees above, and width for time. `frames`: "ruby" or "native"."""
     name, rows = _choose(stacks, variant, frames)
-    total = float(stacks[stacks["frames"] == frames].groupby("variant")["seconds"].sum().max())
+    total = float(rows["seconds"].sum())
     divisor, unit = units.scale_for(total, "s")
-    least = float(rows["seconds"].sum()) * NARROWEST
-    boxes = list(_boxes(sorted(zip(rows["stack"], rows["seconds"], strict=True)), 0, 0, least))
-    height = 1 + max(depth for _, depth, _, _ in boxes)
+    layout = boxes(rows, NARROWEST)
+    height = 1 + max((box.depth for box in layout), default=0)
     ax = style.axes(ax, 1.1 + 0.2 * max(height, 3))
-    for function, depth, left, width in boxes:
+    for function, depth, left, width in layout:
         shade = to_rgba(
             style.ORANGE if frames == "native" else style.SKY, 0.35 + zlib.crc32(function.encode()) % 5 / 10
         )
@@ -132,9 +147,9 @@ def treemap(
     )
     parts.sort(key=lambda part: -part[1])
     across, down = 120.0, 64.0  # about one unit to a character
-    boxes = squarify.squarify(squarify.normalize_sizes([size for _, size in parts], across, down), 0, 0, across, down)
+    places = squarify.squarify(squarify.normalize_sizes([size for _, size in parts], across, down), 0, 0, across, down)
     ax = style.axes(ax, 4.9)
-    for (name, size), box in zip(parts, boxes, strict=True):
+    for (name, size), box in zip(parts, places, strict=True):
         colour = to_rgba(style.SKY, 0.2 + 0.7 * size / parts[0][1]) if name in sizes.index else style.FAINT
         ax.add_patch(
             Rectangle((box["x"], box["y"]), box["dx"], box["dy"], facecolor=colour, edgecolor="white", linewidth=1.5)

@@ -18,7 +18,7 @@ from rubylab.readers.reading import Format, Reading, Run, Value
 
 SIGNATURE = "rubylab-result"
 VERSION = 1
-RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "end"}
+RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "profile", "evidence", "end"}
 # The first line holds the study with its source text, and is never longer than this.
 MAX_HEADER_CHARACTERS = 2**24
 
@@ -58,6 +58,10 @@ def read(document: Document) -> Reading | None:
         raise document.error(None, "holds no finished round yet; `rubylab run --resume` goes on with it")
     metadata = {key: value for key, value in result.items() if key != "records"} | {"starts": general["start"]}
     metadata["plans"] = {name: own["plan"][-1] for name, own in records.items() if own["plan"]}
+    # A resumed run may have looked into a benchmark again.
+    metadata["profiles"] = {name: own["profile"][-1]["document"] for name, own in records.items() if own["profile"]}
+    latest = {(name, each["variant"]): each for name, own in records.items() for each in own["evidence"]}
+    metadata["evidence"] = list(latest.values())
     return Reading(FORMAT, runs, metadata, native_facts.environments(result, records), warnings)
 
 

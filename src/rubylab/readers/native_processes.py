@@ -49,6 +49,8 @@ def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
     if process["peak_memory"]:
         warning = says.prefaulted_memory() if process["prefault"] else None
         run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning))
+    if process.get("allocated_bytes") is not None:
+        run.values.append(Value.of("allocated_bytes", process["allocated_bytes"]))
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
         run.series.append(_series(slices, part, phase, round_start))
 

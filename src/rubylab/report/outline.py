@@ -10,9 +10,11 @@ from matplotlib.axes import Axes
 
 from rubylab import metrics, plots, readers, stats
 from rubylab.errors import InputError
-from rubylab.report import recipe, sample_views, sections, summary
+from rubylab.report import attachments, recipe, sample_views, sections, summary
 from rubylab.report.blocks import Block, Picture
+from rubylab.report.section import Section
 from rubylab.report.tables import show
+from rubylab.thresholds import is_default_margin
 
 MAX_FIGURES_OF_A_KIND = 3
 MAX_FIGURES_OVER_TIME = 12
@@ -22,12 +24,18 @@ MAX_COMPARISONS_WITH_MEMORY = 24
 
 @dataclass
 class Part:
-    """`arguments` name variables of the report: frame, samples, comparisons, others or command."""
+    """`arguments` name variables of the report: frame, samples, comparisons, others, command or attached."""
 
     heading: str
     function: Callable[..., Any]
     arguments: tuple[str, ...]
     options: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def for_sections(cls, attached: list[Section]) -> list["Part"]:
+        return [
+            cls(each.heading, attachments.section, ("attached",), {"number": at}) for at, each in enumerate(attached)
+        ]
 
     @property
     def is_figure(self) -> bool:
@@ -45,7 +53,11 @@ class Part:
         home = "rubylab.plots" if self.is_figure else "rubylab" if self.function is show else module
         arguments = [
             *self.arguments,
-            *(f"{name}={value!r}" for name, value in self.options.items() if value is not None),
+            *(
+                f"{name}={value!r}"
+                for name, value in self.options.items()
+                if value is not None and not is_default_margin(value)
+            ),
         ]
         return f"{home}.{self.function.__name__}({', '.join(arguments)}){';' if self.is_figure else ''}"
 
@@ -57,13 +69,20 @@ class Origin:
     inputs: list[str]
     reading: dict[str, Any]
     command: list[str]
+    # The inputs that are profiles or explanations.
+    attached: list[str] = field(default_factory=list)
 
 
 class Report:
     """`judging` has the options of `compare`. Without an `origin`, the frame is the user's own selection."""
 
     def __init__(
-        self, frame: pd.DataFrame, judging: dict[str, Any], title: str | None, origin: Origin | None = None
+        self,
+        frame: pd.DataFrame,
+        judging: dict[str, Any],
+        title: str | None,
+        origin: Origin | None = None,
+        files: attachments.Files | None = None,
     ) -> None:
         self.frame, self.judging, self.origin = frame, judging, origin
         self.command = origin.command if origin else []
@@ -72,8 +91,9 @@ class Report:
         self.samples: pd.DataFrame | None = None
         with contextlib.suppress(InputError):
             self.samples = sample_views.behind(frame, readers.load_samples(*frame.attrs.get("inputs", [])))
-        files = frame.attrs.get("metadata", {}).values()
-        studies = {metadata["study"]["name"] for metadata in files if "study" in metadata}
+        self.attached = attachments.of_frame(frame, judging, files)
+        self.sources = [*frame.attrs.get("metadata", {}), *(origin.attached if origin else [])]
+        studies = {each["study"]["name"] for each in frame.attrs.get("metadata", {}).values() if "study" in each}
         self.title = title or (studies.pop() if len(studies) == 1 else "Performance report")
 
     def parts(self) -> list[Part]:
@@ -81,10 +101,14 @@ class Report:
         has_ratios = (self.comparisons["verdict"] != "invalid").any()
         if has_ratios:
             parts.append(Part("", plots.forest, ("frame",), self.judging))
+        attached = Part.for_sections(self.attached)
+        leading = int(bool(self.attached) and self.attached[0].holds_findings)
+        parts += attached[:leading]
         if len(self.comparisons):
             parts.append(Part("Verdicts", show, ("comparisons",)))
         else:
             parts.append(Part("Values", sections.values, ("frame",)))
+        parts += attached[leading:]
         if has_ratios:
             parts += self._run_figures() + self._memory_figures()
         if self.samples is not None:
@@ -100,7 +124,7 @@ class Report:
         ]
         return parts + [part for part in optional if self.block(part)]
 
-    def block(self, part: Part, *, for_phones: bool = False) -> Block:
+    def block(self, part: Part, *, for_phones: bool = False) -> Block | Section:
         value = part.function(*(getattr(self, name) for name in part.arguments), **part.options)
         return Picture.of(value, part.description, for_phones=for_phones) if isinstance(value, Axes) else value
 

@@ -1,10 +1,12 @@
-"""The views of a profile or a payload, for the page that `rubylab profile` writes and for Ruby notebooks."""
+"""The views of a profile or a payload, for pages, reports and Ruby notebooks."""
 
 from typing import Any
 
 from rubylab import plots, profiles, units
-from rubylab.report.blocks import Block, Picture, Table
+from rubylab.report.blocks import Picture, Prose, Table
+from rubylab.report.flame import Flame
 from rubylab.report.markup import Grid
+from rubylab.report.section import Block, Section
 
 HEADINGS = {
     "ruby": "Flame graph of Ruby frames",
@@ -14,33 +16,63 @@ HEADINGS = {
     "difference": "What changed",
 }
 DPI = 100
+HOTTEST = 8
+
+
+def sections(profile: profiles.Profile) -> list[Section]:
+    views = [Section(heading, view(profile, name)) for name, heading in HEADINGS.items()]
+    return [Section("", hottest(profile)), *(each for each in views if each.blocks)]
 
 
 def view(profile: profiles.Profile, name: str) -> list[Block]:
-    """Empty where the profile has nothing for this view."""
+    """Empty where the profile has nothing for this view. "lines" is the best heat map that each variant has."""
+    if name == "hottest":
+        return hottest(profile)
     if name == "difference":
-        table = profile.own_time()
+        table = profile.own_time(profile.telling_frames)
         return [Picture.of(plots.profile_difference(table, other), HEADINGS[name], DPI) for other in table.columns[1:]]
+    if name == "lines":
+        return [picture for variant in profile.variants for picture in heat_map(profile, variant)]
     frames, _, lines = name.partition("-")
-    rows, draw = (profile.lines, plots.heat) if lines else (profile.stacks, plots.flame)
-    variants = rows.loc[rows["frames"] == frames, "variant"].unique()
-    return [Picture.of(draw(rows, variant, frames), f"{HEADINGS[name]}: {variant}", DPI) for variant in variants]
+    if lines:
+        return [picture for variant in profile.variants for picture in heat_map(profile, variant, frames)]
+    sampled = [variant for variant in profile.variants if len(profile.stacks_of(variant, frames))]
+    return [Flame(profile.stacks_of(variant, frames), variant, frames) for variant in sampled]
 
 
-def hottest(profile: profiles.Profile) -> Table:
-    table = profile.own_time()
-    rows = [
-        [
-            str(function),
-            *(f"{units.quantity(row[name], 's')} ({row[name] / table[name].sum():.0%})" for name in table.columns),
-        ]
-        for function, row in table.head(10).iterrows()
-    ]
-    caption = (
+def heat_map(profile: profiles.Profile, variant: str, frames: str | None = None, title: str = "") -> list[Picture]:
+    frames = frames or profile.best_lines(variant)
+    lines = profile.lines[(profile.lines["variant"] == variant) & (profile.lines["frames"] == frames)]
+    if lines.empty:
+        return []
+    name = title or variant
+    ax = plots.heat(lines.assign(variant=name), name, frames)
+    return [Picture.of(ax, f"{HEADINGS[f'{frames}-lines']}: {name}", DPI)]
+
+
+def hottest(profile: profiles.Profile) -> list[Block]:
+    """Ruby's methods come first, with the time in C charged to them, since a name such as memset says little."""
+    tables = [_own_time(profile, frames) for frames in ("ruby", "native") if (profile.stacks["frames"] == frames).any()]
+    if not tables:
+        return [Prose(profile.notes)]
+    tables[-1].caption = (
         f"Own time per call of {profile.name}, from samples. Profiles are taken one after the other, so only a run "
         "of the study gives a verdict."
     )
-    return Table(Grid(["function", *table.columns], rows, frozenset(table.columns), caption, profile.notes))
+    tables[-1].notes = profile.notes
+    return [Table(grid) for grid in tables]
+
+
+def _own_time(profile: profiles.Profile, frames: str) -> Grid:
+    table = profile.own_time(frames)
+    rows = [
+        [
+            profile.with_caller(str(function), frames),
+            *(f"{units.quantity(row[name], 's')} ({row[name] / table[name].sum():.0%})" for name in table.columns),
+        ]
+        for function, row in table.head(HOTTEST).iterrows()
+    ]
+    return Grid(["Ruby method" if frames == "ruby" else "C function", *table.columns], rows, frozenset(table.columns))
 
 
 def payload(data: Any, name: str) -> list[Block]:

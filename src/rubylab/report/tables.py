@@ -73,7 +73,7 @@ def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: l
     return Grid(header, rows, frozenset({"value", "n"}), notes=[f"Warning: {warning}" for warning in warnings])
 
 
-def as_json(comparisons: pd.DataFrame) -> str:
+def as_json(comparisons: pd.DataFrame, more: dict[str, Any] | None = None) -> str:
     def records(table: pd.DataFrame) -> list[Any]:
         return table[[*schema.PRINTED_COMPARISONS, "notes", "replicates"]].to_dict("records")
 
@@ -85,7 +85,7 @@ def as_json(comparisons: pd.DataFrame) -> str:
     document["cautions"] = cautions.headlines(document["comparisons"])
     # orjson writes NaN and infinity as null.
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    return orjson.dumps(document, option=options).decode()
+    return orjson.dumps(document | (more or {}), option=options).decode()
 
 
 def as_csv(comparisons: pd.DataFrame) -> str:

@@ -3,7 +3,7 @@
 import html
 import os
 import urllib.parse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -13,8 +13,12 @@ from rubylab.errors import InputError
 from rubylab.files import write_whole
 from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import frame_file, markup
+from rubylab.report.article import Article
 from rubylab.report.blocks import Block, Picture
+from rubylab.report.flame import SCRIPT, SCRIPT_SOURCE, Flame
 from rubylab.report.outline import Part, Report
+from rubylab.report.section import Section
+from rubylab.thresholds import is_default_margin
 from rubylab.wording import printable
 
 CELL_SECONDS = 120
@@ -22,45 +26,49 @@ CELL_SECONDS = 120
 Files = dict[Path, str | bytes]
 
 
-def page(title: str, blocks: list[tuple[str, Block]]) -> str:
+def page(title: str, blocks: Sequence[tuple[str, Block | Section]]) -> str:
     """One file that needs no network. A block with an empty heading goes on under the one before."""
     body = "\n".join(
         (f"<h2>{markup.html_text(heading)}</h2>\n" if heading else "") + block._repr_html_()
         for heading, block in blocks
     )
     template = Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
-    return template.substitute(title=html.escape(printable(title)), body=body)
+    scripts = f"; script-src {SCRIPT_SOURCE}" if SCRIPT in body else ""
+    return template.substitute(title=html.escape(printable(title)), body=body, scripts=scripts)
 
 
-def _headed(report: Report) -> Iterator[tuple[str, Part]]:
+def _headed(report: Report | Article) -> Iterator[tuple[str, Part]]:
     previous = ""
     for part in report.parts():
         yield ("" if part.heading == previous else part.heading), part
         previous = part.heading
 
 
-def as_html(report: Report, path: Path) -> Files:
+def as_html(report: Report | Article, path: Path) -> Files:
     blocks = [(heading, report.block(part, for_phones=True)) for heading, part in _headed(report)]
     return {path: page(report.title, blocks)}
 
 
-def as_markdown(report: Report, path: Path) -> Files:
+def as_markdown(report: Report | Article, path: Path) -> Files:
     pieces = [f"# {markup.markdown_text(report.title)}\n"]
     figures: Files = {}
     for heading, part in _headed(report):
         if heading:
             pieces.append(f"## {heading}\n")
-        block = report.block(part)
-        if isinstance(block, Picture):
-            image = path.with_name(f"{path.stem}-{len(figures) + 1}-{part.function.__name__}.png")
-            figures[image] = block.png
-            pieces.append(f"![{markup.markdown_text(part.description)}]({urllib.parse.quote(image.name)})\n")
-        else:
-            pieces.append(block.markdown())
+        whole = report.block(part)
+        kind = part.function.__name__ if part.is_figure else "figure"
+        for block in whole.blocks if isinstance(whole, Section) else [whole]:
+            shown = block.picture() if isinstance(block, Flame) else block
+            if isinstance(shown, Picture):
+                image = path.with_name(f"{path.stem}-{len(figures) + 1}-{kind}.png")
+                figures[image] = shown.png
+                pieces.append(f"![{markup.markdown_text(shown.description)}]({urllib.parse.quote(image.name)})\n")
+            else:
+                pieces.append(shown.markdown())
     return figures | {path: "\n".join(pieces)}
 
 
-def as_notebook(report: Report, path: Path) -> Files:
+def as_notebook(report: Report | Article, path: Path) -> Files:
     import nbclient  # noqa: PLC0415 -- slow to import, and only this format needs it
     import nbformat  # noqa: PLC0415
 
@@ -78,7 +86,7 @@ def as_notebook(report: Report, path: Path) -> Files:
     )
     # The kernel runs in the notebook's own folder.
     path.parent.mkdir(parents=True, exist_ok=True)
-    if not report.origin:
+    if isinstance(report, Report) and not report.origin:
         write_whole({_frame_path(path): frame_file.content(report.frame)})
     client = nbclient.NotebookClient(
         notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}}
@@ -92,12 +100,23 @@ def _frame_path(notebook: Path) -> Path:
     return notebook.with_name(f"{notebook.stem}-runs.json")
 
 
-def _opening_cell(report: Report, path: Path) -> str:
+def _opening_cell(report: Report | Article, path: Path) -> str:
     """Inputs are named from the notebook's own folder, which is where its kernel runs."""
 
     def from_there(given: str) -> str:
         name, pattern = split_input(given)
         return join_input(name, os.path.relpath(os.path.expanduser(pattern), path.parent))
+
+    judging = {name: value for name, value in report.judging.items() if not is_default_margin(value)}
+    reading = {name: value for name, value in report.origin.reading.items() if value} if report.origin else {}
+    attaching = f"attached = attachments.of_frame(frame, {judging!r})"
+    if report.origin:
+        files = [from_there(given) for given in report.origin.inputs + report.origin.attached]
+        is_series = isinstance(report, Article) and bool(report.steps)
+        attaching = f"attached = attachments.load({files!r}, {judging!r}, as_series={is_series}{_keywords(reading)})"
+    attaching = f"from rubylab.report import attachments\n\n{attaching}"
+    if isinstance(report, Article):
+        return attaching
 
     inputs = report.origin.inputs if report.origin else report.frame.attrs.get("inputs", [])
     lines = ["import rubylab\nfrom rubylab.report import frame_file, recipe, sample_views, sections, summary\n"]
@@ -105,15 +124,14 @@ def _opening_cell(report: Report, path: Path) -> str:
         lines.append(f"inputs = {[from_there(given) for given in inputs]!r}")
     lines.append(f"command = {report.command!r}")
     if report.origin:
-        reading = {name: value for name, value in report.origin.reading.items() if value}
         lines.append(f"frame = rubylab.load(*inputs{_keywords(reading)})")
     else:
         lines.append(f"frame = frame_file.read({_frame_path(path).name!r})")
     if report.samples is not None:
         lines.append("samples = sample_views.behind(frame, rubylab.load_samples(*inputs))")
-    lines.append(f"comparisons = rubylab.compare(frame{_keywords(report.judging)})")
-    lines.append(f"others = summary.of_other_metrics(frame, comparisons{_keywords(report.judging)})")
-    return "\n".join(lines)
+    lines.append(f"comparisons = rubylab.compare(frame{_keywords(judging)})")
+    lines.append(f"others = summary.of_other_metrics(frame, comparisons{_keywords(judging)})")
+    return "\n".join([*lines, attaching] if report.attached else lines)
 
 
 def _keywords(options: dict[str, Any]) -> str:
@@ -123,7 +141,7 @@ def _keywords(options: dict[str, Any]) -> str:
 WRITERS = {".html": as_html, ".htm": as_html, ".md": as_markdown, ".ipynb": as_notebook}
 
 
-def writer_for(path: Path) -> Callable[[Report, Path], Files]:
+def writer_for(path: Path) -> Callable[[Report | Article, Path], Files]:
     if path.suffix.lower() not in WRITERS:
         raise InputError(f"a report's name must end in .html, .md or .ipynb, unlike {path}")
     return WRITERS[path.suffix.lower()]

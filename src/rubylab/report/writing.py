@@ -1,12 +1,15 @@
-"""`write_report`, and the saving that the command shares with it."""
+"""`write_report` and `write_steps`, and the saving that the command shares with them."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from rubylab.errors import InputError
 from rubylab.files import without_home, write_whole
+from rubylab.readers.inputs import Input, flatten
+from rubylab.report.article import Article, compose
 from rubylab.report.outline import Report
 from rubylab.report.writers import writer_for
 from rubylab.stats.ordering import MetricChoice
@@ -40,8 +43,26 @@ def write_report(
     return target
 
 
-def save(report: Report, path: Path, *, overwrite: bool) -> None:
-    sources = [Path(source).expanduser() for source in report.frame.attrs.get("metadata", {})]
+def write_steps(
+    inputs: Iterable[Input],
+    path: str | os.PathLike[str],
+    metric: str | None = None,
+    margin: float | str = DEFAULT_MARGIN,
+    *,
+    title: str | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Tells several results of one study as steps, as `rubylab report --steps` does. Profiles may be among them."""
+    target = Path(path).expanduser()
+    writer_for(target)
+    names = [without_home(os.fspath(given)) for given in flatten(inputs)]
+    judging = {"baseline": None, "metric": metric, "margin": margin}
+    save(compose(names, {}, judging, title, [], steps=True), target, overwrite=overwrite)
+    return target
+
+
+def save(report: Report | Article, path: Path, *, overwrite: bool) -> None:
+    sources = [Path(source).expanduser() for source in report.sources]
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise InputError(f"{path} is one of the inputs; give the report another name")
     if path.suffix.lower() == ".ipynb" and path.exists() and not overwrite:

@@ -13,7 +13,7 @@ from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
 from rubylab.stats.ordering import MetricChoice
-from rubylab.thresholds import DEFAULT_MARGIN, parse_margin
+from rubylab.thresholds import DEFAULT_MARGIN, OWN_MARGINS, is_default_margin, parse_margin
 
 # Code that takes no more than this is mostly our loop: a multiple of the empty loop, and about one method call.
 FLOOR_FACTOR, FLOOR_SLACK = 2.5, 2e-9
@@ -31,8 +31,8 @@ def compare(
     """One row for each benchmark, metric and candidate, with `ratio` = candidate / baseline and its 95% interval.
 
     `baseline` defaults to the variant that was loaded first; "previous" compares each with the one before it. `metric`
-    defaults to each benchmark's main one, and "all" gives every one. Changes within `margin` count as equivalent. Runs
-    are paired if they were measured together; `paired=True` pairs them by `round`. `method` is "t", "rank",
+    defaults to each benchmark's main one, and "all" gives every one. Changes within `margin` count as equivalent; for
+    instructions its default is 0.2%. Runs are paired if they were measured together; `paired=True` pairs them by `round`. `method` is "t", "rank",
     "permutation" or "trimmed".
 
     A row's `warnings` are sentences, and its `notes` are the same with their codes and fields. `attrs` has both for
@@ -43,7 +43,9 @@ def compare(
     share = parse_margin(margin)
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
-    table = verdict_table.table([_row(contrast, method, share) for contrast in found], share, warnings)
+    own_margins = OWN_MARGINS if is_default_margin(margin) else {}
+    rows = [_row(contrast, method, own_margins.get(contrast.metric, share)) for contrast in found]
+    table = verdict_table.table(rows, max((row["margin"] for row in rows), default=share), warnings)
     table.attrs["runs_are"] = frame.attrs.get("replicates", "rows")
     return table
 

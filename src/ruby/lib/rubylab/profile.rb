@@ -6,7 +6,6 @@ require "tmpdir"
 require_relative "errors"
 require_relative "notebook/analysis"
 require_relative "notebook/display"
-require_relative "text"
 require_relative "storage/whole_file"
 require_relative "toolchain/cache"
 require_relative "worker/payloads"
@@ -42,8 +41,9 @@ module Rubylab
     #: (?Symbol) -> Notebook::Display
     def flame_graph(frames = finest) = view(frames.to_s)
 
-    #: (?Symbol) -> Notebook::Display
-    def heat_map(frames = finest) = view("#{frames}-lines")
+    # By default it shows the lines of C where they hold most of the time, and otherwise those of Ruby.
+    #: (?Symbol?) -> Notebook::Display
+    def heat_map(frames = nil) = view([frames, "lines"].compact.join("-"))
 
     # From the first variant to each of the others.
     #: () -> Notebook::Display
@@ -77,9 +77,7 @@ module Rubylab
 
     #: (String) -> Notebook::Display
     def view(name)
-      Notebook::Display.new(Notebook::Analysis.call(["profile", path, "--show=#{name}"]), "#{inspect}: #{name}")
-    rescue Error => e
-      Notebook::Display.new("<pre>#{Text.html(e.message)}</pre>", e.message)
+      Notebook::Display.new(Notebook::Analysis.html(["profile", path, "--show=#{name}"]), "#{inspect}: #{name}")
     end
   end
 end

@@ -2,14 +2,19 @@
 
 require "fileutils"
 require "json"
+require "securerandom"
 require "zlib"
 require_relative "errors"
+require_relative "explanation"
 require_relative "notebook/analysis"
-require_relative "notebook/display"
 require_relative "notebook/figure"
+require_relative "notebook/progress_bar"
+require_relative "profile"
+require_relative "profiling/afterwards"
 require_relative "storage/result_file"
 require_relative "storage/whole_file"
 require_relative "text"
+require_relative "toolchain/cache"
 
 module Rubylab
   # A finished run. It is a file from the start, and shows itself as its verdicts, in a notebook with a forest plot.
@@ -18,10 +23,18 @@ module Rubylab
     # @rbs @views: Hash[String, String]
     # @rbs @path: String
     # @rbs @used: bool
+    # @rbs @study: Definition::Study?
+    # @rbs @why: Explanation?
 
-    # A `scratch` file lies in the cache until the user saves it.
-    #: (String, ?scratch: bool) -> void
-    def initialize(path, scratch: false)
+    #: (String) -> String
+    def self.scratch_path(name)
+      File.join(Toolchain::Cache.root, "unsaved", "#{Text.slug(name)}-#{SecureRandom.hex(4)}.json")
+    end
+
+    # A `scratch` file lies in the cache until the user saves it. `study` is the one that was just run to give it.
+    #: (String, ?scratch: bool, ?study: Definition::Study?) -> void
+    def initialize(path, scratch: false, study: nil)
+      @study = study
       @path = path
       @scratch = scratch
       @views = {}
@@ -58,7 +71,7 @@ module Rubylab
     # The rows of `rubylab compare --format json`, with Symbol keys. Takes `baseline:`, `metric:`, `margin:`, `method:`.
     #: (**untyped) -> Array[json_object]
     def comparisons(**options)
-      output = Notebook::Analysis.call(["compare", path, "--format=json", *flags(options)])
+      output = Notebook::Analysis.call(["compare", path, "--format=json", *Notebook::Analysis.flags(options)])
       JSON.parse(output, symbolize_names: true)[:comparisons]
     end
 
@@ -72,41 +85,49 @@ module Rubylab
     # Writes .html, .md or .ipynb, by default under the study's name. Takes `title:` and the options of `comparisons`.
     #: (?path, **untyped) -> Notebook::Display
     def report(destination = "#{Text.slug(Storage::ResultFile.read(path)[:study][:name])}.html", **options)
-      Notebook::Analysis.call(["report", path, "--output=#{destination}", *flags(options)])
-      link = destination.to_s.b.gsub(%r{[^\w./-]}n) { |byte| format("%%%02X", byte.ord) }
-      Notebook::Display.new(%(Wrote <a href="#{link}">#{Text.html(destination)}</a>), "Wrote #{destination}")
+      Notebook::Analysis.report([path], destination.to_s, options)
+    end
+
+    # Looks into each variant, in processes of its own, for the cause of what was measured.
+    #: () -> Explanation
+    def why = @why ||= Explanation.new(records("evidence").any? ? self : with_evidence)
+
+    # What `run(profile: true)` or `why` took of one benchmark, by default the first.
+    #: (?String?) -> Profile
+    def profile(benchmark = nil)
+      found = records("profile").find { |record| benchmark.nil? || record[:benchmark] == benchmark }
+      return Profile.new(found[:document], nil) if found
+
+      raise Error, "this result has no profile#{" of #{benchmark.inspect}" if benchmark}; run with `profile: true`"
     end
 
     # Whether every variant proved its treatment and was measured.
     #: () -> bool
-    def valid?
-      valid = true
-      Storage::ResultFile.read(path) { |record, _| valid = false if record[:type] == "problem" && record[:invalid] }
-      valid
-    end
+    def valid? = records("problem").none? { |record| record[:invalid] }
 
     #: () -> String
-    def to_s = view("compare") { |message| message }
+    def to_s = @views["text"] ||= Notebook::Analysis.text(["compare", path])
     alias inspect to_s
 
-    # Never raises: an error here would hang IRuby.
     #: () -> String
-    def to_html = view("show") { |message| "<pre>#{Text.html(message)}</pre>" }
+    def to_html = @views["html"] ||= Notebook::Analysis.html(["show", path])
 
     private
 
-    #: (String) { (String) -> String } -> String
-    def view(command)
-      @views[command] ||= Notebook::Analysis.call([command, path])
-    rescue Error, SystemCallError => e
-      yield e.message
+    #: (String) -> Array[json_object]
+    def records(type)
+      found = [] #: Array[json_object]
+      Storage::ResultFile.read(path) { |record, _| found << record if record[:type] == type }
+      found
     end
 
-    #: (options) -> Array[String]
-    def flags(options)
-      options.select { |_, value| value }.map do |name, value|
-        "--#{name.to_s.tr("_", "-")}#{"=#{Array(value).join(",")}" unless value == true}"
-      end
+    # A file may come from anyone, so its code is run only by the command, which shows it and asks first.
+    #: () -> Result
+    def with_evidence
+      study = @study or raise Error, "this result came from a file; run `rubylab why #{path}` to look into its code"
+      target = Result.scratch_path(study.name)
+      Profiling::Afterwards.explain(study, path, target, Notebook::ProgressBar.for_here)
+      Result.new(target, scratch: true)
     end
 
     #: (String, bool) -> void

@@ -1,20 +1,18 @@
 # frozen_string_literal: true
 
-require "securerandom"
 require_relative "definition/study"
 require_relative "errors"
 require_relative "notebook/advisor"
 require_relative "notebook/analysis"
 require_relative "notebook/progress_bar"
 require_relative "profile"
-require_relative "profiling/profiler"
+require_relative "profiling/afterwards"
+require_relative "profiling/investigation"
 require_relative "quick"
 require_relative "result"
 require_relative "run/interrupted"
 require_relative "run/runner"
 require_relative "support/progress"
-require_relative "text"
-require_relative "toolchain/cache"
 
 module Rubylab
   # A study that can run itself. Definition::Study has the methods that define it.
@@ -24,14 +22,15 @@ module Rubylab
     LISTENERS = [] #: Array[^(Study) -> void] # rubocop:disable Style/MutableConstant
 
     # Measures, appending each round to the file `to` as it ends. Without `to`, the file waits in the cache for
-    # Result#save. `resume: true` goes on with an interrupted `to`.
+    # Result#save. `resume: true` goes on with an interrupted `to`. `profile: true` adds a profile of each benchmark.
     #: (?to: path?, ?resume: bool, ?overwrite: bool, ?progress: Support::Progress?, **untyped) -> Result
     def run(to: nil, resume: false, overwrite: false, progress: Notebook::ProgressBar.for_here, **settings)
       raise Error, "to resume, name the interrupted result with `to:`" if resume && !to
 
       path = to ? to.to_s : scratch_path
-      runner(settings, progress, Notebook::Advisor.new).run(path, resume:, overwrite:)
-      Result.new(File.expand_path(path), scratch: to.nil?)
+      investigation = Profiling::Investigation.new(nil, progress || Support::Progress.new) if settings.delete(:profile)
+      runner(settings, progress, Notebook::Advisor.new).run(path, resume:, overwrite:, investigation:)
+      Result.new(File.expand_path(path), scratch: to.nil?, study: self)
     end
 
     # What Rubylab.compare does with its study. Without Python to say when it is settled, it runs as any other.
@@ -42,7 +41,7 @@ module Rubylab
       path = scratch_path
       progress = Notebook::ProgressBar.for_here if Notebook::ProgressBar.in_kernel? || $stderr.tty?
       runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: true)).run(path)
-      Result.new(path, scratch: true).tap { |result| Quick.print_at_exit(result) }
+      Result.new(path, scratch: true, study: self).tap { |result| Quick.print_at_exit(result) }
     rescue Run::Interrupted
       raise Interrupt, "Interrupted."
     end
@@ -53,8 +52,7 @@ module Rubylab
     # Samples one benchmark, by default the first, under each variant.
     #: (?String?, ?seconds: number, ?to: path?, ?progress: Support::Progress?) -> Profile
     def profile(benchmark = nil, seconds: 2, to: nil, progress: Notebook::ProgressBar.for_here)
-      profiler = Profiling::Profiler.new(self, benchmark, seconds.to_f, progress || Support::Progress.new)
-      Profile.new(profiler.document, to&.to_s)
+      Profile.new(Profiling::Afterwards.profile(self, benchmark, seconds, progress || Support::Progress.new), to&.to_s)
     end
 
     private
@@ -67,6 +65,6 @@ module Rubylab
     end
 
     #: () -> String
-    def scratch_path = File.join(Toolchain::Cache.root, "unsaved", "#{Text.slug(name)}-#{SecureRandom.hex(4)}.json")
+    def scratch_path = Result.scratch_path(name)
   end
 end

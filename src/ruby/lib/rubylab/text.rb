@@ -43,6 +43,10 @@ module Rubylab
       bytes.bytes.map { |byte| format("\\x%02X", byte) }.join
     end
 
+    # A symbol's name without what the compiler and the linker have added.
+    #: (String) -> String
+    def self.c_function(symbol) = symbol.sub(/\.(isra|part|constprop|lto_priv|cold).*|@.*/, "")
+
     #: (String) -> String
     def self.slug(name)
       slug = name.downcase.gsub(/[^[:alnum:].]+/, "-").gsub(/\A[-.]+|-\z/, "")[0, 60].to_s

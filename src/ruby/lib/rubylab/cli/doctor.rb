@@ -29,6 +29,7 @@ module Rubylab
           finding("the kernel's count of waiting", File.exist?("/proc/thread-self/schedstat"),
                   "other programs will add noise"),
           finding("perf", tool?("perf"), "profiles will have Ruby frames only; install linux-perf"),
+          finding("valgrind", tool?("valgrind"), "`--metric instructions` will not work"),
           *allocators,
           finding("a cache to write to", cache_writable?, "set RUBYLAB_CACHE to a folder of yours")
         ]

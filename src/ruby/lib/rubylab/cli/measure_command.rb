@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
 require "optparse"
+require_relative "../definition/benchmarks/in_worker"
+require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../notebook/progress_bar"
 require_relative "../processes/failure_report"
+require_relative "../profiling/investigation"
 require_relative "../run/runner"
 require_relative "../storage/recorded_study"
 require_relative "../support/progress"
@@ -22,6 +25,11 @@ module Rubylab
     class MeasureCommand
       # @rbs @options: options
       # @rbs @script_arguments: Array[String]
+
+      GROUPS = %w[measuring running profiling variants judging printing gem].freeze #: Array[String]
+      # An explanation is mostly its evidence, so its benchmarks share this much timing, but none gets less than the least.
+      EXPLAINING_SECONDS = 8.0
+      LEAST_EXPLAINING_BUDGET = 3.0
 
       #: () -> void
       def initialize
@@ -46,7 +54,7 @@ module Rubylab
       def parser
         parser = OptionParser.new("Usage: rubylab-measure STUDY.rb [options] [-- ARGS]")
         parser.version = VERSION
-        %w[measuring variants judging printing gem].each { |group| Flags.declare(parser, group, @options) }
+        GROUPS.each { |group| Flags.declare(parser, group, @options) }
         parser
       end
 
@@ -56,10 +64,42 @@ module Rubylab
         progress = @options[:quiet] ? Support::Progress.new : Notebook::ProgressBar.for_here
         study = read_study(path, progress)
         Flags.check_baseline(@options, study)
-        runner = Run::Runner.new(study, Flags.settings(@options), progress, advisor:)
+        choose_benchmark(study)
+        runner = Run::Runner.new(study, settings(study), progress, advisor:)
         output = @options[:output] || default_output(path)
-        runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite))
+        runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite),
+                           investigation: investigation(study, progress))
         File.expand_path(output)
+      end
+
+      #: (Definition::Study) -> void
+      def choose_benchmark(study)
+        name = @options[:benchmark]
+        return unless name
+
+        names = study.benchmarks.map(&:name)
+        raise Error, "there is no benchmark #{name.inspect}; there are #{names.inspect}" unless names.include?(name)
+
+        study.benchmarks.select! { |benchmark| benchmark.name == name }
+      end
+
+      # Servers, commands, applications and counts keep their own budgets, since each of their rounds takes long.
+      #: (Definition::Study) -> options
+      def settings(study)
+        given = Flags.settings(@options)
+        is_quick = study.benchmarks.all?(Definition::Benchmarks::InWorker) && study.variants.none?(&:app) &&
+                   !Definition::Settings.new(study.settings.merge(given)).instructions?
+        return given unless @options[:explain] && is_quick && !@options[:resume]
+
+        budget = [EXPLAINING_SECONDS / study.benchmarks.size, LEAST_EXPLAINING_BUDGET].max
+        { budget: [budget, *study.settings[:budget]].min, **given }
+      end
+
+      #: (Definition::Study, Support::Progress) -> Profiling::Investigation?
+      def investigation(study, progress)
+        return Profiling::Investigation.explaining(study, @options[:seconds], progress) if @options[:explain]
+
+        Profiling::Investigation.new(@options[:seconds], progress) if @options[:profile]
       end
 
       #: (String, Support::Progress) -> Definition::Study

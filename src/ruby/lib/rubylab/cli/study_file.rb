@@ -26,6 +26,10 @@ module Rubylab
           def save(*) = self
           alias plot save
           alias report save
+          alias why save
+          alias profile save
+          alias flame_graph save
+          alias heat_map save
 
           #: () -> String
           def to_s = ""
@@ -34,6 +38,8 @@ module Rubylab
 
           #: (*Object) -> Array[json_object]
           def comparisons(*) = []
+          alias findings comparisons
+          alias allocations comparisons
 
           #: () -> bool
           def valid? = true
@@ -41,7 +47,7 @@ module Rubylab
 
         #: (**untyped) -> NoResult
         def run(**options)
-          settings.merge!(Definition::Settings.new(options.except(:to, :resume, :overwrite, :progress)).to_h)
+          settings.merge!(Definition::Settings.new(options.except(:to, :resume, :overwrite, :progress, :profile)).to_h)
           NoResult.new
         end
 

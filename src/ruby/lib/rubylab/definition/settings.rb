@@ -15,7 +15,10 @@ module Rubylab
 
       TYPES = { budget: [Numeric], rounds: [Integer], seeds: [Array, Range], warmup: [Numeric], timeout: [Numeric],
                 schedule: [:interleaved, :whole, "interleaved", "whole"],
-                shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric] }.freeze #: Options::patterns
+                shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric],
+                metric: [String, Symbol, Array] }.freeze #: Options::patterns
+      # The metrics that change what is measured. Any other only says how a result is judged, and is not kept.
+      METRICS = %w[instructions allocated_bytes].freeze #: Array[String]
       # In seconds, this is about eleven days.
       MAX_SETTING = 1_000_000
       DEFAULT_SEED = 1
@@ -39,6 +42,7 @@ module Rubylab
         @options[:schedule] &&= @options[:schedule].to_s
         @options[:seeds] &&= parse_seeds(@options[:seeds])
         @options[:precision] &&= parse_precision(@options[:precision])
+        @options[:metric] &&= parse_metric(@options[:metric])
         @options.compact!
         @shard, @shards = parse_shard(@options.fetch(:shard, "1/1"))
         raise Error, "a shard cannot go on to a precision, since it sees only its own rounds" if precision && sharded?
@@ -84,6 +88,12 @@ module Rubylab
       #: () -> bool
       def whole? = @options[:schedule] == "whole"
 
+      #: (String) -> bool
+      def metric?(name) = @options[:metric] == name
+
+      #: () -> bool
+      def instructions? = metric?("instructions")
+
       #: () -> bool
       def sharded? = @shards > 1
 
@@ -114,6 +124,16 @@ module Rubylab
         return share if share&.positive? && share < 1
 
         raise Error, "precision must be a share below 100%, such as 1% or 0.01, not #{text}"
+      end
+
+      #: (Object) -> String?
+      def parse_metric(given)
+        names = Array(given).join(",").split(",")
+        if names.include?("instructions") && names.size > 1
+          raise Error, "instructions are counted in a run of their own; ask for the other metrics in another"
+        end
+
+        (METRICS & names).first
       end
 
       # Kept as text, since many JSON readers round large integers.

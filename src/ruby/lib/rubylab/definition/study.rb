@@ -4,6 +4,7 @@ require_relative "../errors"
 require_relative "benchmarks/blocks"
 require_relative "benchmarks/code"
 require_relative "benchmarks/command"
+require_relative "benchmarks/in_worker"
 require_relative "benchmarks/server"
 require_relative "options"
 require_relative "settings"
@@ -75,6 +76,17 @@ module Rubylab
         raise Error, "study #{name.inspect} has no benchmark; add one with `s.benchmark`" if benchmarks.empty?
 
         benchmarks.each { |benchmark| benchmark.validate(variants) }
+      end
+
+      # The benchmark of Ruby code that has this name, or else the first.
+      #: (String?) -> Benchmarks::InWorker
+      def ruby_benchmark(name)
+        usable = benchmarks.grep(Benchmarks::InWorker) #: Array[Benchmarks::InWorker]
+        chosen = usable.find { |benchmark| name.nil? || benchmark.name == name }
+        return chosen if chosen
+
+        raise Error, "there is no benchmark of Ruby code#{" called #{name.inspect}" if name} to profile; " \
+                     "there are #{usable.map(&:name).inspect}"
       end
 
       #: () -> json_object

@@ -14,7 +14,6 @@ module Rubylab
     class Variant
       # @rbs @options: options
       # @rbs @recorded: Array[json_object]
-      # @rbs @extra_build: Array[String]
 
       PATH = [String, Pathname].freeze #: Array[Options::pattern]
       TYPES = { ruby: PATH, flags: [Array, String], env: [Hash], gems: [Hash], build: [Array, String], path: PATH,
@@ -24,12 +23,10 @@ module Rubylab
       attr_reader :name #: String
       attr_reader :setup #: Source?
 
-      # `recorded` are this variant's `checkouts` in a result that is being repeated. `extra_build` are build options
-      # of our own, which do not count as given.
-      #: (Object, options, ?recorded: Array[json_object], ?extra_build: Array[String]) -> void
-      def initialize(name, options, recorded: [], extra_build: [])
+      # `recorded` are this variant's `checkouts` in a result that is being repeated.
+      #: (Object, options, ?recorded: Array[json_object]) -> void
+      def initialize(name, options, recorded: [])
         @recorded = recorded
-        @extra_build = extra_build
         @name = Options.label("variant", name)
         checked = Options.check(to_s, options, TYPES)
         @options = checked.to_h { |key, value| [key, normalize(key, value)] }
@@ -52,7 +49,7 @@ module Rubylab
       def gems = @options[:gems].to_h
 
       #: () -> Array[String]
-      def build = @options[:build].to_a + @extra_build
+      def build = @options[:build].to_a
 
       #: () -> String?
       def path = @options[:path]
@@ -85,10 +82,6 @@ module Rubylab
 
       #: (Symbol) -> bool
       def given?(option) = @options.key?(option)
-
-      # The same variant, with more options for building its gems.
-      #: (Array[String]) -> Variant
-      def built_with(extra) = Variant.new(name, @options, recorded: @recorded, extra_build: extra)
 
       # The same variant, with more variables.
       #: (env) -> Variant

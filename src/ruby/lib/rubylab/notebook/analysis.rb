@@ -4,6 +4,7 @@ require_relative "../errors"
 require_relative "../text"
 require_relative "../toolchain/shell"
 require_relative "analysis_process"
+require_relative "display"
 
 module Rubylab
   module Notebook
@@ -58,6 +59,35 @@ module Rubylab
         return reply[:output] if ANSWERED.include?(reply[:status])
 
         raise Error, Text.printable(reply[:errors]).sub(/\Ausage:.*: error: |\Arubylab: /m, "").strip
+      end
+
+      # For `inspect` and `to_html`, which show an error in place of raising it: there it would hang IRuby.
+      #: (Array[String]) -> String
+      def self.text(arguments)
+        call(arguments)
+      rescue Error, SystemCallError => e
+        e.message
+      end
+
+      #: (Array[String]) -> String
+      def self.html(arguments)
+        call(arguments)
+      rescue Error, SystemCallError => e
+        "<pre>#{Text.html(e.message)}</pre>"
+      end
+
+      #: (Array[String], String, options) -> Display
+      def self.report(inputs, destination, options)
+        call(["report", *inputs, "--output=#{destination}", *flags(options)])
+        link = destination.b.gsub(%r{[^\w./-]}n) { |byte| format("%%%02X", byte.ord) }
+        Display.new(%(Wrote <a href="#{link}">#{Text.html(destination)}</a>), "Wrote #{destination}")
+      end
+
+      #: (options) -> Array[String]
+      def self.flags(options)
+        options.select { |_, value| value }.map do |name, value|
+          "--#{name.to_s.tr("_", "-")}#{"=#{Array(value).join(",")}" unless value == true}"
+        end
       end
 
       # After an interrupt its answer would come too late, and be taken for the next one. So it is replaced.

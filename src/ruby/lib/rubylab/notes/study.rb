@@ -65,16 +65,6 @@ module Rubylab
         Note.new(:no_pinning, message)
       end
 
-      #: (reason: String) -> Note
-      def self.no_ruby_frames(reason:) = Note.new(:no_ruby_frames, "There are no Ruby frames: #{reason}", reason:)
-
-      #: (reason: String) -> Note
-      def self.no_native_frames(reason:)
-        message = "There are no native frames: #{reason}\nInstall linux-perf, and allow it with " \
-                  "`sudo sysctl kernel.perf_event_paranoid=2` (in a container, add the PERFMON capability)."
-        Note.new(:no_native_frames, message, reason:)
-      end
-
       #: (Hash[String, String]) -> Hash[Symbol, field]
       def self.excerpt_fields(excerpts)
         { reference: excerpts.keys.first, expected: excerpts.values.first, actual: excerpts.values.last }

@@ -90,12 +90,19 @@ module Rubylab
       #: (Worker::job, String) -> Array[String]
       def list_reports(job, folder) = ask(:list_reports, job, folder)
 
-      # Returns the nanoseconds per call.
-      #: (Integer, Integer) -> Float
-      def spin(batch, nanoseconds) = ask(:spin, batch, nanoseconds)
+      # Calls a method of Worker::Observer.
+      #: (Symbol, *Object) -> untyped
+      def observe(request, *arguments) = ask(:observe, request, *arguments)
 
-      #: (Array[String], Integer, Integer) -> Worker::ruby_profile
-      def ruby_frames(stackprof_path, batch, nanoseconds) = ask(:ruby_frames, stackprof_path, batch, nanoseconds)
+      # The worker keeps running for the length of the block, where it would otherwise wait in the kernel.
+      #: () { () -> void } -> void
+      def while_busy
+        ask(:stay_busy)
+        yield
+        # Any request ends it, and each of the two has its reply.
+        tell(:variables_read)
+        2.times { answer }
+      end
 
       private
 

@@ -10,18 +10,28 @@ module Rubylab
       # "ruby" or "native".
       attr_reader :frames #: String
       attr_reader :samples #: Samples
-      # The hottest source lines, as Samples#listing gives them.
-      attr_reader :lines #: Array[json_object]
+      # The time of one call, measured without a profiler. For native frames it is the part spent outside the kernel.
+      attr_reader :call_ns #: Float
+      # The digests of the variant's checkouts, by which a report tells which step of a series was profiled.
+      attr_reader :contents #: Array[String]
+      attr_reader :lines, :sites #: Array[json_object]
 
-      #: (variant: String, frames: String, samples: Samples, lines: Array[json_object]) -> void
-      def initialize(variant:, frames:, samples:, lines:)
+      #: (Toolchain::Launch, frames: String, samples: Samples, call_ns: Float, places: Places) -> void
+      def initialize(launch, frames:, samples:, call_ns:, places:)
         super()
-        @variant = variant
+        @variant = launch.name
+        @contents = launch.checkouts.map { |checkout| checkout.revision.content }
         @frames = frames
         @samples = samples
-        @lines = lines
+        @call_ns = call_ns
+        @lines = samples.listing(places)
+        @sites = samples.sites(places)
         freeze
       end
+
+      # All but the stacks.
+      #: () -> json_object
+      def to_h = { variant:, frames:, contents:, samples: samples.total, lines:, sites: }
     end
   end
 end

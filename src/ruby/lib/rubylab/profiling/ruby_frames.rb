@@ -8,33 +8,46 @@ module Rubylab
   module Profiling
     # Reads stackprof's raw profile.
     module RubyFrames
+      TOP_LEVEL = /\A(block (\(\d+ levels\) )?in )?<(main|top \(required\)|compiled)>\z/ #: Regexp
+      BENCHMARK = "(benchmark)"
+
       # `raw` is flat: a depth, that many frames from the root, and a count; then the next stack.
       #: (Worker::ruby_profile) -> Samples
       def self.read(profile)
-        samples = Samples.new(profile[:call_ns])
+        samples = Samples.new
         raw = profile[:raw].to_a
+        times = profile[:microseconds].to_a.dup
         at = 0
         while at < raw.size
           depth = raw[at]
           frames = raw[at + 1, depth].to_a.map { |id| profile[:frames].fetch(id) }
           lines = profile[:raw_lines].to_a[at + 1, depth].to_a
-          add(samples, frames.zip(lines), raw[at + depth + 1])
+          count = times.shift(raw[at + depth + 1]).count { |time| Samples.inside?(profile[:windows], time * 1000) }
+          add(samples, frames.zip(lines), count) if count.positive?
           at += depth + 2
         end
         samples
       end
 
-      # The worker's own frames are cut off. Time in a C method goes to the line of Ruby that called it.
+      #: (String) -> String
+      def self.name(label) = Text.utf8(label).sub(TOP_LEVEL, BENCHMARK)
+
+      # The worker's own frames are cut off. Time in a core method goes to the line of Ruby that called it.
       #: (Samples, Array[[Worker::frame, Integer?]], Integer) -> void
       def self.add(samples, frames, count)
         last_of_worker = frames.rindex { |frame, _| frame[:file].to_s.start_with?(Support::Paths::WORKER) }
         own = last_of_worker ? frames.drop(last_of_worker + 1) : frames
-        return if own.empty?
+        names = own.map { |frame, _| name(frame[:name]) }
+        return samples.add(names, count, under: Samples::COLLECTOR, place: nil) if names.first == Samples::COLLECTOR
 
-        names = own.map { |frame, _| Text.utf8(frame[:name]).sub(/\A(block in )?<main>\z/, "(benchmark)") }
-        samples.stacks[names] += count
-        frame, line = own.reverse.find { |_, number| number.to_i.positive? }
-        samples.lines[[frame[:file].to_s, line.to_i]] += count if frame
+        written = own.rindex { |frame, _| !frame[:file].to_s.match?(/\A(<(cfunc>|internal:)|\z)/) }
+        # Without a frame of the user's, this is the worker reading its clock.
+        return unless written
+
+        frame, line = own.fetch(written)
+        stack = names.chunk_while { |one, other| one == other }.map { |run| run.fetch(0) }
+        under = names.fetch(written) if written < own.size - 1
+        samples.add(stack, count, under:, place: line.to_i.positive? ? [frame[:file].to_s, line.to_i] : nil)
       end
       private_class_method :add
     end

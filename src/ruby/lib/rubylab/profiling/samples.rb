@@ -1,60 +1,71 @@
 # frozen_string_literal: true
 
-require_relative "../text"
-
 module Rubylab
-  # Takes profiles: Ruby frames from stackprof and native ones from perf.
+  # Finds where time and memory go: Ruby frames from stackprof, native ones from perf, and the counts behind `why`.
   module Profiling
     # What one profiler saw of one variant: how often each stack, and each source line.
     class Samples
-      # @rbs @call_ns: Float
+      # @rbs @lines: Hash[[String, Integer], Integer]
+      # @rbs @sites: Hash[[String, String?, String, Integer], Integer]
 
       HOT_LINES = 7
       NEIGHBOURS = 2
       MIN_HOT_SHARE = 0.005
+      MAX_SITES = 150
+      COLLECTOR = "(garbage collection)"
 
       attr_reader :stacks #: Hash[Array[String], Integer]
-      attr_reader :lines #: Hash[[String, Integer], Integer]
 
-      #: (Float) -> void
-      def initialize(call_ns)
-        @call_ns = call_ns
+      # Whether a time falls into one of the worker's windows, whose `edges` are starts and ends in turn.
+      #: (Array[Integer], Integer) -> bool
+      def self.inside?(edges, nanoseconds) = edges.bsearch_index { |edge| edge > nanoseconds }.to_i.odd?
+
+      #: () -> void
+      def initialize
         @stacks = Hash.new(0)
         @lines = Hash.new(0)
+        @sites = Hash.new(0)
       end
+
+      # The `stack` is from the root. `under` names what its innermost frame was working for, where that says more.
+      #: (Array[String], Integer, under: String?, place: [String, Integer]?) -> void
+      def add(stack, count, under:, place:)
+        @stacks[stack] += count
+        @lines[place] += count if place
+        file, line = place || ["", 0]
+        @sites[[stack.fetch(-1), under, file, line]] += count
+      end
+
+      #: () -> Integer
+      def total = stacks.values.sum
 
       # Each stack's share of one call, in nanoseconds.
-      #: () -> Array[Float]
-      def weights
-        total = stacks.values.sum
-        stacks.values.map { |count| (@call_ns * count.fdiv(total)).round(3).to_f }
+      #: (Float) -> Array[Float]
+      def weights(call_ns)
+        each_ns = call_ns / total
+        stacks.values.map { |count| (each_ns * count).round(3).to_f }
       end
 
-      # The hottest lines with their neighbours. The text goes into the profile, so that it reads anywhere.
-      #: (Array[Definition::Source]) -> Array[json_object]
-      def listing(sources)
-        total = stacks.values.sum
-        hottest = lines.max_by(HOT_LINES, &:last)
-        hot = hottest.select { |_, count| count > total * MIN_HOT_SHARE }.map(&:first)
-        places = hot.flat_map { |file, line| [file].product([*(line - NEIGHBOURS)..(line + NEIGHBOURS)]) }
-        places.uniq.filter_map do |file, line|
-          text = text_at(file.to_s, line.to_i, sources)
-          next unless text
-
-          share = lines[[file.to_s, line.to_i]].fdiv(total).round(4)
-          { file: file.to_s.split("/").last(2).join("/"), line: line, share: share,
-            text: Text.printable(text.rstrip.gsub("\t", "    ")) }
+      # The hottest lines with their neighbours.
+      #: (Places) -> Array[json_object]
+      def listing(places)
+        all = total
+        hot = @lines.max_by(HOT_LINES, &:last).select { |_, count| count > all * MIN_HOT_SHARE }.map(&:first)
+        shown = hot.flat_map { |file, line| [file].product([*(line - NEIGHBOURS)..(line + NEIGHBOURS)]) }
+        shown.uniq.filter_map do |file, line|
+          text = places.text(file.to_s, line.to_i)
+          share = @lines[[file.to_s, line.to_i]].fdiv(all).round(4)
+          { file: places.name(file.to_s), line:, share:, text: } if text
         end
       end
 
-      private
-
-      #: (String, Integer, Array[Definition::Source]) -> String?
-      def text_at(file, line, sources)
-        return if line < 1
-        return Text.utf8(File.binread(file)).lines[line - 1] if File.file?(file)
-
-        sources.find { |source| source.file == file }&.then { |source| source.text.lines[line - source.line] }
+      # The innermost frames, each with the line that it was at or was called from.
+      #: (Places) -> Array[json_object]
+      def sites(places)
+        all = total
+        @sites.max_by(MAX_SITES, &:last).map do |(function, under, file, line), count|
+          { function:, under:, **places.record(file, line), share: count.fdiv(all).round(5) }
+        end
       end
     end
   end

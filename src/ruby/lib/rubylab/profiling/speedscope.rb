@@ -12,16 +12,15 @@ module Rubylab
       def self.document(name, recordings, notes)
         functions = recordings.flat_map { |recording| recording.samples.stacks.keys }.flatten.uniq
         numbers = functions.each_with_index.to_h
-        listings = recordings.map { |recording| recording.to_h.except(:samples) }
         { "$schema": SCHEMA, name: name, exporter: "rubylab@#{VERSION}",
           shared: { frames: functions.map { |function| { name: function } } },
           profiles: recordings.map { |recording| profile(recording, numbers) },
-          rubylab: { notes: notes.map(&:message), coded_notes: notes.map(&:to_h), profiles: listings } }
+          rubylab: { notes: notes.map(&:message), coded_notes: notes.map(&:to_h), profiles: recordings.map(&:to_h) } }
       end
 
       #: (Recording, Hash[String, Integer]) -> json_object
       def self.profile(recording, numbers)
-        weights = recording.samples.weights
+        weights = recording.samples.weights(recording.call_ns)
         stacks = recording.samples.stacks.keys.map { |stack| numbers.values_at(*stack) }
         { type: "sampled", name: "#{recording.variant} (#{recording.frames})", unit: "nanoseconds", startValue: 0,
           endValue: weights.sum, samples: stacks, weights: weights }

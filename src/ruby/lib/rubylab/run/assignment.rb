@@ -23,11 +23,11 @@ module Rubylab
       def sources = @benchmark.sources(@launch.variant).map { |source| source.moved { |text| @launch.relocate(text) } }
 
       # A script with an inline bundle may have to install it.
-      #: (?Array[String]) -> Processes::WorkerProcess
-      def start_worker(prefix = [])
+      #: (?Array[String], ?Array[String]) -> Processes::WorkerProcess
+      def start_worker(prefix = [], more_flags = [])
         script = @benchmark
         installs = script.is_a?(Definition::Benchmarks::Script) && script.inline_bundle?
-        @launch.start_worker(prefix, installs ? Toolchain::Environment.network : {})
+        @launch.start_worker(prefix, installs ? Toolchain::Environment.network : {}, more_flags:)
       end
 
       # Only a `pilot` watches for variables that were withheld, since that slows each reading of one.

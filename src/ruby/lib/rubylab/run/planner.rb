@@ -54,7 +54,7 @@ module Rubylab
         fitting = @budget / @cost.nominal_seconds if @settings.sharded?
         seeds = @settings.seeds.size
         rounds_per_seed = [fitting.floor, MAX_ROUNDS].min.div(seeds)
-        [rounds_per_seed, MIN_ROUNDS_PER_SEED].max * seeds
+        [rounds_per_seed, MIN_ROUNDS_PER_SEED, @cost.min_rounds.fdiv(seeds).ceil].max * seeds
       end
 
       #: () -> Float

@@ -16,6 +16,7 @@ require_relative "interrupted"
 require_relative "machine"
 require_relative "meters/calls"
 require_relative "meters/commands"
+require_relative "meters/instructions"
 require_relative "meters/servers"
 require_relative "preparer"
 require_relative "records/check"
@@ -36,14 +37,17 @@ module Rubylab
       # @rbs @progress: Support::Progress
       # @rbs @meters: Array[singleton(Meters::Meter)]
       # @rbs @advisor: _Advisor?
+      # @rbs @investigation: _Investigation?
       # @rbs @started_at: Float
       # @rbs @scrubber: Storage::Scrubber
 
       # For each benchmark, the first of these that can measure it is used.
-      METERS = [Meters::Calls, Meters::Commands, Meters::Servers].freeze #: Array[singleton(Meters::Meter)]
+      METERS = [Meters::Instructions, Meters::Calls, Meters::Commands, Meters::Servers].freeze #: Array[singleton(Meters::Meter)]
 
       # Every process of an application boots its framework, so by default its benchmarks share at least this time.
       APPLICATION_SECONDS = 40.0
+      # Under valgrind a process takes seconds to start. By default each variant has this long for each benchmark.
+      COUNTING_SECONDS = 10.0
       SPARE_SHARE = 0.4
 
       # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
@@ -58,14 +62,19 @@ module Rubylab
         @scrubber = Storage::Scrubber.new(study.variants, study.benchmarks)
       end
 
-      # Writes the result to `path`.
-      #: (String, ?resume: bool, ?overwrite: bool) -> void
-      def run(path, resume: false, overwrite: false)
+      # What can change under a study whose text stays the same.
+      #: (Array[Toolchain::Launch]) -> String
+      def self.builds_digest(launches) = Records::Check.fingerprint(JSON.generate(launches.map(&:builds)))
+
+      # Writes the result to `path`. An `investigation` adds its records after the last round.
+      #: (String, ?resume: bool, ?overwrite: bool, ?investigation: _Investigation?) -> void
+      def run(path, resume: false, overwrite: false, investigation: nil)
         raise Error, "a run cannot append to #{path}; write plain JSON, and gzip it afterwards" if path.end_with?(".gz")
         raise Error, Storage::ResultFile.already_exists(path) if File.exist?(path) && !resume && !overwrite
 
         @resumption = resume ? Resumption.new(path, @scrubber) : nil
         @settings = settings(0.0)
+        @investigation = investigation
         advisor&.validate
         @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants) }
         Toolchain::Launch.open(@study.variants, @progress) { |launches| run_with(launches, path, overwrite) }
@@ -84,6 +93,7 @@ module Rubylab
       #: (Array[Toolchain::Launch], String, bool) -> void
       def run_with(launches, path, overwrite)
         @settings = settings(APPLICATION_SECONDS) if launches.any? { |launch| launch.app && launch.gemfile }
+        @settings = settings(COUNTING_SECONDS * launches.size * @study.benchmarks.size) if @settings.instructions?
         @progress.say("Measuring with #{launches.map { |launch| launch.ruby.name }.uniq.join(", ")}")
         @resumption&.check_header(header(launches))
         @started_at = Support::Clock.now
@@ -123,7 +133,7 @@ module Rubylab
 
       #: (Array[Toolchain::Launch]) -> json_object
       def header(launches)
-        builds = Records::Check.fingerprint(JSON.generate(launches.map(&:builds)))
+        builds = Runner.builds_digest(launches)
         checkouts = launches.flat_map { |launch| launch.checkouts.map { |copy| { variant: launch.name, **copy.to_h } } }
         @scrubber.call({ rubylab: VERSION, id: SecureRandom.hex(8), study: @study.to_h, settings: @settings.to_h,
                          builds:, checkouts: })
@@ -181,7 +191,16 @@ module Rubylab
         random = Random.new(schedule_seed)
         measure_rounds(trials, random)
         follow_up(path, trials, random)
+        investigate(trials)
         append({ type: "end" })
+      end
+
+      #: (Array[Trial]) -> void
+      def investigate(trials)
+        @study.benchmarks.zip(trials) do |benchmark, trial|
+          records = @investigation&.records(benchmark, trial.launches, @settings) if trial&.measurable?
+          records&.each { |record| append(record) }
+        end
       end
 
       #: (String, Array[Trial], Random) -> void

@@ -16,7 +16,6 @@ module Rubylab
     class Trial
       # @rbs @meter: Meters::Meter
       # @rbs @settings: Definition::Settings
-      # @rbs @launches: Array[Toolchain::Launch]
       # @rbs @finished_rounds: Array[Integer]
       # @rbs @lost_rounds: Integer
       # @rbs @killed_rounds: Integer
@@ -28,6 +27,8 @@ module Rubylab
       MIN_ROUNDS = 2
 
       attr_reader :checkpoint #: Checkpoint
+      # The variants that have not failed.
+      attr_reader :launches #: Array[Toolchain::Launch]
       # The latest, which is the checkpoint's until rounds are added or given up.
       attr_reader :plan #: Records::Plan
 

@@ -94,12 +94,13 @@ module Rubylab
       def read_only_postgres? = !app.nil? && !variant.env.keys.intersect?(%w[DATABASE_URL PGDATABASE PGOPTIONS])
 
       # A worker is a stock Ruby: it gets no flag and no variable that would change its heap or its malloc.
-      # `prefix` is a command that runs another, such as taskset.
-      #: (?Array[String], ?env) -> Processes::WorkerProcess
-      def start_worker(prefix = [], variables = {})
+      # `prefix` is a command that runs another, such as taskset. `more_flags` are for a worker that is not timed.
+      #: (?Array[String], ?env, ?more_flags: Array[String]) -> Processes::WorkerProcess
+      def start_worker(prefix = [], variables = {}, more_flags: [])
         app&.refresh
         command = [*prefix, ruby.executable]
-        Processes::WorkerProcess.new(name, variables.merge(env), command, flags:, chdir: working_folder)
+        Processes::WorkerProcess.new(name, variables.merge(env), command, flags: flags + more_flags,
+                                                                          chdir: working_folder)
       end
 
       # A process for one of the user's own commands, which is not started yet.

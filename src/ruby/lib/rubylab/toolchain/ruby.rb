@@ -16,6 +16,9 @@ module Rubylab
     class Ruby
       NAME = /\A\S+ \S+/ #: Regexp
       TOOLS = File.join(Support::Paths::WORKER, "tools", "main.rb") #: String
+      # Every C extension is built with -g, so that a profile has its lines and a run can share the build. This way
+      # reaches only mkmf, keeps the Ruby's own flags, and changes no instruction.
+      BUILD_ENV = (RUBY_PLATFORM.include?("linux") ? { "CONFIGURE_ARGS" => "--with-arch_flag=-g" } : {}).freeze #: Hash[String, String]
       KNOWN = {} #: Hash[String, Ruby] # rubocop:disable Style/MutableConstant
 
       attr_reader :executable #: String
@@ -84,12 +87,16 @@ module Rubylab
 
       # What a build depends on. The file's time tells apart two builds of one commit.
       #: () -> Array[String]
-      def identity = [executable, description, File.mtime(executable).to_i.to_s]
+      def identity = [executable, description, File.mtime(executable).to_i.to_s, *BUILD_ENV.values]
 
       #: (String, Array[String], ?env: env, ?chdir: String) -> String
       def run(failure, arguments, env: {}, chdir: Dir.pwd)
-        Shell.run(failure, [executable, *arguments], env: env.merge("PATH" => Shell.path(bin)), chdir: chdir)
+        Shell.run(failure, [executable, *arguments], env: { **build_env, **env, "PATH" => Shell.path(bin) }, chdir:)
       end
+
+      # The user's own options come later, and so win.
+      #: () -> Hash[String, String]
+      def build_env = BUILD_ENV.to_h { |name, value| [name, [value, *ENV.fetch(name, nil)].join(" ")] }
 
       # This Ruby's own `gem` command, whatever is first on PATH.
       #: (String, Array[String], ?env: env) -> String

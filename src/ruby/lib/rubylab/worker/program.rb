@@ -57,6 +57,11 @@ module Rubylab
         @before_each&.call
       end
 
+      #: () -> bool
+      def before_each?
+        !@before_each.nil?
+      end
+
       # Whether the code does its own looping.
       #: () -> bool
       def counted?
@@ -79,14 +84,15 @@ module Rubylab
         evaluate(code[:check]) { |check| "->(result) { #{check}\n}" }.call(result)
       end
 
-      #: () -> call_loop
-      def loop
-        build_loop(@before_each) { |text| text }
+      # The `instrument` is paused for each `before_each`.
+      #: (?_Instrument) -> call_loop
+      def loop(instrument = @stopwatch)
+        build_loop(@before_each, instrument) { |text| text }
       end
 
       #: () -> call_loop
       def empty_loop
-        build_loop(@before_each && -> {}) { "nil" }
+        build_loop(@before_each && -> {}, @stopwatch) { "nil" }
       end
 
       # The loop returns -1 only if it made every call. The value is assigned because Ruby compiles an unused
@@ -107,9 +113,9 @@ module Rubylab
         @before_each = evaluate(code[:before_each]) { |text| "->() { #{text}\n}" }
       end
 
-      # The stopwatch stands still while `untimed` runs. The block gives the text to time.
-      #: ((^() -> void)?) { (String) -> String } -> call_loop
-      def build_loop(untimed)
+      # The instrument stands still while `untimed` runs. The block gives the text to time.
+      #: ((^() -> void)?, _Instrument) { (String) -> String } -> call_loop
+      def build_loop(untimed, instrument)
         block = evaluate(code[:code]) { |text| "->() do #{yield text}\nend" } if code[:called]
         return evaluate(code[:code]) { |text| Program.loop_source(yield(text), code[:unroll]) } unless block || untimed
 
@@ -118,7 +124,7 @@ module Rubylab
           call = "__watch.pause; __untimed.call; __watch.resume; (#{call}\n)" if untimed
           "->(__watch, __untimed, __block) { #{Program.loop_source(call, false)} }"
         end
-        build.call(@stopwatch, untimed, block)
+        build.call(instrument, untimed, block)
       end
 
       #: () -> code_job

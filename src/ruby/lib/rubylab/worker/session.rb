@@ -22,6 +22,7 @@ module Rubylab
       # @rbs @stopwatch: Stopwatch
       # @rbs @counters: Counters
       # @rbs @examination: Examination
+      # @rbs @observer: Observer
       # @rbs @slice_server: SliceServer
 
       #: (IO, IO) -> void
@@ -130,16 +131,18 @@ module Rubylab
           other_threads_ns: other_threads_before && [@counters.other_threads_ns.to_i - other_threads_before, 0].max }
       end
 
-      #: (Integer, Integer) -> Float
-      def spin(batch, nanoseconds)
-        require_relative "sampling"
-        Sampling.spin(@program.loop, batch, nanoseconds)
+      #: (Symbol, *Object) -> untyped
+      def observe(request, *arguments)
+        require_relative "observing/observer"
+        @observer ||= Observer.new(@program, @counters)
+        @observer.public_send(request, *arguments)
       end
 
-      #: (Array[String], Integer, Integer) -> ruby_profile
-      def ruby_frames(stackprof_path, batch, nanoseconds)
-        $LOAD_PATH.unshift(*stackprof_path)
-        Sampling.ruby_frames(@program.loop, batch, nanoseconds)
+      # Runs until the next request comes.
+      #: () -> void
+      def stay_busy
+        reply(:ok, nil)
+        nil until IO.select([@requests], nil, nil, 0) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler -- needs no library
       end
 
       #: () -> state

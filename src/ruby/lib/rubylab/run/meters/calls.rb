@@ -10,6 +10,7 @@ require_relative "../assignment"
 require_relative "../machine"
 require_relative "../records/sliced_process"
 require_relative "meter"
+require_relative "slices/byte_count"
 require_relative "slices/call_pilot"
 require_relative "slices/slice_plan"
 require_relative "slices/slice_schedule"
@@ -25,6 +26,8 @@ module Rubylab
         # @rbs @settings: Definition::Settings
         # @rbs @cores: Array[Integer]
         # @rbs @late_warmup_seconds: Float
+        # @rbs @slowest_call_ns: Float
+        # @rbs @byte_counts: Hash[[String, Integer], Integer]
 
         # Slower code gains nothing from unrolling.
         UNROLL_FROM_CALLS = 500
@@ -33,6 +36,9 @@ module Rubylab
         def self.for(benchmark, settings)
           new(benchmark, settings) if benchmark.is_a?(Definition::Benchmarks::InWorker)
         end
+
+        #: (Definition::Settings) -> Integer
+        def self.starts_at_once(settings) = [Etc.nprocessors, settings.cores].compact.min.to_i
 
         #: (Definition::Benchmarks::InWorker, Definition::Settings) -> void
         def initialize(benchmark, settings)
@@ -43,10 +49,12 @@ module Rubylab
           @cores = Machine.separate_cores.shuffle
           # The warm-up that the witness turned out to need, which a shorter round might not see.
           @late_warmup_seconds = 0.0
+          @slowest_call_ns = 0.0
+          @byte_counts = Hash.new(0)
         end
 
         #: () -> Integer
-        def starts_at_once = [Etc.nprocessors, @settings.cores].compact.min.to_i
+        def starts_at_once = Calls.starts_at_once(@settings)
 
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
@@ -56,7 +64,11 @@ module Rubylab
         end
 
         #: (Array[Pilot]) -> RoundCost
-        def round_cost(pilots) = SlicePlan.new(pilots, @settings, budget).round_cost
+        def round_cost(pilots)
+          figures = pilots.map(&:figures) #: Array[CallFigures]
+          @slowest_call_ns = figures.map(&:call_ns).max.to_f
+          SlicePlan.new(pilots, @settings, budget).round_cost
+        end
 
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
         def round(launches, plan, slot)
@@ -68,11 +80,13 @@ module Rubylab
           end
         end
 
-        # Yields a worker that has run the setup, and the seconds that it took to get there.
-        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool) { (Processes::WorkerChannel, Float) -> Outcome } -> Outcome
-        def with_worker(launch, seed, pilot: false)
+        # Yields a worker that has run the setup, and the seconds that it took to get there. `prefix` is a command that
+        # runs its Ruby, and `flags` are added to the variant's.
+        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool, ?prefix: Array[String], ?flags: Array[String]) { (Processes::WorkerChannel, Float) -> Outcome } -> Outcome
+        def with_worker(launch, seed, pilot: false, prefix: [], flags: [])
           start = Support::Clock.now
-          with_workers([launch], seed, unroll: true, pilot:) do |workers|
+          start_worker = ->(assignment) { assignment.start_worker(prefix, flags) } #: starter
+          with_workers([launch], { seed:, unroll: true, pilot: }, start_worker) do |workers|
             yield workers.fetch(0), Support::Clock.now - start
           end
         end
@@ -89,7 +103,10 @@ module Rubylab
           unroll = sizing.variants.values.any? { |size| size.calls >= UNROLL_FROM_CALLS }
           core = @cores[slot.lane] if !@settings.whole? && sizes.values.all?(&:pin)
           # With several lanes, the setups must keep off the cores on which other rounds are being timed.
-          with_workers(launches, slot.seed, unroll:, core: plan.lanes > 1 ? core : nil) do |workers|
+          own_core = plan.lanes > 1 ? core : nil
+          start_worker = ->(assignment) { assignment.start_worker(Machine.pinning_prefix(own_core)) } #: starter
+          job = { seed: slot.seed, unroll:, pilot: false } #: job_choices
+          with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
             Machine.pin(workers.map { |worker| worker.process.pid }, core) if core && plan.lanes == 1
             take_turns(workers, sizes, slot)
           end
@@ -108,10 +125,19 @@ module Rubylab
             size = sizes.fetch(worker.variant)
             unsettled = size.jit && !schedule.jit_warmed? ? :jit : state.unsettled[worker.variant]
             report = checked_report(worker, size)
-            slices = turns.logs.fetch(worker.variant).recorded(origin_ns)
-            Records::SlicedProcess.new(variant: worker.variant, slices:, warmup_slices: state.warmup_turns,
-                                       lead_in: size.lead_in, unsettled:, report:)
+            log = turns.logs.fetch(worker.variant)
+            allocated_bytes = ByteCount.call(worker, log, state.warmup_turns..) if count_bytes?(worker.variant, slot.seed)
+            Records::SlicedProcess.new(variant: worker.variant, slices: log.recorded(origin_ns), lead_in: size.lead_in,
+                                       warmup_slices: state.warmup_turns, unsettled:,
+                                       report: report.merge(allocated_bytes:))
           end
+        end
+
+        # Unless they were asked for, bytes are counted in each variant's first rounds alone, and only for quick calls.
+        #: (String, Integer) -> bool
+        def count_bytes?(variant, seed)
+          first_rounds = (@byte_counts[[variant, seed]] += 1) <= ByteCount::ROUNDS
+          @settings.metric?("allocated_bytes") || (first_rounds && ByteCount.affordable?(@slowest_call_ns, budget))
         end
 
         #: (Array[SliceSizing::Variant], Slot) -> SliceSchedule::Limits
@@ -137,17 +163,16 @@ module Rubylab
         end
 
         # They start, and run their setups, side by side.
-        #: [Outcome] (Array[Toolchain::Launch], Integer, unroll: bool, ?core: Integer?, ?pilot: bool) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
-        def with_workers(launches, seed, unroll:, core: nil, pilot: false)
+        #: [Outcome] (Array[Toolchain::Launch], job_choices, starter, ?patience: Integer) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
+        def with_workers(launches, choices, start_worker, patience: 1)
           workers = [] #: Array[Processes::WorkerChannel]
           jobs = launches.map do |launch|
             assignment = Assignment.new(@benchmark, launch)
-            process = assignment.start_worker(Machine.pinning_prefix(core))
-            workers << Processes::WorkerChannel.new(process, @settings.timeout, assignment.sources)
-            assignment.job(seed:, unroll:, pilot:)
+            workers << Processes::WorkerChannel.new(start_worker.call(assignment), @settings.timeout, assignment.sources)
+            assignment.job(**choices)
           end
           jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
-          workers.each { |worker| worker.await_ready(core ? workers.size : 1) }
+          workers.each { |worker| worker.await_ready(patience) }
           yield workers
         ensure
           # All at once, since the kernel takes some milliseconds to free each one's memory.

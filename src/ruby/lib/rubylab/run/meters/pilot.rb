@@ -30,6 +30,11 @@ module Rubylab
           freeze
         end
 
+        #: (Array[Notes::Note]) -> Pilot
+        def with_warnings(more)
+          Pilot.new(launch, proof:, input:, output:, figures:, warnings: warnings - proof&.warnings.to_a + more)
+        end
+
         #: () -> String
         def variant = launch.name
 

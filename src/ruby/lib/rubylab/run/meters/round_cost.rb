@@ -16,10 +16,13 @@ module Rubylab
         attr_reader :lanes #: Integer
         # A round lasts for as long as it is given, or longer if it must. Such a meter can have a witness.
         attr_reader :elastic #: bool
+        # Fewer would say nothing, so these are run whatever the budget.
+        attr_reader :min_rounds #: Integer
 
         #: (min_seconds: Float, usual_seconds: Float, nominal_seconds: Float, ?sizing: Support::Value?, ?lanes: Integer,
-        #   ?elastic: bool) -> void
-        def initialize(min_seconds:, usual_seconds:, nominal_seconds:, sizing: nil, lanes: 1, elastic: false)
+        #   ?elastic: bool, ?min_rounds: Integer) -> void
+        def initialize(min_seconds:, usual_seconds:, nominal_seconds:, sizing: nil, lanes: 1, elastic: false,
+                       min_rounds: 0)
           super()
           @min_seconds = min_seconds
           @usual_seconds = usual_seconds
@@ -27,6 +30,7 @@ module Rubylab
           @sizing = sizing
           @lanes = lanes
           @elastic = elastic
+          @min_rounds = min_rounds
           freeze
         end
       end

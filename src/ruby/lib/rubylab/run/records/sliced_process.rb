@@ -16,6 +16,8 @@ module Rubylab
         # The CPU time of all its threads but the main one.
         attr_reader :other_threads_ns #: Integer?
         attr_reader :peak_memory #: Integer?
+        # Per call, where it was counted.
+        attr_reader :allocated_bytes #: Float?
 
         #: (variant: String, slices: Hash[Symbol, Array[Integer]], warmup_slices: Integer, lead_in: Integer,
         #   unsettled: Symbol?, report: Worker::slice_report) -> void
@@ -28,6 +30,7 @@ module Rubylab
           @threads = report[:threads]
           @other_threads_ns = report[:other_threads_ns]
           @peak_memory = report[:peak_memory]
+          @allocated_bytes = report[:allocated_bytes]
           @slices = slices
           freeze
         end

@@ -33,6 +33,11 @@ module Rubylab
         #: () -> void
         def before_each; end
 
+        #: () -> bool
+        def before_each?
+          false
+        end
+
         #: () -> untyped
         def value
           action = @entry.action
@@ -41,8 +46,8 @@ module Rubylab
           counted? ? action.call(1) : action.call
         end
 
-        #: () -> call_loop
-        def loop
+        #: (?_Instrument?) -> call_loop
+        def loop(_instrument = nil)
           @entry.loop
         end
 

@@ -1,0 +1,157 @@
+# frozen_string_literal: true
+
+require_relative "../definition/benchmarks/in_worker"
+require_relative "../definition/settings"
+require_relative "../errors"
+require_relative "../notes/evidence"
+require_relative "../processes/parallel"
+require_relative "../processes/variant_failure"
+require_relative "../run/meters/calls"
+require_relative "../run/meters/instructions"
+require_relative "../worker/observing/yjit_counters"
+require_relative "census"
+require_relative "places"
+require_relative "profiler"
+require_relative "speedscope"
+require_relative "subject"
+require_relative "yjit"
+
+module Rubylab
+  module Profiling
+    # Looks into a benchmark's variants, each in processes of its own, and gives the records for the result file.
+    class Investigation
+      # @rbs @explain: bool
+      # @rbs @seconds: Float
+      # @rbs @progress: Support::Progress
+
+      PROFILE_SECONDS = 2.0
+      # An explanation's profilers share this time among the benchmarks.
+      EXPLAINING_SECONDS = 2.0
+      EXPLAINING_RANGE = (0.5..1.0) #: Range[Float]
+      BASE_TIMEOUT_SECONDS = 60
+      TIMEOUT_PER_SECOND = 3
+      MAX_COUNTED_ROWS = 300
+
+      # What was found out about one variant.
+      class Dossier
+        attr_reader :evidence #: json_object
+        attr_reader :recordings #: Array[Recording]
+        attr_reader :notes #: Array[Notes::Note]
+
+        #: () -> void
+        def initialize
+          @evidence = {}
+          @recordings = []
+          @notes = []
+        end
+      end
+
+      # Takes profiles, and all the other evidence too.
+      #: (Definition::Study, number?, Support::Progress) -> Investigation
+      def self.explaining(study, seconds, progress)
+        seconds ||= (EXPLAINING_SECONDS / study.benchmarks.size).clamp(EXPLAINING_RANGE)
+        new(seconds, progress, explain: true)
+      end
+
+      # Each profiler samples each variant for `seconds`.
+      #: (number?, Support::Progress, ?explain: bool) -> void
+      def initialize(seconds, progress, explain: false)
+        @seconds = (seconds || PROFILE_SECONDS).to_f
+        raise Error, "the seconds to profile must be above zero" unless @seconds.positive?
+
+        @progress = progress
+        @explain = explain
+      end
+
+      #: (Definition::Benchmarks::Base, Array[Toolchain::Launch], Definition::Settings) -> Array[json_object]
+      def records(benchmark, launches, settings)
+        timeout = [BASE_TIMEOUT_SECONDS + (TIMEOUT_PER_SECOND * @seconds), settings.timeout].max
+        patient = Definition::Settings.new(settings.to_h.merge(timeout:))
+        # An explanation takes its times from the rounds, so its variants need not have the machine to themselves.
+        width = @explain ? Run::Meters::Calls.starts_at_once(settings) : 1
+        found = Processes::Parallel.map(launches, width) { |launch| look_into(benchmark, launch, patient) }
+        notes = found.flat_map(&:notes).uniq
+        profile = Speedscope.document(benchmark.name, found.flat_map(&:recordings), notes)
+        evidence = launches.zip(found).map do |launch, own|
+          { type: "evidence", benchmark: benchmark.name, variant: launch.name, **own&.evidence.to_h }
+        end
+        [{ type: "profile", benchmark: benchmark.name, document: profile }, *(evidence if @explain)]
+      end
+
+      private
+
+      #: (Definition::Benchmarks::Base, Toolchain::Launch, Definition::Settings) -> Dossier
+      def look_into(benchmark, launch, settings)
+        @progress.say("#{@explain ? "Looking into" : "Profiling"} #{launch.name} on #{benchmark.name}")
+        found = Dossier.new
+        if benchmark.is_a?(Definition::Benchmarks::InWorker) && launch.ruby.cruby?
+          gather(benchmark, launch, settings, found)
+        else
+          found.notes << Notes::Evidence.out_of_reach(variant: launch.name, benchmark: benchmark.name)
+        end
+        found
+      end
+
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
+      def gather(benchmark, launch, settings, found)
+        counting = @explain && settings.instructions?
+        part("profile", launch, found) do
+          with_subject(benchmark, launch, settings) do |subject|
+            sample(subject, found) unless counting
+            part("allocations", launch, found) { take_census(subject, found) } if @explain
+          end
+        end
+        part("instructions", launch, found) { count_instructions(benchmark, launch, settings, found) } if counting
+        return unless found.evidence[:jit] == "yjit"
+
+        part("YJIT counters", launch, found) do
+          with_subject(benchmark, launch, settings, Worker::YjitCounters::FLAGS) do |subject|
+            found.evidence[:yjit] = Yjit.record(subject)
+          end
+        end
+      end
+
+      # A part that fails costs only itself.
+      #: (String, Toolchain::Launch, Dossier) { () -> void } -> void
+      def part(name, launch, found)
+        yield
+      rescue Error, Processes::VariantFailure => e
+        found.notes << Notes::Evidence.part_failed(part: name, variant: launch.name, reason: e.message)
+      end
+
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, ?Array[String]) { (Subject) -> void } -> void
+      def with_subject(benchmark, launch, settings, flags = [])
+        Run::Meters::Calls.new(benchmark, settings).with_worker(launch, settings.seeds.fetch(0), flags:) do |worker, _|
+          yield Subject.new(launch, benchmark, worker, @seconds / 2)
+        end
+      end
+
+      #: (Subject, Dossier) -> void
+      def sample(subject, found)
+        found.evidence[:costs] = subject.costs.to_h
+        profiler = Profiler.new(subject, @seconds, @progress)
+        found.recordings.concat(profiler.recordings)
+        found.notes.concat(profiler.notes)
+      end
+
+      #: (Subject, Dossier) -> void
+      def take_census(subject, found)
+        found.evidence[:jit] = subject.proof.jit
+        census = Census.new(subject)
+        found.evidence.merge!(census.record)
+        found.notes.concat(census.notes)
+      end
+
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
+      def count_instructions(benchmark, launch, settings, found)
+        count = Run::Meters::Instructions.new(benchmark, settings).count_once(launch)
+        places = Places.new(benchmark, launch)
+        lines = count.lines.select { |(_, file, _), _| File.file?(file) }.max_by(MAX_COUNTED_ROWS, &:last)
+        found.evidence[:instructions] = {
+          functions: count.functions.max_by(MAX_COUNTED_ROWS, &:last).map { |name, own| { function: name, count: own } },
+          lines: lines.map { |(function, file, line), own| { function:, **places.record(file, line), count: own } }
+        }
+      end
+    end
+  end
+end

@@ -1,0 +1,53 @@
+# frozen_string_literal: true
+
+require_relative "../../../errors"
+require_relative "../../../toolchain/shell"
+require_relative "../../../worker/observing/marks"
+
+module Rubylab
+  module Run
+    module Meters
+      # Runs one worker under valgrind's callgrind, with its files in one folder.
+      class Callgrind
+        # @rbs @folder: String
+
+        # Counting is off at first, which makes Ruby's boot and the setup four times as quick.
+        FLAGS = %w[--quiet --tool=callgrind --instr-atstart=no --combine-dumps=yes --compress-strings=no
+                   --compress-pos=no --separate-recs=1 --read-inline-info=no --error-limit=no].freeze #: Array[String]
+        MISSING = "counting instructions needs valgrind, on Linux: run `micromamba install -c conda-forge valgrind` " \
+                  "or `apt install valgrind`"
+
+        #: () -> String
+        def self.valgrind = Toolchain::Shell.which("valgrind") || raise(Error, MISSING)
+
+        #: (String) -> void
+        def initialize(folder)
+          @folder = folder
+        end
+
+        # The words that go before the Ruby. To valgrind, a percent sign in a file's name starts a placeholder.
+        #: () -> Array[String]
+        def prefix
+          [Callgrind.valgrind, *FLAGS, "--dump-before=#{Worker::Marks::FUNCTION}", pipes,
+           "--callgrind-out-file=#{@folder.gsub("%", "%%")}/counts.%p"]
+        end
+
+        # The process must be busy, since valgrind is then reached without ptrace, which a container may forbid.
+        #: (Integer) -> void
+        def start_counting(pid)
+          vgdb = File.join(File.dirname(Callgrind.valgrind), "vgdb")
+          command = [vgdb, pipes, "--pid=#{pid}", "--max-invoke-ms=0", "instrumentation", "on"]
+          Toolchain::Shell.run("valgrind would not start to count", command)
+        end
+
+        #: (Integer) -> String
+        def output(pid) = File.join(@folder, "counts.#{pid}")
+
+        private
+
+        #: () -> String
+        def pipes = "--vgdb-prefix=#{@folder}/vgdb"
+      end
+    end
+  end
+end

@@ -1,0 +1,23 @@
+"""What `rubylab why` prints and writes, once there is evidence."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import matplotlib as mpl
+
+from rubylab import readers
+from rubylab.cli.compare import exit_status, judging_options
+from rubylab.report.outline import Report
+from rubylab.report.why import Why
+from rubylab.report.writing import save
+
+
+def show(result: Path, page: Path | None, arguments: Namespace) -> int:
+    mpl.use("agg")
+    why = Why(readers.load(result), judging_options(arguments))
+    sys.stdout.write(why.render(arguments.format))
+    if page:
+        save(Report(why.frame, judging_options(arguments), None), page, overwrite=True)
+        print(f"Wrote {page}", file=sys.stderr)
+    return exit_status(why.frame, why.comparisons, arguments.fail_on)

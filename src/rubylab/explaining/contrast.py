@@ -1,0 +1,100 @@
+"""Two variants side by side, and the words that all findings share."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rubylab import units
+from rubylab.explaining.evidence import Evidence, Row, line_key, sums
+
+MAX_QUOTED = 60
+# Only for ranking findings by instructions with the costs that are known in seconds.
+INSTRUCTIONS_PER_SECOND = 5e9
+
+
+class Finding(NamedTuple):
+    """`weight` is about the share of the difference that it accounts for. It orders findings, and is never shown."""
+
+    code: str
+    sentence: str
+    weight: float
+    # A cause says what the code does. Other findings say only where the time goes.
+    is_cause: bool = False
+
+
+@dataclass
+class Contrast:
+    """What `more` has beyond `less`. `gap` is how much slower it was shown to be, or else zero."""
+
+    more: Evidence
+    less: Evidence
+    unit: str
+    gap: float
+    # The near end of the interval of the ratio.
+    least_factor: float
+    # The metrics in which the rounds showed `more` to be worse.
+    worse_in: frozenset[str]
+
+    def weight(self, amount: float) -> float:
+        """Of an amount in the verdict's unit."""
+        return min(max(amount / self.gap, 0), 1) if self.gap else 0.0
+
+    def weight_of_seconds(self, seconds: float) -> float:
+        return self.weight(seconds if self.unit == "s" else seconds * INSTRUCTIONS_PER_SECOND)
+
+    def part_of_gap(self, amount: float) -> str:
+        share = amount / self.gap
+        if share > 1.1:
+            return "more than the whole difference"
+        return "about all of the difference" if share >= 0.95 else f"{share:.0%} of the difference"
+
+    @property
+    def collector_gap(self) -> float:
+        return self.more.split.collector - self.less.split.collector
+
+    def collector_clause(self) -> str:
+        is_notable = self.weight(self.collector_gap) >= 0.1
+        return f"; the collector is {self.part_of_gap(self.collector_gap)}" if is_notable else ""
+
+    def largest_excess(
+        self, more: list[Row], less: list[Row], column: str, key: Callable[[Row], Hashable] = line_key
+    ) -> tuple[Row, float]:
+        """The row of `more` that grew most, and its part of all that grew."""
+        before = sums((key(row), row[column]) for row in less)
+        after = sums((key(row), row[column]) for row in more)
+        growth = {name: max(value - before.get(name, 0), 0) for name, value in after.items()}
+        top = max(growth, key=growth.__getitem__)
+        row = max((row for row in more if key(row) == top), key=lambda row: float(row[column]))
+        return row, growth[top] / (sum(growth.values()) or math.inf)
+
+
+def number(value: float) -> str:
+    return units.quantity(value, "")
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{number(value)} {noun if number(value) == '1' else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("query"):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "sh", "ch", "x")) else f"{noun}s"
+
+
+def factor(more: float, less: float) -> str:
+    ratio = more / less
+    return f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:.1f}x" if ratio >= 2 else f"{ratio:.2f}x"
+
+
+def portion(share: float) -> str:
+    return "nearly all" if share >= 0.9 else "mostly" if share >= 0.5 else f"the largest part ({share:.0%})"
+
+
+def at(row: Row) -> str:
+    """Such as " at impl.rb:6 (`out += x`)", or nothing where the line is not known."""
+    if not row.get("line"):
+        return ""
+    is_quotable = 0 < len(row["text"]) <= MAX_QUOTED and "`" not in row["text"]
+    return f" at {row['file']}:{row['line']}" + (f" (`{row['text']}`)" if is_quotable else "")

@@ -1,0 +1,131 @@
+"""From a result with evidence to its findings, the most important first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from rubylab import profiles, stats
+from rubylab.explaining import causes, places
+from rubylab.explaining.contrast import Contrast, Finding
+from rubylab.explaining.evidence import Evidence, Row, means_of
+from rubylab.explaining.tables import NAMES, tables
+
+MAX_FINDINGS_OF_A_PAIR = 4
+# A cause that accounts for this much comes before any finding that only says where the time goes.
+LEADING_WEIGHT = 0.35
+_MOVED = ("improved", "regressed")
+_MAIN_METRICS = ("time", "instructions")
+
+
+@dataclass
+class Explanation:
+    """`tables` has the evidence as rows, by name, and `missing` says which parts could not be had."""
+
+    findings: list[str]
+    # The same, each with its `code`, `benchmark` and `variant`.
+    coded_findings: list[Row]
+    tables: dict[str, list[Row]]
+    missing: list[str]
+    profiles: list["profiles.Profile"] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "findings": self.findings,
+            "coded_findings": self.coded_findings,
+            **self.tables,
+            "missing": self.missing,
+        }
+
+    @classmethod
+    def from_dict(cls, printed: dict[str, Any]) -> "Explanation":
+        rows = {name: printed[name] for name in NAMES}
+        return cls(printed["findings"], printed["coded_findings"], rows, printed["missing"])
+
+
+def has_evidence(frame: pd.DataFrame) -> bool:
+    return any(metadata.get("evidence") for metadata in frame.attrs.get("metadata", {}).values())
+
+
+def profiles_in(frame: pd.DataFrame) -> dict[str, profiles.Profile]:
+    """By benchmark: those that the frame's results hold, with the times that the rounds measured."""
+    found = {}
+    for metadata in frame.attrs.get("metadata", {}).values():
+        for benchmark, document in metadata.get("profiles", {}).items():
+            own = frame[frame["benchmark"] == benchmark]
+            times = own[own["metric"] == "time"].groupby("variant")["value"].mean().dropna().to_dict()
+            if len(own):
+                found[benchmark] = profiles.parse(document).of(set(own["variant"])).with_times(times)
+    return found
+
+
+def explain(frame: pd.DataFrame, judging: dict[str, Any]) -> Explanation:
+    """`judging` has the options of `compare`. Its metric plays no part: time or instructions are what is explained."""
+    every = stats.compare(frame, **judging | {"metric": "all"}).to_dict("records")
+    main = [row for row in every if row["metric"] in _MAIN_METRICS and row["verdict"] != "invalid"]
+    found = profiles_in(frame)
+    sides = _sides(frame, main, found)
+    ranked: list[tuple[tuple[int, float], Row]] = []
+    for row in main:
+        for place, (variant, finding) in enumerate(_findings(row, every, sides)):
+            opening = f"On {row['benchmark']}, " if frame["benchmark"].nunique() > 1 else ""
+            coded = {"code": finding.code, "benchmark": row["benchmark"], "variant": variant}
+            # Each comparison's first finding comes before any second one, and the largest change leads.
+            size = max(row["ratio"], 1 / row["ratio"]) if row["verdict"] in _MOVED else 0
+            ranked.append(
+                (
+                    (place if size else MAX_FINDINGS_OF_A_PAIR, -size),
+                    coded | {"sentence": f"{opening}{finding.sentence}."},
+                )
+            )
+    coded_findings = [each for _, each in sorted(ranked, key=lambda each: each[0])]
+    missing = list(dict.fromkeys(note for profile in found.values() for note in profile.notes))
+    sampled = [profile for profile in found.values() if len(profile.stacks)]
+    return Explanation([each["sentence"] for each in coded_findings], coded_findings, tables(sides), missing, sampled)
+
+
+def _sides(frame: pd.DataFrame, main: list[Row], found: dict[str, profiles.Profile]) -> dict[tuple[str, str], Evidence]:
+    totals = {(row["benchmark"], row[side]): row[f"{side}_value"] for row in main for side in ("baseline", "candidate")}
+    sides = {}
+    for metadata in frame.attrs.get("metadata", {}).values():
+        for record in metadata.get("evidence", []):
+            key = benchmark, variant = record["benchmark"], record["variant"]
+            means = means_of(frame, benchmark, variant)
+            # A variant that is compared with no other still has its evidence shown.
+            total = totals.get(key) or next((means[name] for name in _MAIN_METRICS if name in means), None)
+            if total:
+                sides[key] = Evidence(variant, total, means, record, found.get(benchmark))
+    return sides
+
+
+def _findings(row: Row, every: list[Row], sides: dict[tuple[str, str], Evidence]) -> list[tuple[str, Finding]]:
+    found = []
+    for pair in _both_ways(row, every, sides):
+        own = [*causes.find(pair), *places.find(pair)]
+        # The findings on allocations and on the heap have said what the collector costs.
+        if any(each.code in ("allocations", "live_heap") and each.weight >= causes.MIN_WEIGHT for each in own):
+            own = [each for each in own if each.code != "collector"]
+        if not pair.gap:
+            aside = f", although {pair.more.name} was not shown to be slower" if pair.unit == "s" else ""
+            own = [each._replace(sentence=each.sentence + aside) for each in own]
+        found += [(pair.more.name, each) for each in own]
+    return sorted(found, key=lambda each: -_importance(each[1]))[:MAX_FINDINGS_OF_A_PAIR]
+
+
+def _importance(finding: Finding) -> float:
+    return finding.weight + (1 if finding.is_cause and finding.weight >= LEADING_WEIGHT else 0)
+
+
+def _both_ways(row: Row, every: list[Row], sides: dict[tuple[str, str], Evidence]) -> Iterator[Contrast]:
+    baseline, candidate = (sides.get((row["benchmark"], row[side])) for side in ("baseline", "candidate"))
+    if not baseline or not candidate:
+        return
+    same = [each for each in every if all(each[key] == row[key] for key in ("benchmark", "baseline", "candidate"))]
+    for more, less, verdict in ((candidate, baseline, "regressed"), (baseline, candidate, "improved")):
+        is_slower = row["verdict"] == verdict
+        least_factor = (row["low"] if verdict == "regressed" else 1 / row["high"]) if is_slower else 1
+        worse_in = frozenset(each["metric"] for each in same if each["verdict"] == verdict)
+        yield Contrast(
+            more, less, row["unit"], max(more.total - less.total, 0) if is_slower else 0, least_factor, worse_in
+        )
