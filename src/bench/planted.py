@@ -30,7 +30,7 @@ end
 """
 _COUNTING = """NUMBERS = [*1..2000]
 def compare = NUMBERS.count { |n| n == 3 || n == 5 }
-def include = NUMBERS.count { |n| { low: 3, high: 5 }.value?(n) }
+def look_up = NUMBERS.count { |n| { low: 3, high: 5 }.value?(n) }
 """
 _HASHING = """require "digest"
 require "zlib"
@@ -48,33 +48,35 @@ class Post < ActiveRecord::Base; belongs_to :author; end
 def preloaded = Post.includes(:author).map { |post| post.author.name }
 def one_by_one = Post.all.map { |post| post.author.name }
 """
-# YJIT compiles the comparison for the Integers that it meets first, and leaves its code for any other number.
+# YJIT's code for an addition is left for the interpreter when the sum no longer fits into a machine word.
 _EXITING = """def score(limit)
-  total = limit < 0 ? 1 : 0
+  total = (limit + limit).size
   step = 0
   total += (step += 1) & 3 while step < 40
   total
 end
 def total(limits) = limits.sum { |limit| score(limit) }
-INTEGERS = Array.new(200, 1)
-FLOATS = Array.new(200, 1.0)
-100.times { total(INTEGERS) }
+SMALL = Array.new(200, 1)
+LARGE = Array.new(200, 2**61)
+100.times { total(SMALL) }
 """
-_CHURNING = """def churn = Array.new(40) { "x" * 200_000 }.size
+# Each minor collection marks the whole cache, since it has been written to.
+_CHURNING = """CACHE = Array.new(Integer(ENV.fetch("ENTRIES"))) { |n| [n] }
+def churn = 40.times { CACHE[0] = "x" * 200_000 }
 """
 _BUNDLE = "**Rubylab::Workloads.forum_variant"
 _YJIT = 'flags: ["--yjit"]'
-_LIVE = """setup: '$live = Array.new(1_000_000) { |n| [n] }'"""
+_ENTRIES = ('env: { "ENTRIES" => "1000" }', 'env: { "ENTRIES" => "1000000" }')
 
 CAUSES = {
     "a quadratic copy": Planted(_JOINING, ("append", "add"), "allocations", ("the bytes", "Strings at impl.rb:6")),
-    "an allocation in a loop": Planted(_COUNTING, ("compare", "include"), "allocations", ("Hashes at impl.rb:3",)),
+    "an allocation in a loop": Planted(_COUNTING, ("compare", "look_up"), "allocations", ("Hashes at impl.rb:3",)),
     "a slow C function": Planted(_HASHING, ("quick", "slow"), "method", ("Digest", "impl.rb:5")),
     "an N+1 query": Planted(_FORUM, ("preloaded", "one_by_one"), "queries", ("N+1", "impl.rb:9"), (_BUNDLE, _BUNDLE)),
     "a YJIT exit": Planted(
-        _EXITING, ("total(INTEGERS)", "total(FLOATS)"), "side_exits", ("opt_lt", "impl.rb:2"), (_YJIT, _YJIT)
+        _EXITING, ("total(SMALL)", "total(LARGE)"), "side_exits", ("opt_plus", "impl.rb:2"), (_YJIT, _YJIT)
     ),
-    "a larger live heap": Planted(_CHURNING, ("churn", "churn"), "live_heap", ("live heap", "Arrays"), ("", _LIVE)),
+    "a larger live heap": Planted(_CHURNING, ("churn", "churn"), "live_heap", ("live heap", "Arrays"), _ENTRIES),
 }
 IDENTICAL = Planted(_JOINING, ("add", "add"), "", ())
 

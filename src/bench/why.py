@@ -57,7 +57,8 @@ def bytes_by_line(folder: Path, code: str) -> dict[str, float]:
 
 def own_bytes_by_line(answer: str, variant: str) -> dict[str, float]:
     """The same, from the output of `rubylab why --format json`."""
-    rows = pd.DataFrame(json.loads(answer)["allocations"]).query("file == 'impl.rb' and variant == @variant")
+    rows = pd.DataFrame(json.loads(answer)["allocations"])
+    rows = rows[(rows["file"] == "impl.rb") & (rows["variant"] == variant)]
     return {f"impl.rb:{line}": float(size) for line, size in rows.groupby("line")["bytes"].sum().items()}
 
 

@@ -37,7 +37,7 @@ class Profile:
 
     @property
     def telling_frames(self) -> str:
-        """Native frames where an extension's own C has the time, and otherwise Ruby's, which name the user's methods."""
+        """Native frames where an extension's own C has the time, and otherwise Ruby's."""
         has_ruby = (self.stacks["frames"] == "ruby").any()
         in_c = any(self.best_lines(variant) == "native" for variant in self.variants)
         return "ruby" if has_ruby and not in_c else "native"

@@ -24,7 +24,7 @@ def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = N
 
     The result is written to `output`, or else under the study's file name and the time. The options are the flags for
     measuring, as in `budget=5`, `seeds=[1, 2, 3]`, `against="main"` or `variant=["old:ruby=3.3", "new"]`.
-    `metric="instructions"` counts in place of timing, `profile=True` adds profiles, and `quiet=True` hides the progress.
+    `metric="instructions"` counts in place of timing, `profile=True` adds profiles, and `quiet=True` hides progress.
     """
     return _measure(study, output, options, [])
 

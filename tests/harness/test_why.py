@@ -1,4 +1,4 @@
-"""`rubylab why` on real processes. What rests on real times is in `make bench`, and in tests/analysis/test_findings.py."""
+"""`rubylab why` on real processes. What rests on times is in `make bench` and tests/analysis/test_findings.py."""
 
 import importlib
 import json
@@ -68,13 +68,14 @@ def test_an_n_plus_one_is_counted_by_its_line_without_its_values(lab, bench):
 def test_side_exits_are_counted_per_call_with_their_place_and_reason(lab, bench):
     answer = json.loads(planted(lab, bench, "a YJIT exit"))
     quick, slow = answer["yjit"]
-    assert (quick["side_exits"], slow["side_exits"], slow["reasons"]) == (0, 200, {"guard_send_not_fixnums": 200})
+    assert (quick["side_exits"], slow["side_exits"], slow["reasons"]) == (0, 200, {"opt_plus_overflow": 200})
     (site,) = (row for row in answer["side_exits"] if row["variant"] == "b")
-    assert (site["file"], site["line"], site["instruction"], site["exits"]) == ("impl.rb", 2, "opt_lt", 200)
+    assert (site["file"], site["line"], site["instruction"], site["exits"]) == ("impl.rb", 2, "opt_plus", 200)
 
 
 def test_before_each_is_in_no_count_and_no_profile_and_a_leak_is_named(lab):
-    lab.study("""s.benchmark "x", code: { a: "work", b: "$kept << Object.new; work" }, before_each: "refill", setup: <<~RUBY
+    lab.study("""s.benchmark "x", code: { a: "work", b: "$kept << Object.new; work" }, before_each: "refill",
+      setup: <<~RUBY
         $kept = []
         def refill = Array.new(3000) { +"refilled" }
         def work = (1..3000).each { }.then { nil }
@@ -106,7 +107,7 @@ def test_identical_code_has_no_finding_and_a_command_is_said_to_be_out_of_reach(
 
 
 def test_a_part_that_fails_costs_only_itself(lab):
-    lab.study("""s.benchmark "x", setup: "def fail_when_counted = $LOADED_FEATURES.grep(/stackprof/).any? && raise('no')",
+    lab.study("""s.benchmark "x", setup: "def fail_when_counted = $LOADED_FEATURES.grep(/stackprof/).any? && raise",
       code: { a: "GC.start; [[]]; nil", b: "fail_when_counted; nil" }""")
     assert json.loads(why(lab))["heap"][0]["variant"] == "a"
     found = lab.records("profile")[0]["document"]["rubylab"]["coded_notes"]
@@ -125,7 +126,8 @@ def test_a_call_that_allocates_a_gigabyte_is_counted_in_far_less_memory(lab):
 def test_bytes_are_left_out_where_the_counted_calls_are_not_typical(lab):
     lab.study(
         """s.benchmark "x", setup: "n = 0",
-      code: { always: "spend(10_000); 'x' * 1000; nil", seldom: "spend(10_000); 'x' * 99_000 if (n += 1) % 199 == 0; nil" }
+      code: { always: "spend(10_000); 'x' * 1000; nil",
+              seldom: "spend(10_000); 'x' * 99_000 if (n += 1) % 199 == 0; nil" }
     """,
         FAKE_CLOCK,
     )
@@ -143,11 +145,12 @@ def test_a_result_in_ruby_explains_its_blocks_but_not_changed_code_or_a_stranger
         "script.rb",
         """require "rubylab"
       words = %w[a b c] * 200
-      result = Rubylab.compare(join: -> { words.join }, add: -> { words.reduce { |all, word| all + word } }, rounds: 2, budget: 0.2)
+      result = Rubylab.compare(join: -> { words.join }, add: -> { words.reduce { |all, word| all + word } },
+                               rounds: 2, budget: 0.2)
       puts result.why.allocations.max_by { _1[:bytes] }.values_at(:variant, :file, :line, :class).join(" ")
       puts result.why.to_html.include?("rubylab-flame"), result.why.result.profile.inspect
-      study = Rubylab.study("x", rounds: 1, budget: 0.1) { |s| s.variant "a", path: "gem"; s.benchmark "x", code: "require 'own'; 1" }
-      earlier = study.run(progress: nil)
+      study = Rubylab.study("x", path: "gem") { |s| s.benchmark "x", code: { a: "require 'own'" } }
+      earlier = study.run(progress: nil, rounds: 1, budget: 0.1)
       File.write("gem/lib/own.rb", "# second")
       [earlier, Rubylab::Result.new(result.path)].each { |each| each.why rescue puts $!.message }
     """,

@@ -1,4 +1,4 @@
-"""`rubylab profile`: samples a study's benchmark, or takes a saved profile, a result or a JSON payload, and draws it."""
+"""`rubylab profile`: draws a study's benchmark, a saved profile, a result's profiles or a JSON payload."""
 
 import sys
 from argparse import Namespace

@@ -172,14 +172,15 @@ def _allocations(pair: Contrast) -> Finding | None:
     # The collector's growth is laid to these allocations only as far as they have grown themselves.
     new_part = max(1 - less / more for more, less in (objects, sizes) if more)
     collector = min(pair.collector_gap - _collector_gap_from_heap(pair), 2 * new_part * pair.more.split.collector)
-    weight = min(pair.weight_of_seconds(by_objects + by_bytes) + pair.weight(collector), 1)
+    paging = new_part * (pair.more.split.kernel - pair.less.split.kernel) if pair.has_more_page_faults else 0
+    weight = min(pair.weight_of_seconds(by_objects + by_bytes) + pair.weight(collector) + pair.weight(paging), 1)
     is_notable = sizes[0] >= max(NOTABLE_FACTOR * sizes[1], sizes[1] + NOTABLE_BYTES)
     if weight < MIN_WEIGHT and not is_notable:
         return None
 
     column = "bytes" if has_more_bytes and (by_bytes >= by_objects or not has_more_objects) else "objects"
     rows = [side.rows("allocations") for side in (pair.more, pair.less)]
-    row, share = pair.largest_excess(*rows, column, key=lambda row: (*line_key(row), row["class"]))
+    row, share = pair.largest_excess(rows[0], rows[1], column, key=lambda row: (*line_key(row), row["class"]))
     sentence = f"{_amounts(pair, objects, sizes, column)}, {portion(share)} {plural(row['class'])}{at(row)}"
     return Finding("allocations", sentence + pair.collector_clause(), weight, is_cause=True)
 

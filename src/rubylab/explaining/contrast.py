@@ -9,6 +9,7 @@ from rubylab import units
 from rubylab.explaining.evidence import Evidence, Row, line_key, sums
 
 MAX_QUOTED = 60
+MIN_PAGE_FAULTS = 0.1
 # Only for ranking findings by instructions with the costs that are known in seconds.
 INSTRUCTIONS_PER_SECOND = 5e9
 
@@ -53,6 +54,10 @@ class Contrast:
     def collector_gap(self) -> float:
         return self.more.split.collector - self.less.split.collector
 
+    @property
+    def has_more_page_faults(self) -> bool:
+        return (self.more.page_faults or 0) >= 2 * (self.less.page_faults or 0) + MIN_PAGE_FAULTS
+
     def collector_clause(self) -> str:
         is_notable = self.weight(self.collector_gap) >= 0.1
         return f"; the collector is {self.part_of_gap(self.collector_gap)}" if is_notable else ""
@@ -89,7 +94,9 @@ def factor(more: float, less: float) -> str:
 
 
 def portion(share: float) -> str:
-    return "nearly all" if share >= 0.9 else "mostly" if share >= 0.5 else f"the largest part ({share:.0%})"
+    if share >= 0.5:
+        return "nearly all" if share >= 0.9 else "mostly"
+    return f"{share:.0%} of the excess" if share >= 0.2 else "spread widely, with the most"
 
 
 def at(row: Row) -> str:

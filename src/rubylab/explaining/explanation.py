@@ -62,7 +62,8 @@ def profiles_in(frame: pd.DataFrame) -> dict[str, profiles.Profile]:
 
 def explain(frame: pd.DataFrame, judging: dict[str, Any]) -> Explanation:
     """`judging` has the options of `compare`. Its metric plays no part: time or instructions are what is explained."""
-    every = stats.compare(frame, **judging | {"metric": "all"}).to_dict("records")
+    options: dict[str, Any] = judging | {"metric": "all"}
+    every = stats.compare(frame, **options).to_dict("records")
     main = [row for row in every if row["metric"] in _MAIN_METRICS and row["verdict"] != "invalid"]
     found = profiles_in(frame)
     sides = _sides(frame, main, found)

@@ -52,10 +52,12 @@ def _outside_the_code(pair: Contrast) -> Iterator[Finding]:
         if pair.least_factor < MIN_FACTOR_FOR_SAME_SHARE and code == "kernel":
             continue
         sentence = f"{pair.more.name} spends {_seconds(more)} per call {words}, {_against(pair, more, less)}"
-        faults = [side.page_faults or 0 for side in (pair.more, pair.less)]
-        if code == "kernel" and faults[0] >= 2 * faults[1] + 0.1:
+        # Page faults strike whichever method touches new memory, so that method's name would mislead.
+        is_cause = code == "kernel" and pair.has_more_page_faults
+        if is_cause:
+            faults = [side.page_faults or 0 for side in (pair.more, pair.less)]
             sentence += f". It takes {counted(faults[0], 'page fault')} per call, against {number(faults[1])}"
-        yield Finding(code, sentence, pair.weight(more - less))
+        yield Finding(code, sentence, pair.weight(more - less), is_cause)
 
 
 def _gains(pair: Contrast, more: Sampled, less: Sampled, *, inclusive: bool = False) -> list[tuple[str, float, float]]:
@@ -70,7 +72,9 @@ def _gains(pair: Contrast, more: Sampled, less: Sampled, *, inclusive: bool = Fa
         is_sure = gain > MIN_ERRORS * math.hypot(errors[0] * more.seconds, errors[1] * less.seconds)
         has_moved = shares[0] - shares[1] > PROCESS_NOISE + MIN_ERRORS * math.hypot(*errors)
         is_telling = has_moved or pair.least_factor >= MIN_FACTOR_FOR_SAME_SHARE
-        if is_sure and is_telling and pair.weight(gain) >= MIN_WEIGHT:
+        # Samples shift between a caller and its callee when either changes, by far more than a small difference.
+        is_shift = gain > 2 * pair.gap and seconds[1] > seconds[0] / 4
+        if is_sure and is_telling and not is_shift and pair.weight(gain) >= MIN_WEIGHT:
             found.append((name, seconds[0], seconds[1]))
     return sorted(found, key=lambda each: each[2] - each[1])
 
@@ -84,14 +88,27 @@ def _methods(pair: Contrast) -> Iterator[Finding]:
         return
     for name, more, less in _gains(pair, pair.more.ruby, pair.less.ruby)[:MAX_OF_A_KIND]:
         site = pair.more.ruby.site_of(name)
-        where = "the benchmark's own code" if name == BENCHMARK else name
+        where = _spoken(name)
         if site.get("under"):
             where += ", called" if site["under"] == BENCHMARK else f", called by {site['under']}"
         elif site.get("line"):
             where += ", most of all"
         where = f"{where}{at(site)}".removesuffix(", called")
         sentence = f"{pair.more.name} spends {_seconds(more)} per call in {where}, {_against(pair, more, less)}"
+        if more - less > 1.1 * pair.gap:
+            sentence += _saving(pair, pair.more.ruby, pair.less.ruby)
         yield Finding("method", sentence, pair.weight(more - less))
+
+
+def _saving(pair: Contrast, more: Sampled, less: Sampled) -> str:
+    """A gain beyond the whole difference is partly work that the other variant does elsewhere."""
+    saved = {name: share * less.seconds - more.own.get(name, 0) * more.seconds for name, share in less.own.items()}
+    name = max(saved, key=saved.__getitem__)
+    return f", as {pair.less.name} spends {_seconds(saved[name])} more in {_spoken(name)}" if saved[name] > 0 else ""
+
+
+def _spoken(method: str) -> str:
+    return "the benchmark's own code" if method == BENCHMARK else method
 
 
 def _c_function(pair: Contrast) -> Finding | None:
@@ -103,7 +120,9 @@ def _c_function(pair: Contrast) -> Finding | None:
         site = pair.more.native.site_of(name)
         # Without a line, a function such as memcpy says little by itself.
         under = f" under {site['under']}" if site.get("under") and not site["line"] else ""
-        sentence = f"{pair.more.name} spends {_seconds(more - less)} more in {name}{under}{at(site)}"
+        sentence = (
+            f"{pair.more.name} spends {_seconds(more - less)} more in {name}{f',{under}' if under else ''}{at(site)}"
+        )
         return Finding("c_function", sentence, pair.weight(more - less))
     return None
 
@@ -118,13 +137,15 @@ def _new_branch(pair: Contrast) -> Iterator[Finding]:
         (name, more, less)
         for name, more, less in gains
         if name != BENCHMARK
+        # One that holds all of the time is only the variant's own name for the work.
+        and (less or more < 0.9 * pair.more.ruby.seconds)
         and more >= 2 * less
         and pair.weight(more - less) >= 2 * MIN_WEIGHT
         and own.get(name, 0) * pair.more.ruby.seconds < more / 2
     ]
     if not branches:
         return
-    # The outermost of those that are nearly as new as the newest. Gains are sorted, and a caller's includes its callee's.
+    # Of those that are about as new as the newest, this takes the largest gain, which is the outermost call's.
     newest = min(less / more for _, more, less in branches)
     name, more, less = next(each for each in branches if each[2] / each[1] <= newest + 0.05)
     sentence = f"{pair.more.name} spends {_seconds(more)} per call in {name} and all that it calls, "
@@ -146,5 +167,5 @@ def _by_instructions(pair: Contrast) -> Iterator[Finding]:
         )
         lines = [[row for row in each["lines"] if row["function"] == name] for each in (more, less)]
         if lines[0]:
-            sentence += f". The count grew most{at(pair.largest_excess(*lines, 'count')[0])}"
+            sentence += f". The count grew most{at(pair.largest_excess(lines[0], lines[1], 'count')[0])}"
         yield Finding("instructions", sentence, pair.weight(gains[name]))

@@ -51,6 +51,12 @@ class Step:
     def baseline(self) -> str | None:
         return next((name for name in self.variants if name != self.variant), None)
 
+    def comparisons(self, judging: dict[str, Any]) -> pd.DataFrame:
+        """Of its changing variant with its own baseline."""
+        options: dict[str, Any] = judging | {"baseline": self.baseline}
+        table = stats.compare(self.frame, **options)
+        return table[table["candidate"] == self.variant]
+
     def checkouts(self, variant: str | None) -> list[Row]:
         return [each for each in self.metadata.get("checkouts", []) if each["variant"] == variant]
 
@@ -90,10 +96,9 @@ def arrange(steps: list[Step], *, forced: bool) -> list[Step]:
 def is_start(step: Step) -> bool:
     """Whether the first result measured the code before any change, and so is no step itself."""
     baseline = step.baseline
-    return (
-        not baseline
-        or (bool(step.checkouts(baseline))
-        and all(step.state(baseline, name) == step.state(step.variant, name) for name in step.benchmarks))
+    return not baseline or (
+        bool(step.checkouts(baseline))
+        and all(step.state(baseline, name) == step.state(step.variant, name) for name in step.benchmarks)
     )
 
 
@@ -116,7 +121,7 @@ def gains(steps: list[Step], judging: dict[str, Any]) -> tuple[pd.DataFrame, pd.
     """Two tables of comparisons, over the last step and over the start. Their candidates are the steps' names."""
     over_last: list[Row] = []
     over_first: list[Row] = []
-    tables = [stats.compare(step.frame, **judging | {"baseline": step.baseline}) for step in steps]
+    tables = [step.comparisons(judging) for step in steps]
     margin = min(table.attrs["margin"] for table in tables)
     for benchmark in (name for name in steps[0].benchmarks if all(name in step.benchmarks for step in steps)):
         levels = _levels(steps, tables, benchmark, judging)
@@ -144,7 +149,7 @@ def _levels(steps: list[Step], tables: list[pd.DataFrame], benchmark: str, judgi
     levels: list[_Level] = []
     known: dict[bytes, _Level] = {}
     for number, (step, table) in enumerate(zip(steps, tables, strict=True)):
-        rows = table[(table["benchmark"] == benchmark) & (table["candidate"] == step.variant)].to_dict("records")
+        rows = table[table["benchmark"] == benchmark].to_dict("records")
         anchor = step.state(step.baseline, benchmark) if step.baseline and rows else b""
         if number == 0:
             known[anchor] = Counter()
@@ -181,8 +186,10 @@ def _paired_term(number: int, row: Row) -> _Term:
 
 def _unpaired_term(number: int, runs: pd.DataFrame) -> _Term:
     values = runs.loc[runs["invalid"].isna() & (runs["value"] > 0), "value"]
-    logs = pd.Series(np.log(values))
-    return _Term(number, False, logs.mean(), float(logs.sem() ** 2), max(len(logs) - 1, 1), len(logs))
+    logs = np.log(values.to_numpy(dtype=float))
+    mean = float(logs.mean()) if len(logs) else math.nan
+    variance = float(logs.var(ddof=1)) / len(logs) if len(logs) > 1 else math.nan
+    return _Term(number, False, mean, variance, max(len(logs) - 1, 1), len(logs))
 
 
 def _row(step: Step, runs: pd.DataFrame, baseline: str, level: _Level, margin: float) -> Row:

@@ -14,7 +14,7 @@ _HOPELESS_RATIO = 100
 def steps_not_paired() -> str:
     return (
         "Some steps share no baseline with an earlier one, so their gains compare runs that were made at different "
-        "times, and a change in the machine's load counts as a gain or a loss. Measure each with `--against` one commit."
+        "times, and a change in the machine's load counts as a gain or a loss. Measure each `--against` one commit."
     )
 
 

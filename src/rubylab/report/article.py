@@ -26,8 +26,8 @@ class Article:
     def parts(self) -> list[Part]:
         return Part.for_sections(self.attached)
 
-    def block(self, part: Part, *, for_phones: bool = False) -> Section:
-        return self.attached[part.options["number"]]
+    def block(self, part: Part, *, for_phones: bool = False) -> Section:  # noqa: ARG002 -- its figures have one layout
+        return self.attached[int(part.options["number"])]
 
 
 def compose(

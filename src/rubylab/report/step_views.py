@@ -5,7 +5,7 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from rubylab import profiles, stats, units, wording
+from rubylab import profiles, units, wording
 from rubylab.explaining import patches
 from rubylab.explaining.evidence import Row
 from rubylab.explaining.explanation import explain, has_evidence, profiles_in
@@ -46,8 +46,7 @@ def article(steps: list[Step], taken_apart: list[profiles.Profile], judging: dic
 
 
 def _own_rows(step: Step, judging: dict[str, Any]) -> list[Row]:
-    table = stats.compare(step.frame, **judging | {"baseline": step.baseline})
-    return table[table["candidate"] == step.variant].to_dict("records")
+    return step.comparisons(judging).to_dict("records")
 
 
 def _summary(
@@ -55,8 +54,14 @@ def _summary(
 ) -> list[Block]:
     last, first = over_last.to_dict("records"), over_first.to_dict("records")
     rows = [
-        [row["benchmark"], row["candidate"], units.quantity(row["candidate_value"], row["unit"])]
-        + [wording.change(row), row["verdict"], wording.change(whole)]
+        [
+            row["benchmark"],
+            row["candidate"],
+            units.quantity(row["candidate_value"], row["unit"]),
+            wording.change(row),
+            row["verdict"],
+            wording.change(whole),
+        ]
         for row, whole in zip(last, first, strict=True)
     ]
     header = ["benchmark", "step", "measured", "over the last", "verdict", "over the first"]
@@ -65,7 +70,7 @@ def _summary(
     warnings += dict.fromkeys(note["message"] for row in last for note in row["notes"] if note["code"] != "still_open")
     ends = [wording.sentence(row) for row in first if row["candidate"] == steps[-1].name]
     figures = [
-        Picture.of(staircase(own), f"{name}, step by step", for_phones=False)
+        Picture.of(staircase(own), f"{name}, step by step")
         for name, own in list(over_first.groupby("benchmark", sort=False))[:MAX_FIGURES]
     ]
     opening = Prose([*warnings, *ends], marks_code=markable(last))

@@ -32,8 +32,8 @@ def compare(
 
     `baseline` defaults to the variant that was loaded first; "previous" compares each with the one before it. `metric`
     defaults to each benchmark's main one, and "all" gives every one. Changes within `margin` count as equivalent; for
-    instructions its default is 0.2%. Runs are paired if they were measured together; `paired=True` pairs them by `round`. `method` is "t", "rank",
-    "permutation" or "trimmed".
+    instructions its default is 0.2%. Runs are paired if they were measured together; `paired=True` pairs them by
+    `round`. `method` is "t", "rank", "permutation" or "trimmed".
 
     A row's `warnings` are sentences, and its `notes` are the same with their codes and fields. `attrs` has both for
     what concerns no single row.

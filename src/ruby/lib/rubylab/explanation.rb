@@ -6,7 +6,7 @@ require_relative "notebook/analysis"
 module Rubylab
   # What `result.why` gives. It shows its findings first, and the evidence after them.
   class Explanation
-    # @rbs @document: json_object?
+    # @rbs @to_h: json_object?
 
     # The rounds with the evidence added. Save it, or make a report of it, as of any other.
     attr_reader :result #: Result
@@ -29,7 +29,7 @@ module Rubylab
 
     # What `rubylab why --format json` prints, with Symbol keys.
     #: () -> json_object
-    def to_h = @document ||= JSON.parse(Notebook::Analysis.call(command("json")), symbolize_names: true)
+    def to_h = @to_h ||= JSON.parse(Notebook::Analysis.call(command("json")), symbolize_names: true)
 
     #: () -> String
     def to_s = Notebook::Analysis.text(command("table"))

@@ -123,7 +123,8 @@ module Rubylab
 
       #: (untyped, Symbol) -> bool
       def member?(owner, name)
-        %w[Struct Data].include?(owner.ancestors.grep(Class)[1]&.name) && owner.members.include?(name.name.chomp("=").to_sym)
+        %w[Struct
+           Data].include?(owner.ancestors.grep(Class)[1]&.name) && owner.members.include?(name.name.chomp("=").to_sym)
       end
 
       #: (Module, UnboundMethod, String) -> options

@@ -27,7 +27,7 @@ module Rubylab
       # @rbs @script_arguments: Array[String]
 
       GROUPS = %w[measuring running profiling variants judging printing gem].freeze #: Array[String]
-      # An explanation is mostly its evidence, so its benchmarks share this much timing, but none gets less than the least.
+      # An explanation is mostly its evidence, so its benchmarks share a short time for their rounds.
       EXPLAINING_SECONDS = 8.0
       LEAST_EXPLAINING_BUDGET = 3.0
 

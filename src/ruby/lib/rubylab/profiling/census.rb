@@ -9,7 +9,7 @@ module Rubylab
       # @rbs @subject: Subject
 
       MAX_CALLS = 200
-      # So many calls tell what each one retains from a cache that holds only the latest.
+      # With fewer calls, a stale pointer on the stack could pass for something that each of them retains.
       MIN_CALLS = 5
       SLOW_CALL_NS = 200_000_000
       MIN_RETAINED_PER_CALL = 0.5
@@ -28,9 +28,9 @@ module Rubylab
       #: () -> json_object
       def record
         heap = @subject.worker.observe(:live_heap)
-        count = @subject.worker.observe(:allocations, calls, true) #: Worker::allocation_count
+        count = @subject.worker.observe(:allocations, calls, calls >= MIN_CALLS) #: Worker::allocation_count
         @notes << Notes::Evidence.allocations_missed unless count[:whole]
-        kept = count[:retained].select { |row| calls >= MIN_CALLS && row[3] >= MIN_RETAINED_PER_CALL * calls }
+        kept = count[:retained].select { |row| row[3] >= MIN_RETAINED_PER_CALL * calls }
         { heap:, allocations: rows(count[:allocated]), retained: rows(kept), queries: }
       end
 

@@ -75,7 +75,8 @@ module Rubylab
         evidence = launches.zip(found).map do |launch, own|
           { type: "evidence", benchmark: benchmark.name, variant: launch.name, **own&.evidence.to_h }
         end
-        [{ type: "profile", benchmark: benchmark.name, document: profile }, *(evidence if @explain)]
+        record = { type: "profile", benchmark: benchmark.name, document: profile } #: json_object
+        @explain ? [record, *evidence] : [record]
       end
 
       private
@@ -148,7 +149,9 @@ module Rubylab
         places = Places.new(benchmark, launch)
         lines = count.lines.select { |(_, file, _), _| File.file?(file) }.max_by(MAX_COUNTED_ROWS, &:last)
         found.evidence[:instructions] = {
-          functions: count.functions.max_by(MAX_COUNTED_ROWS, &:last).map { |name, own| { function: name, count: own } },
+          functions: count.functions.max_by(MAX_COUNTED_ROWS, &:last).map do |name, own|
+            { function: name, count: own }
+          end,
           lines: lines.map { |(function, file, line), own| { function:, **places.record(file, line), count: own } }
         }
       end

@@ -23,7 +23,8 @@ module Rubylab
 
         per_call = count[:growth].to_h { |name, value| [name.to_s, value.fdiv(calls)] }
         { compiled_methods: totals[:compiled_iseq_count], code_bytes: totals[:inline_code_size],
-          side_exits: per_call.fetch("side_exit_count", 0.0), reasons: per_call.select { |name, _| name.match?(REASON) },
+          side_exits: per_call.fetch("side_exit_count", 0.0),
+          reasons: per_call.select { |name, _| name.match?(REASON) },
           invalidations: per_call.fetch("invalidation_count", 0.0), invalidations_in_all: totals[:invalidation_count],
           invalidated_by: per_call.select { |name, _| name.start_with?("invalidate_") },
           sites: sites(count[:exits], subject.places, calls) }

@@ -18,7 +18,7 @@ module Rubylab
       TOOLS = File.join(Support::Paths::WORKER, "tools", "main.rb") #: String
       # Every C extension is built with -g, so that a profile has its lines and a run can share the build. This way
       # reaches only mkmf, keeps the Ruby's own flags, and changes no instruction.
-      BUILD_ENV = (RUBY_PLATFORM.include?("linux") ? { "CONFIGURE_ARGS" => "--with-arch_flag=-g" } : {}).freeze #: Hash[String, String]
+      BUILD_OPTION = ("--with-arch_flag=-g" if RUBY_PLATFORM.include?("linux")) #: String?
       KNOWN = {} #: Hash[String, Ruby] # rubocop:disable Style/MutableConstant
 
       attr_reader :executable #: String
@@ -87,7 +87,7 @@ module Rubylab
 
       # What a build depends on. The file's time tells apart two builds of one commit.
       #: () -> Array[String]
-      def identity = [executable, description, File.mtime(executable).to_i.to_s, *BUILD_ENV.values]
+      def identity = [executable, description, File.mtime(executable).to_i.to_s, *BUILD_OPTION]
 
       #: (String, Array[String], ?env: env, ?chdir: String) -> String
       def run(failure, arguments, env: {}, chdir: Dir.pwd)
@@ -96,7 +96,7 @@ module Rubylab
 
       # The user's own options come later, and so win.
       #: () -> Hash[String, String]
-      def build_env = BUILD_ENV.to_h { |name, value| [name, [value, *ENV.fetch(name, nil)].join(" ")] }
+      def build_env = { "CONFIGURE_ARGS" => [BUILD_OPTION, ENV.fetch("CONFIGURE_ARGS", nil)].compact.join(" ") }
 
       # This Ruby's own `gem` command, whatever is first on PATH.
       #: (String, Array[String], ?env: env) -> String

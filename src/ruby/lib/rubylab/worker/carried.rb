@@ -110,7 +110,9 @@ module Rubylab
       end
 
       #: (reference?) -> untyped
-      def holder(reference) = reference ? @modules.find(reference) : TOPLEVEL_BINDING.receiver
+      def holder(reference)
+        reference ? @modules.find(reference) : TOPLEVEL_BINDING.receiver
+      end
 
       #: (Symbol, untyped, Symbol, untyped, Array[Binding]) -> void
       def assign(kind, target, name, value, scopes)

@@ -141,8 +141,9 @@ module Rubylab
       # Runs until the next request comes.
       #: () -> void
       def stay_busy
+        require "io/wait"
         reply(:ok, nil)
-        nil until IO.select([@requests], nil, nil, 0) # rubocop:disable Lint/IncompatibleIoSelectWithFiberScheduler -- needs no library
+        nil until @requests.wait_readable(0)
       end
 
       #: () -> state

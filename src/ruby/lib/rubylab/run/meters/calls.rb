@@ -126,18 +126,18 @@ module Rubylab
             unsettled = size.jit && !schedule.jit_warmed? ? :jit : state.unsettled[worker.variant]
             report = checked_report(worker, size)
             log = turns.logs.fetch(worker.variant)
-            allocated_bytes = ByteCount.call(worker, log, state.warmup_turns..) if count_bytes?(worker.variant, slot.seed)
+            report[:allocated_bytes] = allocated_bytes(worker, log, state, slot)
             Records::SlicedProcess.new(variant: worker.variant, slices: log.recorded(origin_ns), lead_in: size.lead_in,
-                                       warmup_slices: state.warmup_turns, unsettled:,
-                                       report: report.merge(allocated_bytes:))
+                                       warmup_slices: state.warmup_turns, unsettled:, report:)
           end
         end
 
         # Unless they were asked for, bytes are counted in each variant's first rounds alone, and only for quick calls.
-        #: (String, Integer) -> bool
-        def count_bytes?(variant, seed)
-          first_rounds = (@byte_counts[[variant, seed]] += 1) <= ByteCount::ROUNDS
-          @settings.metric?("allocated_bytes") || (first_rounds && ByteCount.affordable?(@slowest_call_ns, budget))
+        #: (Processes::WorkerChannel, SliceLog, SteadyState, Slot) -> Float?
+        def allocated_bytes(worker, log, state, slot)
+          is_early = (@byte_counts[[worker.variant, slot.seed]] += 1) <= ByteCount::ROUNDS
+          is_cheap = is_early && ByteCount.affordable?(@slowest_call_ns, budget)
+          ByteCount.call(worker, log, state.warmup_turns..) if is_cheap || @settings.metric?("allocated_bytes")
         end
 
         #: (Array[SliceSizing::Variant], Slot) -> SliceSchedule::Limits
@@ -168,8 +168,9 @@ module Rubylab
           workers = [] #: Array[Processes::WorkerChannel]
           jobs = launches.map do |launch|
             assignment = Assignment.new(@benchmark, launch)
-            workers << Processes::WorkerChannel.new(start_worker.call(assignment), @settings.timeout, assignment.sources)
-            assignment.job(**choices)
+            workers << Processes::WorkerChannel.new(start_worker.call(assignment), @settings.timeout,
+                                                    assignment.sources)
+            assignment.job(seed: choices[:seed], unroll: choices[:unroll], pilot: choices[:pilot])
           end
           jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
           workers.each { |worker| worker.await_ready(patience) }

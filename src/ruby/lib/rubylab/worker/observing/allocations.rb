@@ -7,7 +7,7 @@ module Rubylab
     # Counts new objects and their bytes by line and class. The collector is off, so that each can still be asked for
     # its size afterwards.
     class Allocations
-      # @rbs @rows: Hash[[String, Integer, String], [Integer, Integer]]
+      # @rbs @rows: tally
       # @rbs @generation: Integer
       # @rbs @whole: bool
       # @rbs @vm_objects: Integer
@@ -59,13 +59,18 @@ module Rubylab
         @vm_objects = 0
         with_limit(&calls)
         harvest
-        retained = with_retained ? survivors(first_generation) : {} #: Hash[[String, Integer, String], [Integer, Integer]]
-        { allocated: @rows.map(&:flatten), retained: retained.map(&:flatten), vm_objects: @vm_objects, whole: @whole }
+        retained = with_retained ? survivors(first_generation) : {} #: tally
+        { allocated: listed(@rows), retained: listed(retained), vm_objects: @vm_objects, whole: @whole }
       ensure
         GC.enable unless was_off
       end
 
       private
+
+      #: (tally) -> Array[allocation]
+      def listed(rows)
+        rows.map { |(file, line, name), (objects, bytes)| [file, line, name, objects, bytes] }
+      end
 
       #: () -> Integer
       def begin_generation
@@ -85,7 +90,7 @@ module Rubylab
         end
         yield
       ensure
-        guard.kill.join if guard
+        guard&.kill&.join
         Signal.trap(SIGNAL, earlier || "DEFAULT")
       end
 
@@ -111,7 +116,7 @@ module Rubylab
         tally(@generation, @rows)
       end
 
-      #: (Integer) -> Hash[[String, Integer, String], [Integer, Integer]]
+      #: (Integer) -> tally
       def survivors(generation)
         2.times { collect }
         tally(generation, {})
@@ -127,7 +132,7 @@ module Rubylab
         end
       end
 
-      #: (Integer, Hash[[String, Integer, String], [Integer, Integer]]) -> Hash[[String, Integer, String], [Integer, Integer]]
+      #: (Integer, tally) -> tally
       def tally(generation, rows)
         ObjectSpace.each_object do |object|
           next if (ObjectSpace.allocation_generation(object) || -1) < generation

@@ -100,13 +100,16 @@ module Rubylab
         Allocations.live_heap
       end
 
-      # With `retained`, the collector runs afterwards, to show what stays.
+      # With `retained`, two untraced calls and a collection follow. What only the latest call holds then drops out.
       #: (Integer, bool) -> allocation_count
       def allocations(calls, retained)
         require_relative "allocations"
         run(calls, @stopwatch)
         census = Allocations.new
-        census.count(retained) { run(calls, census) }
+        census.count(retained) do
+          run(calls, census)
+          2.times { run(1, @stopwatch) } if retained
+        end
       end
 
       # Nil without Active Record.

@@ -25,7 +25,11 @@ module Rubylab
         def resume
           @edges << Counters.now
         end
-        alias pause resume
+
+        #: () -> void
+        def pause
+          @edges << Counters.now
+        end
 
         #: () -> bool
         def full?

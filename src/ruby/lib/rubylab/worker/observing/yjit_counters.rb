@@ -43,21 +43,21 @@ module Rubylab
       #: () -> Array[side_exit]
       def exits
         traced = @yjit.exit_locations
-        counts = Hash.new(0) #: Hash[[String, String, Integer, String], Integer]
+        counts = Hash.new(0) #: Hash[[[String, String, Integer], String], Integer]
         at = 0
         while traced && (length = traced[:raw][at])
           *stack, instruction = traced[:frames].values_at(*traced[:raw][at + 1, length])
           place = place_of(stack, traced[:lines][at + 1, length])
-          counts[[*place, instruction[:name]]] += traced[:raw][at + length + 1] if place
+          counts[[place, instruction[:name]]] += traced[:raw][at + length + 1] if place
           at += length + 2
         end
-        counts.map(&:flatten)
+        counts.map { |((method, file, line), instruction), count| [method, file, line, instruction, count] }
       end
 
       # Nil for an exit during the setup, the warm-up or our own counting.
       #: (Array[frame], Array[Integer]) -> [String, String, Integer]?
       def place_of(stack, lines)
-        return unless stack.count { |frame| frame[:file] == __FILE__ } == 1
+        return unless stack.one? { |frame| frame[:file] == __FILE__ }
 
         frame, line = stack.zip(lines).reverse.find { |each, _| !each[:file].to_s.start_with?("<") }
         [frame[:name], frame[:file].to_s, line.to_i] if frame
