@@ -1,5 +1,6 @@
 """All that is known of one variant on one benchmark, with the profilers' shares turned into the rounds' times."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ import pandas as pd
 from rubylab.profiles import COLLECTOR, Profile
 
 Row = dict[Any, Any]
+# In the first folder of a file of an installed gem.
+_GEM_VERSION = re.compile(r"-\d[^/]*(?=/)")
 
 
 class TimeSplit(NamedTuple):
@@ -120,7 +123,7 @@ def sums[Key: Hashable](pairs: Iterable[tuple[Key, float]]) -> dict[Key, float]:
 
 def line_key(row: Row) -> tuple[str, str | int]:
     """A patch moves the lines below it, so two variants' lines are matched by their text."""
-    return row["file"], row["text"] or row["line"]
+    return _GEM_VERSION.sub("", row["file"]), row["text"] or row["line"]
 
 
 def _share(site: Row) -> float:

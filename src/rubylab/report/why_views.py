@@ -29,7 +29,9 @@ class _Ranking(NamedTuple):
 
 
 def _line(row: Row) -> str:
-    return f"{row['file']}:{row['line']}  {row['text']}" if row["line"] else row["file"]
+    """The end of the path will do beside the line's text. The JSON has all of it."""
+    file = "/".join(row["file"].split("/")[-2:])
+    return f"{file}:{row['line']}: {row['text']}".removesuffix(": ") if row["line"] else file
 
 
 def _class_and_line(row: Row) -> str:

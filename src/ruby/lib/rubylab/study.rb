@@ -22,13 +22,14 @@ module Rubylab
     LISTENERS = [] #: Array[^(Study) -> void] # rubocop:disable Style/MutableConstant
 
     # Measures, appending each round to the file `to` as it ends. Without `to`, the file waits in the cache for
-    # Result#save. `resume: true` goes on with an interrupted `to`. `profile: true` adds a profile of each benchmark.
+    # Result#save. `resume: true` goes on with an interrupted `to`. `profile: true`, or a number of seconds, adds
+    # a profile of each benchmark.
     #: (?to: path?, ?resume: bool, ?overwrite: bool, ?progress: Support::Progress?, **untyped) -> Result
     def run(to: nil, resume: false, overwrite: false, progress: Notebook::ProgressBar.for_here, **settings)
       raise Error, "to resume, name the interrupted result with `to:`" if resume && !to
 
       path = to ? to.to_s : scratch_path
-      investigation = Profiling::Investigation.new(nil, progress || Support::Progress.new) if settings.delete(:profile)
+      investigation = profiling(settings.delete(:profile), progress || Support::Progress.new)
       runner(settings, progress, Notebook::Advisor.new).run(path, resume:, overwrite:, investigation:)
       Result.new(File.expand_path(path), scratch: to.nil?, study: self)
     end
@@ -62,6 +63,16 @@ module Rubylab
     def runner(settings, progress, advisor)
       Notebook::Analysis.start("show") if Notebook::ProgressBar.in_kernel?
       Run::Runner.new(self, settings, progress || Support::Progress.new, advisor:)
+    end
+
+    #: (Object, Support::Progress) -> Profiling::Investigation?
+    def profiling(wanted, progress)
+      case wanted
+      when nil, false then nil
+      when true then Profiling::Investigation.new(nil, progress)
+      when Integer, Float then Profiling::Investigation.new(wanted, progress)
+      else raise Error, "`profile:` takes true or a number of seconds, not #{wanted.inspect}"
+      end
     end
 
     #: () -> String

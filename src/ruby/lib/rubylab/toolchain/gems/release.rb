@@ -58,6 +58,10 @@ module Rubylab
         place = ["--no-document", "--no-user-install", "--ignore-dependencies", "--install-dir", folder]
         wanted = [@name, "--remote", "--version", "= #{@version}", *platform]
         @ruby.gem("#{@name} #{@version} will not install", ["install", *place, *wanted, "--", *@options], env:)
+        # The RubyGems of Ruby 2.3 ends with status 0 after a failed build.
+        return if Dir.glob("specifications/*.gemspec", base: folder).any?
+
+        raise Error, "#{@name} #{@version} will not install: its extension does not compile with #{@ruby.name}"
       end
 
       # The folders are found by hand, since this Ruby would name those of its own platform and version.
