@@ -1,6 +1,7 @@
 """Flame graphs and heat maps of real processes, and a payload's anatomy."""
 
 import json
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import rubylab
+from projects import Project, gemspec, script
 from rubylab import profiles
+from rubylab.explaining.explanation import profiles_in
 
 STUDY = """
   s.variant "old", gems: { "json" => "2.7.2" }; s.variant "new", gems: { "json" => "2.7.3" }
@@ -38,8 +42,38 @@ def test_native_frames_name_the_escaper_and_its_lines(lab):
     sampled = found.own_time().query("old > 0").index
     assert any(name.endswith(("_to_JSON", "isLegalUTF8", "generate_json_string")) for name in sampled)
     assert found.lines.query("frames == 'native'")["file"].str.endswith("generator.c").any()
+    stacks = found.stacks_of("old", "native")["stack"]
+    # The compiler inlines the escaper, so only the debug information knows its name.
+    assert any(stack[-2:] == ("generate_json_string", "convert_UTF8_to_JSON") for stack in stacks)
+    assert found.best_lines("old") == "native"
     page = (lab.folder / "out/index.html").read_text()
     assert all(heading in page for heading in ("native frames", "Hottest lines of C", "What changed"))
+
+
+@pytest.mark.skipif(not perf_works(), reason="perf may not record here")
+def test_a_scripts_profile_starts_at_its_block_and_has_the_times_of_its_run(lab):
+    lab.write("bench.rb", script("TEXT = 'a' * 90_000", "TEXT.sum"))
+    done = lab.command("run", "bench.rb", "--profile", "--seconds=0.3", "--rounds=2", "--budget=0.2", "-o", "r.json")
+    assert done.returncode == 0, done.stderr
+    frame = rubylab.load(lab.folder / "r.json")
+    (found,) = profiles_in(frame).values()
+    assert found.own_time("ruby").sum().item() == pytest.approx(frame.query("metric == 'time'")["value"].mean())
+    heaviest = found.stacks.sort_values("seconds").groupby("frames")["stack"].last().to_dict()
+    assert heaviest == {"native": ("rb_str_sum",), "ruby": ("(benchmark)", "String#sum")}
+    # No C has lines here, so the heat map that is shown by default must be that of Ruby.
+    assert "Hottest lines of Ruby" in lab.command("profile", "r-profile/profile.speedscope.json", "--show=lines").stdout
+    assert lab.command("report", "r-profile", "-o", "r.md").returncode == 0
+    assert "![Flame graph of work: ruby frames]" in (lab.folder / "r.md").read_text()
+
+
+def test_a_profile_builds_nothing_that_a_run_has_built(lab):
+    source = "#include <ruby.h>\n/* UNIQUE */\nvoid Init_own(void) {}\n".replace("UNIQUE", secrets.token_hex())
+    files = {"ext/own/own.c": source, "ext/own/extconf.rb": 'require "mkmf"; create_makefile("own")', "lib/x.rb": ""}
+    project = Project(lab.folder, files | {"own.gemspec": gemspec("own", more='s.extensions = ["ext/own/extconf.rb"]')})
+    project.study("""s.variant "a", path: "."; s.benchmark "x", setup: "require 'own'", code: "'a' * 9000" """)
+    assert "Building" in project.command("run", "study.rb", "--rounds=1", "--budget=0.1").stderr
+    done = project.command("profile", "study.rb", "--seconds=0.2")
+    assert done.returncode == 0 and "Building" not in done.stderr
 
 
 def test_without_perf_the_ruby_profile_comes_with_the_remedy(lab):

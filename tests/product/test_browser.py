@@ -1,5 +1,6 @@
 """JupyterLab and the HTML report in a real headless Chromium. RUBYLAB_SCREENSHOTS names a folder for pictures."""
 
+import json
 import os
 import secrets
 import shutil
@@ -150,6 +151,39 @@ def press(browser, text):
     element.click()
 
 
+def zoom_and_search(browser, name):
+    """In the last flame graph of the page, which must have a box of that name that is not the whole width."""
+    graph = browser.find_elements(By.CSS_SELECTOR, ".rubylab-flame")[-1]
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", graph)
+    box = max(graph.find_elements(By.XPATH, f".//div[text()='{name}']"), key=lambda each: each.size["width"])
+    before = box.size["width"]
+    box.click()
+    assert before < box.size["width"] == pytest.approx(graph.size["width"], abs=1)
+    graph.find_element(By.TAG_NAME, "button").click()
+    assert box.size["width"] == before
+    graph.find_element(By.TAG_NAME, "input").send_keys(name.upper())
+    share = float(graph.find_element(By.TAG_NAME, "output").text.partition("%")[0])
+    assert 100 * before / graph.size["width"] - 1 < share < 100
+
+
+def test_a_pages_flame_graph_zooms_and_searches_and_a_name_stays_text(browser, lab):
+    stacks = [[0, 1], [0, 2]]
+    names = ["main", "slow", "</script><img src=x>$a$"]
+    sampled = {
+        "profiles": [{"samples": stacks, "weights": [3e6, 1e6]}],
+        "shared": {"frames": [{"name": each} for each in names]},
+    }
+    own = {"notes": [], "profiles": [{"variant": "<b>a</b>", "frames": "ruby", "lines": []}]}
+    assert (
+        lab.command("profile", lab.write("p.json", json.dumps(sampled | {"name": "x", "rubylab": own}))).returncode == 0
+    )
+    browser.get((lab.folder / "p-profile/index.html").as_uri())
+    zoom_and_search(browser, "slow")
+    assert browser.find_element(By.TAG_NAME, "output").text == "75.0% of the time"
+    assert names[2] in browser.find_element(By.CSS_SELECTOR, ".rubylab-flame").text
+    assert not browser.find_elements(By.CSS_SELECTOR, "img, b") and browser.get_log("browser") == []
+
+
 def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(browser, jupyterlab):
     browser.get(jupyterlab(""))
     wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-LauncherCard[title='Ruby']"))[0].click()
@@ -160,6 +194,12 @@ def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(br
     )
     wait_for(browser, lambda: "Baseline: sum." in outputs(browser))
     assert "regressed" in outputs(browser) and browser.find_elements(By.CSS_SELECTOR, "img[alt='Forest plot']")
+
+    run_cell(browser, "Rubylab.compare(sum: -> { orders.sum(&:cents) }, map: -> { orders.map(&:cents).sum }).why")
+    wait_for(browser, lambda: "the bytes of sum" in outputs(browser) or "and sum none" in outputs(browser))
+    browser.execute_script("document.querySelector('.jp-OutputArea details').open = true")
+    zoom_and_search(browser, "Array#map")
+    screenshot(browser, "why")
 
     run_cell(browser, 'Rubylab.study("long") { _1.benchmark("x", code: { a: "1 + 1", b: "2 * 1" }) }.run(budget: 600)')
     wait_for(browser, lambda: "round 1 of" in outputs(browser) or " left" in outputs(browser))

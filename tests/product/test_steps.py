@@ -10,7 +10,7 @@ import rubylab
 from projects import Project, gemspec
 from rubylab.explaining import patches, steps
 from rubylab.report import attachments
-from support import FAKE_CLOCK, codes
+from support import FAKE_CLOCK, FIXTURES, codes
 
 FILLER = "".join(f"# line {number}\n" for number in range(12))
 
@@ -68,9 +68,25 @@ def test_patches_that_were_committed_one_by_one_are_chained_too(project):
     second = (project.folder / "article.md").read_text().partition("## Step 2")[2]
     assert "+SECOND = 2" in second and "+FIRST" not in second
 
-    # Away from the repository, the report says what it cannot know.
+
+def test_commits_between_steps_are_read_from_the_repository_or_said_to_be_unknown(project):
+    project.git("tag", "start")
+    for name, costs in [("halve", (0, 4)), ("again", (0, 2))]:
+        project.commit({"lib/own.rb": source(*costs)})
+        run(project, name, 1, "--against=start")
+    project.command("report", "halve.json", "again.json", "-o", "article.md")
+    second = (project.folder / "article.md").read_text().partition("## Step 2")[2]
+    assert "+SECOND = 2" in second and "+FIRST" not in second
     elsewhere = rubylab.write_steps(sorted(project.folder.glob("*.json")), project.folder / "elsewhere.md")
-    assert "What else changed is not known" in elsewhere.read_text()
+    assert "make the report in a folder of its repository" in elsewhere.read_text()
+
+
+def test_two_large_ratios_that_differ_a_little_are_no_verdict_on_a_step():
+    """The last patch of these two real runs was called 6% slower. Measured beside the one before it, it was not."""
+    inputs = sorted(map(str, (FIXTURES / "steps").glob("*.json.gz")))
+    over_last, _ = steps.gains(attachments.as_steps(inputs, rubylab.load(inputs), forced=False), {})
+    assert list(over_last["verdict"]) == ["improved", "inconclusive"]
+    assert over_last["ratio"].iloc[1] == pytest.approx(1.064, abs=1e-3)
 
 
 def test_steps_without_a_baseline_carry_a_warning_and_repeats_are_no_steps(project):

@@ -21,6 +21,9 @@ from rubylab.notes import judging as says
 from rubylab.stats import intervals, verdict_table
 from rubylab.stats.estimate import Estimate, Test
 
+# A ratio of times moves from run to run by more than its interval, as a busy host slows unlike code unequally. Where
+# ratios are chained, each gets this share of its logarithm as a further standard deviation. docs/why.md has the reason.
+DRIFT_OF_A_RATIO = 0.05
 # These say where a variant's code came from, and its checkouts' digests say what it was.
 _ORIGINS = ("name", "path", "git", "ref", "app")
 _NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored")
@@ -196,7 +199,11 @@ def _row(step: Step, runs: pd.DataFrame, baseline: str, level: _Level, margin: f
     terms = {term: count for term, count in level.items() if count}
     mean = sum(count * term.mean for term, count in terms.items())
     variances = [count**2 * term.variance for term, count in terms.items()]
-    shift = intervals.combine(mean, variances, [term.df for term in terms])
+    dfs = [term.df for term in terms]
+    if len(terms) > 1 and runs["metric"].iloc[0] != "instructions":
+        drifts = [(DRIFT_OF_A_RATIO * term.mean) ** 2 for term in terms if term.is_paired and term.variance]
+        variances, dfs = variances + drifts, dfs + [math.inf] * len(drifts)
+    shift = intervals.combine(mean, variances, dfs)
     test = Test("t", "Welch's t on chained ratios", "rounds")
     found = Estimate.from_logs(shift, min((term.n for term in terms), default=0), test)
     if not all(term.is_paired for term in terms):

@@ -23,7 +23,8 @@ MAX_FIGURES = 3
 METHOD = (
     "Each step is a run of its own, in which fresh processes of its code and of a baseline took turns. Gains are "
     "chained from those paired ratios, so a machine that drifts between runs does not count as a gain. Intervals are "
-    "95%, and verdicts survive Holm's correction over all steps. Heat maps show shares of each variant's own time."
+    "95%, and wider where ratios are chained, since a large ratio itself moves from run to run. "
+    "Verdicts survive Holm's correction over all steps. Heat maps show shares of each variant's own time."
 )
 # A variant of a result.
 Side = tuple[Step, str]
@@ -36,13 +37,27 @@ def article(steps: list[Step], taken_apart: list[profiles.Profile], judging: dic
     before: Side = steps[0], steps[0].variant if is_start(steps[0]) else str(steps[0].baseline)
     for number, step in enumerate(steps[1:] if is_start(steps[0]) else steps, 1):
         after = step, step.variant
+        # Where the last step has been committed since, this result alone holds the patch.
+        if step.baseline and _is_same_code(before, (step, step.baseline)) and step.checkouts(step.baseline):
+            unpatched = step, step.baseline
+        else:
+            unpatched = before
         own = [table[table["candidate"] == step.name].to_dict("records") for table in (over_last, over_first)]
-        blocks = [_gain(step, own[0], own[1], judging), *_patch(before, after), *_heat_maps(before, after, taken_apart)]
+        blocks = [
+            _gain(step, own[0], own[1], judging),
+            *_patch(unpatched, after),
+            *_heat_maps(before, after, taken_apart),
+        ]
         found.append(Section(f"Step {number}: {step.name}", blocks))
         before = after
     frame = steps[-1].frame
     found.append(Section("Method", [Prose([METHOD]), sections.environment(frame)]))
     return [*found, Section("What was timed", [recipe.code(frame)])]
+
+
+def _is_same_code(one: Side, other: Side) -> bool:
+    shared = [name for name in one[0].benchmarks if name in other[0].benchmarks]
+    return all(one[0].state(one[1], name) == other[0].state(other[1], name) for name in shared)
 
 
 def _own_rows(step: Step, judging: dict[str, Any]) -> list[Row]:

@@ -14,7 +14,10 @@ from rubylab.report.section import Block, Section
 MAX_ROWS = 6
 MAX_FINDINGS = 8
 MAX_LABEL = 70
-NOTHING = "Nothing stands out: no count and no part of the profile differs enough to name as a cause."
+NOTHING = (
+    "Nothing stands out. No count differs enough to name, and no difference in time was both shown by the rounds and "
+    "found in one place."
+)
 
 
 class _Ranking(NamedTuple):
