@@ -51,6 +51,9 @@ module Rubylab
     # The `given` settings, with a short first stage and a limit. Rounds that the user fixed are not added to.
     #: (Definition::Study, options) -> options
     def self.settings(study, given)
+      # A process under valgrind takes seconds to start, so a count keeps its own budget.
+      return given if Definition::Settings.new(given).instructions?
+
       seeds = given.fetch(:seeds, [1]).count
       first = given.fetch(:budget, FIRST_SECONDS_PER_VARIANT * study.variants.size * seeds)
       return { budget: first, **given } if given.key?(:rounds)
