@@ -20,6 +20,10 @@ JIT_CODE = "(JIT code)"
 MIN_SHARE_IN_LINES_OF_C = 0.15
 
 
+def in_caller(function: str, under: str | None) -> str:
+    return f"{function} (in {under.strip('()')})" if under and under != function else function
+
+
 @dataclass
 class Profile:
     """`stacks` has the seconds per call of each distinct stack, and `lines` the hottest source lines."""
@@ -59,7 +63,7 @@ class Profile:
         sites = [site for each in self.recordings if each["frames"] == frames for site in each.get("sites", [])]
         own = [site for site in sites if site["function"] == function]
         under = max(own, key=lambda site: site["share"])["under"] if own else None
-        return f"{function} (in {under.strip('()')})" if under and under != function else function
+        return in_caller(function, under)
 
     def of(self, variants: set[str]) -> "Profile":
         stacks, lines = (rows[rows["variant"].isin(variants)] for rows in (self.stacks, self.lines))

@@ -12,14 +12,15 @@ ROUNDS = {"a": [1.0, 1.01, 1.02, 1.03], "b": [1.0, 1.011, 1.019, 1.03]}
 
 
 def side(ms, methods, *, gc=0.0, kernel=0.0, waiting=0.0, objects=10, size=400, heap=20_000, samples=2000, **more):
-    """`methods` has the milliseconds of each stack, whose frames are joined by "/"."""
+    """`methods` has the milliseconds of each stack, whose frames are joined by "/". `texts` has their hot lines."""
+    profile = {"methods": methods, "samples": samples, "texts": more.pop("texts", {})}
     record = {
         "costs": {"call_ns": ms, "kernel_ns": kernel, "page_faults": kernel * 1000},
         "allocations": [LINE | {"class": "String", "objects": objects, "bytes": size}],
         "heap": {"objects": heap, "bytes": heap * 40, "types": {"T_ARRAY": heap}},
     }
     metrics = {"time": ms / 1e3, "cpu_time": (ms - waiting) / 1e3, "gc_time": gc / 1e3}
-    return {"metrics": metrics, "objects": objects, "methods": methods, "samples": samples, "record": record | more}
+    return {"metrics": metrics, "objects": objects, "record": record | more} | profile
 
 
 def explained(a, b):
@@ -64,7 +65,9 @@ def explained(a, b):
 def sites(own):
     whole = sum(own["methods"].values())
     return [
-        LINE | {"function": stack.split("/")[-1], "under": "main" if "#" in stack else None, "share": ms / whole}
+        LINE
+        | {"function": stack.split("/")[-1], "under": "main" if "#" in stack else None, "share": ms / whole}
+        | {"text": own["texts"].get(stack, stack)}
         for stack, ms in own["methods"].items()
     ]
 
@@ -144,6 +147,14 @@ def test_a_count_that_differs_is_not_blamed_for_a_slow_function(a_has, b_has):
 )
 def test_nothing_stands_out_without_a_difference_or_without_the_evidence_for_it(b):
     assert explained(PLAIN, b).findings == []
+
+
+@pytest.mark.parametrize("old_home", ["main/checksum", "main"], ids=["renamed", "extracted"])
+def test_a_line_that_moved_to_another_method_is_not_new_work(old_home):
+    a = side(1, {old_home: 1}, texts={old_home: "x += i * i"})
+    b = side(1.5, {"main/digest": 1, "main/Array#sort": 0.5}, texts={"main/digest": "x += i * i"})
+    (finding,) = explained(a, b).findings
+    assert "in Array#sort" in finding and "about all of the difference" in finding
 
 
 def test_more_garbage_at_the_same_speed_is_said_to_be_just_that():

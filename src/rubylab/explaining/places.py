@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rubylab import units
 from rubylab.explaining.contrast import Contrast, Finding, at, counted, number
-from rubylab.explaining.evidence import Sampled, sums
+from rubylab.explaining.evidence import Sampled, line_key, sums
 from rubylab.profiles import BENCHMARK, INTERPRETER, JIT_CODE
 
 MIN_WEIGHT = 0.25
@@ -63,9 +63,10 @@ def _outside_the_code(pair: Contrast) -> Iterator[Finding]:
 def _gains(pair: Contrast, more: Sampled, less: Sampled, *, inclusive: bool = False) -> list[tuple[str, float, float]]:
     """Each function that surely gained, with its seconds on both sides. The largest gain comes first."""
     after, before = (side.inclusive if inclusive else side.own for side in (more, less))
+    moved = _moved(more, less)
     found = []
     for name, share in after.items():
-        shares = [share, before.get(name, 0.0)]
+        shares = [share, before.get(name, 0.0) + moved.get(name, 0.0)]
         seconds = [shares[0] * more.seconds, shares[1] * less.seconds]
         errors = [_error(shares[0], more.count), _error(shares[1], less.count)]
         gain = seconds[0] - seconds[1]
@@ -77,6 +78,24 @@ def _gains(pair: Contrast, more: Sampled, less: Sampled, *, inclusive: bool = Fa
         if is_sure and is_telling and not is_shift and pair.weight(gain) >= MIN_WEIGHT:
             found.append((name, seconds[0], seconds[1]))
     return sorted(found, key=lambda each: each[2] - each[1])
+
+
+def _moved(more: Sampled, less: Sampled) -> dict[str, float]:
+    """For each method of `more`, the share that `less` spends on its lines under another name.
+
+    A method that was renamed or extracted is no new work.
+    """
+    lines = [
+        {(site["function"], line_key(site)) for site in side.sites if site["text"] and not site["under"]}
+        for side in (more, less)
+    ]
+    new_owners = {line: function for function, line in sorted(lines[0] - lines[1])}
+    left = lines[1] - lines[0]
+    return sums(
+        (new_owners[line_key(site)], site["share"])
+        for site in less.sites
+        if (site["function"], line_key(site)) in left and line_key(site) in new_owners
+    )
 
 
 def _error(share: float, samples: float) -> float:

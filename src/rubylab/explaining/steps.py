@@ -18,6 +18,7 @@ from rubylab import stats
 from rubylab.errors import InputError
 from rubylab.explaining.evidence import Row
 from rubylab.notes import judging as says
+from rubylab.readers.native_facts import work_of
 from rubylab.stats import intervals, verdict_table
 from rubylab.stats.estimate import Estimate, Test
 
@@ -26,7 +27,6 @@ from rubylab.stats.estimate import Estimate, Test
 DRIFT_OF_A_RATIO = 0.05
 # These say where a variant's code came from, and its checkouts' digests say what it was.
 _ORIGINS = ("name", "path", "git", "ref", "app")
-_NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored")
 
 
 @dataclass
@@ -67,11 +67,10 @@ class Step:
         """The variant's options and its part of the benchmark."""
         study = self.metadata["study"]
         options = next(each for each in study["variants"] if each["name"] == variant)
-        work = next(each for each in study["benchmarks"] if each["name"] == benchmark)["options"]
+        work = work_of(next(each for each in study["benchmarks"] if each["name"] == benchmark))
         own_work = {
             key: value[variant] if isinstance(value, dict) and variant in value else value
             for key, value in work.items()
-            if key not in _NO_PART_OF_THE_WORK
         }
         return {f"variant {key}": value for key, value in options.items() if key not in _ORIGINS} | own_work
 

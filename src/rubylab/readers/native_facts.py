@@ -17,6 +17,11 @@ _SOURCE = re.compile(r"commit (?P<commit>[0-9a-f]+)(?P<uncommitted> with uncommi
 _NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored")
 
 
+def work_of(benchmark: Record) -> Record:
+    """The options of a study's benchmark that decide what it runs."""
+    return {key: value for key, value in benchmark["options"].items() if key not in _NO_PART_OF_THE_WORK}
+
+
 def describe(runs: list[Run], variant: Record, checks: list[Record]) -> None:
     """Gives one variant's runs of one benchmark their `floor`, `ruby`, `jit` and `revision`."""
     floor = min((check["floor_ns"] / 1e9 for check in checks if "floor_ns" in check), default=math.nan)
@@ -64,7 +69,7 @@ def environments(result: Record, records: Mapping[str | None, RecordsByType]) ->
             if checkout["variant"] == variant["name"] and (checkout["uncommitted"] or not checkout["commit"]):
                 facts[Fact(f"digest of its {checkout['option']}")] = checkout["content"][:12]
         for benchmark in study["benchmarks"]:
-            work = {key: value for key, value in benchmark["options"].items() if key not in _NO_PART_OF_THE_WORK}
+            work = work_of(benchmark)
             facts[Fact(f"code of {benchmark['name']}", "workload", benchmark["name"])] = _text(work)
             for check in records[benchmark["name"]]["check"]:
                 if check["variant"] == variant["name"]:

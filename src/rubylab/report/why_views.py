@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rubylab import units
 from rubylab.explaining.evidence import Row, line_key, sums
 from rubylab.explaining.explanation import Explanation
+from rubylab.profiles import in_caller
 from rubylab.report import profile_views
 from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
@@ -46,7 +47,7 @@ def _class_key(row: Row) -> Hashable:
 
 
 def _function(row: Row) -> str:
-    return f"{row['function']} (in {row['under']})" if row.get("under") else str(row["function"])
+    return in_caller(row["function"], row.get("under"))
 
 
 def _name(row: Row) -> str:

@@ -77,7 +77,7 @@ module Rubylab
         inner = names.drop_while { |name| @harness.include?(name) || name.start_with?("(in ") }
         # Without a sample of the idle worker, all up to the first Ruby frame is known to be the harness.
         inner = inner.drop_while { |name| !name.match?(INTERPRETER) } if inner.include?("ruby_run_node")
-        shown = inner[...-1].to_a.reject { |name| name == JIT_CODE || name.match?(INTERPRETER) }
+        shown = inner[...-1].to_a.reject { |name| name == JIT_CODE || name.match?(INTERPRETER) } #: Array[String]
         shown << (inner.empty? || inner.fetch(-1).match?(INTERPRETER) ? INTERPRETING : inner.fetch(-1))
         collecting = shown.index { |name| name.match?(COLLECTOR) }
         shown.insert(collecting, Samples::COLLECTOR) if collecting

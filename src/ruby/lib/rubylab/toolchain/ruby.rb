@@ -87,7 +87,7 @@ module Rubylab
 
       # What a build depends on. The file's time tells apart two builds of one commit.
       #: () -> Array[String]
-      def identity = [executable, description, File.mtime(executable).to_i.to_s, *BUILD_OPTION]
+      def identity = [executable, description, File.mtime(executable).to_i.to_s, BUILD_OPTION].compact
 
       #: (String, Array[String], ?env: env, ?chdir: String) -> String
       def run(failure, arguments, env: {}, chdir: Dir.pwd)

@@ -52,6 +52,15 @@ module Rubylab
       #: (bool) { () -> void } -> allocation_count
       def count(with_retained, &calls)
         was_off = GC.disable
+        count_without_collector(with_retained, &calls)
+      ensure
+        GC.enable unless was_off
+      end
+
+      private
+
+      #: (bool) { () -> void } -> allocation_count
+      def count_without_collector(with_retained, &calls)
         ObjectSpace.trace_object_allocations_clear
         first_generation = begin_generation
         resume
@@ -61,11 +70,7 @@ module Rubylab
         harvest
         retained = with_retained ? survivors(first_generation) : {} #: tally
         { allocated: listed(@rows), retained: listed(retained), vm_objects: @vm_objects, whole: @whole }
-      ensure
-        GC.enable unless was_off
       end
-
-      private
 
       #: (tally) -> Array[allocation]
       def listed(rows)
