@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
+from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -103,7 +103,12 @@ def screenshot(browser, name):
 
 
 def wait_for(browser, condition):
-    return WebDriverWait(browser, 120, ignored_exceptions=[StaleElementReferenceException]).until(lambda _: condition())
+    wait = WebDriverWait(browser, 120, ignored_exceptions=[StaleElementReferenceException])
+    try:
+        return wait.until(lambda _: condition())
+    except TimeoutException:
+        screenshot(browser, "gave-up")
+        pytest.fail(f"gave up waiting. The outputs end with: {outputs(browser)[-3000:]}")
 
 
 def outputs(browser):
@@ -146,6 +151,9 @@ def control(browser, title, tag="select"):
 
 
 def press(browser, text):
+    # While figures still arrive above it, a button moves away from under the click.
+    status = "return jupyterapp.shell.currentWidget.sessionContext.session.kernel.status"
+    wait_for(browser, lambda: browser.execute_script(status) == "idle")
     element = browser.find_element(By.XPATH, f"//*[contains(@class, 'jp-OutputArea')]//*[text()='{text}']")
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
     element.click()
