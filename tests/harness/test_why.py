@@ -164,6 +164,17 @@ COUNTED = """s.benchmark "x", setup: "def part = 50.times { |n| n * 3 }",
   code: { a: "200.times { part }; nil", b: "201.times { part }; nil" }"""
 
 
+def test_the_variants_of_a_counted_round_share_a_hash_seed_and_no_other_randomness(lab):
+    setup = (
+        "File.write('seen', [''.hash, Random.urandom(8).unpack1('Q')].join(' ') + ' ', mode: 'a') if ENV['LD_PRELOAD']"
+    )
+    lab.study(f's.benchmark "x", setup: "{setup}", code: {{ a: "[]", b: "[] " }}')
+    lab.measure("--metric=instructions", "--cores=1")
+    seen = (lab.folder / "seen").read_text().split()
+    hashes, others = seen[::2], seen[1::2]
+    assert hashes[0] == hashes[1] != hashes[2] == hashes[3] and len(set(others)) == 4
+
+
 def test_half_a_percent_of_work_fails_a_gate_on_instructions(lab):
     lab.study(COUNTED)
     (row,) = lab.measure("--metric=instructions", "--fail-on=regressed", status=1)

@@ -11,6 +11,7 @@ require_relative "call_costs"
 require_relative "calls"
 require_relative "counting/callgrind"
 require_relative "counting/count_sizing"
+require_relative "counting/hash_seed"
 require_relative "counting/instruction_count"
 require_relative "meter"
 require_relative "pilot"
@@ -26,6 +27,7 @@ module Rubylab
         # @rbs @settings: Definition::Settings
         # @rbs @costs: Hash[String, CallCosts]
         # @rbs @before_each: bool
+        # @rbs @hash_seed: HashSeed
 
         # Hash seeds move a count, and Student's t needs this many rounds to give a useful interval.
         MIN_ROUNDS = 4
@@ -54,6 +56,7 @@ module Rubylab
           @settings = settings
           @costs = {}
           @before_each = false
+          @hash_seed = HashSeed.new
         end
 
         #: () -> Integer
@@ -83,8 +86,9 @@ module Rubylab
         def round(launches, plan, slot)
           sizing = plan.sizing #: CountSizing
           extra_calls = slot.random.rand(sizing.counted_calls + 1)
+          hash_seed = slot.random.rand(HashSeed::SEEDS)
           launches.map do |launch|
-            total = count(launch, slot.seed, sizing, extra_calls).total
+            total = count(launch, slot.seed, sizing, extra_calls:, hash_seed:).total
             metrics = [Records::WholeProcess::Metric.new("instructions", "instructions", total.round(2))]
             Records::WholeProcess.new(variant: launch.name, metrics:, series: [])
           end
@@ -95,7 +99,7 @@ module Rubylab
         def count_once(launch)
           seed = @settings.seeds.fetch(0)
           Calls.new(@benchmark, @settings).with_worker(launch, seed) { |worker, _| measure_costs(worker) }
-          count(launch, seed, CountSizing.new(@costs.values, before_each: @before_each), 0)
+          count(launch, seed, CountSizing.new(@costs.values, before_each: @before_each))
         end
 
         private
@@ -122,12 +126,13 @@ module Rubylab
           boot + (COUNT_SLOWDOWN * sizing.counted_calls * call_seconds)
         end
 
-        #: (Toolchain::Launch, Integer, CountSizing, Integer) -> InstructionCount
-        def count(launch, seed, sizing, extra_calls)
+        #: (Toolchain::Launch, Integer, CountSizing, ?extra_calls: Integer, ?hash_seed: Integer) -> InstructionCount
+        def count(launch, seed, sizing, extra_calls: 0, hash_seed: 1)
           patient = Definition::Settings.new(@settings.to_h.merge(timeout: patience))
           Dir.mktmpdir("rubylab") do |folder|
             callgrind = Callgrind.new(folder)
-            Calls.new(@benchmark, patient).with_worker(launch, seed, prefix: callgrind.prefix) do |worker, _|
+            prefix = @hash_seed.prefix(launch, hash_seed) + callgrind.prefix
+            Calls.new(@benchmark, patient).with_worker(launch, seed, prefix:) do |worker, _|
               pid = worker.observe(:pid)
               worker.observe(:warm_up_for_count, sizing.counted_calls, extra_calls)
               worker.while_busy { callgrind.start_counting(pid) }
