@@ -6,6 +6,7 @@ require_relative "../errors"
 require_relative "../study"
 require_relative "../text"
 require_relative "../toolchain/launch"
+require_relative "../toolchain/unusable"
 require_relative "ips_listing"
 
 module Rubylab
@@ -55,7 +56,11 @@ module Rubylab
         variants = script.inline_bundle? ? @study.variants : @study.variants.first(1)
         variants = [Definition::Variant.new("script", @variations.defaults)] if variants.empty?
         listings = Toolchain::Launch.open(variants, progress) do |launches|
-          launches.map { |launch| IpsListing.new(script, launch) }
+          launches.map do |launch|
+            IpsListing.new(script, launch)
+          rescue Error => e
+            raise Toolchain::Unusable.new(e.message, [launch.name])
+          end
         end
         @listing = listings.fetch(0)
         return if @listing.locks.empty?

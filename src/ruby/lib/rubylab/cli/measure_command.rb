@@ -1,8 +1,6 @@
 # frozen_string_literal: true
 
 require "optparse"
-require_relative "../definition/benchmarks/in_worker"
-require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../notebook/progress_bar"
 require_relative "../processes/failure_report"
@@ -64,7 +62,7 @@ module Rubylab
         progress = @options[:quiet] ? Support::Progress.new : Notebook::ProgressBar.for_here
         study = read_study(path, progress)
         Flags.check_baseline(@options, study)
-        choose_benchmark(study)
+        study.keep_only(@options[:benchmark]) if @options[:benchmark]
         runner = Run::Runner.new(study, settings(study), progress, advisor:)
         output = @options[:output] || default_output(path)
         runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite),
@@ -72,24 +70,11 @@ module Rubylab
         File.expand_path(output)
       end
 
-      #: (Definition::Study) -> void
-      def choose_benchmark(study)
-        name = @options[:benchmark]
-        return unless name
-
-        names = study.benchmarks.map(&:name)
-        raise Error, "there is no benchmark #{name.inspect}; there are #{names.inspect}" unless names.include?(name)
-
-        study.benchmarks.select! { |benchmark| benchmark.name == name }
-      end
-
       # Servers, commands, applications and counts keep their own budgets, since each of their rounds takes long.
       #: (Definition::Study) -> options
       def settings(study)
         given = Flags.settings(@options)
-        is_quick = study.benchmarks.all?(Definition::Benchmarks::InWorker) && study.variants.none?(&:app) &&
-                   !Definition::Settings.new(study.settings.merge(given)).instructions?
-        return given unless @options[:explain] && is_quick && !@options[:resume]
+        return given unless @options[:explain] && study.quick?(given) && !@options[:resume]
 
         budget = [EXPLAINING_SECONDS / study.benchmarks.size, LEAST_EXPLAINING_BUDGET].max
         { budget: [budget, *study.settings[:budget]].min, **given }

@@ -10,6 +10,7 @@ module Rubylab
     class Variations
       # @rbs @variants: Array[[String, options]]
       # @rbs @against: String?
+      # @rbs @repository: String?
 
       # Options for every variant.
       attr_reader :defaults #: options
@@ -21,9 +22,11 @@ module Rubylab
       def initialize(flags, arguments = [])
         @variants = VariantFlag.parse_all(flags)
         @against = flags[:against]
+        @repository = flags[:repo]
         @arguments = arguments
         env = Array(flags[:env]).to_h { |text| variable(text) }
         @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env }.compact
+        raise Error, "--repo names the repository for --against, which is not given" if @repository && !@against
         raise Error, "each --variant needs a name of its own" if @variants.uniq(&:first).size < @variants.size
       end
 
@@ -64,11 +67,11 @@ module Rubylab
       def against(study, variants, path, progress)
         if variants.size > 1
           raise Error,
-                "--against makes the two variants itself, but there are #{variants.size} already; keep one at most"
+                "the revisions to compare are the variants, but there are #{variants.size} already; keep one at most"
         end
 
         shared = study.variant_defaults.merge(variants.first&.last.to_h)
-        Against.new(@against.to_s, path, shared).variants(progress)
+        Against.new(@against.to_s, path, shared, @repository).variants(progress)
       end
     end
   end

@@ -78,6 +78,21 @@ module Rubylab
         benchmarks.each { |benchmark| benchmark.validate(variants) }
       end
 
+      #: (String) -> void
+      def keep_only(name)
+        names = benchmarks.map(&:name)
+        raise Error, "there is no benchmark #{name.inspect}; there are #{names.inspect}" unless names.include?(name)
+
+        benchmarks.select! { |benchmark| benchmark.name == name }
+      end
+
+      # Whether a round can be short, under these further settings: no process of it boots or counts for long.
+      #: (options) -> bool
+      def quick?(more)
+        counts = Settings.new(settings.merge(more)).instructions?
+        benchmarks.all?(Benchmarks::InWorker) && variants.none?(&:app) && !counts
+      end
+
       # The benchmark of Ruby code that has this name, or else the first.
       #: (String?) -> Benchmarks::InWorker
       def ruby_benchmark(name)

@@ -45,8 +45,9 @@ module Rubylab
 
         outputs = { reference.variant => reference.output.to_s, pilot.variant => pilot.output.to_s }
         excerpts, offset = difference(outputs)
-        note = Notes::Study.different_value(excerpts:, offset:, strict: @benchmark.strict?)
-        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant, invalid: @benchmark.strict?)
+        strict = @benchmark.needs_equal_values?
+        note = Notes::Study.different_value(excerpts:, offset:, strict:)
+        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant, invalid: strict)
       end
 
       #: (Meters::Pilot, Meters::Pilot) -> Records::Problem?

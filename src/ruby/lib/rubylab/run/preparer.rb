@@ -1,10 +1,10 @@
 # frozen_string_literal: true
 
-require_relative "../errors"
 require_relative "../notes/study"
 require_relative "../processes/parallel"
 require_relative "../processes/variant_failure"
 require_relative "../support/clock"
+require_relative "../toolchain/unusable"
 require_relative "agreement"
 require_relative "meters/pilot"
 require_relative "planner"
@@ -78,7 +78,7 @@ module Rubylab
         pilots = outcomes.grep(Meters::Pilot) #: Array[Meters::Pilot]
         failures = outcomes.grep(Processes::VariantFailure) #: Array[Processes::VariantFailure]
         if pilots.empty? && failures.any? && failures.all?(&:bad_input?)
-          raise Error, "#{@benchmark} #{failures.fetch(0).note.message}"
+          raise Toolchain::Unusable.new("#{@benchmark} #{failures.fetch(0).note.message}", failures.map(&:variant))
         end
 
         failures.each { |failure| add_problem(failure.note, variant: failure.variant, invalid: true) }

@@ -12,6 +12,7 @@ require_relative "ruby"
 require_relative "scratch"
 require_relative "shell"
 require_relative "sources/checkout"
+require_relative "unusable"
 
 module Rubylab
   module Toolchain
@@ -56,7 +57,7 @@ module Rubylab
         @gemfile = find_gemfile
         @gem_env = prepare_gems(progress)
       rescue Error => e
-        raise Error, "#{variant}: #{e.message}"
+        raise Unusable.new("#{variant}: #{e.message}", [name])
       end
 
       #: () -> String

@@ -12,6 +12,7 @@ module Rubylab
       class Base
         # @rbs @options: options
         # @rbs @family: String
+        # @rbs @allows_other_values: bool?
 
         BY_VARIANT = %i[code before_each run].freeze #: Array[Symbol]
 
@@ -59,6 +60,15 @@ module Rubylab
         # Whether different return values void the comparison, or only earn a warning.
         #: () -> bool
         def strict? = true
+
+        # For a history, in which a return value may change for good.
+        #: () -> void
+        def allow_other_values
+          @allows_other_values = true
+        end
+
+        #: () -> bool
+        def needs_equal_values? = strict? && !@allows_other_values
 
         # What is doubtful about it before anything has run.
         #: () -> Array[Notes::Note]

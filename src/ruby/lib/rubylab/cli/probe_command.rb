@@ -1,0 +1,72 @@
+# frozen_string_literal: true
+
+require "json"
+require "optparse"
+require_relative "../run/runner"
+require_relative "../support/progress"
+require_relative "../text"
+require_relative "../toolchain/gems/catalogue"
+require_relative "../toolchain/unusable"
+require_relative "executable"
+require_relative "flags"
+require_relative "study_file"
+require_relative "variations"
+
+module Rubylab
+  module CLI
+    # `rubylab-probe`: one short run of some revisions, for `rubylab bisect` and `rubylab history`, which choose them.
+    # It answers with a line of JSON.
+    class ProbeCommand
+      # @rbs @options: options
+
+      GROUPS = %w[measuring profiling variants judging probing].freeze #: Array[String]
+      # For each revision and benchmark of quick code.
+      SECONDS = 1.2
+
+      #: () -> void
+      def initialize
+        @options = {}
+      end
+
+      # Returns the exit status.
+      #: (Array[String]) -> Integer
+      def call(arguments)
+        parser = OptionParser.new("Usage: rubylab-probe STUDY.rb --against A..B..C -o RESULT, or NAME --releases")
+        GROUPS.each { |group| Flags.declare(parser, group, @options) }
+        name, script_arguments = Flags.parse(parser, arguments.map { |argument| Text.utf8(argument) })
+        puts JSON.generate(@options[:releases] ? releases(name) : probe(name, script_arguments))
+        0
+      end
+
+      private
+
+      #: (String) -> json_object
+      def releases(name)
+        { releases: Toolchain::Catalogue.releases(name).map { |each| { version: each.to_s, early: each.prerelease? } } }
+      end
+
+      #: (String, Array[String]) -> json_object
+      def probe(path, script_arguments)
+        progress = Support::Progress.new
+        Executable.with_output_on_stderr do
+          study = StudyFile.read(path, Variations.new(@options, script_arguments), progress)
+          study.keep_only(@options[:benchmark]) if @options[:benchmark]
+          study.validate
+          study.benchmarks.each(&:allow_other_values) if @options[:"any-value"]
+          Run::Runner.new(study, settings(study), progress).run(@options.fetch(:output), overwrite: true)
+        end
+        { unusable: [] }
+      rescue Toolchain::Unusable => e
+        { unusable: e.variants, reason: e.message }
+      end
+
+      # Servers, commands, applications and counts keep their own budgets, since each of their rounds takes long.
+      #: (Definition::Study) -> options
+      def settings(study)
+        given = Flags.settings(@options)
+        budget = given[:budget] || (SECONDS * study.variants.size if study.quick?(given))
+        budget ? given.merge(budget: budget * @options.fetch(:effort, 1)) : given
+      end
+    end
+  end
+end
