@@ -2,7 +2,8 @@
 
 `load` gives one row per run and metric, and so does `run`, which measures a study first. `compare` turns such a frame
 into verdicts, and `write_report` into a page. `why` explains a difference, and `write_steps` tells a series of patches.
-`rubylab.stats` and `rubylab.plots` hold the rest.
+`history` and `bisect` find the revisions at which a benchmark changed. `rubylab.stats` and `rubylab.plots`
+hold the rest.
 """
 
 import importlib
@@ -17,11 +18,14 @@ if TYPE_CHECKING:
     from rubylab.report.writing import write_report, write_steps
     from rubylab.running import run, why
     from rubylab.stats import compare
+    from rubylab.tracing import bisect, history
 
 __version__ = "0.1.0"
 __all__ = [
     "InputError",
+    "bisect",
     "compare",
+    "history",
     "load",
     "load_samples",
     "plots",
@@ -34,6 +38,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "bisect": "tracing",
+    "history": "tracing",
     "load": "readers",
     "load_samples": "readers",
     "compare": "stats",

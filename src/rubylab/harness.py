@@ -1,6 +1,7 @@
 """Starts the Ruby half. The gem travels inside this package, so any Ruby from 3.1 on PATH is enough."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -9,10 +10,12 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from rubylab.errors import InputError
 
+INTERRUPTED = 130
+_COMPLAINT = "rubylab: "
 _PACKAGE = Path(__file__).resolve().parent
 # In a wheel the gem is inside the package, and in a checkout beside it.
 GEM = _PACKAGE / "ruby" if (_PACKAGE / "ruby").is_dir() else _PACKAGE.parent / "ruby"
@@ -63,6 +66,37 @@ def call(program: str, arguments: list[str], hear: Callable[[str], None] | None 
         finally:
             os.close(write_end)
     return _shell_status(process.returncode), os.fsdecode(output).strip()
+
+
+def output_of(program: str, arguments: list[str]) -> str:
+    """As `call`, with the program's failure as an exception. What else it says goes to our standard error."""
+    complaint: list[str] = []
+
+    def hear(line: str) -> None:
+        if complaint or line.startswith(_COMPLAINT):
+            complaint.append(line)
+        else:
+            sys.stderr.write(line)
+
+    status, output = call(program, arguments, hear)
+    message = "".join(complaint).removeprefix(_COMPLAINT).strip()
+    if status == INTERRUPTED:
+        raise KeyboardInterrupt(message)
+    if status:
+        raise InputError(message or f"Ruby ended with status {status}")
+    sys.stderr.writelines(complaint)
+    return output
+
+
+def ask(program: str, arguments: list[str]) -> dict[str, Any]:
+    """For a program that answers in JSON."""
+    return dict(json.loads(output_of(program, arguments)))
+
+
+def cache() -> Path:
+    """The gem's `Support::Paths.cache`."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "rubylab")
+    return Path(os.environ.get("RUBYLAB_CACHE", usual)).expanduser()
 
 
 @contextlib.contextmanager

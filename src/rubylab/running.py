@@ -1,22 +1,17 @@
 """`rubylab.run` and `rubylab.why`: they measure a study from Python."""
 
 import os
-import sys
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from rubylab import harness, readers
-from rubylab.cli import INTERRUPTED, flags
-from rubylab.errors import InputError
+from rubylab.cli import flags
 from rubylab.explaining.explanation import has_evidence
 
 if TYPE_CHECKING:
     from rubylab.report.why import Why
-
-_COMPLAINT = "rubylab: "
 
 
 def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: object) -> pd.DataFrame:
@@ -48,33 +43,11 @@ def _measure(
 ) -> pd.DataFrame:
     words += ["--quiet"] if options.pop("quiet", False) else []
     words += _words(options | {"output": output and os.path.expanduser(output)})
-    complaint: list[str] = []
-
-    def hear(line: str) -> None:
-        if complaint or line.startswith(_COMPLAINT):
-            complaint.append(line)
-        else:
-            sys.stderr.write(line)
-
-    status, path = harness.call("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(study)], hear)
-    message = "".join(complaint).removeprefix(_COMPLAINT).strip()
-    if status == INTERRUPTED:
-        raise KeyboardInterrupt(message)
-    if status:
-        raise InputError(message or f"Ruby ended with status {status}")
-    sys.stderr.writelines(complaint)
+    path = harness.output_of("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(study)])
     return readers.load(Path(os.path.relpath(path)))
 
 
 def _words(options: dict[str, object]) -> list[str]:
     known = flags.by_attribute("measuring", "running", "profiling", "variants")
     known["metric"] = flags.by_attribute("judging")["metric"]
-    words = []
-    for name, value in options.items():
-        if name not in known:
-            raise InputError(f"`run` has no option {name!r}; it takes {', '.join(known)} and quiet")
-        if name == "env" and isinstance(value, Mapping):
-            words += flags.words(known[name], [f"{key}={text}" for key, text in value.items()])
-        else:
-            words += flags.words(known[name], value)
-    return words
+    return flags.of_options(options, known, "`run`")

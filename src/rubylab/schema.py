@@ -67,3 +67,11 @@ PRINTED_COMPARISONS = (
     *("ratio", "low", "high", "p", "n", "verdict", "warnings", "p_holm", "method"),
 )
 COMPARISONS = (*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin", "replicates")
+
+# What a history has: a row for each benchmark and measured revision, and one for each lasting change. `place` counts
+# the revisions of the range, or the nights, from 0.
+POINTS = ("benchmark", "revision", "ratio", "low", "high", "metric", "against", "level", "place", "subject")
+STEPS = (
+    *("benchmark", "revision", "ratio", "low", "high", "verdict", "subject", "parent", "kind", "candidates", "new"),
+    *("metric", "unit", "better", "baseline_value", "candidate_value", "place", "warnings", "notes"),
+)

@@ -30,6 +30,11 @@ def place(file: str, line: int | None) -> str:
     return f"{file}:{line}" if line else file
 
 
+def revision(name: str) -> str:
+    """A commit's id is cut to the length that people quote."""
+    return re.sub(r"^([0-9a-f]{8})[0-9a-f]{4,}(?=(-dirty)?$)", r"\1", name) if not name.isdigit() else name
+
+
 def directions(unit: str, better: str) -> tuple[str, str]:
     """The words for a ratio below 1 and for one above it."""
     if unit == "s":

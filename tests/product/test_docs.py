@@ -11,12 +11,13 @@ from pathlib import Path
 import pytest
 import yaml
 
-from projects import Project
+from projects import Project, gemspec
 from rubylab.report.markup import as_markdown
 from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WORKFLOW = ROOT / "docs/examples/benchmark.yml"
+NIGHTLY = ROOT / "docs/examples/nightly.yml"
 # The examples as they stand, with less measuring.
 BRIEF = f"""rubylab() {{
   case "$1" in run | why) set -- "$1" --rounds 2 --budget 0.2 "${{@:2}}" ;; esac
@@ -71,7 +72,7 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
 
 
 def test_no_other_page_has_an_example_that_is_not_run():
-    without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "README")
+    without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "history", "README")
     others = [page for page in PAGES if page.stem in without_examples]
     assert len(PAGES) == len(others) + 9
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
@@ -102,6 +103,30 @@ def test_the_workflow_is_valid_and_its_gate_fails_a_slower_pull_request(lab):
         summary = lab.write(f".git/{cost}/summary.md", "")
         done = shell(lab, step, RUNNER_TEMP=str(summary.parent), GITHUB_STEP_SUMMARY=str(summary))
         assert done.returncode == status and f"| {verdict}" in summary.read_text(), done.stderr
+
+
+def test_the_nightly_workflow_is_valid_and_its_gate_fails_once_a_slowdown_has_lasted(lab):
+    subprocess.run([Path(RUBY).with_name("actionlint"), NIGHTLY], check=True)
+    write_files(lab, ROOT / "docs/ci.md")
+    gate = lab.folder / "benchmark/gate.rb"
+    gate.write_text(gate.read_text().replace('"this change"', f'"this change", flags: ["-r{FIXTURES}/fake_clock.rb"]'))
+    work = "module MyGem; def self.work = spend({}); end".format
+    project = Project(lab.folder, {"my_gem.gemspec": gemspec("my_gem"), "lib/my_gem.rb": work(1000)})
+    job = yaml.safe_load(NIGHTLY.read_text())["jobs"]["measure"]
+    project.git("tag", job["env"]["ANCHOR"])
+    scripts = {step.get("name"): step.get("run") for step in job["steps"]}
+    env = job["env"] | {
+        "RUNNER_TEMP": str(lab.folder / ".git"),
+        "GITHUB_STEP_SUMMARY": str(lab.folder / ".git/summary"),
+    }
+    statuses = []
+    for night, cost in enumerate([1000] * 4 + [1300] * 2):
+        commit = project.commit({"lib/my_gem.rb": f"{work(cost)} # {night}"})
+        assert shell(lab, scripts["Measure beside the anchor"], GITHUB_RUN_ID=str(night), **env).returncode == 0
+        if night in (0, 5):
+            statuses.append(shell(lab, scripts["Look for a new step"], **env).returncode)
+    summary = (lab.folder / ".git/summary").read_text()
+    assert statuses == [0, 1] and "1.30x slower" in summary and project.git("rev-parse", f"{commit}^")[:8] in summary
 
 
 @pytest.mark.parametrize("part", ["accuracy", "harness", "quick", "why", "analysis", "escaper", "server", "projects"])

@@ -16,10 +16,10 @@ ADDED_SINCE = [("allocated_bytes", "B", "lower"), ("instructions", "instructions
 PACKAGE = ROOT / "src/rubylab"
 # From the top down. A module may use its own part and those on later lines.
 LAYERS = [
-    {"__main__", "lab", "running", "workbench"},
+    {"__main__", "lab", "running", "tracing", "workbench"},
     {"cli"},
     {"report"},
-    {"explaining"},
+    {"explaining", "searching"},
     {"plots", "profiles"},
     {"readers", "stats"},
     {"notes"},

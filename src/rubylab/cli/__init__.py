@@ -14,11 +14,11 @@ from types import ModuleType
 
 from rubylab.cli.arguments import parse
 from rubylab.errors import InputError
+from rubylab.harness import INTERRUPTED
 from rubylab.wording import printable
 
 BAD_INPUT = 2
 OUR_FAULT = 70
-INTERRUPTED = 130
 # What a shell reports for a process that SIGPIPE ended.
 PIPE_CLOSED = 141
 

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 
 from rubylab import __version__
-from rubylab.cli import flags
-from rubylab.errors import InputError
-from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
+from rubylab.cli import flags, search_arguments
+from rubylab.cli.shared_arguments import add_judging, add_table_options
 
 _TAKE_SCRIPTS = ("run", "why", "profile")
+_SEARCHES = ("history", "bisect")
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -32,7 +32,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     flags.declare(why, "printing", format={"default": "table", "choices": ["table", "markdown", "html", "json"]})
     for measuring in (run, why):
         flags.declare(measuring, "profiling")
-        _add_judging(measuring)
+        add_judging(measuring)
     time = command("time", "compare snippets of Ruby, and stop as soon as the answer is settled")
     _add_timing(time)
     compare = command("compare", "give the verdicts for results, ours or another tool's")
@@ -44,9 +44,11 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     report.add_argument("--steps", action="store_true", help=text)
     for reading in (compare, report):
         _add_inputs(reading)
-        _add_judging(reading)
+        add_judging(reading)
     for printing in (run, time, compare):
         flags.declare(printing, "printing", format={"default": "table"})
+    search_arguments.add_history(command("history", "find the steps over a range, or in a folder of nightly results"))
+    search_arguments.add_bisect(command("bisect", "find the commit or release that made a benchmark change"))
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     _add_advising(commands.add_parser("advise", description="used by the gem: says which benchmarks need more rounds"))
     _add_showing(commands.add_parser("show", description="used by the gem: draws a result for a notebook"))
@@ -57,10 +59,11 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     arguments, unknown = top.parse_known_args(words)
     if arguments.command in _TAKE_SCRIPTS:
         _take_study(arguments, script_arguments, commands.choices[arguments.command])
-    if arguments.command == "time":
-        # argparse takes only the snippets that stand together, before the next flag.
-        while unknown and not unknown[0].startswith("-"):
-            arguments.codes.append(unknown.pop(0))
+    if arguments.command in _SEARCHES:
+        arguments.script_arguments = script_arguments
+    # argparse takes only the words that stand together, before the next flag.
+    while arguments.command in ("time", *_SEARCHES) and unknown and not unknown[0].startswith("-"):
+        (arguments.codes if arguments.command == "time" else arguments.inputs).append(unknown.pop(0))
     if unknown:
         # The command's own parser, so that its flags are the ones listed.
         commands.choices[arguments.command].error(f"unrecognized arguments: {' '.join(unknown)}")
@@ -69,7 +72,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def _split(words: list[str]) -> tuple[list[str], list[str]]:
     """Our own words, and those after `--`, which are a script's."""
-    if "--" not in words or words[0] not in _TAKE_SCRIPTS:
+    if "--" not in words or words[0] not in _TAKE_SCRIPTS + _SEARCHES:
         return words, []
     at = words.index("--")
     return words[:at], words[at + 1 :]
@@ -102,7 +105,7 @@ def _add_timing(time: argparse.ArgumentParser) -> None:
         **{name: {"help": argparse.SUPPRESS} for name in ("resume", "shard", "yes")},
     )
     flags.declare(time, "variants")
-    _add_judging(time)
+    add_judging(time)
 
 
 def _add_showing(show: argparse.ArgumentParser) -> None:
@@ -113,25 +116,11 @@ def _add_showing(show: argparse.ArgumentParser) -> None:
 
 def _add_inputs(command: argparse.ArgumentParser) -> None:
     command.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, a folder, or NAME=GLOB")
-    text = "the title that a CSV has for one of our columns, such as value=seconds"
-    command.add_argument("--column", action="append", default=[], type=_column, metavar="NAME=TITLE", help=text)
-    command.add_argument("--unit", help="the unit of a CSV's values (default s)")
+    add_table_options(command)
     command.add_argument("--paired", action="store_true", help="a CSV's rows with one round were measured together")
-    command.add_argument("--better", choices=["lower", "higher"], help="the direction of a table's values")
     text = "what to compare: the labels or the sections of pasted text, or the columns of a table"
     command.add_argument("--variants-from", choices=["labels", "sections", "columns"], help=text)
     command.add_argument("--pool", action="store_true", help="runs with one label are repeats, whatever differs")
-
-
-def _add_judging(command: argparse.ArgumentParser) -> None:
-    flags.declare(
-        command,
-        "judging",
-        metric={"type": _metrics},
-        margin={"type": _margin, "default": DEFAULT_MARGIN},
-        method={"default": "t"},
-        fail_on={"type": _verdicts, "action": "extend"},
-    )
 
 
 def _add_advising(advise: argparse.ArgumentParser) -> None:
@@ -139,7 +128,7 @@ def _add_advising(advise: argparse.ArgumentParser) -> None:
     advise.add_argument("--seconds", type=float, required=True, help="the time that is left")
     advise.add_argument("--planned-looks", type=int, required=True)
     advise.add_argument("--precision", type=float)
-    _add_judging(advise)
+    add_judging(advise)
 
 
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
@@ -158,28 +147,3 @@ def _add_profiling(profile: argparse.ArgumentParser) -> None:
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")
     flags.declare(profile, "profiling")
     flags.declare(profile, "variants")
-
-
-def _column(text: str) -> tuple[str, str]:
-    name, _, title = text.partition("=")
-    if not title:
-        raise argparse.ArgumentTypeError(f"expected NAME=TITLE, such as value=seconds, not {text!r}")
-    return name.strip().lower(), title
-
-
-def _metrics(text: str) -> str | list[str]:
-    return text.split(",") if "," in text else text
-
-
-def _margin(text: str) -> float:
-    try:
-        return parse_margin(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def _verdicts(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(",")]
-    if not set(names) <= set(VERDICTS):
-        raise argparse.ArgumentTypeError(f"the verdicts are {', '.join(VERDICTS)}, not {text!r}")
-    return names

@@ -3,15 +3,18 @@
 import functools
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NotRequired, TypedDict
 
 from rubylab import harness
+from rubylab.errors import InputError
 from rubylab.thresholds import is_default_margin
 
 # The groups that `run` and `why` hand to the gem. It checks the baseline's name before it measures, and hands the flags
 # for judging back when it asks for advice.
 OF_A_RUN = ("measuring", "profiling", "variants", "judging")
+# The flags that `history` and `bisect` hand to the gem for each of their runs.
+OF_A_PROBE = ("budget", "rounds", "cores", "seeds", "warmup", "timeout", "schedule", "bundle", "variant", "env")
 
 
 class Flag(TypedDict):
@@ -31,9 +34,13 @@ def _groups() -> dict[str, list[Flag]]:
     return groups
 
 
-def declare(parser: ArgumentParser, group: str, **options_by_name: dict[str, Any]) -> None:
+def declare(
+    parser: ArgumentParser, group: str, only: Container[str] | None = None, **options_by_name: dict[str, Any]
+) -> None:
     """Values stay text, for the gem to check, unless a flag is given argparse options of its own."""
     for flag in _groups()[group]:
+        if only is not None and _attribute(flag) not in only:
+            continue
         options: dict[str, Any] = {"help": flag["help"].replace("%", "%%")}
         if "value" in flag:
             options["metavar"] = flag["value"]
@@ -54,6 +61,19 @@ def given(arguments: Namespace, *groups: str) -> list[str]:
 
 def by_attribute(*groups: str) -> dict[str, Flag]:
     return {_attribute(flag): flag for group in groups for flag in _groups()[group]}
+
+
+def of_options(options: dict[str, object], known: dict[str, Flag], taker: str) -> list[str]:
+    """The gem's arguments for the keywords of a Python call."""
+    found = []
+    for name, value in options.items():
+        if name not in known:
+            raise InputError(f"{taker} has no option {name!r}; it takes {', '.join(known)} and quiet")
+        if name == "env" and isinstance(value, Mapping):
+            found += words(known[name], [f"{key}={text}" for key, text in value.items()])
+        else:
+            found += words(known[name], value)
+    return found
 
 
 def words(flag: Flag, value: object) -> list[str]:

@@ -4,6 +4,7 @@ from rubylab.plots.distributions import distribution, tail
 from rubylab.plots.over_time import gauge, timeline, warmup
 from rubylab.plots.profiles import flame, heat, profile_difference, treemap
 from rubylab.plots.ratios import forest, seeds
+from rubylab.plots.revisions import history
 from rubylab.plots.trends import scaling, trend
 from rubylab.plots.values import runs
 
@@ -13,6 +14,7 @@ __all__ = [
     "forest",
     "gauge",
     "heat",
+    "history",
     "profile_difference",
     "runs",
     "scaling",

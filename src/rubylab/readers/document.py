@@ -1,5 +1,6 @@
 """A file's bytes as text or JSON, however it was saved. Every reader gets its input from here."""
 
+import contextlib
 import gzip
 import math
 import re
@@ -22,6 +23,18 @@ ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252", "latin_1", "utf_16_
 # The formats of Excel, Numbers and LibreOffice.
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OUR_OWN_MARK = b'{"format":"rubylab-result"'
+# The `format` of the file in which `history` and `bisect` keep their runs.
+SEARCH_SIGNATURE = "rubylab-search"
+
+
+def is_search(path: Path) -> bool:
+    """Reads only the file's start, since it may be one of a thousand nights."""
+    with (
+        contextlib.suppress(OSError, EOFError, zlib.error),
+        (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file,
+    ):
+        return SEARCH_SIGNATURE.encode() in file.read(200).replace(b"\0", b"")
+    return False
 
 
 class Document:

@@ -47,7 +47,7 @@ def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> lis
     for given in inputs:
         name, pattern = split_input(given)
         before = len(readings) + len(warnings)
-        for path, was_named in _paths(pattern):
+        for path, was_named in paths(pattern):
             document = Document(path, str(path).replace(str(Path.home()), "~", pattern.startswith("~")))
             key = name, len(document.text), hash(document.text)
             if key in seen:
@@ -132,8 +132,8 @@ def anchored(given: Input) -> str:
 
 def column_titles(inputs: list[Input]) -> list[str]:
     """For a user to choose from, if the first file is a table."""
-    paths = (path for given in inputs for path, _ in _paths(split_input(given)[1]))
-    first = next(paths, None)
+    files = (path for given in inputs for path, _ in paths(split_input(given)[1]))
+    first = next(files, None)
     return tables.titles(Document(first)) if first else []
 
 
@@ -142,7 +142,7 @@ def _matches(pattern: str) -> list[str]:
     return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
 
 
-def _paths(pattern: str) -> Iterator[tuple[Path, bool]]:
+def paths(pattern: str) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether the user named it and not only its folder."""
     matches = _matches(pattern)
     if not matches:

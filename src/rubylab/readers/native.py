@@ -12,7 +12,7 @@ from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
 from rubylab.readers import native_diagnosis, native_facts, native_problems, native_processes
-from rubylab.readers.document import Document
+from rubylab.readers.document import SEARCH_SIGNATURE, Document
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value
 
@@ -39,6 +39,8 @@ FORMAT = Format(
 def read(document: Document) -> Reading | None:
     warnings: list[Note] = []
     result = document.json if document.json is not None else _salvage(document, warnings)
+    if isinstance(result, dict) and result.get("format") == SEARCH_SIGNATURE:
+        raise document.error(None, f"holds a search through revisions; give it to `rubylab {result['kind']}`")
     if not isinstance(result, dict) or result.get("format") != SIGNATURE:
         return None
     if result["version"] > VERSION:

@@ -50,13 +50,20 @@ def as_html(report: Report | Article, path: Path) -> Files:
 
 
 def as_markdown(report: Report | Article, path: Path) -> Files:
-    pieces = [f"# {markup.markdown_text(report.title)}\n"]
+    parts = [
+        (heading, report.block(part), part.function.__name__ if part.is_figure else "figure")
+        for heading, part in _headed(report)
+    ]
+    return markdown_files(report.title, parts, path)
+
+
+def markdown_files(title: str, parts: Sequence[tuple[str, Block | Section, str]], path: Path) -> Files:
+    """Each part has a heading, its content, and a word for the file names of its figures."""
+    pieces = [f"# {markup.markdown_text(title)}\n"]
     figures: Files = {}
-    for heading, part in _headed(report):
+    for heading, whole, kind in parts:
         if heading:
             pieces.append(f"## {heading}\n")
-        whole = report.block(part)
-        kind = part.function.__name__ if part.is_figure else "figure"
         for block in whole.blocks if isinstance(whole, Section) else [whole]:
             shown = block.picture() if isinstance(block, Flame) else block
             if isinstance(shown, Picture):

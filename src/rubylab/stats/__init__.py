@@ -6,6 +6,7 @@ The unit of replication is the run. Samples inside a run are first reduced to on
 from rubylab.stats.comparison import compare
 from rubylab.stats.latency import client_totals, percentiles, throughput
 from rubylab.stats.means import geometric_mean
+from rubylab.stats.nights import steps
 from rubylab.stats.seeds import seed_effect, seed_ratios
 from rubylab.stats.summaries import compare_summaries, summarize
 from rubylab.stats.trends import growth, speed_index
@@ -24,6 +25,7 @@ __all__ = [
     "seed_effect",
     "seed_ratios",
     "speed_index",
+    "steps",
     "summarize",
     "throughput",
     "variance_components",

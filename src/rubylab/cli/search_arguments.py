@@ -1,0 +1,57 @@
+"""The grammar of `history` and `bisect`."""
+
+from argparse import ArgumentParser
+
+from rubylab.cli import flags
+from rubylab.cli.shared_arguments import add_judging, add_table_options
+
+_RANGE = "RANGE is A..B in git, or NAME@A..B for the releases of a gem"
+_METRIC = "the one to follow, such as allocations or instructions (default: each benchmark's main one)"
+
+
+def add_bisect(bisect: ArgumentParser) -> None:
+    bisect.usage = "rubylab bisect FILE RANGE [options] [-- ARGS]"
+    bisect.add_argument("inputs", nargs="+", metavar="FILE RANGE", help=_RANGE)
+    _add_measuring(bisect, benchmark="search this one (default: the one whose ends differ most)")
+    add_judging(
+        bisect, ("metric", "margin", "fail_on"), metric=_METRIC, fail_on="exit with 1 on this verdict of the ends"
+    )
+
+
+def add_history(history: ArgumentParser) -> None:
+    history.usage = "rubylab history FILE RANGE [options] [-- ARGS]\n       rubylab history FOLDER... [options]"
+    history.add_argument("inputs", nargs="+", metavar="INPUT", help=f"{_RANGE}; a FOLDER holds nights or shards")
+    _add_measuring(history, benchmark="only this one")
+    flags.declare(history, "measuring", ("shard",), shard={"help": "search only this share of the range"})
+    history.add_argument(
+        "--stride", type=int, metavar="N", help="measure every Nth revision at first (default: 48 in all)"
+    )
+    helps = {
+        "baseline": "the anchor: a variant that every night measured unchanged",
+        "fail_on": "exit with 1 if a new step has one of these verdicts, such as regressed",
+    }
+    add_judging(history, ("baseline", "metric", "margin", "fail_on"), metric=_METRIC, **helps)
+    add_table_options(history)
+
+
+def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
+    flags.declare(
+        command,
+        "measuring",
+        (*flags.OF_A_PROBE, "output", "max_time", "resume", "overwrite"),
+        output={"help": "keep the runs and the answer in this .json file; a .html or .md name also gets a report"},
+        budget={
+            "help": "wall time for each benchmark in the shortest run (default for Ruby code: 1.2 for each revision)"
+        },
+        max_time={"type": float, "help": "begin no run after this long; the same command goes on later"},
+        resume={"help": "go on with the runs that were kept, as happens anyway"},
+        overwrite={"help": "forget the runs that were kept, and start afresh"},
+    )
+    flags.declare(
+        command,
+        "variants",
+        ("variant", "env", "repo"),
+        variant={"help": "options for every revision, such as mine:ruby=3.3"},
+    )
+    flags.declare(command, "profiling", ("benchmark",), benchmark={"help": benchmark})
+    flags.declare(command, "printing", format={"default": "table", "choices": ["table", "markdown", "html", "json"]})

@@ -1,0 +1,73 @@
+"""What limits a history or a bisection."""
+
+from rubylab.notes import note
+
+_FACTS = {
+    "machine": "a change of machine",
+    "host": "a change of machine",
+    "ruby": "a change of Ruby",
+    "workload": "a change to the benchmark itself",
+    "anchor": "a change of the anchor",
+}
+_MAX_NAMED = 4
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+@note
+def step_coincides(*, fact: str, before: str, after: str, decisive: bool) -> str:
+    which = "" if fact == "workload" else f" ({before} to {after})"
+    outcome = "so the code may not be its cause" if decisive else "but the anchor ran on both, so the code is involved"
+    return f"This step falls on {_FACTS[fact]}{which}, {outcome}."
+
+
+@note
+def no_anchor() -> str:
+    return (
+        "No anchor was found, so a change in the machine's speed looks like one in the code. Measure a fixed revision "
+        "each night with --against, or name a variant that never changes with --baseline."
+    )
+
+
+@note
+def nights_without_anchor(*, benchmark: str, anchor: str, nights: list[str]) -> str:
+    return f"{benchmark!r} lacks its anchor {anchor!r} on {_some(nights)}, which were left out."
+
+
+@note
+def too_few_nights(*, benchmarks: list[str], needed: int) -> str:
+    return f"No steps were looked for in {_some(benchmarks)}, since that takes {needed} nights."
+
+
+@note
+def latest_unsettled(*, benchmark: str, nights: int, ratio: float) -> str:
+    latest = "the latest night is" if nights == 1 else f"the latest {nights} nights are"
+    return f"On {benchmark}, {latest} at {ratio:.2f} times the level before. That becomes a step if it lasts."
+
+
+@note
+def ordered_by_name() -> str:
+    return "These results have no dates or revisions to go by, so the numbers in their names gave the order."
+
+
+@note
+def search_unfinished(*, sharded: bool) -> str:
+    if sharded:
+        return "Some shards are not in this answer. Give all of their files to `rubylab history` to put them together."
+    return "The search is not finished. Run the command that measures again, and it goes on from here."
+
+
+@note
+def between_checkpoints(*, revisions: int) -> str:
+    return (
+        f"Up to {revisions} revisions in a row were not measured, so a change that was undone within them can be "
+        "missed. `--stride 1` measures every revision."
+    )
+
+
+@note
+def others_differ(*, benchmarks: list[str]) -> str:
+    return f"The ends also differ on {_some(benchmarks)}, which may have another cause. Choose with --benchmark."

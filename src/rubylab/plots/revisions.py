@@ -1,0 +1,72 @@
+"""A benchmark over time, with its steps."""
+
+import numpy as np
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from rubylab import wording
+from rubylab.plots import style
+from rubylab.stats import nights
+from rubylab.thresholds import DEFAULT_MARGIN
+
+MAX_LABELLED = 8
+MAX_WITH_INTERVALS = 150
+# Without this, a flat history's noise would fill the figure and look like a change.
+MIN_SPAN = 1.2
+
+
+def history(
+    frame: pd.DataFrame, benchmark: str | None = None, *, steps: pd.DataFrame | None = None, ax: Axes | None = None
+) -> Axes:
+    """Takes the `points` and `steps` of `rubylab.history`, or the runs of many nights as `stats.steps` does."""
+    if "ratio" not in frame:
+        frame, steps, _ = nights.course(frame, None, None, DEFAULT_MARGIN)
+    name, points = style.one_benchmark(frame, benchmark)
+    ax = style.axes(ax, 3.4)
+    places = points["place"].to_numpy()
+    if len(points) <= MAX_WITH_INTERVALS:
+        ax.vlines(places, points["low"], points["high"], color=style.SKY, linewidth=1, alpha=0.6)
+    ax.plot(places, points["ratio"], ".", color=style.GREY, markersize=5 if len(points) <= MAX_WITH_INTERVALS else 2)
+    ax.step(places, points["level"], where="post", color=style.INK, linewidth=1.3)
+    _scale(ax, points)
+    if steps is not None:
+        _mark(ax, steps[steps["benchmark"] == name], places[0], places[-1])
+    names = dict(zip(places, map(wording.revision, points["revision"]), strict=True))
+    ticks = places[np.unique(np.searchsorted(places, np.linspace(places[0], places[-1], 9)))]
+    ax.xaxis.set_major_locator(ticker.FixedLocator(ticks.tolist()))
+    ax.xaxis.set_major_formatter(ticker.FuncFormatter(lambda place, _: style.label(names.get(place, ""), 16, 1)))
+    ax.tick_params(axis="x", labelrotation=25)
+    metric, against = points["metric"].iloc[0].replace("_", " "), points["against"].iloc[0]
+    ax.set_ylabel(style.label(f"{metric} over that of {wording.revision(against)}", 36))
+    return style.finish(ax, name)
+
+
+def _scale(ax: Axes, points: pd.DataFrame) -> None:
+    shown = points[["ratio", "level"]].to_numpy()
+    low, high = shown.min(), shown.max()
+    room = max((high / low) ** 0.12, (MIN_SPAN * low / high) ** 0.5)
+    ax.set(yscale="log", ylim=(low / room, high * room * (high / low) ** 0.2))
+    style.plain_log(ax, "y", "x")
+
+
+def _mark(ax: Axes, steps: pd.DataFrame, first: int, last: int) -> None:
+    """The largest steps get a label, on three lines in turn. The report's table has the others, and their subjects."""
+    rows = steps.to_dict("records")
+    largest = sorted(rows, key=lambda row: -abs(np.log(row["ratio"])) if row["ratio"] > 0 else -np.inf)[:MAX_LABELLED]
+    for number, row in enumerate(sorted(largest, key=lambda row: row["place"])):
+        is_late = row["place"] - first > 0.7 * (last - first)
+        ax.annotate(
+            style.label(f"{wording.revision(row['revision'])}: {wording.change(row, interval=False)}", 40, 1),
+            (row["place"], 0.98 - 0.065 * (number % 3)),
+            xycoords=ax.get_xaxis_transform(),
+            xytext=(-3 if is_late else 3, 0),
+            textcoords="offset points",
+            ha="right" if is_late else "left",
+            va="top",
+            size=8,
+            color=style.VERDICT_LOOKS[row["verdict"]][0],
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85},
+        )
+    for row in rows:
+        ax.axvline(row["place"], color=style.VERDICT_LOOKS[row["verdict"]][0], linewidth=0.8, linestyle=":")

@@ -1,0 +1,96 @@
+"""What the reports of `history` and `bisect` share: tables of steps and of skipped revisions, and being written."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import orjson
+
+from rubylab import wording
+from rubylab.errors import InputError
+from rubylab.files import write_whole
+from rubylab.notes import cautions
+from rubylab.report import writers
+from rubylab.report.blocks import Table
+from rubylab.report.markup import Grid
+from rubylab.report.section import Section
+from rubylab.searching.journal import Row
+
+PAGES = (".html", ".htm", ".md")
+MAX_SKIPPED = 20
+MAX_SUBJECT, MAX_REASON = 50, 110
+_WHERE = {"hidden": "or a skipped revision since", "spread": "spread since", "open": "or any revision since"}
+
+
+class SearchReport:
+    """It shows itself in a notebook."""
+
+    title: str
+
+    def sections(self, *, figures: bool) -> list[Section]:
+        raise NotImplementedError
+
+    def to_dict(self) -> Row:
+        """What `--format json` prints."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.render("table")
+
+    def _repr_html_(self) -> str:
+        return self.render("html")
+
+    def render(self, form: str) -> str:
+        if form == "json":
+            options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+            return orjson.dumps(self.to_dict(), option=options).decode()
+        return "".join(section.render(form) for section in self.sections(figures=form == "html")).rstrip() + "\n"
+
+    def report(self, path: str | os.PathLike[str]) -> Path:
+        """Writes it as .html or .md."""
+        target = Path(path).expanduser()
+        if target.suffix.lower() not in PAGES:
+            raise InputError(f"the report of a search must end in .html or .md, unlike {target}")
+        parts = [(section.heading, section, "figure") for section in self.sections(figures=True)]
+        if target.suffix.lower() == ".md":
+            write_whole(writers.markdown_files(self.title, parts, target))
+        else:
+            write_whole({target: writers.page(self.title, [part[:2] for part in parts])})
+        return target
+
+
+def shortened(text: str, length: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+
+
+def steps_table(steps: Sequence[Row]) -> Table:
+    texts = list(dict.fromkeys(text for row in steps for text in row["warnings"]))
+    header = ["benchmark", "revision", "change", "verdict", "subject"]
+    rows = []
+    for row in steps:
+        where = wording.revision(row["revision"])
+        if row["kind"] in _WHERE:
+            where += f", {_WHERE[row['kind']]} {wording.revision(row['parent'])}"
+        marks = "".join(f" [{texts.index(text) + 1}]" for text in row["warnings"])
+        subject = shortened(row["subject"], MAX_SUBJECT)
+        rows.append([row["benchmark"], where, wording.change(row), row["verdict"] + marks, subject])
+    width = len(header) if any(row["subject"] for row in steps) else len(header) - 1
+    footnotes = [f"[{number}] {text}" for number, text in enumerate(texts, 1)]
+    grid = Grid(header[:width], [row[:width] for row in rows], notes=footnotes, headlines=cautions.headlines(steps))
+    return Table(grid)
+
+
+def skipped_section(skipped: Sequence[Row]) -> list[Section]:
+    rows = [
+        [
+            wording.revision(row["revision"]),
+            shortened(": ".join(filter(None, [row["benchmark"], row["reason"]])), MAX_REASON),
+        ]
+        for row in skipped[:MAX_SKIPPED]
+    ]
+    more = len(skipped) - len(rows)
+    caption = f"{more} more are in `--format json`." if more else ""
+    return (
+        [Section("Skipped", [Table(Grid(["revision", "reason"], rows, notes=[caption] * bool(more)))])] if rows else []
+    )

@@ -1,0 +1,146 @@
+"""What a search found, as the rows of its JSON."""
+
+import itertools
+import math
+import shlex
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from rubylab import notes, schema
+from rubylab.notes import cautions
+from rubylab.notes import history as says
+from rubylab.searching.bisection import Bisection
+from rubylab.searching.evidence import Evidence, direction
+from rubylab.searching.journal import Journal, Row, Run
+from rubylab.searching.locating import Change
+from rubylab.searching.revisions import Revision
+from rubylab.searching.survey import Survey
+from rubylab.stats import levels
+from rubylab.stats.nights import Course
+
+# A little over the normal quantile, since the scatter is itself an estimate.
+_Z = 2.0
+
+
+def step(change: Change, line: list[Revision]) -> Row:
+    kept = ("benchmark", "metric", "unit", "better", "ratio", "low", "high", "verdict")
+    after = change.line[-1]
+    doubts = [note for note in change.comparison["notes"] if note["code"] in cautions.HEADLINES]
+    return {name: change.comparison[name] for name in (*kept, "baseline_value", "candidate_value")} | {
+        "revision": after.id,
+        "subject": after.subject,
+        "parent": change.line[0].id,
+        "place": line.index(change.merges[0] if change.merges else after),
+        "kind": change.kind,
+        "candidates": [each.id for each in change.candidates],
+        "new": False,
+        "warnings": notes.messages(doubts),
+        "notes": doubts,
+    }
+
+
+def skipped(runs: Iterable[Run], revisions: list[Revision]) -> list[Row]:
+    reasons: dict[str, dict[str | None, str]] = {}
+    for skip in (skip for run in runs for skip in run["skipped"]):
+        reasons.setdefault(skip["content"], {})[skip["benchmark"]] = skip["reason"]
+    return [
+        {"revision": each.id, "subject": each.subject, "benchmark": benchmark, "reason": reason}
+        for each in dict.fromkeys(revisions)
+        for benchmark, reason in reasons.get(each.content, {}).items()
+    ]
+
+
+def why_command(journal: Journal, change: Change, benchmark: str | None) -> str:
+    gem = journal.scope["gem"]
+    against = (f"{gem}@" if gem else "") + f"{change.line[0].name}..{change.line[-1].name}"
+    only = [] if benchmark is None else ["--benchmark", benchmark]
+    words = ["rubylab", "why", journal.scope["study"], "--against", against, *only, *journal.scope["words"]]
+    return shlex.join(words)
+
+
+def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row:
+    culprit, causes = found.culprit, found.causes
+    measured = culprit.comparison if culprit else causes[0].comparison if len(causes) == 1 else found.whole
+    shown = measured or next(iter(found.ends), {})
+    others = [row["benchmark"] for row in found.ends if direction(row) and row is not found.whole]
+    warnings = [says.others_differ(benchmarks=others)] if others else []
+    is_finished = found.finished and not any(change.unfinished for change in found.changes)
+    warnings += [] if is_finished else [says.search_unfinished(sharded=False)]
+    candidates = [] if culprit else [each.id for change in causes for each in change.candidates]
+    if found.whole and not causes:
+        candidates = [each.id for each in found.line[1:]]
+    named = found.whole["benchmark"] if found.whole and (len(found.ends) > 1 or journal.identity["benchmark"]) else None
+    return {
+        "outcome": _outcome(found),
+        "culprit": culprit and culprit.line[-1].id,
+        "subject": culprit and culprit.line[-1].subject,
+        "candidates": candidates,
+        **{name: shown.get(name) for name in ("benchmark", "metric", "ratio", "low", "high", "verdict")},
+        "merges": [{"revision": each.id, "subject": each.subject} for each in (culprit.merges if culprit else ())],
+        "command": why_command(journal, causes[0], named) if causes else None,
+        "ends": [{name: row[name] for name in (*schema.PRINTED_COMPARISONS, "notes")} for row in found.ends],
+        "steps": [step(change, found.line) for change in found.changes],
+        "skipped": skipped(runs, found.seen),
+        "runs_used": len(list(runs)),
+        "warnings": notes.messages(warnings),
+        "notes": warnings,
+    }
+
+
+def _outcome(found: Bisection) -> str:
+    if found.culprit:
+        return "found"
+    if not found.whole:
+        if found.line[0].content == found.line[-1].content:
+            return "same_code"
+        return "no_difference" if found.ends else "unusable_end" if found.finished else "open"
+    kinds = [change.kind for change in found.causes]
+    if not kinds or "open" in kinds:
+        return "open"
+    return "hidden" if kinds == ["hidden"] else "spread"
+
+
+def of_survey(found: Survey, *, sharded: bool) -> Course:
+    by_benchmark: dict[str, list[Evidence]] = {}
+    for evidence in found.evidence:
+        by_benchmark.setdefault(str(evidence.benchmark), []).append(evidence)
+    steps = [step(change, found.line) for change in found.changes]
+    points = [row for name, own in by_benchmark.items() for row in _points(name, own, found.line, steps)]
+    places = {revision.id: place for place, revision in enumerate(found.line)}
+    strides = [places[b] - places[a] for stretch in found.plan for a, b in itertools.pairwise(stretch)]
+    warnings = [says.between_checkpoints(revisions=max(strides) - 1)] if max(strides) > 1 else []
+    if sharded or not found.finished or any(change.unfinished for change in found.changes):
+        warnings.insert(0, says.search_unfinished(sharded=sharded))
+    point_table = pd.DataFrame(points, columns=list(schema.POINTS))
+    return Course(point_table, pd.DataFrame(steps, columns=list(schema.STEPS)), warnings)
+
+
+def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], steps: list[Row]) -> Iterator[Row]:
+    batches = [batch for each in evidence for batch in each.batches]
+    rows = (row for each in evidence for run in each.runs for row in run["rows"] if row["benchmark"] == benchmark)
+    metric = next(rows, {}).get("metric")
+    fit = levels.Fit(batches)
+    rises = {row["place"]: row["ratio"] for row in steps if row["benchmark"] == benchmark and row["ratio"] > 0}
+    level, origin = 1.0, None
+    for place, revision in enumerate(line):
+        level *= rises.get(place, 1.0)
+        if revision.content not in fit:
+            continue
+        if origin is None or math.isinf(fit.gap(origin.content, revision.content).se):
+            # The first revision, or the first after a gap that no run spans, as between shards.
+            level, origin = 1.0, revision
+        size, se = fit.gap(origin.content, revision.content)
+        ratio, low, high = (math.exp(min(size + sign * _Z * se, 700)) for sign in (0, -1, 1))
+        yield {
+            "benchmark": benchmark,
+            "revision": revision.id,
+            "ratio": ratio,
+            "low": low,
+            "high": high,
+            "metric": metric,
+            "against": origin.id,
+            "level": level,
+            "place": place,
+            "subject": revision.subject,
+        }

@@ -1,0 +1,94 @@
+"""Has the gem measure some revisions beside each other, unless the journal has that run already."""
+
+import math
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from rubylab import harness, readers, schema
+from rubylab.notes import cells
+from rubylab.searching.journal import Journal, Run, Skip
+from rubylab.searching.revisions import Revision
+from rubylab.stats.ordering import choose_metrics
+from rubylab.stats.tidy import tidy
+
+# Takes the revisions, the benchmark or None for all, and how many budgets to measure for.
+Measure = Callable[[Sequence[Revision], str | None, int], Run]
+
+_KEPT = ("benchmark", "round", "seed", "metric", "unit", "better", "value", "pair", "floor", *schema.FACTORS)
+_NOTE_CELLS = list(cells.Cells._fields)
+
+
+class UnmeasuredError(Exception):
+    """The journal lacks a run, and there is no time for it or no way to measure."""
+
+
+class Prober:
+    """Without `measure`, it only replays. Up to `seconds` from now, it begins new runs."""
+
+    def __init__(self, journal: Journal, measure: Measure | None, seconds: float = math.inf) -> None:
+        self.journal, self._measure = journal, measure
+        self._deadline = time.monotonic() + seconds
+        self.used: dict[str, Run] = {}
+
+    @property
+    def only_replays(self) -> bool:
+        return self._measure is None
+
+    def run(self, key: str, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
+        if key not in self.journal.runs:
+            if not self._measure or time.monotonic() > self._deadline:
+                raise UnmeasuredError
+            self.journal.runs[key] = self._measure(revisions, benchmark, effort)
+            self.journal.save()
+        self.used[key] = self.journal.runs[key]
+        return self.used[key]
+
+
+class GemMeasure:
+    """A `Measure` that starts `rubylab-probe` with these `flags`, and then the study's file and its arguments."""
+
+    def __init__(self, flags: list[str], study: list[str], gem: str | None, metric: str | None) -> None:
+        self._flags, self._study, self._gem, self._metric = flags, study, gem, metric
+        self._unbuilt: dict[str, str] = {}
+
+    def __call__(self, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
+        wanted = {each.name: each.content for each in revisions}
+        run = Run(rows=[], skipped=[])
+        with tempfile.TemporaryDirectory(prefix="rubylab") as folder:
+            result = Path(folder, "result.json")
+            while len(names := [name for name in wanted if name not in self._unbuilt]) > 1:
+                answer = harness.ask("rubylab-probe", self._arguments(names, benchmark, effort, result))
+                if not answer["unusable"]:
+                    run = self._read(readers.load(result), wanted)
+                    break
+                self._unbuilt |= dict.fromkeys(answer["unusable"], answer["reason"])
+        for name in wanted.keys() & self._unbuilt.keys():
+            reason = self._unbuilt[name].removeprefix(f'variant "{name}": ')
+            run["skipped"].append(Skip(content=wanted[name], benchmark=None, reason=reason))
+        return run
+
+    def _arguments(self, names: list[str], benchmark: str | None, effort: int, result: Path) -> list[str]:
+        against = f"{self._gem}@" * bool(self._gem) + "..".join(names)
+        only = [] if benchmark is None else [f"--benchmark={benchmark}"]
+        own = [f"--against={against}", f"--effort={effort}", f"--output={result}", *only]
+        return [*self._flags, *own, "--", *self._study]
+
+    def _read(self, frame: pd.DataFrame, contents: dict[str, str]) -> Run:
+        chosen = frame.loc[choose_metrics(tidy(frame), self._metric).index]
+        run = Run(rows=[], skipped=[])
+        for whole in chosen.to_dict("records"):
+            row = {name: cell for name, cell in whole.items() if not pd.isna(cell)}
+            content = contents[row["variant"]]
+            _, failure = cells.read(cells.Cells(*(row.get(name) for name in _NOTE_CELLS)))
+            if not failure:
+                kept = {name: row[name] for name in (*_KEPT, *_NOTE_CELLS) if name in row}
+                run["rows"].append(kept | {"variant": content})
+            # A revision that only lacked a partner has nothing wrong with it.
+            elif failure["code"] != "not_timed":
+                skip = Skip(content=content, benchmark=row["benchmark"], reason=failure["message"])
+                run["skipped"] += [] if skip in run["skipped"] else [skip]
+        return run

@@ -1,0 +1,109 @@
+"""What the user asked to have searched, and the journal and the prober that go with that."""
+
+import hashlib
+import math
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import orjson
+
+from rubylab import harness
+from rubylab.errors import InputError
+from rubylab.files import without_home
+from rubylab.searching.evidence import Session
+from rubylab.searching.journal import Journal
+from rubylab.searching.prober import GemMeasure, Prober
+from rubylab.searching.revisions import Line, Revision, line_of
+from rubylab.thresholds import DEFAULT_MARGIN, OWN_MARGINS, is_default_margin, parse_margin
+
+# These only say how long to measure, and so may change between one start and the next.
+_TIMING_FLAGS = ("--budget", "--rounds", "--cores", "--timeout")
+
+
+@dataclass
+class Request:
+    study: str
+    range: str
+    repo: str | None = None
+    # For the gem.
+    flags: list[str] = field(default_factory=list)
+    script_arguments: list[str] = field(default_factory=list)
+    benchmark: str | None = None
+    metric: str | None = None
+    margin: float | str = DEFAULT_MARGIN
+    output: Path | None = None
+    overwrite: bool = False
+    max_time: float | None = None
+    say: Callable[[str], None] = lambda _: None
+
+    def __post_init__(self) -> None:
+        self.study = os.path.expanduser(self.study)
+        if not os.path.isfile(self.study):
+            raise InputError(f"there is no file called {self.study}")
+        if self.metric is not None and (not isinstance(self.metric, str) or self.metric == "all" or "," in self.metric):
+            raise InputError("a search follows one metric; name one, such as time, allocations or instructions")
+        if self.max_time is not None and not self.max_time > 0:
+            raise InputError(f"max_time must be above zero, not {self.max_time}")
+        if self.output and self.output.suffix.lower() == ".gz":
+            raise InputError(f"a search cannot go on in {self.output}; write plain JSON, and gzip it afterwards")
+
+    def start(self, kind: str) -> tuple[Session, Line]:
+        line = line_of(self.range, self.study, self.repo)
+        journal = Journal(kind, self._identity(line), self._scope(line))
+        place = line.gem or str(line.repository and line.repository.folder.resolve())
+        # A history grows as its range does. A bisection is of one range.
+        key = orjson.dumps([journal.identity, place, kind == "bisect" and journal.scope["revisions"]])
+        usual = harness.cache() / "searches" / f"{kind}-{hashlib.sha256(key).hexdigest()[:16]}.json"
+        journal.go_on_at(self.output or usual, overwrite=self.overwrite)
+        if journal.runs:
+            self.say(f"Going on from {len(journal.runs)} earlier runs; --overwrite starts afresh")
+        flags = [*self.flags, *self._own_flags(), *(["--any-value"] if kind == "history" else [])]
+        measure = GemMeasure(flags, [self.study, *self.script_arguments], line.gem, self.metric)
+        return Session(Prober(journal, measure, self.max_time or math.inf), journal.scope["margin"], self.say), line
+
+    def _own_flags(self) -> list[str]:
+        return [f"--{name}={value}" for name, value in (("repo", self.repo), ("metric", self.metric)) if value]
+
+    @property
+    def _lasting_flags(self) -> list[str]:
+        return [flag for flag in self.flags if flag.partition("=")[0] not in _TIMING_FLAGS]
+
+    def _identity(self, line: Line) -> dict[str, object]:
+        """Digests, since a study or a flag may hold a secret."""
+        texts = {
+            "study": Path(self.study).read_bytes(),
+            "set of flags": os.fsencode("\0".join([*self._lasting_flags, *self.script_arguments])),
+        }
+        digests = {name: hashlib.sha256(text).hexdigest()[:16] for name, text in texts.items()}
+        return digests | {"benchmark": self.benchmark, "metric": self.metric, "gem": line.gem}
+
+    def _scope(self, line: Line) -> dict[str, object]:
+        margin = OWN_MARGINS.get(str(self.metric), self.margin) if is_default_margin(self.margin) else self.margin
+        # With its name alone, --env passes on the user's own value.
+        flags = [re.sub(r"^(--env=[^=]+)=.*", r"\1", flag, flags=re.DOTALL) for flag in self._lasting_flags]
+        flags = [re.sub(r"(env=[^=,]+=)[^,]*", r"\1{{redacted}}", flag) for flag in flags]
+        flags += [f"--repo={without_home(self.repo)}"] if self.repo else []
+        flags += ["--metric=instructions"] if self.metric == "instructions" else []
+        return {
+            "study": without_home(self.study),
+            "range": self.range,
+            "gem": line.gem,
+            "margin": parse_margin(margin),
+            "words": flags + (["--", *self.script_arguments] if self.script_arguments else []),
+            "revisions": [list(each) for each in line.revisions],
+        }
+
+
+def replay(journals: list[Journal]) -> tuple[Session, list[Revision]]:
+    """One search of these, which measures nothing."""
+    first, *others = journals
+    for other in others:
+        same_plan = all(other.scope.get(name) == first.scope.get(name) for name in ("revisions", "plan", "margin"))
+        if changed := first.differences(other) or ("" if same_plan and other.kind == first.kind else "range"):
+            raise InputError(f"these are not shards of one history: they were measured with another {changed}")
+        first.runs |= other.runs
+    session = Session(Prober(first, None), first.scope["margin"], lambda _: None)
+    return session, [Revision(*each) for each in first.scope["revisions"]]

@@ -1,0 +1,127 @@
+"""The searches from end to end: from a request, from journals, or from a folder of nights, to an answer."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from rubylab import notes
+from rubylab.errors import InputError
+from rubylab.notes import Note
+from rubylab.readers import nights as night_files
+from rubylab.readers.document import is_search
+from rubylab.readers.inputs import paths
+from rubylab.readers.options import Options
+from rubylab.searching import answers, bisection, survey
+from rubylab.searching.chronology import in_order
+from rubylab.searching.evidence import Session
+from rubylab.searching.journal import Journal, Row
+from rubylab.searching.request import Request, replay
+from rubylab.searching.revisions import Repository, Revision
+from rubylab.stats import nights
+
+
+class Timeline(NamedTuple):
+    course: nights.Course
+    skipped: list[Row]
+    # None for a folder of nights.
+    journal: Journal | None = None
+
+    def to_dict(self) -> Row:
+        tables = {"points": self.course.points.to_dict("records"), "steps": self.course.steps.to_dict("records")}
+        warnings = {"warnings": notes.messages(self.course.notes), "notes": self.course.notes}
+        return tables | {"skipped": self.skipped} | warnings
+
+
+def bisect(request: Request) -> Row:
+    session, line = request.start("bisect")
+    journal = session.prober.journal
+
+    def branches(before: Revision, merge: Revision) -> list[list[Revision]]:
+        found = list(line.repository.branches(before, merge)) if line.repository else []
+        journal.scope.setdefault("branches", {})[merge.id] = [[list(each) for each in branch] for branch in found]
+        return found
+
+    answer = _bisect(session, line.revisions, branches)
+    if request.output or notes.has(answer["notes"], "search_unfinished"):
+        journal.save(answer)
+    elif journal.path:
+        # Asked again, the question deserves new measurements.
+        journal.path.unlink(missing_ok=True)
+    return answer
+
+
+def bisect_again(journal: Journal) -> Row:
+    def branches(_before: Revision, merge: Revision) -> list[list[Revision]]:
+        return [[Revision(*each) for each in branch] for branch in journal.scope.get("branches", {}).get(merge.id, [])]
+
+    return _bisect(*replay([journal]), branches)
+
+
+def _bisect(session: Session, line: list[Revision], branches: bisection.Branches) -> Row:
+    journal = session.prober.journal
+    found = bisection.bisect(session, line, journal.identity["benchmark"], branches)
+    return answers.of_bisection(found, journal, session.prober.used.values())
+
+
+def history(request: Request, shard: str | None, stride: int | None) -> Timeline:
+    share = _parse_shard(shard or "1/1")
+    if stride is not None and stride < 1:
+        raise InputError(f"the stride must be 1 or more, not {stride}")
+    session, line = request.start("history")
+    scope = session.prober.journal.scope
+    earlier = scope.get("plan", [])
+    scope["plan"] = survey.plan(line.revisions, earlier, stride)
+    found = _history(session, line.revisions, share)
+    # The gate is for what this start has found, and not for what an earlier one has reported.
+    steps = found.course.steps
+    keys = [[row["benchmark"], row["revision"]] for row in steps.to_dict("records")]
+    steps["new"] = [key not in scope.get("reported", []) for key in keys]
+    scope["reported"] = keys
+    session.prober.journal.save(found.to_dict())
+    return found
+
+
+def history_again(journals: list[Journal]) -> Timeline:
+    found = _history(*replay(journals), (1, 1))
+    found.course.steps["new"] = True
+    return found
+
+
+def _history(session: Session, line: list[Revision], shard: tuple[int, int]) -> Timeline:
+    journal = session.prober.journal
+    found = survey.survey(session, line, journal.scope["plan"], journal.identity["benchmark"], shard)
+    skipped = answers.skipped(session.prober.used.values(), line)
+    course = answers.of_survey(found, sharded=shard[1] > 1 or (session.prober.only_replays and not found.finished))
+    if course.points.empty and skipped and shard[1] == 1 and found.finished:
+        raise InputError(f"no two revisions could be measured. At {skipped[-1]['revision']}: {skipped[-1]['reason']}")
+    return Timeline(course, skipped, journal)
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"shard must look like 1/4, from 1/4 to 4/4, not {text}")
+    return int(found[1]), int(found[2])
+
+
+def journals_among(inputs: list[str], kind: str) -> list[Journal]:
+    """Empty if the inputs hold no search at all."""
+    files = [path for given in inputs for path, _ in paths(given) if is_search(path)]
+    found = [journal for journal in map(Journal.read, files) if journal]
+    if wrong := [journal.kind for journal in found if journal.kind != kind]:
+        raise InputError(f"{inputs[0]} holds a {wrong[0]}; give it to `rubylab {wrong[0]}`")
+    return found
+
+
+def of_nights(
+    inputs: list[str], options: Options, repo: str | None, baseline: str | None, metric: str | None, margin: float | str
+) -> Timeline:
+    read = night_files.read(inputs, options, metric)
+    here = Repository(Path.cwd())
+    warnings: list[Note] = []
+    frame = in_order(read, Repository.at(repo) if repo else here if here.exists else None, warnings)
+    course = nights.course(frame, baseline, metric, margin)
+    left_out = [
+        {"revision": name, "subject": "", "benchmark": None, "reason": why} for name, why in read.left_out.items()
+    ]
+    return Timeline(course._replace(notes=warnings + course.notes), left_out)

@@ -1,0 +1,56 @@
+"""`rubylab.history` and `rubylab.bisect`, for notebooks."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from rubylab.cli import flags
+from rubylab.errors import InputError
+from rubylab.readers.inputs import Input, flatten
+from rubylab.readers.options import Options
+from rubylab.report.bisect import Bisect
+from rubylab.report.history import History
+from rubylab.searching import searches
+from rubylab.searching.request import Request
+from rubylab.thresholds import DEFAULT_MARGIN
+
+_OWN_OPTIONS = ("benchmark", "metric", "margin", "overwrite", "max_time")
+
+
+def history(source: Input | list[Input], revisions: str | None = None, **options: Any) -> History:
+    """The steps of each benchmark, as `rubylab history` finds them. The options are its flags, and `quiet`.
+
+    With `revisions`, such as "v1.0..main" or "json@2.7.2..2.9.0", `source` is a study or a benchmark-ips script.
+    Without, it is a folder of nightly results, or the files of an earlier history, and nothing is measured.
+    """
+    if revisions is not None:
+        shard, stride = options.pop("shard", None), options.pop("stride", None)
+        return History(searches.history(_request(source, revisions, options), shard, stride))
+    inputs = [os.fspath(each) for each in flatten(source)]
+    if journals := searches.journals_among(inputs, "history"):
+        return History(searches.history_again(journals))
+    repo, baseline, metric = (options.pop(name, None) for name in ("repo", "baseline", "metric"))
+    margin = options.pop("margin", DEFAULT_MARGIN)
+    if unknown := options.keys() - {"columns", "unit", "better"}:
+        raise InputError(f"a history of nights has no option {min(unknown)!r}")
+    return History(searches.of_nights(inputs, Options(**options), repo, baseline, metric, margin))
+
+
+def bisect(study: Input, revisions: str, **options: Any) -> Bisect:
+    """The revision that changed a benchmark, as `rubylab bisect` finds it. The options are its flags, and `quiet`."""
+    return Bisect(searches.bisect(_request(study, revisions, options)))
+
+
+def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]) -> Request:
+    if not isinstance(study, str | os.PathLike):
+        raise InputError("a range of revisions is measured with one study or script")
+    own = {name: options.pop(name) for name in _OWN_OPTIONS if name in options}
+    output, repo = options.pop("output", None), options.pop("repo", None)
+    own |= {"output": output and Path(output).expanduser(), "repo": repo and os.fspath(repo)}
+    if not options.pop("quiet", False):
+        own["say"] = lambda text: print(text, file=sys.stderr)
+    known = {
+        name: flag for name, flag in flags.by_attribute("measuring", "variants").items() if name in flags.OF_A_PROBE
+    }
+    return Request(os.fspath(study), revisions, flags=flags.of_options(options, known, "a search"), **own)
