@@ -16,7 +16,7 @@ module Rubylab
 
         SOURCE = Support::Paths::HASH_SEED_SOURCE #: String
         COMPILE = 'exec(*RbConfig::CONFIG["CC"].split, "-shared", "-fPIC", *ARGV, "-ldl")'
-        SEEDS = 1 << 31
+        SEEDS = 1 << 31 #: Integer
 
         # Without a compiler, the seeds stay random. That widens the interval, and makes no answer wrong.
         #: () -> void
