@@ -82,6 +82,12 @@ def test_a_step_on_a_change_of_machine_or_ruby_says_so_and_passes_the_gate(lab, 
     assert "(old to new)" in step["warnings"][0]
 
 
+@pytest.mark.parametrize(("row", "words"), [("02/01/2026,b,1", "more than one way"), ("2026-01-02,b,n/a", "n/a")])
+def test_a_tables_bad_cell_is_named(lab, row, words):
+    with pytest.raises(rubylab.InputError, match=words):
+        rubylab.history(lab.write("all.csv", f"date,benchmark,value\n2026-01-01,b,1\n{row}\n"))
+
+
 def test_a_runner_with_a_new_name_every_night_excuses_nothing():
     nights = frame(noisy([1] * 20 + [1.3] * 4), host=[f"runner-{number}" for number in range(24)])
     assert stats.steps(nights)["verdict"].tolist() == ["regressed"]

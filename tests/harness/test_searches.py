@@ -157,6 +157,9 @@ def test_a_shallow_clone_says_how_to_get_its_history(shop):
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "git fetch --unshallow" in done.stderr
 
 
-def test_a_search_that_was_saved_in_format_1_still_opens():
-    history = rubylab.history(FIXTURES / "v1/searches/history.json")
+def test_a_search_that_was_saved_in_format_1_still_opens(lab):
+    saved = FIXTURES / "v1/searches/history.json"
+    history = rubylab.history(saved)
+    tidied = lab.write("tidied.json", json.dumps(json.loads(saved.read_text()), sort_keys=True, indent=2))
+    assert rubylab.history(tidied).steps.equals(history.steps)
     assert history.steps["ratio"].tolist() == pytest.approx([2, 0.5]) and len(history.skipped) == 1

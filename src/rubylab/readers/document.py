@@ -28,12 +28,12 @@ SEARCH_SIGNATURE = "rubylab-search"
 
 
 def is_search(path: Path) -> bool:
-    """Reads only the file's start, since it may be one of a thousand nights."""
+    """Whether it may be one. Nothing is parsed, since the file may be one of a thousand nights."""
     with (
         contextlib.suppress(OSError, EOFError, zlib.error),
         (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file,
     ):
-        return SEARCH_SIGNATURE.encode() in file.read(200).replace(b"\0", b"")
+        return SEARCH_SIGNATURE.encode() in file.read(MAX_BYTES).replace(b"\0", b"")
     return False
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rubylab.errors import InputError, UnknownFormatError
-from rubylab.readers import csv_table
+from rubylab.readers import csv_table, tables
 from rubylab.readers.document import Document
 from rubylab.readers.inputs import paths, read_one
 from rubylab.readers.options import Options
@@ -20,6 +20,7 @@ from rubylab.readers.reading import Reading, Rows, Run
 DATE = re.compile(r"(?<!\d)(20\d\d)[-_./]?(0[1-9]|1[0-2])[-_./]?([0-2]\d|3[01])(?:[T_ -]?(\d\d)[-:]?(\d\d)|(?!\d))")
 COMMIT = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,40}(?![0-9a-zA-Z])")
 VERSION = re.compile(r"v?\d+(\.\d+)+([.-]?[a-z]+\.?\d*)?")
+_ISO_DATE = re.compile(r"\d{4}[-/]?\d\d[-/]?\d\d(?!\d)")
 # A table's own titles for what we call `at` and `revision`.
 _TITLES = {"at": ("date", "day", "night", "timestamp"), "revision": ("commit", "sha", "version")}
 Row = dict[str, Any]
@@ -64,9 +65,11 @@ def _read_one(document: Document, options: Options) -> Reading:
         return read_one(document, options)
     except UnknownFormatError as error:
         # A table of one program over time has benchmarks, and no variants.
+        if "benchmark" not in map(csv_table.key, tables.titles(document)):
+            raise
         try:
             return read_one(document, replace(options, columns={"variant": "benchmark", **options.columns}))
-        except InputError:
+        except UnknownFormatError:
             raise error from None
 
 
@@ -127,6 +130,8 @@ def _of_table(reading: Reading, rows: Rows) -> Iterator[tuple[Run, Row]]:
     ours = {name: theirs[title] for name, titles in _TITLES.items() for title in titles if title in theirs}
     ours |= {name: rows.columns[name] for name in ("value", "at", "revision", "host", "ruby") if name in rows.columns}
     columns = {name: np.asarray(column, dtype=object).tolist() for name, column in ours.items()}
+    if unclear := [time for time in columns.get("at", []) if isinstance(time, str) and not _ISO_DATE.match(time)]:
+        raise InputError(f"the date {unclear[0]!r} could be read in more than one way; write it as in 2026-01-31")
     # Runs of one night may each have their own time of day.
     labels = {"revision": columns.get("revision", []), "at": [str(time)[:10] for time in columns.get("at", [])]}
     varying = [labels[name] for name in ("at", "revision") if len(set(labels[name])) > 1]

@@ -50,7 +50,8 @@ class Journal:
                 raise document.error(None, "is from a newer rubylab; upgrade to read it")
             return cls(saved["kind"], saved["identity"], saved["scope"], saved["runs"])
         except (KeyError, TypeError) as error:
-            raise document.error(None, f"is damaged or was edited: the field {error} is missing or wrong") from None
+            cause = f"the field {error} is missing" if isinstance(error, KeyError) else "its version is no number"
+            raise document.error(None, f"is damaged or was edited: {cause}") from None
 
     def go_on_at(self, path: Path, *, overwrite: bool) -> None:
         """Takes over the runs that the file has, and keeps itself there from now on."""
