@@ -5,7 +5,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, special
+from scipy import special
 
 from rubylab.stats import intervals
 from rubylab.stats.groups import Floats
@@ -42,6 +42,8 @@ class Levels(NamedTuple):
 
 def find(logs: Floats, margin: float, *, least_nights: int, series: int) -> Levels:
     """A level lasts at least `least_nights`. `series` is how many such searches share the chance of a false step."""
+    from scipy import ndimage  # noqa: PLC0415 -- slow to import, and no verdict needs it
+
     smallest = math.log1p(margin)
     noise = max(float(np.quantile(np.abs(np.diff(logs)), 0.75)) / _UPPER_QUARTILE, smallest / 20, 1e-9)
     usual = ndimage.median_filter(logs, size=5, mode="mirror")
