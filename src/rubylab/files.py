@@ -7,6 +7,9 @@ from pathlib import Path
 
 from rubylab.errors import InputError
 
+# An output with one of these endings is a report, and what was measured goes into a file beside it.
+PAGES = (".html", ".htm", ".md")
+
 
 def without_home(path: str) -> str:
     """Reports get published, so a path is named from the working folder or from ~."""

@@ -20,6 +20,11 @@ def is_default_margin(margin: object) -> bool:
     return isinstance(margin, _Unchosen)
 
 
+def margin_for(metric: str | None, margin: float | str) -> float:
+    """The user's margin, or else the metric's own."""
+    return OWN_MARGINS.get(str(metric), parse_margin(margin)) if is_default_margin(margin) else parse_margin(margin)
+
+
 def parse_margin(margin: float | str) -> float:
     text = str(margin).strip()
     try:

@@ -50,7 +50,4 @@ def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]
     own |= {"output": output and Path(output).expanduser(), "repo": repo and os.fspath(repo)}
     if not options.pop("quiet", False):
         own["say"] = lambda text: print(text, file=sys.stderr)
-    known = {
-        name: flag for name, flag in flags.by_attribute("measuring", "variants").items() if name in flags.OF_A_PROBE
-    }
-    return Request(os.fspath(study), revisions, flags=flags.of_options(options, known, "a search"), **own)
+    return Request(os.fspath(study), revisions, flags=flags.of_a_probe(options), **own)

@@ -30,6 +30,15 @@ def place(file: str, line: int | None) -> str:
     return f"{file}:{line}" if line else file
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+
+
+def some_of(names: list[str], most: int) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def revision(name: str) -> str:
     """A commit's id is cut to the length that people quote."""
     return re.sub(r"^([0-9a-f]{8})[0-9a-f]{4,}(?=(-dirty)?$)", r"\1", name) if not name.isdigit() else name

@@ -76,6 +76,11 @@ def of_options(options: dict[str, object], known: dict[str, Flag], taker: str) -
     return found
 
 
+def of_a_probe(options: dict[str, object]) -> list[str]:
+    known = {name: flag for name, flag in by_attribute("measuring", "variants").items() if name in OF_A_PROBE}
+    return of_options(options, known, "a search")
+
+
 def words(flag: Flag, value: object) -> list[str]:
     """The gem's arguments for one flag."""
     name = f"--{flag['name']}"

@@ -23,7 +23,7 @@ def main(arguments: Namespace) -> int:
     else:
         found = _of_files(arguments)
     searching.show(found, arguments)
-    status = searching.gate((row for row in found.to_dict()["steps"] if row["new"]), arguments.fail_on)
+    status = searching.gate((row for row in found.steps.to_dict("records") if row["new"]), arguments.fail_on)
     if arguments.fail_on and not status and not arguments.shard and notes.has(found.notes, "search_unfinished"):
         raise InputError("--fail-on cannot pass a history that is not finished")
     return status

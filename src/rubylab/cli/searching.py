@@ -13,8 +13,8 @@ from rubylab import wording
 from rubylab.cli import flags
 from rubylab.cli.compare import GATE_FAILED
 from rubylab.errors import InputError
-from rubylab.report.search_views import PAGES, SearchReport
-from rubylab.searching.journal import Row
+from rubylab.files import PAGES
+from rubylab.report.search_views import SearchReport
 from rubylab.searching.request import Request
 
 
@@ -28,11 +28,10 @@ def page_of(arguments: Namespace) -> Path | None:
 def request(arguments: Namespace) -> Request:
     """A report has its runs in a file beside it."""
     page_of(arguments)
-    known = flags.by_attribute("measuring", "variants")
     return Request(
         study=arguments.inputs[0],
         range=arguments.inputs[1],
-        flags=[word for name in flags.OF_A_PROBE for word in flags.words(known[name], getattr(arguments, name))],
+        flags=flags.of_a_probe({name: getattr(arguments, name) for name in flags.OF_A_PROBE}),
         output=Path(os.path.expanduser(arguments.output)).with_suffix(".json") if arguments.output else None,
         say=lambda text: print(wording.printable(text), file=sys.stderr),
         **{name: getattr(arguments, name) for name in ("repo", "benchmark", "metric", "margin", "max_time")},
@@ -56,7 +55,7 @@ def show(found: SearchReport, arguments: Namespace) -> None:
         print(f"Wrote {found.report(page)}", file=sys.stderr)
 
 
-def gate(steps: Iterable[Row], fail_on: list[str]) -> int:
+def gate(steps: Iterable[wording.Row], fail_on: list[str]) -> int:
     failed = [row for row in steps if row["verdict"] in fail_on]
     for row in failed:
         text = f"{row['verdict']}. On {row['benchmark']}, at {wording.revision(row['revision'])}: {wording.change(row)}"

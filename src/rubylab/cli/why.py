@@ -7,8 +7,7 @@ from pathlib import Path
 
 from rubylab import harness
 from rubylab.cli import flags
-
-PAGES = (".html", ".htm", ".md")
+from rubylab.files import PAGES
 
 
 def main(arguments: Namespace) -> int:

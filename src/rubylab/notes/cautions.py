@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rubylab.notes import Note
+from rubylab.wording import some_of
 
 _OTHER_WORK = "so later calls do other work than the first; `before_each:` gives each call a fresh input"
 _WIDENED = "and the interval was widened for that"
@@ -60,10 +61,6 @@ def headlines(rows: Iterable[Mapping[Any, Any]]) -> list[str]:
         for note in row.get("notes", []):
             if note["code"] in HEADLINES and row["verdict"] != "invalid":
                 benchmarks.setdefault(note["code"], {})[row["benchmark"]] = None
-    return [f"Take care: on {_listed(list(names))}, {HEADLINES[code]}." for code, names in benchmarks.items()]
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > _MAX_NAMED:
-        return f"{', '.join(names[:_MAX_NAMED])} and {len(names) - _MAX_NAMED} more"
-    return ", ".join(names)
+    return [
+        f"Take care: on {some_of(list(names), _MAX_NAMED)}, {HEADLINES[code]}." for code, names in benchmarks.items()
+    ]

@@ -1,6 +1,7 @@
 """What limits a history or a bisection."""
 
 from rubylab.notes import note
+from rubylab.wording import some_of
 
 _FACTS = {
     "machine": "a change of machine",
@@ -10,11 +11,6 @@ _FACTS = {
     "anchor": "a change of the anchor",
 }
 _MAX_NAMED = 4
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 @note
@@ -34,12 +30,12 @@ def no_anchor() -> str:
 
 @note
 def nights_without_anchor(*, benchmark: str, anchor: str, nights: list[str]) -> str:
-    return f"{benchmark!r} lacks its anchor {anchor!r} on {_some(nights)}, which were left out."
+    return f"{benchmark!r} lacks its anchor {anchor!r} on {some_of(nights, _MAX_NAMED)}, which were left out."
 
 
 @note
 def too_few_nights(*, benchmarks: list[str], needed: int) -> str:
-    return f"No steps were looked for in {_some(benchmarks)}, since that takes {needed} nights."
+    return f"No steps were looked for in {some_of(benchmarks, _MAX_NAMED)}, since that takes {needed} nights."
 
 
 @note
@@ -70,4 +66,5 @@ def between_checkpoints(*, revisions: int) -> str:
 
 @note
 def others_differ(*, benchmarks: list[str]) -> str:
-    return f"The ends also differ on {_some(benchmarks)}, which may have another cause. Choose with --benchmark."
+    others = some_of(benchmarks, _MAX_NAMED)
+    return f"The ends also differ on {others}, which may have another cause. Choose with --benchmark."

@@ -82,7 +82,7 @@ def _night(name: Path, stem: str) -> str:
 
 def _rows(reading: Reading, night: str, metric: str | None) -> Iterator[Row]:
     facts = {variant: _facts(reading, variant) for variant in {run.variant for run in reading.runs}}
-    means: dict[tuple[str, str | None, str], tuple[Row, list[float]]] = {}
+    means: dict[tuple[str, str | None, str, str], tuple[Row, list[float]]] = {}
     for run, own in _of_table(reading, reading.rows) if reading.rows else _of_runs(reading):
         value = next((each for each in run.values if metric in (None, each.metric)), None)
         if value is None:
@@ -103,10 +103,8 @@ def _rows(reading: Reading, night: str, metric: str | None) -> Iterator[Row]:
             "revision": run.revision,
             **own,
         }
-        key = row["night"], run.benchmark, run.variant
-        means.setdefault((*key[:2], f"{run.variant} {value.metric}"), (row, []))[1].append(
-            own.get("value", value.value)
-        )
+        _, values = means.setdefault((row["night"], run.benchmark, run.variant, value.metric), (row, []))
+        values.append(own.get("value", value.value))
     return (row | {"value": sum(values) / len(values)} for row, values in means.values())
 
 

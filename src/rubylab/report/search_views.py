@@ -4,27 +4,22 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import orjson
-
 from rubylab import wording
 from rubylab.errors import InputError
-from rubylab.files import write_whole
+from rubylab.files import PAGES, write_whole
 from rubylab.notes import cautions
-from rubylab.report import writers
+from rubylab.report import tables, writers
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
-from rubylab.report.section import Section
+from rubylab.report.section import Answer, Section
 from rubylab.searching.journal import Row
 
-PAGES = (".html", ".htm", ".md")
 MAX_SKIPPED = 20
 MAX_SUBJECT, MAX_REASON = 50, 110
 _WHERE = {"hidden": "or a skipped revision since", "spread": "spread since", "open": "or any revision since"}
 
 
-class SearchReport:
-    """It shows itself in a notebook."""
-
+class SearchReport(Answer):
     title: str
 
     def sections(self, *, figures: bool) -> list[Section]:
@@ -34,16 +29,9 @@ class SearchReport:
         """What `--format json` prints."""
         raise NotImplementedError
 
-    def __repr__(self) -> str:
-        return self.render("table")
-
-    def _repr_html_(self) -> str:
-        return self.render("html")
-
     def render(self, form: str) -> str:
         if form == "json":
-            options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-            return orjson.dumps(self.to_dict(), option=options).decode()
+            return tables.json_text(self.to_dict())
         return "".join(section.render(form) for section in self.sections(figures=form == "html")).rstrip() + "\n"
 
     def report(self, path: str | os.PathLike[str]) -> Path:
@@ -59,9 +47,8 @@ class SearchReport:
         return target
 
 
-def shortened(text: str, length: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[: length - 1]}\N{HORIZONTAL ELLIPSIS}"
+def _one_line(text: str, length: int) -> str:
+    return wording.shortened(" ".join(text.split()), length)
 
 
 def steps_table(steps: Sequence[Row]) -> Table:
@@ -73,7 +60,7 @@ def steps_table(steps: Sequence[Row]) -> Table:
         if row["kind"] in _WHERE:
             where += f", {_WHERE[row['kind']]} {wording.revision(row['parent'])}"
         marks = "".join(f" [{texts.index(text) + 1}]" for text in row["warnings"])
-        subject = shortened(row["subject"], MAX_SUBJECT)
+        subject = _one_line(row["subject"], MAX_SUBJECT)
         rows.append([row["benchmark"], where, wording.change(row), row["verdict"] + marks, subject])
     width = len(header) if any(row["subject"] for row in steps) else len(header) - 1
     footnotes = [f"[{number}] {text}" for number, text in enumerate(texts, 1)]
@@ -85,7 +72,7 @@ def skipped_section(skipped: Sequence[Row]) -> list[Section]:
     rows = [
         [
             wording.revision(row["revision"]),
-            shortened(": ".join(filter(None, [row["benchmark"], row["reason"]])), MAX_REASON),
+            _one_line(": ".join(filter(None, [row["benchmark"], row["reason"]])), MAX_REASON),
         ]
         for row in skipped[:MAX_SKIPPED]
     ]

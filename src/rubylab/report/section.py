@@ -37,3 +37,16 @@ class Section:
 
     def _written(self) -> list[Prose | Table]:
         return [block for block in self.blocks if isinstance(block, Prose | Table)]
+
+
+class Answer:
+    """What a command prints in any of its formats, and what shows itself in a notebook."""
+
+    def render(self, form: str) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.render("table")
+
+    def _repr_html_(self) -> str:
+        return self.render("html")

@@ -83,9 +83,13 @@ def as_json(comparisons: pd.DataFrame, more: dict[str, Any] | None = None) -> st
     }
     document |= {name: comparisons.attrs[name] for name in ("warnings", "notes")}
     document["cautions"] = cautions.headlines(document["comparisons"])
-    # orjson writes NaN and infinity as null.
+    return json_text(document | (more or {}))
+
+
+def json_text(document: dict[str, Any]) -> str:
+    """orjson writes NaN and infinity as null."""
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
-    return orjson.dumps(document | (more or {}), option=options).decode()
+    return orjson.dumps(document, option=options).decode()
 
 
 def as_csv(comparisons: pd.DataFrame) -> str:

@@ -9,13 +9,13 @@ from rubylab.explaining.explanation import explain
 from rubylab.notes import cautions
 from rubylab.report import tables, why_views
 from rubylab.report.blocks import Prose, Table
-from rubylab.report.section import Section
+from rubylab.report.section import Answer, Section
 from rubylab.report.summary import markable
 
 MAX_SENTENCES = 3
 
 
-class Why:
+class Why(Answer):
     """It shows itself in a notebook. `frame` and `comparisons` are those of the rounds that it explains."""
 
     def __init__(self, frame: pd.DataFrame, judging: dict[str, Any]) -> None:
@@ -32,12 +32,6 @@ class Why:
     def tables(self) -> dict[str, pd.DataFrame]:
         """The evidence by name, such as "allocations"."""
         return {name: pd.DataFrame(rows) for name, rows in self._explanation.tables.items()}
-
-    def __repr__(self) -> str:
-        return self.render("table")
-
-    def _repr_html_(self) -> str:
-        return self.render("html")
 
     def render(self, form: str) -> str:
         if form == "json":

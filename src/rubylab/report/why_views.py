@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from rubylab import units
+from rubylab import units, wording
 from rubylab.explaining.evidence import Row, line_key, sums
 from rubylab.explaining.explanation import Explanation
 from rubylab.profiles import in_caller
@@ -144,7 +144,7 @@ def _ranked(ranking: _Ranking, rows: list[Row], variants: list[str]) -> list[lis
 
 
 def _cells(label: str, values: list[float], unit: str) -> list[str]:
-    shown = label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}\N{HORIZONTAL ELLIPSIS}"
+    shown = wording.shortened(label, MAX_LABEL)
     changes = [value - values[0] for value in values[1:]]
     signed = [f"{'+' if change > 0 else ''}{_amount(change, unit)}" for change in changes]
     return [shown, *(_amount(value, unit) for value in values), *signed]

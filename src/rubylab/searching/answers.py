@@ -61,7 +61,7 @@ def why_command(journal: Journal, change: Change, benchmark: str | None) -> str:
 
 def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row:
     culprit, causes = found.culprit, found.causes
-    measured = culprit.comparison if culprit else causes[0].comparison if len(causes) == 1 else found.whole
+    measured = causes[0].comparison if len(causes) == 1 else found.whole
     shown = measured or next(iter(found.ends), {})
     others = [row["benchmark"] for row in found.ends if direction(row) and row is not found.whole]
     warnings = [says.others_differ(benchmarks=others)] if others else []

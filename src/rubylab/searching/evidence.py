@@ -32,8 +32,8 @@ class Evidence:
     def __init__(self, session: Session, topic: str, benchmark: str | None) -> None:
         self.session, self.topic, self.benchmark = session, topic, benchmark
         self.batches: list[levels.Batch] = []
-        # Why a content cannot be measured.
-        self.unusable: dict[str, str] = {}
+        # The contents that cannot be measured.
+        self.unusable: set[str] = set()
         self.runs: list[Run] = []
         self._asked = Counter[str]()
         self._fit: levels.Fit | None = None
@@ -66,7 +66,7 @@ class Evidence:
         self.runs.append(run)
         for skip in run["skipped"]:
             if skip["benchmark"] in (None, self.benchmark):
-                self.unusable[skip["content"]] = skip["reason"]
+                self.unusable.add(skip["content"])
         if rows and self.benchmark:
             self.batches.append(levels.Batch.of(rows))
             self._fit = None

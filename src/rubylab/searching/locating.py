@@ -4,6 +4,7 @@ This is probabilistic bisection (Horstein, 1963). Every place keeps a probabilit
 them all, and the next run is at their median. No place is ever ruled out, so a misleading run only costs a detour.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -52,9 +53,7 @@ class Change:
     @property
     def candidates(self) -> list[Revision]:
         """A commit that changed nothing cannot be the cause."""
-        return [
-            after for before, after in zip(self.line, self.line[1:], strict=False) if before.content != after.content
-        ]
+        return [after for before, after in itertools.pairwise(self.line) if before.content != after.content]
 
 
 def examine(evidence: Evidence, line: list[Revision], questions: int = 1, depth: int = 0) -> list[Change]:
@@ -121,7 +120,7 @@ class _Search:
 
     def _chances(self) -> tuple[list[int], Floats]:
         places = self.usable
-        changes = np.cumsum([0, *(a.content != b.content for a, b in zip(self.line, self.line[1:], strict=False))])
+        changes = np.cumsum([0, *(a.content != b.content for a, b in itertools.pairwise(self.line))])
         prior = np.diff(changes[places]).astype(float)
         contents = [self.line[place].content for place in places]
         return places, levels.step_chances(self.evidence.batches, contents, self.gap.size, prior)
@@ -130,8 +129,8 @@ class _Search:
         """The median, but further from skipped revisions the more were met, since those come in stretches."""
         inner, below = np.array(places[1:-1]), chances.cumsum()[:-1]
         worth = below * (1 - below)
-        skipped = np.array([place for place, each in enumerate(self.line) if not self.evidence.is_usable(each)])
         if skips_in_a_row:
+            skipped = np.array([place for place, each in enumerate(self.line) if not self.evidence.is_usable(each)])
             distance = np.abs(inner[:, None] - skipped).min(axis=1, initial=len(self.line))
             worth *= distance / (distance + skips_in_a_row**2 - 1)
         return int(inner[worth.argmax()])

@@ -17,7 +17,7 @@ from rubylab.searching.evidence import Session
 from rubylab.searching.journal import Journal
 from rubylab.searching.prober import GemMeasure, Prober
 from rubylab.searching.revisions import Line, Revision, line_of
-from rubylab.thresholds import DEFAULT_MARGIN, OWN_MARGINS, is_default_margin, parse_margin
+from rubylab.thresholds import DEFAULT_MARGIN, margin_for
 
 # These only say how long to measure, and so may change between one start and the next.
 _TIMING_FLAGS = ("--budget", "--rounds", "--cores", "--timeout")
@@ -81,7 +81,6 @@ class Request:
         return digests | {"benchmark": self.benchmark, "metric": self.metric, "gem": line.gem}
 
     def _scope(self, line: Line) -> dict[str, object]:
-        margin = OWN_MARGINS.get(str(self.metric), self.margin) if is_default_margin(self.margin) else self.margin
         # With its name alone, --env passes on the user's own value.
         flags = [re.sub(r"^(--env=[^=]+)=.*", r"\1", flag, flags=re.DOTALL) for flag in self._lasting_flags]
         flags = [re.sub(r"(env=[^=,]+=)[^,]*", r"\1{{redacted}}", flag) for flag in flags]
@@ -91,7 +90,7 @@ class Request:
             "study": without_home(self.study),
             "range": self.range,
             "gem": line.gem,
-            "margin": parse_margin(margin),
+            "margin": margin_for(self.metric, self.margin),
             "words": flags + (["--", *self.script_arguments] if self.script_arguments else []),
             "revisions": [list(each) for each in line.revisions],
         }

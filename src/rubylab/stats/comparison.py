@@ -13,7 +13,7 @@ from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
 from rubylab.stats.ordering import MetricChoice
-from rubylab.thresholds import DEFAULT_MARGIN, OWN_MARGINS, is_default_margin, parse_margin
+from rubylab.thresholds import DEFAULT_MARGIN, margin_for, parse_margin
 
 # Code that takes no more than this is mostly our loop: a multiple of the empty loop, and about one method call.
 FLOOR_FACTOR, FLOOR_SLACK = 2.5, 2e-9
@@ -43,8 +43,7 @@ def compare(
     share = parse_margin(margin)
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
-    own_margins = OWN_MARGINS if is_default_margin(margin) else {}
-    rows = [_row(contrast, method, own_margins.get(contrast.metric, share)) for contrast in found]
+    rows = [_row(contrast, method, margin_for(contrast.metric, margin)) for contrast in found]
     table = verdict_table.table(rows, max((row["margin"] for row in rows), default=share), warnings)
     table.attrs["runs_are"] = frame.attrs.get("replicates", "rows")
     return table

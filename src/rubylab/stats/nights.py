@@ -12,7 +12,7 @@ from rubylab.notes import Note
 from rubylab.notes import history as says
 from rubylab.stats import change_points, night_series
 from rubylab.stats.night_series import Series
-from rubylab.thresholds import DEFAULT_MARGIN, OWN_MARGINS, is_default_margin, parse_margin
+from rubylab.thresholds import DEFAULT_MARGIN, margin_for
 
 Row = dict[str, Any]
 # A step is new while it has lasted no longer than this.
@@ -50,8 +50,7 @@ def course(frame: pd.DataFrame, baseline: str | None, metric: str | None, margin
     points = []
     rows: list[Row] = []
     for series in every:
-        share = OWN_MARGINS.get(series.metric, margin) if is_default_margin(margin) else margin
-        analysis = _Analysis(series, parse_margin(share), len(every))
+        analysis = _Analysis(series, margin_for(series.metric, margin), len(every))
         points.append(analysis.points())
         rows += analysis.steps()
         warnings += analysis.warnings()
