@@ -1,7 +1,7 @@
 BIN := $(CURDIR)/.conda/bin
 GEM_DIR := $(CURDIR)/.conda/lib/ruby/gems/4.0.0
 # The environment comes first, and nothing of the user's own Python or Ruby set-up comes along.
-IN_ENV := env -u RUBYOPT -u RUBYLIB -u BUNDLE_GEMFILE -u PYTHONPATH -u PYTHONHOME \
+IN_ENV := env -u RUBYOPT -u RUBYLIB -u BUNDLE_GEMFILE -u PYTHONPATH -u PYTHONHOME -u PYTHONDONTWRITEBYTECODE \
 	PATH="$(BIN):$$PATH" GEM_HOME="$(GEM_DIR)" GEM_PATH="$(GEM_DIR)" JUPYTER_PREFER_ENV_PATH=1
 NOTEBOOKS := $(IN_ENV) python src/setup/notebooks.py
 GEM_TOOL := $(IN_ENV) ruby -e 'name = ARGV.shift; load Gem.bin_path(name, name)'

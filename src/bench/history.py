@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import time
-from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -25,7 +24,6 @@ CASES = [
     ("rubylab bisect", 0, 20),
     ("rubylab history", 0, 20),
 ]
-NIGHTS, BENCHMARKS = 1000, 50
 GEMSPEC = 'Gem::Specification.new { |s| s.name = "shop"; s.version = "1.0"; s.summary = s.author = "x" }'
 LIBRARY = """# Revision {number}
 module Shop
@@ -40,15 +38,17 @@ WRAPPER = """#!/bin/sh
 rate=$("{ruby}" -Ilib ../rate.rb 2>&1 >/dev/null) || exit 125
 awk "BEGIN {{ exit !($rate > {threshold}) }}"
 """
-PEAK_MEMORY = "import resource, sys; from rubylab import cli; cli.main(sys.argv[1:]); print(resource.getrusage(0)[2])"
 
 
 def measure() -> list[Observation]:
-    seen = [nights()]
+    """The cases take turns, so that a slow hour of the machine falls on all of them."""
+    seen = []
     with load_on_two_cores(on=True):
-        for tool, percent, searches in CASES:
-            progress(f"{tool}, {percent}%")
-            seen += [search(tool, percent, seed) for seed in range(searches)]
+        for seed in range(max(searches for _, _, searches in CASES)):
+            for tool, percent, searches in CASES:
+                if seed < searches:
+                    seen.append(search(tool, percent, seed))
+                    progress(json.dumps(seen[-1]))
     return seen
 
 
@@ -86,7 +86,7 @@ def search(tool: str, percent: int, seed: int) -> Observation:
         named = _with_git(folder) if tool == "git bisect run" else _with_rubylab(folder, tool.split()[1])
         seconds = time.monotonic() - start
     outcome = "nobody" if not named else "right" if percent and named == [culprit] else "wrong"
-    return {"tool": tool, "percent": percent, "outcome": outcome, "seconds": seconds}
+    return {"tool": tool, "percent": percent, "seed": seed, "outcome": outcome, "seconds": seconds}
 
 
 def _with_rubylab(folder: Path, command: str) -> list[str]:
@@ -112,25 +112,8 @@ def _with_git(folder: Path) -> list[str]:
     return re.findall(r"^(\w{40}) is the first", _git(shop, "bisect", "run", "sh", "../wrapper"), re.MULTILINE)
 
 
-def nights() -> Observation:
-    """Files of benchmark-ips with made-up rates, in which every other benchmark has one step."""
-    chance = random.Random(1)
-    with scratch() as folder:
-        (folder / "nights").mkdir()
-        for night in range(NIGHTS):
-            slowed = [number % 2 and night >= 19 * number for number in range(BENCHMARKS)]
-            rates = [chance.lognormvariate(7, 0.02) / (1.1 if is_slow else 1) for is_slow in slowed]
-            rows = [{"name": f"benchmark {number}", "ips": rate} for number, rate in enumerate(rates)]
-            (folder / f"nights/{date(2024, 1, 1) + timedelta(night)}.json").write_text(json.dumps(rows))
-        start = time.monotonic()
-        command = [sys.executable, "-c", PEAK_MEMORY, "history", "nights", "-o", "history.html", "--format=json"]
-        answer, _, kilobytes = subprocess.check_output(command, cwd=folder, text=True).rstrip().rpartition("\n")
-    steps = len(json.loads(answer)["steps"])
-    return {"nights": NIGHTS, "steps": steps, "seconds": time.monotonic() - start, "bytes": int(kilobytes) * 1024}
-
-
 def tables(observations: list[Observation]) -> list[Grid]:
-    cases = pd.DataFrame([each for each in observations if "tool" in each]).groupby(["tool", "percent"], sort=False)
+    cases = pd.DataFrame(observations).groupby(["tool", "percent"], sort=False)
     header = ["tool", "planted", "named rightly", "named wrongly", "named nobody", "median time", "longest"]
     searches = [
         [
@@ -140,10 +123,4 @@ def tables(observations: list[Observation]) -> list[Grid]:
         ]
         for (tool, percent), own in cases
     ]
-    folders = [
-        [f"{each['nights']:,}", f"{each['steps']}", f"{each['seconds']:.0f} s", f"{each['bytes'] / 1e6:.0f} MB"]
-        for each in observations
-        if "nights" in each
-    ]
-    titles = ["nights", f"steps found, of {BENCHMARKS // 2} planted", "time", "peak memory"]
-    return [Grid(header, searches, frozenset(header[2:])), Grid(titles, folders, frozenset(titles))]
+    return [Grid(header, searches, frozenset(header[2:]))]

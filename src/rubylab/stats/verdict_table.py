@@ -41,7 +41,9 @@ def table(rows: list[Row], margin: float, warnings: list[Note]) -> pd.DataFrame:
     for metric in {each["metric"] for each in rows}:
         _correct([each for each in rows if each["metric"] == metric and each["p"] >= 0])
     for each in rows:
-        each["notes"] = cautions.first(notes.distinct(each["notes"]))
+        own = notes.distinct(each["notes"])
+        # An invalid row starts with its cause, and has no verdict to be careful of.
+        each["notes"] = own if each["verdict"] == "invalid" else cautions.first(own)
         each["warnings"] = notes.messages(each["notes"])
     found = pd.DataFrame(rows, columns=list(schema.COMPARISONS))
     found.attrs = {"warnings": notes.messages(warnings), "notes": notes.distinct(warnings), "margin": margin}

@@ -20,10 +20,12 @@ module Rubylab
         at = 0
         while at < raw.size
           depth = raw[at]
-          frames = raw[at + 1, depth].to_a.map { |id| profile[:frames].fetch(id) }
+          ids = raw[at + 1, depth].to_a
+          frames = ids.filter_map { |id| profile[:frames][id] }
           lines = profile[:raw_lines].to_a[at + 1, depth].to_a
           count = times.shift(raw[at + depth + 1]).count { |time| Samples.inside?(profile[:windows], time * 1000) }
-          add(samples, frames.zip(lines), count) if count.positive?
+          # A signal that arrives while stackprof stores a sample overwrites it, and leaves frames without a name.
+          add(samples, frames.zip(lines), count) if count.positive? && frames.size == ids.size
           at += depth + 2
         end
         samples

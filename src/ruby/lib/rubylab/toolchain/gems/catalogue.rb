@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "rubygems/remote_fetcher"
 require_relative "../../errors"
 
 module Rubylab
@@ -10,6 +9,8 @@ module Rubylab
       # From the oldest, with prereleases. This asks about the one gem, where `gem list` would fetch the whole index.
       #: (String) -> Array[Gem::Version]
       def self.releases(name)
+        # Only here, since it would delay the start of every probe.
+        require "rubygems/remote_fetcher"
         sources = Gem::Resolver.const_get(:BestSet).new
         sources.prerelease = true
         request = Gem::Resolver.const_get(:DependencyRequest).new(Gem::Dependency.new(name, ">= 0.a"), nil)

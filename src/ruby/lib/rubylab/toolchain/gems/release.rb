@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "rubygems/package"
 require_relative "../../errors"
 require_relative "../../worker/tools/gem_record"
 require_relative "../cache"
@@ -45,6 +44,8 @@ module Rubylab
       def build(folder)
         gem_install(folder, {})
       rescue Error
+        # Only here, since it loads OpenSSL, which would delay the start of every run.
+        require "rubygems/package"
         package = Dir.glob("cache/*.gem", base: folder).first
         requirements = package && Worker::Tools::GemRecord.requirements(Gem::Package.new("#{folder}/#{package}").spec)
         raise if requirements.nil? || requirements.empty? || !block_given?
