@@ -12,11 +12,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import forked
+
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 RECORDED = ROOT / "data" / "recorded"
 RUBYLAB = str(Path(sys.prefix) / "bin" / "rubylab")
 RUBY = str(Path(sys.prefix) / "bin" / "ruby")
+COMMAND_SECONDS = 600
 # Workers with this flag see time pass only when their code calls `spend`.
 FAKE_CLOCK = f'flags: ["-r{FIXTURES / "fake_clock.rb"}"]'
 AWKWARD_LABELS = ["a|b", "<b>x</b>", "$x$", "=1+1", "NA", "2.10", "🚀", "_日本語_", '"q", r']
@@ -49,10 +52,11 @@ class Lab:
 
     def command(self, *arguments, env=None, stdin=""):
         command = [RUBYLAB, *map(str, arguments)]
-        env = os.environ | (env or {})
-        return subprocess.run(
-            command, cwd=self.folder, env=env, input=stdin, text=True, capture_output=True, timeout=600, check=False
-        )
+        if env is None:
+            return forked.run(command, self.folder, stdin, COMMAND_SECONDS)
+        # Python reads some variables as it starts, so these need a new one.
+        options = {"cwd": self.folder, "env": os.environ | env, "input": stdin, "timeout": COMMAND_SECONDS}
+        return subprocess.run(command, text=True, capture_output=True, check=False, **options)
 
     def start(self, *arguments, **options):
         return subprocess.Popen(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rubylab.report.markup import as_markdown
 
-PARTS = ("accuracy", "harness", "quick", "why", "history", "analysis", "escaper", "server", "projects")
+PARTS = ("accuracy", "harness", "quick", "why", "history", "nights", "analysis", "escaper", "server", "projects")
 RUNS = Path(__file__).resolve().parents[2] / "data" / "runs"
 
 for name in sys.argv[1:] or PARTS:

@@ -1,6 +1,7 @@
 """What the notebooks of a checkout share: where their data is, and prose that is computed from it."""
 
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +20,8 @@ __all__ = [
     "environment",
     "exercise",
     "listing",
+    "new_result",
+    "pick",
     "published",
     "recorded",
     "result",
@@ -32,6 +35,16 @@ DATA = Path(__file__).resolve().parents[2] / "data"
 
 def runs_folder() -> Path:
     return Path(os.environ.get("RUBYLAB_RUNS", DATA / "runs"))
+
+
+def pick[Choice](*, full: Choice, short: Choice) -> Choice:
+    """How much a measure notebook measures, as with the gem's `Lab.pick`."""
+    return full if os.environ.get("RUBYLAB_FORM", "full") == "full" else short
+
+
+def new_result(name: str) -> Path:
+    """Where to save a run, so that `result` finds it."""
+    return _relative(runs_folder() / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.json")
 
 
 def result(name: str) -> Path:

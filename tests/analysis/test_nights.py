@@ -57,6 +57,21 @@ def test_mishaps_and_a_machines_moods_are_no_steps(nights):
     assert sum(len(stats.steps(frame(series(seed)))) > 0 for seed in range(40)) <= 2
 
 
+def test_a_count_of_zero_has_no_ratio_and_bends_no_other():
+    counts = {"none": [0] * 8 + [3] * 8, "few": [1] * 8 + [2] * 8}
+    nights = [frame(own, metric="allocations", unit="objects").assign(benchmark=name) for name, own in counts.items()]
+    none, few = stats.steps(pd.concat(nights)).to_dict("records")
+    assert (none["verdict"], none["baseline_value"], none["candidate_value"]) == ("regressed", 0, 3)
+    assert np.isnan(none["ratio"]) and few["ratio"] == pytest.approx(2)
+
+
+def test_the_answer_never_replaces_a_night(lab):
+    night = write_nights(lab, map(day, range(6)), work=[1] * 6) / f"{day(0)}.json"
+    before = night.read_text()
+    done = lab.command("history", "nights", "-o", night, "--overwrite")
+    assert done.returncode == 2 and "one of the inputs" in done.stderr and night.read_text() == before
+
+
 def test_a_slope_is_not_blamed_on_one_night():
     assert set(stats.steps(frame(noisy([1] * 80 + [*np.linspace(1, 1.3, 30)] + [1.3] * 80)))["kind"]) == {"spread"}
 
@@ -114,8 +129,10 @@ def test_nights_that_are_named_for_commits_take_their_order_and_subjects_from_gi
     project = Project(lab.folder / "repo")
     commits = [project.commit({"a": str(number)}) for number in range(10)]
     folder = write_nights(lab, [commit[:10] for commit in commits], work=[1] * 6 + [2] * 4)
-    (step,) = rubylab.history(folder, repo=project.folder).steps.to_dict("records")
+    history = rubylab.history(folder, repo=project.folder)
+    (step,) = history.steps.to_dict("records")
     assert (step["revision"], step["subject"]) == (commits[6][:10], "change")
+    assert history.plot().texts[0].get_text().endswith("2.00x slower\nchange")
     done = lab.command("history", "nights")
     assert done.returncode == 2 and "have no order" in done.stderr
 

@@ -70,6 +70,13 @@ def test_processes_that_never_settled_are_never_equivalent(lab):
     assert row["verdict"] == "inconclusive" and "GC's share of its time was still changing" in row["warnings"][0]
 
 
+def test_an_invalid_row_gives_its_cause_before_any_caution(lab):
+    frame = rubylab.load(result_with(lab, unsettled="gc"))
+    failed = frame["variant"] == frame["variant"].unique()[1]
+    row = rubylab.compare(frame.assign(invalid=np.where(failed, "it crashed", None))).iloc[0]
+    assert row["verdict"] == "invalid" and "it crashed" in row["warnings"][0] and "no_steady_state" in codes(row)
+
+
 def test_the_check_survives_a_csv_file(lab):
     frame = run(np.random.default_rng(1), late=0.9)
     frame.to_csv(lab.folder / "runs.csv", index=False)

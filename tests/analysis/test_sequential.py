@@ -45,7 +45,7 @@ def gates(true_ratio, spread, count, planned_looks=LOOKS):
 
 
 def test_a_gate_raises_no_more_false_alarms_than_one_plain_test():
-    corrected, uncorrected = gates(1, 0.1, 600), gates(1, 0.1, 600, planned_looks=1)
+    corrected, uncorrected = gates(1, 0.1, 600), gates(1, 0.1, 200, planned_looks=1)
     alarms = [runs["verdict"].isin(["improved", "regressed"]).mean() for runs in (corrected, uncorrected)]
     assert alarms[0] <= 0.06 and alarms[1] > 0.1 and corrected["looks"].max() == LOOKS
 

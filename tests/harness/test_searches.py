@@ -71,6 +71,14 @@ def test_bisect_follows_allocations_in_an_application_with_a_benchmark_ips_scrip
     assert (found.culprit, found.ratio) == (culprit, 0.5)
 
 
+def test_a_searchs_file_keeps_no_secret_of_a_scripts_arguments(shop):
+    shop.commit({"readme": "1"})
+    secrets = ["--token=hunter2hunter2", "postgres://me:hunter2@db/shop", "small"]
+    shop.command("history", "bench.rb", "HEAD^..", "-o", "../kept.json", "--max-time=1e-9", "--", *secrets)
+    text = (shop.folder.parent / "kept.json").read_text()
+    assert "hunter2" not in text and json.loads(text)["scope"]["words"][-1] == "small"
+
+
 def test_bisect_names_nobody_if_the_ends_agree_or_one_is_broken(shop):
     shop.commit({"readme": "1"})
     assert answer(shop, "bisect", "bench.rb", "HEAD^..HEAD")["outcome"] == "no_difference"

@@ -129,7 +129,7 @@ def test_the_nightly_workflow_is_valid_and_its_gate_fails_once_a_slowdown_has_la
     assert statuses == [0, 1] and "1.30x slower" in summary and project.git("rev-parse", f"{commit}^")[:8] in summary
 
 
-@pytest.mark.parametrize("part", ["accuracy", "harness", "quick", "why", "analysis", "escaper", "server", "projects"])
+@pytest.mark.parametrize("part", [path.stem.removeprefix("bench-") for path in sorted(RECORDED.glob("bench-*.json"))])
 def test_the_figures_are_those_that_were_recorded(part, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "src")
     grids = importlib.import_module(f"bench.{part}").tables(json.loads((RECORDED / f"bench-{part}.json").read_text()))

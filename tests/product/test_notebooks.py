@@ -14,7 +14,7 @@ MEASURE = [path for path in ALL if path.parent.name == "measure"]
 LESSONS = [path for path in ALL if path.parent.name == "learn"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
-MEASURES = re.compile(r"\.(run|profile)\(")
+MEASURES = re.compile(r"\.(run|profile|history)\(|\bexplain\(")
 
 
 def name(path):
@@ -54,12 +54,13 @@ def test_there_are_notebooks_of_each_kind_and_the_tour_links_to_all():
 def test_a_study_is_measured_and_its_analysis_takes_that_run(path, tmp_path):
     assert not re.search(r"\binvalid\b", run(path, tmp_path, twice=True)) and list(tmp_path.glob("*.json"))
     if (analysis := notebooks.NOTEBOOKS / "analyze" / path.name).exists():
-        assert "Using your own run" in run(analysis, tmp_path)
+        assert "Using your own run" in run(analysis, tmp_path, twice=True)
 
 
 @pytest.mark.parametrize("path", [path for path in ALL if path not in MEASURE], ids=name)
 def test_an_analysis_or_lesson_runs_from_what_is_recorded(path, tmp_path):
-    text = run(path, tmp_path, twice=True)
+    # The test above runs an analysis twice on a small result, which is quicker.
+    text = run(path, tmp_path, twice=not (notebooks.NOTEBOOKS / "measure" / path.name).exists())
     assert text and "Using your own run" not in text
     if path in LESSONS:
         assert text.count("Correct:") == 2 * path.read_text().count("# solution") >= 4

@@ -32,10 +32,11 @@ def main(arguments: Namespace) -> int:
 def _of_files(arguments: Namespace) -> History:
     is_json = arguments.output and not searching.page_of(arguments)
     output = Path(os.path.expanduser(arguments.output)) if is_json else None
-    if output and output.exists() and not arguments.overwrite:
+    if output and output.exists():
         if any(output.samefile(path) for given in arguments.inputs for path, _ in paths(given)):
             raise InputError(f"{output} is one of the inputs; give another name")
-        raise InputError(f"{output} exists; give another name, or pass --overwrite")
+        if not arguments.overwrite:
+            raise InputError(f"{output} exists; give another name, or pass --overwrite")
     if journals := searches.journals_among(arguments.inputs, "history"):
         found = History(searches.history_again(journals))
         journals[0].path = output

@@ -11,6 +11,7 @@ from rubylab.stats import nights
 from rubylab.thresholds import DEFAULT_MARGIN
 
 MAX_LABELLED = 8
+MAX_SUBJECT = 32
 MAX_WITH_INTERVALS = 150
 # Without this, a flat history's noise would fill the figure and look like a change.
 MIN_SPAN = 1.2
@@ -50,15 +51,22 @@ def _scale(ax: Axes, points: pd.DataFrame) -> None:
     style.plain_log(ax, "y", "x")
 
 
+def _label(step: wording.Row) -> str:
+    size = f"{wording.revision(step['revision'])}: {wording.change(step, interval=False)}"
+    lines = [size, wording.shortened(step["subject"], MAX_SUBJECT)]
+    return "\n".join(style.label(line, 40, 1) for line in lines if line)
+
+
 def _mark(ax: Axes, steps: pd.DataFrame, first: int, last: int) -> None:
-    """The largest steps get a label, on three lines in turn. The report's table has the others, and their subjects."""
+    """The largest steps get a label, at three heights in turn. The report's table has the others."""
     rows = steps.to_dict("records")
     largest = sorted(rows, key=lambda row: -abs(np.log(row["ratio"])) if row["ratio"] > 0 else -np.inf)[:MAX_LABELLED]
+    spacing = 0.11 if any(row["subject"] for row in largest) else 0.065
     for number, row in enumerate(sorted(largest, key=lambda row: row["place"])):
         is_late = row["place"] - first > 0.7 * (last - first)
         ax.annotate(
-            style.label(f"{wording.revision(row['revision'])}: {wording.change(row, interval=False)}", 40, 1),
-            (row["place"], 0.98 - 0.065 * (number % 3)),
+            _label(row),
+            (row["place"], 0.98 - spacing * (number % 3)),
             xycoords=ax.get_xaxis_transform(),
             xytext=(-3 if is_late else 3, 0),
             textcoords="offset points",

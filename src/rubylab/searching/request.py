@@ -80,6 +80,12 @@ class Request:
         digests = {name: hashlib.sha256(text).hexdigest()[:16] for name, text in texts.items()}
         return digests | {"benchmark": self.benchmark, "metric": self.metric, "gem": line.gem}
 
+    def _redacted_arguments(self) -> list[str]:
+        if not self.script_arguments:
+            return []
+        answer = harness.ask("rubylab-probe", ["--redact", "--", self.study, *self.script_arguments])
+        return ["--", *answer["arguments"]]
+
     def _scope(self, line: Line) -> dict[str, object]:
         # With its name alone, --env passes on the user's own value.
         flags = [re.sub(r"^(--env=[^=]+)=.*", r"\1", flag, flags=re.DOTALL) for flag in self._lasting_flags]
@@ -91,7 +97,7 @@ class Request:
             "range": self.range,
             "gem": line.gem,
             "margin": margin_for(self.metric, self.margin),
-            "words": flags + (["--", *self.script_arguments] if self.script_arguments else []),
+            "words": flags + self._redacted_arguments(),
             "revisions": [list(each) for each in line.revisions],
         }
 

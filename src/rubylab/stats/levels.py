@@ -15,14 +15,18 @@ from rubylab.stats.groups import Floats
 
 # Keeps the arithmetic finite where every round gives the same value.
 MIN_VARIANCE = 1e-12
-# Added to a value before its logarithm is taken, since it may be zero.
-_OFFSET_OF_COUNTS, _OFFSET = 1.0, 1e-15
+# Zero has no logarithm, so a smaller value counts as this. A count below it is the stray work of a rare call.
+_LEAST_COUNT, _LEAST_VALUE = 0.01, 1e-30
 # A run's own scatter rests on few rounds, so that of all runs is mixed in, as if it came from this many more.
 _BORROWED_DF = 6
 # The degrees of freedom of a run's error. So few give heavy tails, and no one run can outvote several others.
 _TAIL_DF = 4
 # A run is not trusted to place a revision more finely than this share of the step.
 _FINEST_SHARE = 0.12
+
+
+def least_value(unit: str | None) -> float:
+    return _LEAST_COUNT if unit in {*units.COUNTS, "B"} else _LEAST_VALUE
 
 
 class Batch(NamedTuple):
@@ -35,11 +39,11 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Mapping[str, Any]]) -> "Batch":
-        offset = _OFFSET_OF_COUNTS if rows[0].get("unit") in {*units.COUNTS, "B"} else _OFFSET
+        least = least_value(rows[0].get("unit"))
         names = list(dict.fromkeys(row["variant"] for row in rows))
         rounds: dict[str, dict[str, float]] = {}
         for row in rows:
-            rounds.setdefault(row["pair"], {})[row["variant"]] = math.log(row["value"] + offset)
+            rounds.setdefault(row["pair"], {})[row["variant"]] = math.log(max(row["value"], least))
         logs = np.array([[own[name] for name in names] for own in rounds.values() if len(own) == len(names)])
         residuals = logs - logs.mean(axis=0) - logs.mean(axis=1, keepdims=True) + logs.mean()
         means = dict(zip(names, logs.mean(axis=0).tolist(), strict=True))

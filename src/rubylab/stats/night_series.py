@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rubylab import units
 from rubylab.errors import InputError
 from rubylab.notes import Note
 from rubylab.notes import history as says
+from rubylab.stats.levels import least_value
 from rubylab.stats.ordering import choose_metrics
 from rubylab.stats.tidy import tidy
 
@@ -58,8 +58,8 @@ def _nightly_means(frame: pd.DataFrame, metric: str | None) -> pd.DataFrame:
     by_night = runs.assign(**texts, **labels).groupby(["place", "benchmark", "variant"], sort=False)
     means = by_night.agg({"value": "mean"} | dict.fromkeys([*_TEXTS, "metric", "unit", "better"], "first"))
     means = means.reset_index().sort_values("place", kind="stable")
-    offsets = np.where(means["unit"].isin([*units.COUNTS, "B"]) & (means["value"].min() == 0), 1, 1e-15)
-    return means.assign(log=np.log(means["value"] + offsets), night=names[means["place"]])
+    logs = np.log(np.maximum(means["value"], means["unit"].map(least_value)))
+    return means.assign(log=logs, night=names[means["place"]])
 
 
 def _nights(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """`steps`: the lasting changes in results that were gathered over time."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from rubylab import notes, schema
 from rubylab.notes import Note
 from rubylab.notes import history as says
 from rubylab.stats import change_points, night_series
+from rubylab.stats.levels import least_value
 from rubylab.stats.night_series import Series
 from rubylab.thresholds import DEFAULT_MARGIN, margin_for
 
@@ -83,10 +85,14 @@ class _Analysis:
         series, nights = self._series, self._series.nights
         # A small step shows only once enough nights have passed, and is new on the night on which it does.
         known = [cut.place for cut in self._find(len(nights) - 1).cuts] if self._levels.cuts else []
-        for cut in self._levels.cuts:
-            ratio, low, high = (math.exp(end) for end in cut.shift[:3])
+        stretches = np.split(nights["value"].to_numpy(), [cut.place for cut in self._levels.cuts])
+        values = [float(np.median(stretch)) for stretch in stretches]
+        for cut, (before, after) in zip(self._levels.cuts, itertools.pairwise(values), strict=True):
+            # A change from or to zero has no ratio.
+            has_ratio = min(before, after) >= least_value(series.unit)
+            ratio, low, high = (math.exp(end) if has_ratio else math.nan for end in cut.shift[:3])
             doubts = list(self._coincidences(cut.place))
-            verdict = "regressed" if (ratio > 1) == (series.better == "lower") else "improved"
+            verdict = "regressed" if (cut.shift[0] > 0) == (series.better == "lower") else "improved"
             is_latest = cut is self._levels.cuts[-1]
             just_shown = is_latest and all(abs(cut.place - place) > NEW_NIGHTS for place in known)
             night = nights.iloc[cut.place]
@@ -99,6 +105,8 @@ class _Analysis:
                 "ratio": ratio,
                 "low": low,
                 "high": high,
+                "baseline_value": before,
+                "candidate_value": after,
                 "parent": nights["revision"].iloc[cut.place - 1],
                 "verdict": "inconclusive" if any(doubt["fields"]["decisive"] for doubt in doubts) else verdict,
                 "kind": "spread" if cut.gradual else "step",

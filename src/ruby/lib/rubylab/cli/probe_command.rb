@@ -3,6 +3,7 @@
 require "json"
 require "optparse"
 require_relative "../run/runner"
+require_relative "../secrets"
 require_relative "../support/progress"
 require_relative "../text"
 require_relative "../toolchain/gems/catalogue"
@@ -34,11 +35,19 @@ module Rubylab
         parser = OptionParser.new("Usage: rubylab-probe STUDY.rb --against A..B..C -o RESULT, or NAME --releases")
         GROUPS.each { |group| Flags.declare(parser, group, @options) }
         name, script_arguments = Flags.parse(parser, arguments.map { |argument| Text.utf8(argument) })
-        puts JSON.generate(@options[:releases] ? releases(name) : probe(name, script_arguments))
+        puts JSON.generate(answer(name, script_arguments))
         0
       end
 
       private
+
+      #: (String, Array[String]) -> json_object
+      def answer(name, script_arguments)
+        return releases(name) if @options[:releases]
+        return { arguments: script_arguments.map { |word| Secrets.hide(word) } } if @options[:redact]
+
+        probe(name, script_arguments)
+      end
 
       #: (String) -> json_object
       def releases(name)

@@ -58,6 +58,8 @@ module Rubylab
         platform = @from_source ? %w[--platform ruby] : [] #: Array[String]
         place = ["--no-document", "--no-user-install", "--ignore-dependencies", "--install-dir", folder]
         wanted = [@name, "--remote", "--version", "= #{@version}", *platform]
+        # To suggest other names for a release that does not exist, RubyGems would fetch its whole index.
+        wanted << "--no-suggestions" unless @ruby.version.start_with?("2.3.")
         @ruby.gem("#{@name} #{@version} will not install", ["install", *place, *wanted, "--", *@options], env:)
         # The RubyGems of Ruby 2.3 ends with status 0 after a failed build.
         return if Dir.glob("specifications/*.gemspec", base: folder).any?
