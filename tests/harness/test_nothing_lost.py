@@ -96,7 +96,7 @@ def simple_study(lab):
 
 def test_a_full_disk_leaves_a_whole_file(lab):
     simple_study(lab)
-    limit = (60_000, 60_000)
+    limit = (600_000, 600_000)
     run = lab.start(
         "run",
         "study.rb",
