@@ -3,12 +3,11 @@
 import importlib
 import json
 import sys
-from pathlib import Path
 
+from bench.tools import RUNS
 from rubylab.report.markup import as_markdown
 
 PARTS = ("accuracy", "harness", "quick", "why", "history", "nights", "analysis", "escaper", "server", "projects")
-RUNS = Path(__file__).resolve().parents[2] / "data" / "runs"
 
 for name in sys.argv[1:] or PARTS:
     if name not in PARTS:

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from bench.tools import Observation, load_on_two_cores, progress, scratch
+from bench.tools import RUNS, Observation, load_on_two_cores, progress, scratch
 from rubylab import harness
+from rubylab.files import write_whole
 from rubylab.report.markup import Grid
 
 COMMITS, BROKEN = 200, 20
@@ -20,10 +21,12 @@ WORDS = 200
 CASES = [
     ("rubylab bisect", 5, 20),
     ("git bisect run", 5, 5),
-    ("rubylab bisect", 2, 5),
+    ("rubylab bisect", 2, 3),
     ("rubylab bisect", 0, 20),
     ("rubylab history", 0, 20),
 ]
+# This part takes nearly two hours, so it goes on from here after an interrupt.
+UNFINISHED = RUNS / "bench-history.unfinished"
 GEMSPEC = 'Gem::Specification.new { |s| s.name = "shop"; s.version = "1.0"; s.summary = s.author = "x" }'
 LIBRARY = """# Revision {number}
 module Shop
@@ -42,13 +45,15 @@ awk "BEGIN {{ exit !($rate > {threshold}) }}"
 
 def measure() -> list[Observation]:
     """The cases take turns, so that a slow hour of the machine falls on all of them."""
-    seen = []
+    seeds = range(max(searches for _, _, searches in CASES))
+    plan = [(tool, percent, seed) for seed in seeds for tool, percent, searches in CASES if seed < searches]
+    seen = json.loads(UNFINISHED.read_text()) if UNFINISHED.exists() else []
     with load_on_two_cores(on=True):
-        for seed in range(max(searches for _, _, searches in CASES)):
-            for tool, percent, searches in CASES:
-                if seed < searches:
-                    seen.append(search(tool, percent, seed))
-                    progress(json.dumps(seen[-1]))
+        for case in plan[len(seen) :]:
+            seen.append(search(*case))
+            write_whole({UNFINISHED: json.dumps(seen)})
+            progress(json.dumps(seen[-1]))
+    UNFINISHED.unlink()
     return seen
 
 

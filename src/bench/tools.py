@@ -16,6 +16,7 @@ from rubylab.notes import cautions
 
 Observation = dict[str, Any]
 
+RUNS = Path(__file__).resolve().parents[2] / "data" / "runs"
 RELEASE = "4711f5c"
 LAB_JSON = "3.1.0"
 REPORT_MEMORY = 'at_exit { puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }; load ARGV.shift'
