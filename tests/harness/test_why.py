@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import FAKE_CLOCK, ROOT, RUBY, codes
+from support import FAKE_CLOCK, ROOT, RUBY, Lab, codes
 
 BRIEF = ["--rounds=2", "--budget=0.2", "--seconds=0.2", "--format=json"]
 
@@ -87,6 +87,16 @@ def test_before_each_is_in_no_count_and_no_profile_and_a_leak_is_named(lab):
     (profile,) = lab.records("profile")
     names = {frame["name"] for frame in profile["document"]["shared"]["frames"]}
     assert "Object#work" in names and not {"Object#refill", "rb_ary_initialize"} & names
+
+
+def test_a_study_that_is_run_from_elsewhere_leaves_its_folder_out_of_the_result(lab):
+    lab.write("lib/impl.rb", "def make = Object.new\n")
+    lab.study('''s.benchmark "x", code: { a: "1", b: "make; 1" }, setup: "require_relative 'lib/impl'"''')
+    elsewhere = Lab(lab.folder / "notebooks")
+    elsewhere.folder.mkdir()
+    answer = json.loads(why(elsewhere, file="../study.rb"))
+    assert [row["file"] for row in answer["allocations"]] == ["lib/impl.rb"]
+    assert str(lab.folder) not in json.dumps(elsewhere.records("profile"))
 
 
 def test_identical_code_has_no_finding_and_a_command_is_said_to_be_out_of_reach(lab):

@@ -28,7 +28,7 @@ module Rubylab
 
         path = File.expand_path(path)
         root = @roots.find { |folder| path.start_with?("#{folder}/") }
-        root ? path.delete_prefix("#{root}/") : path.sub(INSTALLED, "").delete_prefix("#{Dir.pwd}/")
+        root ? path.delete_prefix("#{root}/") : own_name(path.sub(INSTALLED, ""))
       end
 
       # The text goes into a profile, so that it reads anywhere.
@@ -42,6 +42,14 @@ module Rubylab
       def record(file, line) = { file: name(file), line:, text: text(file, line).to_s.strip }
 
       private
+
+      # A study can be run from another folder, as notebooks do, and its own is no more fit to publish.
+      #: (String) -> String
+      def own_name(path)
+        folders = [Dir.pwd, *@sources.map { |source| File.dirname(File.expand_path(source.file)) }]
+        folder = folders.find { |candidate| path.start_with?("#{candidate}/") }
+        folder ? path.delete_prefix("#{folder}/") : path
+      end
 
       #: (String, Integer) -> String?
       def from_disk(file, line)
