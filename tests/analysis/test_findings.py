@@ -157,6 +157,12 @@ def test_a_line_that_moved_to_another_method_is_not_new_work(old_home):
     assert "in Array#sort" in finding and "about all of the difference" in finding
 
 
+def test_a_method_that_the_faster_variant_has_in_its_place_is_named_too():
+    a = side(1, {"main/Parser.parse": 1})
+    b = side(2.5, {"main/Parser#parse": 1.5, "main/Class#new": 1})
+    assert explained(a, b).findings[0].endswith("although a spends 1.01 ms more in Parser.parse.")
+
+
 def test_more_garbage_at_the_same_speed_is_said_to_be_just_that():
     (sentence,) = explained(PLAIN, side(1, {"main": 1}, gc=0.05, objects=20, size=40_000)).findings
     assert "100x the bytes" in sentence and sentence.endswith("although b was not shown to be slower.")

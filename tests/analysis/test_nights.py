@@ -10,7 +10,7 @@ import pytest
 import rubylab
 from projects import Project
 from rubylab import notes, plots, stats
-from support import AWKWARD_LABELS, FIXTURES
+from support import AWKWARD_LABELS, FIXTURES, ROOT
 
 START = date(2026, 1, 1)
 
@@ -174,3 +174,10 @@ def test_one_odd_night_at_the_end_is_mentioned_and_is_no_step():
     steps = stats.steps(frame([1.0] * 12 + [1.5]))
     note = steps.attrs["notes"][-1]
     assert steps.empty and (note["code"], note["fields"]["ratio"]) == ("latest_unsettled", pytest.approx(1.5))
+
+
+def test_the_labels_of_crowded_steps_do_not_overlap():
+    ax = rubylab.history(ROOT / "data/recorded/json-life.json.gz").plot("generate tweets")
+    ax.figure.canvas.draw()
+    boxes = [text.get_window_extent() for text in ax.texts]
+    assert len(boxes) >= 5 and all(box.count_overlaps(boxes) == 1 for box in boxes)

@@ -114,16 +114,18 @@ def _methods(pair: Contrast) -> Iterator[Finding]:
             where += ", most of all"
         where = f"{where}{at(site)}".removesuffix(", called")
         sentence = f"{pair.more.name} spends {_seconds(more)} per call in {where}, {_against(pair, more, less)}"
-        if more - less > 1.1 * pair.gap:
-            sentence += _saving(pair, pair.more.ruby, pair.less.ruby)
+        sentence += _saving(pair, pair.more.ruby, pair.less.ruby, more - less)
         yield Finding("method", sentence, pair.weight(more - less))
 
 
-def _saving(pair: Contrast, more: Sampled, less: Sampled) -> str:
-    """A gain beyond the whole difference is partly work that the other variant does elsewhere."""
+def _saving(pair: Contrast, more: Sampled, less: Sampled, gain: float) -> str:
+    """Part of a gain may be work that the other variant does elsewhere, such as in a C method of another name."""
     saved = {name: share * less.seconds - more.own.get(name, 0) * more.seconds for name, share in less.own.items()}
     name = max(saved, key=saved.__getitem__)
-    return f", as {pair.less.name} spends {_seconds(saved[name])} more in {_spoken(name)}" if saved[name] > 0 else ""
+    elsewhere = f"{pair.less.name} spends {_seconds(saved[name])} more in {_spoken(name)}"
+    if gain > 1.1 * pair.gap and saved[name] > 0:
+        return f", as {elsewhere}"
+    return f", although {elsewhere}" if pair.weight(saved[name]) >= MIN_WEIGHT else ""
 
 
 def _spoken(method: str) -> str:

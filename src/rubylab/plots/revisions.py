@@ -11,6 +11,9 @@ from rubylab.stats import nights
 from rubylab.thresholds import DEFAULT_MARGIN
 
 MAX_LABELLED = 8
+LABEL_ROWS = 3
+# The share of the axes' width that one letter of a label takes.
+LETTER_WIDTH = 0.0085
 MAX_SUBJECT = 32
 MAX_WITH_INTERVALS = 150
 # Without this, a flat history's noise would fill the figure and look like a change.
@@ -58,15 +61,24 @@ def _label(step: wording.Row) -> str:
 
 
 def _mark(ax: Axes, steps: pd.DataFrame, first: int, last: int) -> None:
-    """The largest steps get a label, at three heights in turn. The report's table has the others."""
+    """The largest steps get a label, in the highest row that has room. The report's table has the others."""
     rows = steps.to_dict("records")
     largest = sorted(rows, key=lambda row: -abs(np.log(row["ratio"])) if row["ratio"] > 0 else -np.inf)[:MAX_LABELLED]
     spacing = 0.11 if any(row["subject"] for row in largest) else 0.065
-    for number, row in enumerate(sorted(largest, key=lambda row: row["place"])):
-        is_late = row["place"] - first > 0.7 * (last - first)
+    taken: list[list[tuple[float, float]]] = [[] for _ in range(LABEL_ROWS)]
+    for row in largest:
+        label = _label(row)
+        position = (row["place"] - first) / max(last - first, 1)
+        width = LETTER_WIDTH * max(map(len, label.splitlines()))
+        is_late = position > 0.7
+        left, right = (position - width, position) if is_late else (position, position + width)
+        free = [number for number, spans in enumerate(taken) if all(b < left or right < a for a, b in spans)]
+        if not free:
+            continue
+        taken[free[0]].append((left, right))
         ax.annotate(
-            _label(row),
-            (row["place"], 0.98 - spacing * (number % 3)),
+            label,
+            (row["place"], 0.98 - spacing * free[0]),
             xycoords=ax.get_xaxis_transform(),
             xytext=(-3 if is_late else 3, 0),
             textcoords="offset points",
