@@ -21,7 +21,7 @@ WORDS = 200
 CASES = [
     ("rubylab bisect", 5, 20),
     ("git bisect run", 5, 5),
-    ("rubylab bisect", 2, 3),
+    ("rubylab bisect", 2, 2),
     ("rubylab bisect", 0, 20),
     ("rubylab history", 0, 20),
 ]
