@@ -44,7 +44,7 @@ def test_steps_are_found_with_their_sizes_whatever_the_order_of_the_rows():
     assert steps[["revision", "verdict"]].to_numpy().tolist() == [[day(40), "regressed"], [day(70), "improved"]]
     assert (steps["low"] < [1.2, 1 / 1.2]).all() and (steps["high"] > [1.2, 1 / 1.2]).all()
     assert not steps["new"].any() and steps.attrs["notes"][0]["code"] == "no_anchor"
-    assert plots.history(nights).texts[0].get_text().startswith(f"{day(40)}: 1.2")
+    assert min(text.get_text() for text in plots.history(nights).texts).startswith(f"{day(40)}: 1.2")
 
 
 @pytest.mark.parametrize("nights", [8, 30, 300])
