@@ -75,3 +75,5 @@ STEPS = (
     *("benchmark", "revision", "ratio", "low", "high", "verdict", "subject", "parent", "kind", "candidates", "new"),
     *("metric", "unit", "better", "baseline_value", "candidate_value", "place", "warnings", "notes"),
 )
+# A table without steps must have the same types, or code that works on one history fails on the next.
+STEP_TYPES = {"ratio": float, "low": float, "high": float, "place": int}

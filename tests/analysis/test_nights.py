@@ -167,6 +167,7 @@ def test_a_report_draws_each_benchmark_and_keeps_labels_as_text(lab):
 def test_a_few_nights_are_shown_and_not_judged(lab):
     history = rubylab.history(write_nights(lab, map(day, range(4)), work=[1, 1, 2, 2]))
     assert len(history.points) == 4 and history.steps.empty and "that takes 6 nights" in repr(history)
+    assert history.steps.nlargest(1, "ratio").empty
     assert notes.has(history.notes, "too_few_nights")
 
 

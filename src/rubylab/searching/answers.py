@@ -113,7 +113,8 @@ def of_survey(found: Survey, *, sharded: bool) -> Course:
     if sharded or not found.finished or any(change.unfinished for change in found.changes):
         warnings.insert(0, says.search_unfinished(sharded=sharded))
     point_table = pd.DataFrame(points, columns=list(schema.POINTS))
-    return Course(point_table, pd.DataFrame(steps, columns=list(schema.STEPS)), warnings)
+    step_table = pd.DataFrame(steps, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
+    return Course(point_table, step_table, warnings)
 
 
 def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], steps: list[Row]) -> Iterator[Row]:

@@ -56,7 +56,7 @@ def course(frame: pd.DataFrame, baseline: str | None, metric: str | None, margin
         points.append(analysis.points())
         rows += analysis.steps()
         warnings += analysis.warnings()
-    table = pd.DataFrame(rows, columns=list(schema.STEPS))
+    table = pd.DataFrame(rows, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
     return Course(pd.concat(points, ignore_index=True)[list(schema.POINTS)], table, warnings)
 
 
