@@ -1,4 +1,5 @@
 import os
+import signal
 
 import hypothesis
 import matplotlib as mpl
@@ -8,6 +9,8 @@ import pytest
 from support import Lab
 
 mpl.use("agg")
+# A test run in the background of a shell ignores SIGINT, and all that it starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.pop("RUBYLAB_PAYLOADS", None)
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

@@ -1,6 +1,5 @@
 """Interruptions, full disks, resuming, shards and repeating."""
 
-import functools
 import json
 import os
 import resource
@@ -59,9 +58,7 @@ def test_after_a_signal_rounds_are_kept_workers_are_gone_and_resume_goes_on(lab,
 
 
 def test_a_notebook_interrupt_keeps_the_rounds_and_the_kernel(lab):
-    # A test run in the background of a shell ignores SIGINT, and the kernel would inherit that.
-    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    manager, client = start_new_kernel(kernel_name="ruby", cwd=lab.folder, preexec_fn=heed)
+    manager, client = start_new_kernel(kernel_name="ruby", cwd=lab.folder)
     try:
         request = client.execute(
             f'require "rubylab"; study = {lab.study(STALLING).read_text()};'
