@@ -25,7 +25,7 @@ CASES = [
     ("rubylab bisect", 0, 20),
     ("rubylab history", 0, 20),
 ]
-# This part takes nearly two hours, so it goes on from here after an interrupt.
+# This part takes over an hour, so it goes on from here after an interrupt.
 UNFINISHED = RUNS / "bench-history.unfinished"
 GEMSPEC = 'Gem::Specification.new { |s| s.name = "shop"; s.version = "1.0"; s.summary = s.author = "x" }'
 LIBRARY = """# Revision {number}
