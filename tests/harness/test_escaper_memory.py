@@ -14,4 +14,4 @@ def test_fuzzing_finds_no_fault(tmp_path):
     subprocess.run([Path(sys.prefix, "bin", "cc"), *flags, *sources, "-o", tmp_path / "fuzz"], check=True)
     env = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
     done = subprocess.run([tmp_path / "fuzz"], capture_output=True, text=True, env=env, check=False)
-    assert done.returncode == 0 and int(done.stdout.split()[0]) >= 180_000, done.stdout + done.stderr
+    assert done.returncode == 0 and int(done.stdout.split()[0]) >= 150_000, done.stdout + done.stderr

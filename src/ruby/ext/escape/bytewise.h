@@ -1,19 +1,20 @@
-/* Stages 1 to 5, which look at one character at a time. lib/rubylab/escape/models.rb has each in Ruby. */
+/* Stages 1 to 5, which look at one character at a time. teaching/escape/models.rb has each in Ruby. */
 #pragma once
 #include "tables.h"
 
-static char *escape_by_code_points(struct sink *sink, char *out, struct text text, int mode) {
+INLINE char *escape_by_code_points(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
     const uint8_t *run = text.at;
     while (text.at < text.end) {
         int length = sequence_length(*text.at);
-        if (must_escape(decode(text.at, length), mode)) out = flush_and_escape(sink, out, &run, &text);
+        uint32_t code = decode(text.at, length);
+        if (must_escape(code, mode)) out = flush_and_escape(sink, out, &run, &text);
         else text.at += length;
     }
     return copy(out, run, text.end);
 }
 
-static char *escape_with_ascii_path(struct sink *sink, char *out, struct text text, int mode) {
-    if (!text.is_ascii) return escape_by_code_points(sink, out, text, mode);
+INLINE char *escape_with_ascii_path(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
+    if (!is_ascii) return escape_by_code_points(sink, out, text, mode, is_ascii);
     const uint8_t *run = text.at;
     while (text.at < text.end) {
         if (must_escape(*text.at & 0x7F, mode)) out = flush_and_escape(sink, out, &run, &text);
@@ -22,8 +23,8 @@ static char *escape_with_ascii_path(struct sink *sink, char *out, struct text te
     return copy(out, run, text.end);
 }
 
-static char *escape_with_flag_table(struct sink *sink, char *out, struct text text, int mode) {
-    if (!text.is_ascii) return escape_by_code_points(sink, out, text, mode);
+INLINE char *escape_with_flag_table(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
+    if (!is_ascii) return escape_by_code_points(sink, out, text, mode, is_ascii);
     const uint8_t *run = text.at, *table = flags[mode];
     while (text.at < text.end) {
         if (table[*text.at]) out = flush_and_escape(sink, out, &run, &text);
@@ -47,10 +48,10 @@ static __attribute__((noinline)) char *walk_lengths(struct sink *sink, char *out
     return copy(out, run, text.end);
 }
 
-static char *escape_with_length_table(struct sink *sink, char *out, struct text text, int mode) {
+INLINE char *escape_with_length_table(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
     return walk_lengths(sink, out, text, lengths[mode]);
 }
 
-static char *escape_with_e2_entry(struct sink *sink, char *out, struct text text, int mode) {
+INLINE char *escape_with_e2_entry(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
     return walk_lengths(sink, out, text, lengths_with_e2[mode]);
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define INLINE static inline __attribute__((always_inline))
 
 enum { SCRIPT_SAFE = 1, ASCII_ONLY = 2, MODES = 4 };
 
@@ -21,31 +21,33 @@ struct sink {
     char *(*grow)(struct sink *, char *out);
 };
 
+/* Two words, so that it travels in registers. With a third it would go through the stack, where a wide read must wait
+ * for the narrow writes before it, and that wait is longer than all the work on a short string. */
 struct text {
     const uint8_t *at, *end;
-    bool is_ascii; /* Ruby's cached coderange */
 };
 
-typedef char *stage_function(struct sink *, char *out, struct text, int mode);
+/* `is_ascii` is Ruby's cached coderange. */
+typedef char *stage_function(struct sink *, char *out, struct text, int mode, bool is_ascii);
 
-ALWAYS_INLINE char *reserve(struct sink *sink, char *out, size_t unread) {
+INLINE char *reserve(struct sink *sink, char *out, size_t unread) {
     return __builtin_expect(sink->limit - out < (ptrdiff_t)unread, 0) ? sink->grow(sink, out) : out;
 }
 
-ALWAYS_INLINE char *copy(char *out, const uint8_t *from, const uint8_t *to) {
+INLINE char *copy(char *out, const uint8_t *from, const uint8_t *to) {
     memcpy(out, from, (size_t)(to - from));
     return out + (to - from);
 }
 
-ALWAYS_INLINE int sequence_length(uint8_t lead) { return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4; }
+INLINE int sequence_length(uint8_t lead) { return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4; }
 
-ALWAYS_INLINE uint32_t decode(const uint8_t *at, int length) {
+INLINE uint32_t decode(const uint8_t *at, int length) {
     uint32_t code = length == 1 ? at[0] : at[0] & (0xFFu >> (length + 1));
     for (int i = 1; i < length; i++) code = code << 6 | (at[i] & 0x3F);
     return code;
 }
 
-ALWAYS_INLINE bool must_escape(uint32_t code, int mode) {
+INLINE bool must_escape(uint32_t code, int mode) {
     if (code < 0x20 || code == '"' || code == '\\') return true;
     if (mode & SCRIPT_SAFE && (code == '/' || code == 0x2028 || code == 0x2029)) return true;
     return mode & ASCII_ONLY && code >= 0x80;
@@ -71,7 +73,7 @@ static char *write_escape(char *out, uint32_t code) {
 }
 
 /* Copies the plain run that has been passed over, then escapes the character at `text->at` and steps past it. */
-ALWAYS_INLINE char *flush_and_escape(struct sink *sink, char *out, const uint8_t **run, struct text *text) {
+INLINE char *flush_and_escape(struct sink *sink, char *out, const uint8_t **run, struct text *text) {
     int length = sequence_length(*text->at);
     out = copy(reserve(sink, out, (size_t)(text->end - *run)), *run, text->at);
     out = write_escape(out, decode(text->at, length));

@@ -32,4 +32,4 @@ static void fill_tables(void) {
 }
 
 /* U+2028 and U+2029 are E2 80 A8 and E2 80 A9. */
-ALWAYS_INLINE bool is_separator(const uint8_t *at) { return at[0] == 0xE2 && at[1] == 0x80 && (at[2] & 0xFE) == 0xA8; }
+INLINE bool is_separator(const uint8_t *at) { return at[0] == 0xE2 && at[1] == 0x80 && (at[2] & 0xFE) == 0xA8; }

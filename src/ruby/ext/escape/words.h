@@ -5,13 +5,13 @@
 #define EVERY_BYTE(byte) (0x0101010101010101ull * (byte))
 
 /* Not zero if some byte is below `bound`: only such a byte borrows, and gains a top bit that it did not have. */
-ALWAYS_INLINE uint64_t any_below(uint64_t word, uint8_t bound) {
+INLINE uint64_t any_below(uint64_t word, uint8_t bound) {
     return (word - EVERY_BYTE(bound)) & ~word & EVERY_BYTE(0x80);
 }
 
-ALWAYS_INLINE uint64_t any_equal(uint64_t word, uint8_t byte) { return any_below(word ^ EVERY_BYTE(byte), 1); }
+INLINE uint64_t any_equal(uint64_t word, uint8_t byte) { return any_below(word ^ EVERY_BYTE(byte), 1); }
 
-ALWAYS_INLINE bool word_is_plain(uint64_t word, int mode) {
+INLINE bool word_is_plain(uint64_t word, int mode) {
     uint64_t found = any_below(word, 0x20) | any_equal(word, '"') | any_equal(word, '\\');
     if (mode & SCRIPT_SAFE) found |= any_equal(word, '/') | any_equal(word, 0xE2);
     if (mode & ASCII_ONLY) found |= word & EVERY_BYTE(0x80);
@@ -19,7 +19,7 @@ ALWAYS_INLINE bool word_is_plain(uint64_t word, int mode) {
 }
 
 /* Writes up to `stop`, 32 bytes away at most, or just past it where a character lies across it. */
-ALWAYS_INLINE char *write_each_byte(struct sink *sink, char *out, struct text *text, const uint8_t *stop, int mode) {
+INLINE char *write_each_byte(struct sink *sink, char *out, struct text *text, const uint8_t *stop, int mode) {
     out = reserve(sink, out, (size_t)(text->end - text->at));
     const uint8_t *at = text->at;
     while (at < stop) {
@@ -39,7 +39,7 @@ ALWAYS_INLINE char *write_each_byte(struct sink *sink, char *out, struct text *t
     return out;
 }
 
-ALWAYS_INLINE char *by_words(struct sink *sink, char *out, struct text text, int mode) {
+INLINE char *escape_by_words(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
     while (text.end - text.at >= 8) {
         uint64_t word;
         memcpy(&word, text.at, 8);
@@ -51,9 +51,4 @@ ALWAYS_INLINE char *by_words(struct sink *sink, char *out, struct text text, int
         }
     }
     return write_each_byte(sink, out, &text, text.end, mode);
-}
-
-/* A constant mode lets the compiler drop the other modes' tests from the usual one. */
-static char *escape_by_words(struct sink *sink, char *out, struct text text, int mode) {
-    return mode == 0 ? by_words(sink, out, text, 0) : by_words(sink, out, text, mode);
 }
