@@ -1,8 +1,6 @@
 # frozen_string_literal: true
 
 class ResultTest < Minitest::Test
-  include Rubylab::Lesson
-
   def study
     Rubylab.study("result", rounds: 2, budget: 0.1) do |s|
       ["<b>a</b>", "b"].each { s.variant _1 }
@@ -33,11 +31,5 @@ class ResultTest < Minitest::Test
 
     assert_equal [*0..7], shares.flatten.sort
     assert_equal([2, 2], shares.map { |rounds| rounds.map(&:even?).uniq.size })
-  end
-
-  def test_lessons_draw_bad_bytes_as_hex_and_check_their_claims
-    assert_includes table([{ text: "\xFF\0<" }]).to_html, "\\xFF\\x00&lt;"
-    assert_raises(Rubylab::Lesson::FalseClaim) { claim("1 is 2") { false } }
-    assert_match(/Not yet.*look again/, exercise(hint: "look again") { nil + 1 }.inspect)
   end
 end

@@ -39,10 +39,11 @@ module Rubylab
         )
       end
 
-      #: (command, ?chdir: String) -> void
-      def start(command, chdir: Dir.pwd)
+      # `limits` are those of Process.spawn, such as `rlimit_cpu`.
+      #: (command, ?chdir: String, ?limits: Hash[Symbol, Object]) -> void
+      def start(command, chdir: Dir.pwd, limits: {})
         command = command.map(&:to_s) if command.is_a?(Array)
-        @pid = Children.start(@env, command, { out: [stdout, "w"], err: [stderr, "w"], chdir: chdir })
+        @pid = Children.start(@env, command, { out: [stdout, "w"], err: [stderr, "w"], chdir: chdir, **limits })
       rescue Errno::ENOENT, Errno::EACCES => e
         raise VariantFailure.new(variant, Notes::Failures.command_not_started(reason: e.message), bad_input: true)
       end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "escape/listing"
 require_relative "escape/models"
 require_relative "escape/native"
 require_relative "escape/trace"
@@ -39,8 +40,13 @@ module Rubylab
     def self.source(stage)
       name = (MODELS[stage] || unknown(stage)).name.to_s.split("::").last
       text = File.read(MODELS_FILE, encoding: Encoding::UTF_8)
-      text[/(^    # .*\n)*^    class #{name}\b(.*\n)*?    end\n/].to_s.gsub(/^ *#:.*\n| #: .*/, "").gsub(/^    /, "")
+      model = text[/(^    # .*\n)*^    class #{name}\b(.*\n)*?    end\n/].to_s
+      model.gsub(/^ *#:.*\n|^ *# @rbs.*\n\n| #: .*/, "").gsub(/^    /, "")
     end
+
+    # That Ruby beside the stage's C.
+    #: (Symbol) -> Listing
+    def self.listing(stage) = Listing.new(stage, source(stage))
 
     #: (String | Array[String], Model) -> String
     def self.by_model(strings, model)

@@ -1,10 +1,16 @@
 # frozen_string_literal: true
 
+require_relative "../errors"
 require_relative "../notebook/display"
 require_relative "../text"
+require_relative "lesson/c_run"
 require_relative "lesson/child"
+require_relative "lesson/exercise"
 require_relative "lesson/heap"
+require_relative "lesson/own_stage"
 require_relative "lesson/pictures"
+require_relative "lesson/remark"
+require_relative "lesson/string_layout"
 
 module Rubylab
   # What the lessons are made with. `include Rubylab::Lesson` in a notebook.
@@ -17,16 +23,24 @@ module Rubylab
     def claim(statement)
       raise FalseClaim, Text.printable("not true in this Ruby: #{statement}") unless yield
 
-      remark("#009e73", "Checked", statement)
+      Remark.of(Remark::GOOD, "Checked", statement)
     end
 
-    # Tells the student how they did, and never stops the notebook.
-    #: (hint: String) { () -> Object? } -> Notebook::Display
-    def exercise(hint:)
-      yield ? remark("#009e73", "Correct", "well done.") : remark("#d55e00", "Not yet", "here is a hint. #{hint}")
-    rescue StandardError => e
-      remark("#d55e00", "Not yet", "#{e.message.lines.first&.chomp} (#{e.class}). #{hint}")
+    # A claim about speed. Noise or another processor can make it false, so it says that and lets the lesson go on.
+    #: (String) { () -> Object? } -> Notebook::Display
+    def observation(statement)
+      return Remark.of(Remark::GOOD, "Measured", statement) if yield
+
+      Remark.of(Remark::BAD, "Not in this run", "the lesson expects that #{statement}. Trust your own figures.")
     end
+
+    # Tells the student how they did, and never stops the notebook. An `answer` that is still blank is not checked.
+    #: (?Object?, hint: String) { () -> Object? } -> Notebook::Display
+    def exercise(answer = nil, hint:, &) = Exercise.new(answer, hint).check(&)
+
+    # What `make lessons` writes in place of a solution.
+    #: () -> Symbol
+    def your_answer = Exercise.blank
 
     # Hashes as rows. Unlike IRuby.table, it escapes, shows bad bytes as hex, and cuts nothing.
     #: (Array[Hash[Object, Object?]]) -> Notebook::Display
@@ -42,14 +56,21 @@ module Rubylab
 
     # Runs Ruby source in another process. Takes a variant's options, such as `ruby:` and `gems:`.
     #: (String, **untyped) -> Child
-    def child(code, **options) = Child.new(code, options)
-
-    private
-
-    #: (String, String, String) -> Notebook::Display
-    def remark(colour, verdict, words)
-      Notebook::Display.new("<p><b style=\"color:#{colour}\">#{verdict}:</b> #{Text.html(words)}</p>",
-                            "#{verdict}: #{words}")
+    def child(code, **options)
+      process = Child.launch(options) { |launch| Child.new(launch, ["-e", code]) }
+      process.status ? process : raise(Error, "the child was not done in #{Child::SECONDS.round} s")
     end
+
+    # Compiles C into an extension, and runs Ruby source with it in another process. Takes the options of `child`.
+    #: (String, String, ?seconds: Integer, **untyped) -> CRun
+    def run_c(source, code, seconds: CRun::SECONDS, **options) = CRun.of_methods(source, code, seconds, options)
+
+    # Compiles a stage of the escaper, called `my_stage`, and compares its bytes with the json gem's.
+    #: (String) -> OwnStage
+    def check_stage(source) = OwnStage.check(source)
+
+    # The flags and the memory of a live String, as they are at this moment.
+    #: (String) -> StringLayout
+    def inside(string) = StringLayout.new(string)
   end
 end

@@ -1,10 +1,10 @@
 # frozen_string_literal: true
 
 require_relative "../../definition/variant"
-require_relative "../../errors"
 require_relative "../../notes/process_words"
 require_relative "../../processes/children"
 require_relative "../../processes/failure_report"
+require_relative "../../support/paths"
 require_relative "../../support/progress"
 require_relative "../../text"
 require_relative "../../toolchain/launch"
@@ -16,41 +16,51 @@ module Rubylab
       # @rbs @errors: Array[String]
 
       SECONDS = 60.0
+      SHOWN_LINES = 60
+      SHOWN_CHARACTERS = 6000
+      UNBUFFERED = File.join(Support::Paths::CELL_EXTENSION, "unbuffered.rb") #: String
 
       attr_reader :output #: String
-      attr_reader :status #: Process::Status
+      # All that it wrote to standard error.
+      attr_reader :log #: String
+      # It has none if it was stopped for taking too long.
+      attr_reader :status #: Process::Status?
 
-      #: (String, options) -> void
-      def initialize(code, options)
+      # Yields the launch for a variant's options, such as `ruby:` and `gems:`.
+      #: [Outcome] (options) { (Toolchain::Launch) -> Outcome } -> Outcome
+      def self.launch(options)
         Toolchain::Launch.open([Definition::Variant.new("child", options)], Support::Progress.new) do |launches|
-          run(launches.fetch(0), code)
+          yield launches.fetch(0)
         end
       end
 
-      #: () -> bool
-      def crashed? = status.signaled?
-
-      #: () -> String
-      def inspect
-        return output.chomp if status.success?
-
-        "#{output}The process #{Notes::ProcessWords.ending(status)}:#{Notes::ProcessWords.quote(@errors)}"
-      end
-
-      private
-
-      #: (Toolchain::Launch, String) -> void
-      def run(launch, code)
+      # `arguments` go to `ruby`, and `limits` to Process.spawn.
+      #: (Toolchain::Launch, Array[String], ?seconds: Float, ?limits: Hash[Symbol, Object]) -> void
+      def initialize(launch, arguments, seconds: SECONDS, limits: {})
         process = launch.outside_process({}, prove: false)
-        process.start(["ruby", "-e", "Process.setrlimit(:CORE, 0); $stdout.sync = true; #{code}"])
-        status = Processes::Children.wait(process.pid, SECONDS)
-        raise Error, "the child was not done in #{SECONDS.round} s" unless status
-
-        @status = status
+        process.start(["ruby", "-r#{UNBUFFERED}", *arguments], limits: { rlimit_core: 0, **limits })
+        @status = Processes::Children.wait(process.pid, seconds)
         @output = Text.printable(File.binread(process.stdout))
+        @log = Text.printable(File.binread(process.stderr))
         @errors = Processes::FailureReport.log_excerpt(process.stderr)
       ensure
         process&.stop
+      end
+
+      #: () -> bool
+      def crashed? = status&.signaled? || false
+
+      # The start of the output, which an endless loop can make very long.
+      #: () -> String
+      def short_output
+        shown = output.lines.first(SHOWN_LINES).join[0, SHOWN_CHARACTERS].to_s
+        shown == output ? shown.chomp : "#{shown.chomp}\n... and #{output.size - shown.size} more characters"
+      end
+
+      #: () -> String
+      def inspect
+        ending = "The process #{Notes::ProcessWords.ending(status)}:#{Notes::ProcessWords.quote(@errors)}"
+        [short_output, *(status&.success? ? @errors : ending.delete_suffix(":"))].reject(&:empty?).join("\n")
       end
     end
   end

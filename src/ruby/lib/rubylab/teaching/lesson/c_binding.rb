@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+module Rubylab
+  module Lesson
+    # Writes the part of an extension that a cell leaves out: the Init function, which gives Ruby the C functions.
+    class CBinding
+      # @rbs @code: String
+
+      NOT_CODE = %r{/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'}m #: Regexp
+      OWN_INIT = /\bvoid\s+Init_(\w+)\s*\(/ #: Regexp
+      METHOD = /\bVALUE\s+(\w+)\s*\(\s*(VALUE\s+self(?:\s*,\s*(?:const\s+)?VALUE\s+\w+)*)\s*\)\s*\{/ #: Regexp
+
+      #: (String) -> void
+      def initialize(source)
+        @code = source.scrub.gsub(NOT_CODE, " ")
+      end
+
+      # Ruby looks for Init_ and the file's name.
+      #: () -> String
+      def extension_name = @code[OWN_INIT, 1] || "cell"
+
+      # Whether Ruby gets nothing to call.
+      #: () -> bool
+      def empty? = !@code.match?(OWN_INIT) && functions.empty?
+
+      #: (String) -> bool
+      def mentions?(name) = @code.match?(/\b#{name}\b/)
+
+      # It goes before the student's code, so that a missing brace there is reported there.
+      #: () -> String
+      def header
+        return %(#include "prelude.h"\n) if @code.match?(OWN_INIT)
+
+        declarations = functions.map { |name, parameters| "static VALUE #{name}(#{parameters});" }
+        definitions = functions.map do |name, parameters|
+          %(rb_define_global_function("#{name}", #{name}, #{parameters.count(",")});)
+        end
+        [%(#include "prelude.h"), *declarations, "void Init_cell(void) {", *definitions, "}\n"].join("\n")
+      end
+
+      private
+
+      # The parameters of each function that takes `VALUE self` first, by name.
+      #: () -> Hash[String, String]
+      def functions = @code.scan(METHOD).to_h { |found| [found[0].to_s, found[1].to_s] }
+    end
+  end
+end

@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require_relative "../../support/paths"
+require_relative "c_run"
+require_relative "remark"
+
+module Rubylab
+  module Lesson
+    # Checks an answer, and says how it went without giving the right one away.
+    class Exercise
+      # @rbs @answer: Object?
+      # @rbs @hint: String
+
+      # Stands where the student has not written yet. A Symbol, so that a cell that ends with it reads well.
+      BLANK = :not_answered_yet
+
+      # Inside a check, a blank ends the check at once. Outside, it is a value that can be passed to one.
+      #: () -> Symbol
+      def self.blank = Thread.current[:rubylab_exercise] ? throw(BLANK) : BLANK
+
+      #: (Object?, String) -> void
+      def initialize(answer, hint)
+        @answer = answer
+        @hint = hint
+      end
+
+      #: () { () -> Object? } -> Notebook::Display
+      def check(&)
+        return unanswered if blank?
+
+        Thread.current[:rubylab_exercise] = true
+        catch(BLANK) { return yield ? Remark.of(Remark::GOOD, "Correct", "well done.") : wrong("here is a hint.") }
+        unanswered
+      rescue StandardError, ScriptError, SystemStackError => e
+        wrong(explain(e))
+      ensure
+        Thread.current[:rubylab_exercise] = nil
+      end
+
+      private
+
+      #: () -> bool
+      def blank?
+        answer = @answer
+        answer.is_a?(CRun) ? answer.blank? : BLANK.equal?(answer)
+      end
+
+      #: () -> Notebook::Display
+      def unanswered
+        place = @answer.is_a?(CRun) ? CRun::BLANK : "your_answer"
+        Remark.of(Remark::NEUTRAL, "Not answered yet", "write yours in place of #{place}, and run the cell again.")
+      end
+
+      #: (String) -> Notebook::Display
+      def wrong(reason)
+        Remark.of(Remark::BAD, "Not yet", "#{reason} #{@hint}", (@answer.inspect if @answer.is_a?(CRun)))
+      end
+
+      # Our own errors are made to be helpful, so they tend to name the value that would have been right.
+      #: (Exception) -> String
+      def explain(error)
+        return "your answer gave nil." if error.is_a?(NoMethodError) && error.message.match?(/ for nil\b/)
+        return "the check cannot use that answer." if error.backtrace&.first&.start_with?(Support::Paths::LIB)
+
+        "#{error.message.scrub.lines.first&.chomp} (#{error.class})."
+      end
+    end
+  end
+end
