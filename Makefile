@@ -13,7 +13,7 @@ ifdef PAYLOADS
 export RUBYLAB_PAYLOADS := $(abspath $(PAYLOADS))
 endif
 
-.PHONY: help setup run lab test lint bench export lessons notebooks record
+.PHONY: help setup run lab test lint bench export lessons offline site notebooks record
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -37,7 +37,7 @@ lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(GEM_TOOL) rubocop
 	$(GEM_TOOL) steep check --jobs 2
 
-bench: setup ## Measure rubylab beside its peers, which takes hours (PARTS=accuracy harness quick why history nights analysis escaper server projects)
+bench: setup ## Measure rubylab beside its peers, which takes hours (PARTS=accuracy harness quick why history nights analysis escaper course server projects)
 	@cd src && $(IN_ENV) python -m bench $(PARTS)
 
 export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code
@@ -46,6 +46,13 @@ export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code
 lessons: setup ## Write students' copies of the lessons, without the solutions
 	@$(NOTEBOOKS) students notebooks/learn/*.ipynb
 	@echo "Open them with: make lab OPEN=build/lessons"
+
+offline: setup ## Fetch and build all that the lessons need, so that they run without a network
+	@$(NOTEBOOKS) fetch notebooks/learn/*.ipynb
+	@echo "The lessons now run without a network"
+
+site: setup ## Write the lessons, analyses and manual as a static site in build/site
+	@$(IN_ENV) python src/setup/website.py
 
 notebooks: setup ## Refresh the committed outputs of the analyses and lessons, from the recorded results
 	@RUBYLAB_RUNS="$$(mktemp -d)" $(NOTEBOOKS) refresh notebooks/*.ipynb notebooks/analyze/*.ipynb notebooks/learn/*.ipynb

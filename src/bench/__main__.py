@@ -7,7 +7,19 @@ import sys
 from bench.tools import RUNS
 from rubylab.report.markup import as_markdown
 
-PARTS = ("accuracy", "harness", "quick", "why", "history", "nights", "analysis", "escaper", "server", "projects")
+PARTS = (
+    "accuracy",
+    "harness",
+    "quick",
+    "why",
+    "history",
+    "nights",
+    "analysis",
+    "escaper",
+    "course",
+    "server",
+    "projects",
+)
 
 for name in sys.argv[1:] or PARTS:
     if name not in PARTS:

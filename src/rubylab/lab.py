@@ -74,7 +74,10 @@ def say(*paragraphs: str) -> Prose:
     return Prose(list(paragraphs))
 
 
-def exercise(solved: bool, hint: str) -> Prose:
+def exercise(solved: bool | None, hint: str) -> Prose:
+    """`solved` is None while the exercise has no answer."""
+    if solved is None:
+        return Prose(["Not answered yet: write yours in place of None, and run the cell again."])
     return Prose(["Correct: well done." if solved else f"Not yet: here is a hint. {hint}"])
 
 

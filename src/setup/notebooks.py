@@ -3,7 +3,6 @@
 import argparse
 import copy
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -14,12 +13,13 @@ import nbclient
 import nbconvert
 import nbformat
 
+import solutions
+
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
 BUILD = ROOT / "build"
 # IRuby can hang without a word, so no cell ever runs without a limit. A full study is one cell.
 CELL_SECONDS = 3600
-SOLUTION = re.compile(r"^(\s*(?:\w+ = )?).*# solution$", re.MULTILINE)
 
 Notebook = Any
 
@@ -64,13 +64,13 @@ def export(notebook: Notebook, path: Path, *, code: bool) -> Path:
 
 
 def for_students(solved: Notebook) -> Notebook:
-    """Without outputs, and with `nil` in place of each line that ends in `# solution`."""
+    """Without outputs, and with a blank in place of each solution."""
     notebook = copy.deepcopy(solved)
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            blank = "nil" if notebook.metadata.kernelspec.language == "ruby" else "None"
-            cell.update(source=SOLUTION.sub(rf"\1{blank} # your answer", cell.source), outputs=[], execution_count=None)
+            unsolved = solutions.blank(cell.source, notebook.metadata.kernelspec.language)
+            cell.update(source=unsolved, outputs=[], execution_count=None)
     return notebook
 
 
@@ -95,7 +95,7 @@ def print_verdicts(notebook: Notebook) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["run", "refresh", "export", "students"])
+    parser.add_argument("action", choices=["run", "refresh", "export", "students", "fetch"])
     parser.add_argument("paths", nargs="+", type=Path)
     arguments = parser.parse_args()
     for path in arguments.paths:
@@ -105,6 +105,10 @@ def main() -> None:
             print(hand_out(path, BUILD / "lessons"))
         elif arguments.action == "export":
             print(f"Wrote {export(read(path), path, code=False)}")
+        elif arguments.action == "fetch":
+            # A lesson installs what it needs as it runs, so there is no second list to fall out of date.
+            print(f"Preparing {path}", file=sys.stderr)
+            execute(path, {"RUBYLAB_FORM": "smoke"})
         else:
             print(f"Running {path}", file=sys.stderr)
             notebook = execute(path)

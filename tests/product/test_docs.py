@@ -43,7 +43,9 @@ def write_files(lab, page):
             lab.write(named[1], text)
 
 
-@pytest.mark.parametrize("name", ["blocks", "studies", "scripts", "servers", "verdicts", "formats", "command", "why"])
+@pytest.mark.parametrize(
+    "name", ["blocks", "studies", "scripts", "servers", "verdicts", "formats", "command", "why", "teaching"]
+)
 def test_a_pages_examples_run(lab, name):
     page = ROOT / "docs" / f"{name}.md"
     write_files(lab, page)
@@ -74,7 +76,7 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
 def test_no_other_page_has_an_example_that_is_not_run():
     without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "history", "README")
     others = [page for page in PAGES if page.stem in without_examples]
-    assert len(PAGES) == len(others) + 9
+    assert len(PAGES) == len(others) + 10
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
 
 

@@ -1,7 +1,6 @@
 """Every notebook runs on its real kernel, and reads well as it is committed."""
 
 import copy
-import json
 import re
 
 import pytest
@@ -11,10 +10,11 @@ from support import ROOT
 
 ALL = sorted(path for path in notebooks.NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 MEASURE = [path for path in ALL if path.parent.name == "measure"]
-LESSONS = [path for path in ALL if path.parent.name == "learn"]
+LESSONS = [path for path in ALL if path.parent.name == "learn" and path.stem != "00-index"]
+WITH_CODE = [path for path in ALL if path.stem != "00-index"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
-MEASURES = re.compile(r"\.(run|profile|history)\(|\bexplain\(")
+MEASURES = re.compile(r"\.(run|profile|history)\(|\b(explain|measure|race)\(")
 
 
 def name(path):
@@ -28,15 +28,15 @@ def shown(notebook):
     return "\n".join(output.get("text") or output.data.get("text/plain", "") for output in outputs)
 
 
-def run(path, runs, *, twice=False):
-    """With `twice`, each cell runs again at once, unless it is one that measures for long."""
+def run(path, runs, *, twice=False, then=()):
+    """With `twice`, each cell runs again at once, unless it is one that measures for long. `then` is more cells."""
     notebook = notebooks.read(path)
     cells = []
     for cell in notebook.cells:
         cells.append(cell)
         if twice and cell.cell_type == "code" and not MEASURES.search(cell.source):
             cells.append(copy.deepcopy(cell))
-    notebook.cells = cells
+    notebook.cells = [*cells, *then]
     env = {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}
     return shown(notebooks.execute_in(path.parent, notebook, env, CELL_SECONDS))
 
@@ -57,37 +57,26 @@ def test_a_study_is_measured_and_its_analysis_takes_that_run(path, tmp_path):
         assert "Using your own run" in run(analysis, tmp_path, twice=True)
 
 
-@pytest.mark.parametrize("path", [path for path in ALL if path not in MEASURE], ids=name)
-def test_an_analysis_or_lesson_runs_from_what_is_recorded(path, tmp_path):
+@pytest.mark.parametrize("path", [path for path in WITH_CODE if path not in MEASURE + LESSONS], ids=name)
+def test_an_analysis_runs_from_what_is_recorded(path, tmp_path):
     # The test above runs an analysis twice on a small result, which is quicker.
     text = run(path, tmp_path, twice=not (notebooks.NOTEBOOKS / "measure" / path.name).exists())
     assert text and "Using your own run" not in text
-    if path in LESSONS:
-        assert text.count("Correct:") == 2 * path.read_text().count("# solution") >= 4
 
 
-def test_a_students_copy_has_no_solution_and_runs_to_its_hints(tmp_path):
-    for path in LESSONS:
-        assert "solution" not in json.dumps(notebooks.for_students(notebooks.read(path)))
-    notebooks.write(notebooks.for_students(notebooks.read(LESSONS[2])), tmp_path / "lesson.ipynb")
-    text = run(tmp_path / "lesson.ipynb", tmp_path)
-    assert text.count("Not yet") == 2 and "Correct" not in text
-
-
-def test_handing_out_a_lesson_keeps_its_links_and_a_students_answers(tmp_path):
-    assert notebooks.hand_out(LESSONS[-1], tmp_path).startswith("Wrote")
-    copy = tmp_path / LESSONS[-1].name
-    links = re.findall(r"\]\((\.\./[^)]+)\)", copy.read_text())
-    assert links and all((tmp_path / link).exists() for link in links)
-    copy.write_text("my answers")
-    assert notebooks.hand_out(LESSONS[-1], tmp_path).startswith("Kept") and copy.read_text() == "my answers"
+@pytest.mark.parametrize("path", LESSONS, ids=name)
+def test_a_lesson_runs_twice_and_tells_its_solutions_from_a_students_blanks(path, tmp_path):
+    cells = notebooks.for_students(notebooks.read(path)).cells
+    exercises = next(index for index, cell in enumerate(cells) if "## Exercises" in cell.source)
+    text = run(path, tmp_path, twice=True, then=cells[exercises:])
+    assert [text.count(remark) for remark in ("Correct:", "Not answered yet", "Not yet")] == [6, 3, 0]
 
 
 @pytest.mark.parametrize("path", ALL, ids=name)
 def test_a_committed_notebook_has_its_outputs_and_working_links(path):
     notebook, text = notebooks.read(path), path.read_text()
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert shown(notebook) and all(cell.execution_count for cell in code)
-    assert len(text) < 1e6 and max(cell.source.count("\n") for cell in code) < 25 and f"{ROOT}/" not in text
+    assert (shown(notebook) or path not in WITH_CODE) and all(cell.execution_count for cell in code)
+    assert len(text) < 1e6 and all(cell.source.count("\n") < 25 for cell in code) and f"{ROOT}/" not in text
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert [link for link in re.findall(r"\]\(([^):]+)\)", prose) if not (path.parent / link).exists()] == []

@@ -22,7 +22,7 @@ module Rubylab
 
     # Times a student's stage against one of ours, on each of `inputs`: Ruby source for an Array of Strings, by name.
     #: (OwnStage, against: Symbol, inputs: Hash[String, String], ?budget: number) -> (Result | Notebook::Display)
-    def race(stage, against:, inputs:, budget: 3)
+    def race(stage, against:, inputs:, budget: 5)
       unless stage.correct?
         return Remark.of(Remark::NEUTRAL, "No race yet", "a stage must give the json gem's bytes before it is timed.")
       end

@@ -9,7 +9,8 @@ module Rubylab
   module Boxing
     #: (untyped) -> Integer
     def self.word(object)
-      require "fiddle"
+      # Requiring it again would take far longer than the rest of this method.
+      require "fiddle" unless Object.const_defined?(:Fiddle)
       Object.const_get(:Fiddle).dlwrap(object).to_i % (1 << NATIVE_BITS)
     end
 
