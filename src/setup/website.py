@@ -25,7 +25,12 @@ SHOWN_TYPES = ["text/html", "text/markdown", "image/svg+xml", "image/png", "text
 
 
 def sources() -> list[Path]:
-    found = [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), *notebooks.NOTEBOOKS.rglob("*.ipynb")]
+    found = [
+        ROOT / "README.md",
+        ROOT / "data/README.md",
+        *(ROOT / "docs").glob("*.md"),
+        *notebooks.NOTEBOOKS.rglob("*.ipynb"),
+    ]
     return sorted(path.relative_to(ROOT) for path in found if ".ipynb_checkpoints" not in path.parts)
 
 
