@@ -45,7 +45,7 @@ export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code
 
 lessons: setup ## Write students' copies of the lessons, without the solutions
 	@$(NOTEBOOKS) students notebooks/learn/*.ipynb
-	@echo "Open them with: make lab OPEN=build/lessons"
+	@echo "Open them with: make lab OPEN=build/lessons/00-index.ipynb"
 
 offline: setup ## Fetch and build all that the lessons need, so that they run without a network
 	@$(NOTEBOOKS) fetch notebooks/learn/*.ipynb

@@ -20,7 +20,7 @@ TEMPLATES = Path(__file__).parent / "website"
 PAGE_SUFFIXES = {".ipynb", ".md"}
 COURSE = Path("notebooks/learn/00-index.ipynb")
 MENU = {"The course": COURSE, "The tour": Path("notebooks/00-start-here.ipynb"), "The manual": Path("README.md")}
-# A widget needs a kernel, so it is not among these.
+WIDGET = "application/vnd.jupyter.widget-view+json"
 SHOWN_TYPES = ["text/html", "text/markdown", "image/svg+xml", "image/png", "text/plain"]
 
 
@@ -55,17 +55,21 @@ def fold_solutions(notebook: notebooks.Notebook) -> None:
     notebook.cells = cells
 
 
-def describe_figures(notebook: notebooks.Notebook) -> None:
+def describe_outputs(notebook: notebooks.Notebook) -> None:
+    """Gives each figure its text for a screen reader, and each widget a word on why it is missing."""
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            if "data" in output:
-                output.metadata["alt"] = output.data.get("text/plain", "")
+            data = output.get("data", {})
+            if WIDGET in data:
+                data.setdefault("text/html", "<p><i>In the lab, there are controls here.</i></p>")
+            elif data:
+                output.metadata["alt"] = data.get("text/plain", "")
 
 
 def render(source: Path) -> BeautifulSoup:
     notebook = as_notebook(source)
     fold_solutions(notebook)
-    describe_figures(notebook)
+    describe_outputs(notebook)
     exporter: Any = nbconvert.HTMLExporter
     page = exporter(
         template_name="basic",
@@ -127,7 +131,7 @@ def build(folder: Path) -> None:
         for heading, name in {"Lessons": "learn", "Analyses": "analyze"}.items()
     }
     write_page(Path("index.html"), folder, title="rubylab", contents=contents)
-    colours = HtmlFormatter(style="friendly", nobackground=True).get_style_defs(".highlight")
+    colours = HtmlFormatter(style="default", nobackground=True).get_style_defs(".highlight")
     (folder / "style.css").write_text(colours + (TEMPLATES / "style.css").read_text(encoding="utf-8"), encoding="utf-8")
 
 

@@ -78,5 +78,7 @@ def test_a_committed_notebook_has_its_outputs_and_working_links(path):
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert (shown(notebook) or path not in WITH_CODE) and all(cell.execution_count for cell in code)
     assert len(text) < 1e6 and all(cell.source.count("\n") < 25 for cell in code) and f"{ROOT}/" not in text
+    # JupyterLab would hide such a picture until the notebook is run.
+    assert '"image/svg+xml"' not in text
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert [link for link in re.findall(r"\]\(([^):]+)\)", prose) if not (path.parent / link).exists()] == []

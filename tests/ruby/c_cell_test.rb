@@ -85,8 +85,22 @@ class CCellTest < Minitest::Test
     assert_equal before, built.call
   end
 
-  def test_c_without_a_method_and_a_bad_limit_are_refused
-    assert_match(/nothing to call/, assert_raises(Rubylab::Error) { run_c("int f(void) { return 1; }", "") }.message)
+  def test_a_method_may_take_any_number_of_arguments
+    source = "VALUE count(int argc, VALUE *argv, VALUE self) { return INT2FIX(argc); }"
+
+    assert_equal "3\n", run_c(source, "p count(1, 2, 3)").output
+  end
+
+  def test_a_function_that_cannot_be_a_method_is_explained
+    ["VALUE f(VALUE object, VALUE x)", "VALUE f(VALUE self, long x)", "int f(int x)"].each do |signature|
+      assert_includes run_c("#{signature} { return 1; }", "f(1)").inspect, "Ruby cannot call f."
+    end
+    %w[index round select].each do |name|
+      assert_includes run_c(TWICE.sub("twice", name), "").inspect, "already uses the name #{name}."
+    end
+  end
+
+  def test_a_bad_limit_is_refused
     assert_match(/whole number/, assert_raises(Rubylab::Error) { run_c(TWICE, "", seconds: 0) }.message)
   end
 
@@ -106,6 +120,22 @@ class CCellTest < Minitest::Test
       assert_includes stage.inspect, report
       assert_match(/No race yet/, race(stage, against: :words, inputs: {}).inspect)
     end
+  end
+
+  def test_a_stage_that_reads_past_its_text_is_caught_and_any_other_crash_is_reported
+    peeking = STAGE.sub("uint8_t byte = *text.at;", "uint8_t byte = *text.at; ((volatile uint8_t *)text.at)[1];")
+
+    assert_match(/read past the end of its text/, check_stage(peeking).inspect)
+    assert_match(/Segmentation fault/, check_stage(STAGE.sub("= *text.at;", "= *(volatile uint8_t *)8;")).inspect)
+  end
+
+  def test_a_race_does_not_time_input_that_a_stage_refuses
+    inputs = { "a Hash" => "{ 'a' => 1 }", "broken" => '["h\xFF"]', "fine" => "%w[a b]" }
+    rows = nil
+    capture_io { rows = race(check_stage(STAGE), against: :words, inputs:, budget: 0.2).comparisons }
+
+    assert_equal([true, true, false], rows.map { |row| row[:warnings].join.include?("a race needs an Array") })
+    assert_equal(%w[invalid invalid], rows.first(2).map { |row| row[:verdict] })
   end
 
   def test_a_stage_that_escapes_without_making_room_is_caught

@@ -25,6 +25,12 @@ class LessonTest < Minitest::Test
     assert_match(/Not yet.*look again/, exercise(hint: "look again") { nil + 1 }.inspect)
   end
 
+  def test_a_check_names_the_case_that_failed_and_not_its_answer
+    assert_match(/\ACorrect/, exercise(hint: "") { try_cases(2 => 4) { |number| number + 2 } }.inspect)
+    assert_equal "Not yet: for 3, yours gives 5. hint",
+                 exercise(hint: "hint") { try_cases(2 => 4, 3 => 9) { |number| number + 2 } }.inspect
+  end
+
   def test_each_stage_has_its_c_beside_its_model
     Rubylab::Escape::STAGES.each do |stage|
       listing = Rubylab::Escape.listing(stage)

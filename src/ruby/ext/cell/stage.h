@@ -3,14 +3,16 @@
 
 #include "bytewise.h"
 #include "driver.h"
+#include "fence.h"
 #include "words.h"
 
 INLINE char *my_stage(struct sink *sink, char *out, struct text text, int mode, bool is_ascii);
 
-/* Such a stage could give the right bytes by luck. Memory is damaged by now, so no Ruby code may run. */
+/* A stage that strays outside its text or its buffer could give the right bytes by luck. */
 INLINE char *within_buffer(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
-    out = my_stage(sink, out, text, mode, is_ascii);
+    out = my_stage(sink, out, against_fence(text), mode, is_ascii);
     if (out > sink->limit + SLACK) {
+        /* Memory is damaged by now, so no Ruby code may run. */
         fputs("The stage wrote past the end of its buffer. An escape needs room, which flush_and_escape makes.\n", stderr);
         _exit(1);
     }

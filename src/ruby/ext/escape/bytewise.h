@@ -2,7 +2,8 @@
 #pragma once
 #include "tables.h"
 
-INLINE char *escape_by_code_points(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
+static __attribute__((noinline)) /* so that stages 2 and 3 fall back on the very same instructions */
+char *escape_by_code_points(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
     const uint8_t *run = text.at;
     while (text.at < text.end) {
         int length = sequence_length(*text.at);
@@ -33,9 +34,9 @@ INLINE char *escape_with_flag_table(struct sink *sink, char *out, struct text te
     return copy(out, run, text.end);
 }
 
-/* Branches, and not `at += entry`: the processor guesses a branch and runs ahead, but must wait for a load.
- * Not inlined, so that the two stages run the very same instructions and differ only in their table. */
-static __attribute__((noinline)) char *walk_lengths(struct sink *sink, char *out, struct text text, const uint8_t *table) {
+/* Branches, and not `at += entry`: the processor guesses a branch and runs ahead, but must wait for a load. */
+static __attribute__((noinline)) /* so that the two stages run the very same instructions, with another table */
+char *walk_lengths(struct sink *sink, char *out, struct text text, const uint8_t *table) {
     const uint8_t *run = text.at;
     while (text.at < text.end) {
         uint8_t entry = table[*text.at];

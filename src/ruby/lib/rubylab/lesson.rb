@@ -36,7 +36,9 @@ module Rubylab
         Rubylab::Escape::Native.available? or abort "our stages could not be built"
         #{stage.loader}
       RUBY
-      inputs.each { |name, source| study.benchmark(name, code:, setup: "strings = #{source}") }
+      # A stage answers any other input with nil at once, which would look like a very fast stage.
+      refusal = 'my_generate(strings) or raise ArgumentError, "a race needs an Array of Strings in valid UTF-8"'
+      inputs.each { |name, source| study.benchmark(name, code:, setup: "strings = #{source}\n#{refusal}") }
       study.validate
       measure(study, budget:)
     end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../text"
+require_relative "drawn"
 
 module Rubylab
   module Notebook
@@ -10,6 +11,8 @@ module Rubylab
       # @rbs @height: number
       # @rbs @description: String
       # @rbs @parts: Array[String]
+
+      include Drawn
 
       # Light tints of Okabe and Ito's colours. Whatever is tinted also carries a label.
       BLUE = "#b5daf3"

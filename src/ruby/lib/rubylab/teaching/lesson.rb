@@ -38,6 +38,19 @@ module Rubylab
     #: (?Object?, hint: String) { () -> Object? } -> Notebook::Display
     def exercise(answer = nil, hint:, &) = Exercise.new(answer, hint).check(&)
 
+    # For an exercise's check. It shows the first input for which the block gives a wrong result, but not the right one.
+    #: (Hash[untyped, Object?]) { (untyped) -> Object? } -> bool
+    def try_cases(wanted_by_input)
+      wanted_by_input.all? do |input, wanted|
+        given = yield input
+        rule("for #{input.inspect}, yours gives #{given.inspect}") { wanted == given }
+      end
+    end
+
+    # For an exercise's check. It tells the student the `reason` unless the block is true.
+    #: (String) { () -> Object? } -> true
+    def rule(reason) = yield ? true : raise(Exercise::Miss, "#{reason}.")
+
     # What `make lessons` writes in place of a solution.
     #: () -> Symbol
     def your_answer = Exercise.blank

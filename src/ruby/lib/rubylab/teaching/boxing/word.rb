@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../../notebook/drawn"
 require_relative "../../notebook/svg"
 require_relative "../../text"
 require_relative "layout"
@@ -11,6 +12,8 @@ module Rubylab
       # @rbs @word: Integer
       # @rbs @value: untyped
       # @rbs @layout: Layout
+
+      include Notebook::Drawn
 
       CELL = 12
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../../notebook/drawn"
 require_relative "../../notebook/svg"
 
 module Rubylab
@@ -8,6 +9,8 @@ module Rubylab
     class Trace
       # @rbs @stage: Symbol
       # @rbs @string: String
+
+      include Notebook::Drawn
 
       FILLS = { decode: Notebook::Svg::ORANGE, compare: Notebook::Svg::PINK, look_up: Notebook::Svg::BLUE, block: Notebook::Svg::GREEN, escape: Notebook::Svg::RED }.freeze #: Hash[Symbol, String]
       CELL = 19

@@ -4,11 +4,14 @@ module Rubylab
   module Lesson
     # Writes the part of an extension that a cell leaves out: the Init function, which gives Ruby the C functions.
     class CBinding
-      # @rbs @code: String
-
       NOT_CODE = %r{/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'}m #: Regexp
       OWN_INIT = /\bvoid\s+Init_(\w+)\s*\(/ #: Regexp
-      METHOD = /\bVALUE\s+(\w+)\s*\(\s*(VALUE\s+self(?:\s*,\s*(?:const\s+)?VALUE\s+\w+)*)\s*\)\s*\{/ #: Regexp
+      FIXED_PARAMETERS = /VALUE\s+self(?:\s*,\s*(?:const\s+)?VALUE\s+\w+)*/ #: Regexp
+      ANY_PARAMETERS = /int\s+\w+\s*,\s*(?:const\s+)?VALUE\s*\*\s*\w+\s*,\s*VALUE\s+self/ #: Regexp
+      METHOD = /\bVALUE\s+(\w+)\s*\(\s*(#{FIXED_PARAMETERS}|#{ANY_PARAMETERS})\s*\)\s*\{/ #: Regexp
+
+      # The C without its comments and strings.
+      attr_reader :code #: String
 
       #: (String) -> void
       def initialize(source)
@@ -19,9 +22,13 @@ module Rubylab
       #: () -> String
       def extension_name = @code[OWN_INIT, 1] || "cell"
 
-      # Whether Ruby gets nothing to call.
-      #: () -> bool
-      def empty? = !@code.match?(OWN_INIT) && functions.empty?
+      # Whether the C has a function of this name that Ruby does not get.
+      #: (String) -> bool
+      def helper?(name)
+        return false if @code.match?(OWN_INIT) || functions.key?(name)
+
+        @code.match?(/\b#{name}\s*\([^()]*\)\s*\{/)
+      end
 
       #: (String) -> bool
       def mentions?(name) = @code.match?(/\b#{name}\b/)
@@ -33,14 +40,15 @@ module Rubylab
 
         declarations = functions.map { |name, parameters| "static VALUE #{name}(#{parameters});" }
         definitions = functions.map do |name, parameters|
-          %(rb_define_global_function("#{name}", #{name}, #{parameters.count(",")});)
+          arity = parameters.match?(ANY_PARAMETERS) ? -1 : parameters.count(",")
+          %(rb_define_global_function("#{name}", #{name}, #{arity});)
         end
         [%(#include "prelude.h"), *declarations, "void Init_cell(void) {", *definitions, "}\n"].join("\n")
       end
 
       private
 
-      # The parameters of each function that takes `VALUE self` first, by name.
+      # The parameters of each function that can be a method, by name.
       #: () -> Hash[String, String]
       def functions = @code.scan(METHOD).to_h { |found| [found[0].to_s, found[1].to_s] }
     end

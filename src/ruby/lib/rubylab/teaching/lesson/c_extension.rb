@@ -16,6 +16,8 @@ module Rubylab
 
       SUPPORT = [Support::Paths::CELL_EXTENSION, Support::Paths::ESCAPE_EXTENSION].freeze #: Array[String]
       OWN_LINE = %r{\A(?:\./)?cell\.c:(\d+):(?:\d+:)? } #: Regexp
+      # The binding declares each method before the student's code does, so a clash of names shows there.
+      TAKEN_NAME = %r{^(?:\./)?binding\.h:\d+:\d+: error: [^'\n]*'(\w+)'} #: Regexp
       # Later ones mostly follow from the first.
       SHOWN_MESSAGES = 4
 
@@ -71,6 +73,9 @@ module Rubylab
       # A message is a line at the margin, with the indented excerpt below it.
       #: (String) -> Array[String]
       def messages_in(folder)
+        taken = log_in(folder)[TAKEN_NAME, 1]
+        return ["error: C's library or Ruby already uses the name #{taken}. Give your function another."] if taken
+
         own = log_in(folder).lines.slice_before(/\A\S/).map(&:join).grep(OWN_LINE)
         errors, others = own.grep_v(/#{OWN_LINE}note: /o).partition { |message| message.include?("error: ") }
         (errors + others).map { |message| message.sub(OWN_LINE, 'Line \1 of your C: ').rstrip }

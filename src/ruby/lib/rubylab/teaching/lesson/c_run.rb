@@ -9,6 +9,7 @@ module Rubylab
   module Lesson
     # What came of a student's C: the compiler's words, and the output or the crash of the Ruby that called it.
     class CRun
+      # @rbs @binding: CBinding
       # @rbs @seconds: Integer
       # @rbs @extension: CExtension?
       # @rbs @child: Child?
@@ -26,24 +27,21 @@ module Rubylab
       def self.of_methods(source, code, seconds, options)
         binding = CBinding.new(source)
         Child.launch(options) do |launch|
-          next new(nil, launch, [], seconds) if binding.mentions?(BLANK)
+          next new(binding, nil, launch, [], seconds) if binding.mentions?(BLANK)
 
           extension = CExtension.new(source, binding.header, launch.ruby, name: binding.extension_name)
-          if extension.path && binding.empty?
-            raise Error, "this C gives Ruby nothing to call. A method looks like `VALUE name(VALUE self, VALUE x) {`"
-          end
-
-          new(extension, launch, ["-e", code], seconds)
+          new(binding, extension, launch, ["-e", code], seconds)
         end
       end
 
       # There is no extension for C that is still blank. `arguments` go to `ruby`.
-      #: (CExtension?, Toolchain::Launch, Array[String], Integer) -> void
-      def initialize(extension, launch, arguments, seconds)
+      #: (CBinding, CExtension?, Toolchain::Launch, Array[String], Integer) -> void
+      def initialize(binding, extension, launch, arguments, seconds)
         unless seconds.is_a?(Integer) && seconds.positive?
           raise Error, "seconds must be a whole number above zero, not #{seconds.inspect}"
         end
 
+        @binding = binding
         @seconds = seconds
         @extension = extension
         path = extension&.path
@@ -52,6 +50,10 @@ module Rubylab
 
       #: () -> bool
       def blank? = @extension.nil?
+
+      # The C without its comments and strings, for an exercise that forbids something.
+      #: () -> String
+      def code = @binding.code
 
       #: () -> bool
       def compiled? = !@child.nil?
@@ -78,12 +80,21 @@ module Rubylab
         child = @child
         return ["It does not compile.", *messages].join("\n") unless child
 
-        ending = limit_reached ? [child.short_output, limit_reached] : [child.inspect]
+        ending = limit_reached ? [child.short_output, limit_reached] : [child.inspect, missing_method(child)]
         parts = [*messages, *ending].compact.reject(&:empty?)
         parts.empty? ? "It ran, and printed nothing. Use `p` to see a value." : parts.join("\n")
       end
 
       private
+
+      #: (Child) -> String?
+      def missing_method(child)
+        name = child.log[/undefined (?:local variable or )?method [`'](\w+)'/, 1]
+        return unless name && @binding.helper?(name)
+
+        "Ruby cannot call #{name}. A method returns a VALUE, takes only VALUEs, and calls the first one self, " \
+          "as in `VALUE #{name}(VALUE self, VALUE x)`."
+      end
 
       # At the first limit on time comes SIGXCPU, and at the second SIGKILL.
       #: () -> Hash[Symbol, Object]
@@ -103,7 +114,7 @@ module Rubylab
 
         case Signal.signame(status.termsig || 0)
         when "XCPU" then "It was stopped after #{@seconds} s. Is there an endless loop? #{more}"
-        when "XFSZ" then "It was stopped after writing #{MAX_OUTPUT_BYTES >> 20} MB. Is there an endless loop?"
+        when "XFSZ" then "It was stopped after writing #{MAX_OUTPUT_BYTES >> 20} MB. Does a loop print too much?"
         end
       end
     end

@@ -14,6 +14,9 @@ module Rubylab
       # Stands where the student has not written yet. A Symbol, so that a cell that ends with it reads well.
       BLANK = :not_answered_yet
 
+      # Ends a check, with a reason that is meant for the student.
+      class Miss < StandardError; end
+
       # Inside a check, a blank ends the check at once. Outside, it is a value that can be passed to one.
       #: () -> Symbol
       def self.blank = Thread.current[:rubylab_exercise] ? throw(BLANK) : BLANK
@@ -59,6 +62,7 @@ module Rubylab
       # Our own errors are made to be helpful, so they tend to name the value that would have been right.
       #: (Exception) -> String
       def explain(error)
+        return error.message if error.is_a?(Miss)
         return "your answer gave nil." if error.is_a?(NoMethodError) && error.message.match?(/ for nil\b/)
         return "the check cannot use that answer." if error.backtrace&.first&.start_with?(Support::Paths::LIB)
 

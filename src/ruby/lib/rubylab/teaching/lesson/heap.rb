@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../../notebook/drawn"
 require_relative "../../notebook/svg"
 
 module Rubylab
@@ -9,6 +10,8 @@ module Rubylab
       # @rbs @slot_size: Integer
       # @rbs @page_size: Integer
       # @rbs @pages: Array[Array[Integer]]
+
+      include Notebook::Drawn
 
       WIDTH = 800
 

@@ -24,7 +24,7 @@ module Rubylab
 
         Child.launch({}) do |launch|
           extension = CExtension.new(source, HEADER, launch.ruby) unless binding.mentions?(CRun::BLANK)
-          new(extension, launch, [CHECK], CRun::SECONDS)
+          new(binding, extension, launch, [CHECK], CRun::SECONDS)
         end
       end
 

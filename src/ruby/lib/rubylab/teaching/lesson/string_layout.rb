@@ -2,6 +2,7 @@
 
 require "objspace"
 require_relative "../../errors"
+require_relative "../../notebook/drawn"
 require_relative "../boxing"
 require_relative "../boxing/layout"
 require_relative "string_flags"
@@ -12,6 +13,8 @@ module Rubylab
     # A copy of a live String's `struct RString`, read from memory. ObjectSpace.dump tells much the same, but it scans
     # the bytes, and so changes the coderange that it reports on.
     class StringLayout
+      include Notebook::Drawn
+
       # The layout is private to CRuby. The tests hold these releases against ObjectSpace.dump.
       KNOWN_RUBIES = /\A(3\.4|4\.0)\./ #: Regexp
       CODERANGES = %i[unknown 7bit valid broken].freeze #: Array[Symbol]

@@ -58,10 +58,13 @@ module Rubylab
       def flag_fields
         [[StringFlags::ENCODING, "encoding: #{@layout.encoding.name}", Notebook::Svg::GREEN],
          [StringFlags::CODERANGE, "coderange: #{@layout.coderange}", Notebook::Svg::ORANGE],
-         [StringFlags::NOT_EMBEDDED..StringFlags::NOT_EMBEDDED, "not embedded", Notebook::Svg::BLUE],
-         [StringFlags::SHARED..StringFlags::SHARED, "shared", Notebook::Svg::PINK],
-         [StringFlags::FROZEN..StringFlags::FROZEN, "frozen", Notebook::Svg::RED]]
+         one_flag(StringFlags::NOT_EMBEDDED, "bytes elsewhere", Notebook::Svg::BLUE),
+         one_flag(StringFlags::SHARED, "shared", Notebook::Svg::PINK),
+         one_flag(StringFlags::FROZEN, "frozen", Notebook::Svg::RED)]
       end
+
+      #: (Integer, String, String) -> [Range[Integer], String, String]
+      def one_flag(bit, name, fill) = [bit..bit, "#{name}: #{@layout.flags[bit].zero? ? "no" : "yes"}", fill]
 
       #: (Integer, String, Object?, String) -> void
       def draw_word(place, name, content, fill)
