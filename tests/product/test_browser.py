@@ -235,10 +235,10 @@ def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, tmp_path):
 
 def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
     run_all(browser, jupyterlab("learn/03-bytes-characters-coderange"))
-    wait_for(browser, lambda: outputs(browser).count("Not yet") == 2)
+    wait_for(browser, lambda: outputs(browser).count("Not answered yet") == 3)
     assert (
-        outputs(browser).count("Checked") == 4
-        and len(browser.find_elements(By.CSS_SELECTOR, ".jp-RenderedSVG img")) == 2
+        outputs(browser).count("Checked") == 6
+        and len(browser.find_elements(By.CSS_SELECTOR, ".jp-OutputArea img")) == 2
     )
     screenshot(browser, "ruby-notebook")
 
