@@ -41,9 +41,12 @@ module LabKernel
     end
   end
 
-  # A message has several parts. One that is cut short takes the next message with it.
+  # A message has several parts. One that is cut short takes the next message with it, and the parts of two
+  # threads' messages would be mixed.
   module WholeMessages
-    def send(...) = Thread.handle_interrupt(Object => :never) { super }
+    SENDING = Mutex.new
+
+    def send(...) = Thread.handle_interrupt(Object => :never) { SENDING.synchronize { super } }
   end
 
   def self.interruptible? = @interruptible

@@ -104,8 +104,9 @@ def test_time_stops_at_its_first_look_if_that_settles_it_and_leaves_no_file(lab)
 
 
 def test_time_goes_on_while_the_answer_is_open_and_counts_every_look(lab):
-    noisy = "spend(cost); 1"
-    setup = "cost = [5_000, 20_000][File.open('count', 'a') { _1.flock(File::LOCK_EX); _1 << '.'; _1.size } / 2 % 2]"
+    # Only this snippet's processes count themselves, so they alternate whichever variant starts first.
+    noisy = "spend(cost ||= [5_000, 20_000][count.call % 2]); 1"
+    setup = "cost = nil; count = -> { File.open('count', 'a') { _1.flock(File::LOCK_EX); _1 << '.'; _1.size } }"
     flags = ["--max-time=8", "--budget=0.2", "-o", "result.json", "--cores=1", "--fail-on=inconclusive", "--margin=0"]
     (row,) = time(lab, *flags, "-s", setup, "spend(10_000); 1", noisy, status=1)
     assert "corrected for 4 looks" in row["method"] and "out_of_time" in codes(row)

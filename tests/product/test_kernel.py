@@ -57,6 +57,11 @@ def test_blocks_see_earlier_cells_as_they_are_now_and_the_result_draws_and_repor
     assert "`log` cannot be copied" in kernel.run("Rubylab.compare(a: -> { log }, b: -> { 1 })")["evalue"]
 
 
+def test_threads_may_print_at_once(kernel):
+    shown = kernel.run("Array.new(4) { Thread.new { 100.times { print 'x' } } }.each(&:join); nil")
+    assert shown["text"] == "x" * 400
+
+
 def test_stop_works_in_plain_code_in_a_setup_in_the_rounds_and_when_idle(kernel):
     kernel.run('def study(setup) = Rubylab.study("s") { _1.benchmark("x", setup:, code: { a: "1", b: "1 + 0" }) }')
     cells = {

@@ -8,6 +8,9 @@ module Rubylab
   module Notebook
     # IRuby cannot update an output, so the cell is cleared and drawn again.
     class ProgressBar < Support::Progress
+      # Variants report from threads of their own, and a stock IRuby mixes messages that are sent at once.
+      DRAWING = Mutex.new #: Thread::Mutex
+
       #: () -> bool
       def self.in_kernel? = !defined?(::IRuby::Kernel).nil? && !::IRuby::Kernel.instance.nil?
 
@@ -22,9 +25,11 @@ module Rubylab
 
       #: (String, Float?) -> void
       def show(text, fraction)
-        ::IRuby.clear_output(true)
         value = fraction ? %( value="#{fraction.round(3)}") : ""
-        ::IRuby.display(::IRuby.html("<progress#{value}></progress> #{Text.html(text)}"))
+        DRAWING.synchronize do
+          ::IRuby.clear_output(true)
+          ::IRuby.display(::IRuby.html("<progress#{value}></progress> #{Text.html(text)}"))
+        end
       end
     end
   end
