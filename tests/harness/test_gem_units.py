@@ -2,16 +2,17 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
-SUITE = Path(__file__).parents[1] / "ruby" / "all.rb"
+from support import ROOT, RUBY
+
+SUITE = ROOT / "tests" / "ruby" / "all.rb"
 SUMMARY = re.compile(r"(?P<runs>\d+) runs, \d+ assertions, 0 failures, 0 errors, (?P<skips>\d+) skips")
 
 
 def test_the_gems_unit_tests_pass():
-    done = subprocess.run(["ruby", SUITE, "--seed=1", "--show-skips"], capture_output=True, text=True, check=False)
+    done = subprocess.run([RUBY, SUITE, "--seed=1", "--show-skips"], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     summary = SUMMARY.search(done.stdout)
     assert int(summary["runs"]) > 0
