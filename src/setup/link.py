@@ -80,6 +80,11 @@ def put_command_in_terminal() -> None:
     (folder / "jupyter_server_config.json").write_text(json.dumps(settings, indent=2))
 
 
+def let_gem_install_where_ruby_looks() -> None:
+    """conda's Ruby has a `gemhome:` setting that outranks GEM_HOME, and names a folder that Ruby does not search."""
+    (PREFIX / "etc" / "gemrc").unlink(missing_ok=True)
+
+
 if __name__ == "__main__":
     link(Path(sysconfig.get_path("purelib")) / "rubylab", SOURCE / "rubylab")
     site_ruby = Path(ask_ruby('RbConfig::CONFIG["sitelibdir"]'))
@@ -90,3 +95,4 @@ if __name__ == "__main__":
     list_added_gems()
     wrap_long_lines()
     put_command_in_terminal()
+    let_gem_install_where_ruby_looks()

@@ -31,6 +31,7 @@ install_packages() {
   local specs
   specs=$(sed -n 's/^  - \([^ ]*=[^ ]*\)$/\1/p' "$root/environment.yml")
   if [ "$(uname -s)" = Linux ]; then specs="$specs $(cat "$here/linux-packages.txt")"; fi
+  if [ "$(uname -sm)" = "Linux x86_64" ]; then specs="$specs $(cat "$here/linux-x86_64-packages.txt")"; fi
   rm -rf "$prefix"
   # shellcheck disable=SC2086
   quietly "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge $specs
@@ -60,6 +61,6 @@ quietly() {
   rm -f "$log"
 }
 
-step packages "$root/environment.yml" "$here/linux-packages.txt"
+step packages "$root/environment.yml" "$here/linux-packages.txt" "$here/linux-x86_64-packages.txt"
 step gems "$here/Gemfile" "$here/Gemfile.lock"
 step links "$here/link.py" "$here/Gemfile.lock"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from projects import gemspec
 from support import ROOT, RUBY
 
 STUDY = """Rubylab.study("installed", rounds: 2, budget: 0.2) do |s|
@@ -116,6 +117,30 @@ def test_make_lists_its_targets_and_skips_a_set_up_that_is_current():
     env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     assert all(f"make {target}" in call("make", cwd=ROOT, env=env).stdout for target in ("run", "test", "lab", "bench"))
     assert call(ROOT / "src/setup/setup.sh").stderr == ""
+
+
+def test_gem_install_goes_where_the_labs_ruby_looks_or_to_gem_home(tmp_path):
+    gem = Path(RUBY).with_name("gem")
+    assert call(gem, "env", "home", env={}).stdout == call(RUBY, "-e", "puts Gem.default_dir", env={}).stdout
+    (tmp_path / "mine.gemspec").write_text(gemspec("mine", more='s.files = ["mine.gemspec"]'))
+    call(gem, "build", "mine.gemspec", cwd=tmp_path, env={})
+    call(gem, "install", "--local", "mine-1.0.gem", cwd=tmp_path, env={"GEM_HOME": str(tmp_path / "home")})
+    assert (tmp_path / "home/gems/mine-1.0").is_dir()
+
+
+@pytest.mark.parametrize(("machine", "has_wrk"), [("x86_64", True), ("aarch64", False)])
+def test_set_up_asks_for_wrk_only_where_conda_forge_has_it(clone, tmp_path, machine, has_wrk):
+    (tmp_path / "bin").mkdir()
+    programs = {
+        "uname": f'[ "$1" = -s ] && echo Linux || echo Linux {machine}',
+        "micromamba": f'echo "$@" > {tmp_path}/asked; exit 1',
+    }
+    for name, text in programs.items():
+        (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{text}")
+        (tmp_path / "bin" / name).chmod(0o755)
+    call(clone / "src/setup/setup.sh", check=False, env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"})
+    asked = (tmp_path / "asked").read_text()
+    assert "valgrind=" in asked and ("wrk=" in asked) == has_wrk
 
 
 def test_set_up_says_how_to_get_conda_and_starts_over_after_an_interruption(clone, tmp_path):
