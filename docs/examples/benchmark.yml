@@ -20,7 +20,7 @@ jobs:
           python-version: "3.12"
       - name: Install rubylab
         env:
-          SOURCE: ${{ vars.RUBYLAB_SOURCE }}
+          SOURCE: git+https://example.com/rubylab.git # put the URL of your copy of rubylab here
         run: pip install "$SOURCE"
       - name: Compare with the base
         run: >

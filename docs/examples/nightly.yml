@@ -27,7 +27,7 @@ jobs:
           python-version: "3.12"
       - name: Install rubylab
         env:
-          SOURCE: ${{ vars.RUBYLAB_SOURCE }}
+          SOURCE: git+https://example.com/rubylab.git # put the URL of your copy of rubylab here
         run: pip install "$SOURCE"
       - uses: actions/cache/restore@v4
         with:
