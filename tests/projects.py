@@ -1,6 +1,8 @@
 """Small git repositories in the shapes of real projects. Their code allocates a known number of objects."""
 
+import functools
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -38,9 +40,27 @@ class Project(Lab):
         subprocess.run(command, cwd=self.folder / folder, env=os.environ | {"PATH": path}, check=True)
 
     def state(self):
-        """Every file but the result, with the time at which it was last written."""
+        """Every file but the result, with its bytes and the time at which it was last written."""
         files = (path for path in self.folder.rglob("*") if path != self.result)
-        return {path: path.lstat().st_mtime_ns for path in files}
+        return {path: (path.lstat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in files}
+
+
+@functools.cache
+def forum_gemfile():
+    command = [RUBY, "-rrubylab", "-e", "print Rubylab::Workloads.forum_variant[:bundle]"]
+    return Path(subprocess.check_output(command, text=True))
+
+
+def forum_gems():
+    """The version of each gem in the forum's bundle."""
+    return dict(re.findall(r"^    (\S+) \(([\d.]+)", forum_gemfile().with_suffix(".lock").read_text(), re.MULTILINE))
+
+
+def with_rails(project):
+    """The forum's installed bundle, in the place of the project's own `bundle install`."""
+    installed = forum_gemfile().parent
+    files = {name: (installed / name).read_text() for name in ("Gemfile", "Gemfile.lock")}
+    project.commit(files | {".bundle/config": f'---\nBUNDLE_PATH: "{installed / "gems"}"\n'})
 
 
 def gemspec(name, version='"1.0"', more="", before=""):

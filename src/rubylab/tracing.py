@@ -48,6 +48,7 @@ def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]
     own = {name: options.pop(name) for name in _OWN_OPTIONS if name in options}
     output, repo = options.pop("output", None), options.pop("repo", None)
     own |= {"output": output and Path(output).expanduser(), "repo": repo and os.fspath(repo)}
-    if not options.pop("quiet", False):
+    own["quiet"] = options.pop("quiet", False)
+    if not own["quiet"]:
         own["say"] = lambda text: print(text, file=sys.stderr)
     return Request(os.fspath(study), revisions, flags=flags.of_a_probe(options), **own)

@@ -27,6 +27,7 @@ SHOWN_TYPES = ["text/html", "text/markdown", "image/svg+xml", "image/png", "text
 def sources() -> list[Path]:
     found = [
         ROOT / "README.md",
+        ROOT / "CHANGELOG.md",
         ROOT / "data/README.md",
         *(ROOT / "docs").glob("*.md"),
         *notebooks.NOTEBOOKS.rglob("*.ipynb"),

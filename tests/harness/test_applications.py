@@ -1,17 +1,13 @@
 """`app:` gives each variant its own copy of an application, and leaves the user's checkout as it was."""
 
-import os
 import shutil
 import sqlite3
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
 import rubylab
-from projects import WORK, Project, gemspec, script, sizes
-from support import FIXTURES, ROOT, RUBY, codes, notes
+from projects import WORK, Project, gemspec, script, sizes, with_rails
+from support import FIXTURES, ROOT, codes, notes
 
 SHOP = {
     "config.ru": "",
@@ -21,7 +17,6 @@ SHOP = {
     ".env": "",
     "log/old": "",
 }
-POSTGRES = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
 
 
 @pytest.fixture
@@ -29,18 +24,6 @@ def shop(lab):
     project = Project(lab.folder / "shop", SHOP)
     project.edit({"app/shop.rb": f"{WORK}SIZE = 6"})
     return project
-
-
-def forum_gemfile():
-    command = [RUBY, "-rrubylab", "-e", "print Rubylab::Workloads.forum_variant[:bundle]"]
-    return Path(subprocess.check_output(command, text=True))
-
-
-def with_rails(project):
-    """The forum's installed bundle, in the place of the project's own `bundle install`."""
-    installed = forum_gemfile().parent
-    files = {name: (installed / name).read_text() for name in ("Gemfile", "Gemfile.lock")}
-    project.commit(files | {".bundle/config": f'---\nBUNDLE_PATH: "{installed / "gems"}"\n'})
 
 
 @pytest.mark.parametrize(
@@ -131,37 +114,15 @@ def test_every_process_gets_the_database_as_the_user_left_it(shop):
     assert shop.state() == before
 
 
-def test_a_database_outside_the_copy_and_a_changed_schema_are_cautions(lab, shop):
+def test_a_database_that_is_shared_on_purpose_and_a_changed_schema_are_cautions(lab, shop):
     with_rails(shop)
     shop.commit({"db/schema.rb": "# no index"})
     connecting = (
         f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
     )
     shop.edit({"db/schema.rb": "# an index", "bench.rb": script(f'require "active_record"; {connecting}', "[]")})
-    assert {"shared_database", "schema_differs"} <= codes(shop.measure("--against=main", file="bench.rb", rounds=1)[0])
-
-
-@pytest.fixture
-def postgres():
-    """A server of our own, on a socket in a folder of its own. It refuses to run as root."""
-    user = {"user": "nobody"} if os.geteuid() == 0 else {}
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o777)
-        control = [POSTGRES[-1].with_name("pg_ctl"), "-D", f"{folder}/data", "-s", "-l", f"{folder}/log"]
-        subprocess.run([POSTGRES[-1], "-D", f"{folder}/data", "-U", "shop", "-N"], cwd=folder, check=True, **user)
-        subprocess.run([*control, "-o", f"-h '' -k {folder}", "start"], cwd=folder, check=True, **user)
-        yield folder
-        subprocess.run([*control, "-m", "immediate", "stop"], cwd=folder, check=True, **user)
-
-
-@pytest.mark.skipif(not POSTGRES, reason="PostgreSQL is not installed")
-def test_no_variant_can_write_to_a_shared_postgres(shop, postgres):
-    shop.commit({"Gemfile": 'source Gem.sources.first.uri.to_s\ngem "pg", "1.7.0"'})
-    connecting = f"require 'pg'; db = PG.connect(host: '{postgres}', user: 'shop', dbname: 'postgres')"
-    shop.study(f"""s.benchmark "read", setup: "{connecting}", code: "db.exec('select 1').to_a"
-      s.benchmark "write", setup: "{connecting}", code: "db.exec('create table if not exists t ()').to_a" """)
-    read, write = shop.measure("--against=main", rounds=1, status=3)
-    assert read["verdict"] != "invalid" and "read-only transaction" in notes(write)
+    (row,) = shop.measure("--against=main", "--share=sqlite", file="bench.rb", rounds=1)
+    assert {"shared_database", "schema_differs"} <= codes(row)
 
 
 @pytest.mark.parametrize("benchmark", ['s.server "x", "ruby boot.rb"', 's.command "x", "ruby boot.rb"'])

@@ -172,10 +172,11 @@ def test_a_remote_is_cloned_once_and_its_branch_is_followed(lab, tiny, cache):
     assert not list((lab.folder / "cache/copies").iterdir())
 
 
-def test_an_ignored_generated_source_is_made_by_each_commits_rakefile_or_else_named(tiny):
+def test_an_ignored_generated_source_is_made_by_each_commits_rakefile_or_else_refused(tiny):
     files = {".gitignore": "lib/table.rb", "lib/tiny.rb": f'{WORK}require "table"', "table.txt": "2"}
     tiny.commit(files | {"lib/table.rb": "SIZE = 6"})
-    (row,) = tiny.measure("--against=main", **AGAINST)
+    tiny.study('s.benchmark "x", setup: "require %(tiny)", code: "work(SIZE)"')
+    (row,) = tiny.measure("--against=main", status=3)
     assert "borrowed_sources" in codes(row) and "lib/table.rb" in notes(row)
 
     tiny.commit(
@@ -236,6 +237,47 @@ def test_an_extension_whose_build_reads_ruby_code_gets_that_commits(tiny, cache)
     tiny.commit(files | {"lib/tiny.rb": f'{WORK}require "native"'})
     tiny.edit({"lib/cost.rb": "COST = 5"})
     assert against(tiny, env=cache) == [2, 5]
+
+
+def test_a_builds_key_covers_the_dotfiles_and_the_variables_that_it_asks_for(tiny, cache):
+    asking = 'cost = (File.read("../../.cost").to_i rescue 0) + ENV["MORE"].to_i + ENV["ERUS".reverse].to_i'
+    extconf = f'require "mkmf"; {asking}; $defs << "-DCOST=#{{cost}}"; create_makefile("native")'
+    files = {"tiny.gemspec": gemspec("tiny", more='s.extensions = ["ext/native/extconf.rb"]'), "shared/cost.h": ""}
+    files |= {"ext/native/extconf.rb": extconf, "ext/native/native.c": C_SOURCE, ".cost": "2"}
+    tiny.commit(files | {"lib/tiny.rb": f'{WORK}require "native"'})
+    tiny.edit({".cost": "5"})
+    # A variable that the key cannot know of does not reach the build.
+    assert against(tiny, env=cache | {"MORE": "10", "SURE": "100"}) == [12, 15]
+    assert against(tiny, env=cache) == [2, 5]
+    assert [check["reached"] for check in tiny.records("check")] == [{".cost": "built in"}] * 2
+
+
+def test_a_gem_that_came_with_ruby_stands_in_for_a_locked_one_unless_the_locks_differ(tiny):
+    lock = "GEM\n  specs:\n    base64 ({})\n\nDEPENDENCIES\n  base64\n".format
+    files = {"tiny.gemspec": gemspec("tiny", more='s.add_dependency "base64"'), "Gemfile.lock": lock("0.1.1")}
+    gemfile = 'source Gem.sources.first.uri.to_s\ngemspec\ngem "no-such-tool"\n'
+    tiny.commit(files | {"Gemfile": gemfile, "lib/tiny.rb": f'{WORK}require "base64"; SIZE = 1'})
+    shipped = next(Path(RUBY).parents[1].glob("lib/ruby/gems/*/specifications/base64-*")).stem[7:]
+    for locked, versions in [("0.1.1", [shipped, shipped]), ("0.2.0", ["0.1.1", "0.2.0"])]:
+        tiny.edit({"Gemfile.lock": lock(locked)})
+        against(tiny)
+        assert [check["gems"]["base64"]["version"] for check in tiny.records("check")] == versions
+
+
+def test_a_precompiled_gem_that_was_made_for_older_rubies_is_built_from_source(lab):
+    lab.study(""" %w[a b].each { s.variant _1, gems: { "ffi" => "1.17.0" } }
+      s.benchmark "x", setup: "require 'ffi'", code: "[]" """)
+    lab.measure(rounds=1)
+    assert "ffi_c" in lab.records("check")[0]["gems"]["ffi"]["extensions"]
+
+
+def test_an_install_is_shown_also_by_commands_that_are_otherwise_silent(lab, cache):
+    done = lab.command("time", "require 'rainbow'", "--against=rainbow@3.0.0..3.1.0", "--rounds=2", env=cache)
+    assert "Installing rainbow 3.0.0" in done.stderr and "round 1" not in done.stderr
+    inline = 'require "bundler/inline"; gemfile { source Gem.sources.first.uri.to_s; gem "rainbow", "3.0.0" }'
+    lab.write("inline.rb", script(inline, "[]"))
+    done = lab.command("run", "inline.rb", "--rounds=1", "--budget=0.1", env=cache)
+    assert done.stderr.startswith("Installing the gems of inline.rb")
 
 
 def test_build_options_reach_a_gem_that_ships_precompiled(lab):
@@ -304,12 +346,7 @@ def test_a_released_result_says_that_it_cannot_promise_the_same_code(lab):
     assert "does not record the code of" in lab.command("run", lab.write("old.json", released), stdin="n\n").stderr
 
 
-def test_against_names_what_it_cannot_use_and_commits_that_are_not_the_users(lab, tiny):
-    tiny.git("checkout", "-qb", "ahead")
-    tiny.commit({"README.md": ""})
-    tiny.git("checkout", "-q", "main")
-    done = tiny.command("run", "bench.rb", "--against=ahead", "--rounds=1", "--budget=0.1")
-    assert done.returncode == 0 and "ahead has 1 commit that the working copy lacks" in done.stderr
+def test_against_names_what_it_cannot_use(lab, tiny):
     assert "no commit or branch called nowhere" in tiny.command("run", "bench.rb", "--against=nowhere").stderr
     tiny.study('s.variant "a"; s.variant "b"; s.benchmark "x", code: "1"')
     assert "keep one at most" in tiny.command("run", "study.rb", "--against=main").stderr

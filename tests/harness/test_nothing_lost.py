@@ -130,7 +130,7 @@ def test_a_result_is_not_overwritten_nor_resumed_by_another_study(lab):
     assert "already exists" in refusal()
     assert "has changed (rounds)" in refusal("--resume", "--rounds=9")
     lab.write("data", "other")
-    assert "has changed (the data" in refusal("--resume")
+    assert "has changed (data)" in refusal("--resume")
     lab.study(SIMPLE.replace("data.sum", "data.max"))
     assert "has changed (benchmarks)" in refusal("--resume")
 

@@ -77,7 +77,7 @@ def test_a_profile_builds_nothing_that_a_run_has_built(lab):
 
 
 def test_without_perf_the_ruby_profile_comes_with_the_remedy(lab):
-    forbid = 'def (Rubylab::Toolchain::Shell).which(name) = name == "perf" ? "/bin/false" : nil\n'
+    forbid = 'def (Rubylab::Toolchain::Shell).which(name, *) = name == "perf" ? "/bin/false" : nil\n'
     found = profile(lab, preamble=forbid)
     assert set(found.stacks["frames"]) == {"ruby"} and "perf_event_paranoid" in found.notes[0]
     assert any("Object#encode" in stack for stack in found.stacks["stack"])

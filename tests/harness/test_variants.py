@@ -179,11 +179,11 @@ def test_a_gems_own_script_gets_each_variants_build(lab, loading):
     assert loading in report and f"rubylab run bench/ips.rb {' '.join(variants)}" in report
 
 
-def test_a_study_that_loads_the_working_copy_by_its_path_is_invalid(lab):
-    lab.write("tiny/lib/work.rb", 'require "tiny"')
+def test_a_study_that_loads_the_working_copy_by_its_path_gets_each_sides_own(lab):
+    lab.write("tiny/lib/work.rb", 'require "tiny"; __dir__.include?("/copies/") or raise')
     c_gem(lab)
     lab.write("study.rb", (lab.folder / "study.rb").read_text().replace("require 'tiny'", "require './tiny/lib/work'"))
-    assert "plain `require`" in notes(lab.measure(status=3)[0])
+    assert lab.measure()[0]["verdict"] != "invalid"
 
 
 def test_two_runs_at_once_share_one_build(lab):

@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -11,11 +12,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from projects import Project, gemspec
+from projects import Project, forum_gemfile, gemspec, script, with_rails
 from rubylab.report.markup import as_markdown
-from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab
+from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab, codes, notes
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 WORKFLOW = ROOT / "docs/examples/benchmark.yml"
 NIGHTLY = ROOT / "docs/examples/nightly.yml"
 # The examples as they stand, with less measuring.
@@ -73,8 +74,42 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
     assert (row["baseline"], row["candidate"]) == ("main", "working copy") and row["ratio"] < 0.7
 
 
+def test_the_manuals_rails_recipe_times_a_page_of_a_newly_generated_application(lab):
+    generating = "require 'rails/command'; Rails::Command.invoke(:application, ARGV)"
+    options = ["--minimal", "--skip-bundle", "--skip-git", "--skip-test", "--skip-asset-pipeline", "--quiet"]
+    env = os.environ | {"BUNDLE_GEMFILE": str(forum_gemfile())}
+    command = [RUBY, "-rbundler/setup", "-e", generating, "new", lab.folder / "blog", *options]
+    subprocess.run(command, env=env, check=True)
+    listing = "class PostsController < ApplicationController; def index = @posts = Post.limit({}); end".format
+    files = {
+        "app/models/post.rb": "class Post < ApplicationRecord; end",
+        "app/controllers/posts_controller.rb": listing(10),
+        "app/views/posts/index.html.erb": "<% @posts.each do |post| %><%= link_to post.title, posts_path %><% end %>",
+        "config/routes.rb": "Rails.application.routes.draw { resources :posts, only: :index }",
+        ".gitignore": "log\nstorage\ntmp\n",
+    }
+    blog = Project(lab.folder / "blog", files)
+    with_rails(blog)
+    with sqlite3.connect(blog.folder / "storage/development.sqlite3") as database:
+        database.execute("create table posts (id integer primary key, title text)")
+        database.executemany("insert into posts (title) values (?)", [("Hello",)] * 100)
+    blog.edit({"app/controllers/posts_controller.rb": listing(100)})
+    write_files(blog, ROOT / "docs/projects.md")
+    before = blog.state()
+    (row,) = blog.measure("--against=main", "--metric=allocations", file="benchmark/page.rb", rounds=1)
+    assert row["ratio"] > 2 and blog.state() == before
+    assert blog.records("check")[0]["reached"] == {"app/controllers/posts_controller.rb": "loaded"}
+
+    # In development, Rails answers a request without a host with its "Blocked hosts" page.
+    requesting = 'require "./config/environment"; client = Rack::MockRequest.new(Rails.application)'
+    blog.write("plain.rb", script(requesting, 'client.get("/posts").body'))
+    (row,) = blog.measure("--against=main", file="plain.rb", status=3)
+    assert "request_not_served" in codes(row) and "status 403" in notes(row)
+
+
 def test_no_other_page_has_an_example_that_is_not_run():
-    without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "history", "README")
+    without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "history", "databases")
+    without_examples += ("README", "CHANGELOG")
     others = [page for page in PAGES if page.stem in without_examples]
     assert len(PAGES) == len(others) + 10
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]

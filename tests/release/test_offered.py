@@ -96,7 +96,7 @@ def test_a_new_result_has_every_field_of_a_released_one(lab):
                 metric: {{ name: "m", pattern: /1/, history: /1/, unit: "u", better: :higher }}
       s.server "server", %w[ruby {FIXTURES}/plain_server.rb], clients: 1, warmup_actions: 1, gauges: "/gauges",
                scenario: 'action("page") {{ get "/page" }}'""")
-    lab.write("fail-in-boot-slow", "3")
+    lab.write("tiny/fail-in-boot-slow", "3")
     lab.measure(rounds=3, status=3)
 
     def fields(path):

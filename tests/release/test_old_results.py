@@ -1,7 +1,7 @@
 """Results that release 4711f5c wrote give the answers that it gave.
 
 The files in fixtures/v1 are real runs of that release, and those in fixtures/v1/answers are what it printed for them
-and for data/recorded. None of them is ever regenerated.
+and for data/recorded. fixtures/v1/a8f78e0 has a run of that later release. None of them is ever regenerated.
 """
 
 import gzip
@@ -48,6 +48,16 @@ def test_the_report_says_all_that_it_said(lab, kind):
     lab.command("report", f"{kind}.json", "-o", "report.md")
     released = lines(V1 / f"answers/{kind}.md")
     assert len(released) > 10 and not released - lines(lab.folder / "report.md")
+
+
+def test_a_result_of_the_last_release_that_wrote_format_1_gives_the_same_answer(lab):
+    released = json.loads((V1 / "answers/against.json").read_text())
+    current = json.loads(lab.command("compare", V1 / "a8f78e0/against.json", "--metric=all", "--format=json").stdout)
+    assert current["cautions"] == released["cautions"] != []
+    for old, new in zip(released["comparisons"], current["comparisons"], strict=True):
+        assert new.pop("warnings") == old.pop("warnings")
+        assert [note["code"] for note in new.pop("notes")] == [note["code"] for note in old.pop("notes")]
+        assert new == pytest.approx(old, rel=1e-9, abs=0)
 
 
 def test_every_study_that_is_still_the_recorded_one_has_the_same_ratios_and_verdicts():

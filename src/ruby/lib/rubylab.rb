@@ -6,6 +6,7 @@ $LOAD_PATH.unshift(__dir__.to_s) unless $LOAD_PATH.include?(__dir__)
 # A block is measured from its source, which Ruby keeps for an `eval` only if it is asked to.
 RubyVM.keep_script_lines = true if defined?(RubyVM)
 
+require_relative "rubylab/definition/source"
 require_relative "rubylab/quick"
 require_relative "rubylab/version"
 require_relative "rubylab/study"
@@ -24,6 +25,7 @@ module Rubylab
   #: (String, **untyped) { (Study) -> void } -> Study
   def self.study(name, **settings)
     study = Study.new(name, **settings)
+    study.file = Definition::Source.calling_file
     yield study
     Study::LISTENERS.each { |listener| listener.call(study) }
     study.validate

@@ -14,7 +14,19 @@ from rubylab.thresholds import is_default_margin
 # for judging back when it asks for advice.
 OF_A_RUN = ("measuring", "profiling", "variants", "judging")
 # The flags that `history` and `bisect` hand to the gem for each of their runs.
-OF_A_PROBE = ("budget", "rounds", "cores", "seeds", "warmup", "timeout", "schedule", "bundle", "variant", "env")
+OF_EVERY_VARIANT = ("env", "common", "share", "expect_status")
+OF_A_PROBE = (
+    "budget",
+    "rounds",
+    "cores",
+    "seeds",
+    "warmup",
+    "timeout",
+    "schedule",
+    "bundle",
+    "variant",
+    *OF_EVERY_VARIANT,
+)
 
 
 class Flag(TypedDict):

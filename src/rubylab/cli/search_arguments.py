@@ -50,7 +50,7 @@ def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
     flags.declare(
         command,
         "variants",
-        ("variant", "env", "repo"),
+        ("variant", "repo", *flags.OF_EVERY_VARIANT),
         variant={"help": "options for every revision, such as mine:ruby=3.3"},
     )
     flags.declare(command, "profiling", ("benchmark",), benchmark={"help": benchmark})

@@ -32,6 +32,7 @@ HEADLINES = AMBIGUITIES | {
     "variable_withheld": "the code ran without a variable that you have set; `--env` passes it on",
     "held_reports": "the script's `hold!` expects another run for each report, but all ran the same code",
     "lab_gem": "a gem was the lab's own copy, and may not be the version that you use",
+    # This is a failure now, and a caution only in results of format 1.
     "borrowed_sources": "a commit ran with generated sources of the working copy, so a change to them is not measured",
     "schema_differs": "the schemas differ, but every variant got the working copy's database",
     "shared_database": "the variants share a database, so what one writes can change the other's time",
@@ -56,11 +57,28 @@ def first(notes: list[Note]) -> list[Note]:
 
 def headlines(rows: Iterable[Mapping[Any, Any]]) -> list[str]:
     """A sentence for each kind of caution among these comparisons. An invalid one has no verdict to be careful of."""
+    valid = [row for row in rows if row["verdict"] != "invalid"]
+    benchmarks: dict[str, dict[str, None]] = {}
+    for row in valid:
+        for note in row.get("notes", []):
+            if note["code"] in HEADLINES:
+                benchmarks.setdefault(note["code"], {})[row["benchmark"]] = None
+    return _unreached(valid) + [
+        f"Take care: on {some_of(list(names), _MAX_NAMED)}, {HEADLINES[code]}." for code, names in benchmarks.items()
+    ]
+
+
+def _unreached(rows: list[Mapping[Any, Any]]) -> list[str]:
+    """A benchmark that ran the same code on both sides says nothing of the change, so this comes first."""
     benchmarks: dict[str, dict[str, None]] = {}
     for row in rows:
-        for note in row.get("notes", []):
-            if note["code"] in HEADLINES and row["verdict"] != "invalid":
-                benchmarks.setdefault(note["code"], {})[row["benchmark"]] = None
+        pair = {row.get("baseline"), row.get("candidate")}
+        for fields in (note["fields"] for note in row.get("notes", []) if note["code"] == "change_not_reached"):
+            if pair == {fields["variant"], fields["other"]}:
+                named = fields["files"][:_MAX_NAMED]
+                more = f" and {fields['count'] - len(named)} more" if fields["count"] > len(named) else ""
+                benchmarks.setdefault(", ".join(named) + more, {})[row["benchmark"]] = None
     return [
-        f"Take care: on {some_of(list(names), _MAX_NAMED)}, {HEADLINES[code]}." for code, names in benchmarks.items()
+        f"None of the changed code was reached by {some_of(list(names), _MAX_NAMED)}. What changed: {files}."
+        for files, names in benchmarks.items()
     ]

@@ -17,7 +17,7 @@ from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value
 
 SIGNATURE = "rubylab-result"
-VERSION = 1
+VERSION = 2
 RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "profile", "evidence", "end"}
 # The first line holds the study with its source text, and is never longer than this.
 MAX_HEADER_CHARACTERS = 2**24

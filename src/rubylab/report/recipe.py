@@ -89,4 +89,4 @@ def _settings(variant: Definition) -> Iterator[str]:
         if key in ("gems", "env"):
             yield from (f"gem={name}@{text}" if key == "gems" else f"env={name}={text}" for name, text in value.items())
         elif key != "name":
-            yield f"{key}={shlex.join(value) if isinstance(value, list) else value}"
+            yield f"{key}={shlex.join(map(str, value)) if isinstance(value, list) else value}"

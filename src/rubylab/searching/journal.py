@@ -1,5 +1,7 @@
 """The file in which a search keeps its runs. docs/history.md has the format."""
 
+import hashlib
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypedDict
@@ -10,7 +12,7 @@ from rubylab.errors import InputError
 from rubylab.files import write_whole
 from rubylab.readers.document import SEARCH_SIGNATURE, Document
 
-VERSION = 1
+VERSION = 2
 Row = dict[str, Any]
 
 
@@ -28,6 +30,33 @@ class Run(TypedDict):
     skipped: list[Skip]
 
 
+class ChangedInputError(InputError):
+    def __init__(self, journal: Path | None, name: str) -> None:
+        remedy = "undo that, or pass --overwrite to start afresh"
+        super().__init__(f"{name} has changed since the runs in {journal} were measured; {remedy}")
+        self.name = name
+
+
+def _name(path: Path, folder: Path) -> str:
+    """Relative within the project, which a CI job may check out anywhere."""
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    if path.is_relative_to(top):
+        return os.path.relpath(path, folder)
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+
+
+def _place(name: str, folder: Path) -> Path:
+    return folder / os.path.expanduser(name)
+
+
+def _digest(path: Path) -> str | None:
+    """As the gem's `Run::Inputs` makes it."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
 @dataclass
 class Journal:
     kind: str
@@ -37,6 +66,8 @@ class Journal:
     scope: Row = field(default_factory=dict)
     runs: dict[str, Run] = field(default_factory=dict)
     path: Path | None = None
+    # A digest of each file of the user's that the runs used and no revision holds, by its path from the study's folder.
+    inputs: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> "Journal | None":
@@ -48,13 +79,13 @@ class Journal:
         try:
             if saved["version"] > VERSION:
                 raise document.error(None, "is from a newer rubylab; upgrade to read it")
-            return cls(saved["kind"], saved["identity"], saved["scope"], saved["runs"])
+            return cls(saved["kind"], saved["identity"], saved["scope"], saved["runs"], inputs=saved.get("inputs", {}))
         except (KeyError, TypeError) as error:
             cause = f"the field {error} is missing" if isinstance(error, KeyError) else "its version is no number"
             raise document.error(None, f"is damaged or was edited: {cause}") from None
 
-    def go_on_at(self, path: Path, *, overwrite: bool) -> None:
-        """Takes over the runs that the file has, and keeps itself there from now on."""
+    def go_on_at(self, path: Path, folder: Path, *, overwrite: bool) -> None:
+        """Takes over the runs that the file has, and keeps itself there from now on. `folder` is the study's."""
         self.path = path
         if overwrite or not path.exists():
             return
@@ -63,7 +94,20 @@ class Journal:
             raise InputError(f"{path} exists, and is no {self.kind} of ours; give another name, or pass --overwrite")
         if changed := self.differences(earlier):
             raise InputError(f"{path} was measured with another {changed}; give another name, or pass --overwrite")
+        if name := earlier.changed_input(folder):
+            raise ChangedInputError(path, name)
         self.scope, self.runs = earlier.scope | self.scope, earlier.runs | self.runs
+        self.inputs = earlier.inputs
+
+    def changed_input(self, folder: Path) -> str | None:
+        return next((name for name, digest in self.inputs.items() if _digest(_place(name, folder)) != digest), None)
+
+    def note_inputs(self, digests: dict[str, str], folder: Path) -> None:
+        """`digests` come from a run, by absolute paths. A file that is edited in the middle of a search ends it."""
+        for path, digest in digests.items():
+            name = _name(Path(path), folder)
+            if self.inputs.setdefault(name, digest) != digest:
+                raise ChangedInputError(self.path, name)
 
     def differences(self, other: "Journal") -> str:
         names = [name for name in self.identity | other.identity if self.identity.get(name) != other.identity.get(name)]
@@ -73,6 +117,6 @@ class Journal:
         """The `answer` is for people and their scripts. We work it out from the runs again."""
         if self.path:
             opening = {"format": SEARCH_SIGNATURE, "version": VERSION, "kind": self.kind} | (answer or {})
-            whole = opening | {"identity": self.identity, "scope": self.scope, "runs": self.runs}
+            whole = opening | {"identity": self.identity, "scope": self.scope, "inputs": self.inputs, "runs": self.runs}
             options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
             write_whole({self.path: orjson.dumps(whole, option=options)})

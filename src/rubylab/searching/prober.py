@@ -17,6 +17,8 @@ from rubylab.stats.tidy import tidy
 
 # Takes the revisions, the benchmark or None for all, and how many budgets to measure for.
 Measure = Callable[[Sequence[Revision], str | None, int], Run]
+# Takes a digest of each file of the user's that a run depended on, by its path.
+OnInputs = Callable[[dict[str, str]], None]
 
 _KEPT = ("benchmark", "round", "seed", "metric", "unit", "better", "value", "pair", "floor", *schema.FACTORS)
 _NOTE_CELLS = list(cells.Cells._fields)
@@ -51,8 +53,11 @@ class Prober:
 class GemMeasure:
     """A `Measure` that starts `rubylab-probe` with these `flags`, and then the study's file and its arguments."""
 
-    def __init__(self, flags: list[str], study: list[str], gem: str | None, metric: str | None) -> None:
+    def __init__(
+        self, flags: list[str], study: list[str], gem: str | None, metric: str | None, on_inputs: OnInputs
+    ) -> None:
         self._flags, self._study, self._gem, self._metric = flags, study, gem, metric
+        self._on_inputs = on_inputs
         self._unbuilt: dict[str, str] = {}
 
     def __call__(self, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
@@ -63,6 +68,7 @@ class GemMeasure:
             while len(names := [name for name in wanted if name not in self._unbuilt]) > 1:
                 answer = harness.ask("rubylab-probe", self._arguments(names, benchmark, effort, result))
                 if not answer["unusable"]:
+                    self._on_inputs(answer["inputs"])
                     run = self._read(readers.load(result), wanted)
                     break
                 self._unbuilt |= dict.fromkeys(answer["unusable"], answer["reason"])

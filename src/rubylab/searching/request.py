@@ -1,5 +1,6 @@
 """What the user asked to have searched, and the journal and the prober that go with that."""
 
+import functools
 import hashlib
 import math
 import os
@@ -14,7 +15,7 @@ from rubylab import harness
 from rubylab.errors import InputError
 from rubylab.files import without_home
 from rubylab.searching.evidence import Session
-from rubylab.searching.journal import Journal
+from rubylab.searching.journal import ChangedInputError, Journal
 from rubylab.searching.prober import GemMeasure, Prober
 from rubylab.searching.revisions import Line, Revision, line_of
 from rubylab.thresholds import DEFAULT_MARGIN, margin_for
@@ -37,6 +38,7 @@ class Request:
     output: Path | None = None
     overwrite: bool = False
     max_time: float | None = None
+    quiet: bool = False
     say: Callable[[str], None] = lambda _: None
 
     def __post_init__(self) -> None:
@@ -57,11 +59,20 @@ class Request:
         # A history grows as its range does. A bisection is of one range.
         key = orjson.dumps([journal.identity, place, kind == "bisect" and journal.scope["revisions"]])
         usual = harness.cache() / "searches" / f"{kind}-{hashlib.sha256(key).hexdigest()[:16]}.json"
-        journal.go_on_at(self.output or usual, overwrite=self.overwrite)
+        folder = Path(self.study).resolve().parent
+        try:
+            journal.go_on_at(self.output or usual, folder, overwrite=self.overwrite)
+        except ChangedInputError as error:
+            # A file that the user named is theirs to give up. Ours in the cache is only there to save time.
+            if self.output:
+                raise
+            self.say(f"Starting afresh, since {error.name} has changed since the earlier runs")
         if journal.runs:
             self.say(f"Going on from {len(journal.runs)} earlier runs; --overwrite starts afresh")
         flags = [*self.flags, *self._own_flags(), *(["--any-value"] if kind == "history" else [])]
-        measure = GemMeasure(flags, [self.study, *self.script_arguments], line.gem, self.metric)
+        flags += ["--silent"] if self.quiet else []
+        on_inputs = functools.partial(journal.note_inputs, folder=folder)
+        measure = GemMeasure(flags, [self.study, *self.script_arguments], line.gem, self.metric, on_inputs)
         return Session(Prober(journal, measure, self.max_time or math.inf), journal.scope["margin"], self.say), line
 
     def _own_flags(self) -> list[str]:
@@ -109,6 +120,11 @@ def replay(journals: list[Journal]) -> tuple[Session, list[Revision]]:
         same_plan = all(other.scope.get(name) == first.scope.get(name) for name in ("revisions", "plan", "margin"))
         if changed := first.differences(other) or ("" if same_plan and other.kind == first.kind else "range"):
             raise InputError(f"these are not shards of one history: they were measured with another {changed}")
+        if name := next(
+            (name for name, digest in other.inputs.items() if first.inputs.get(name, digest) != digest), None
+        ):
+            raise InputError(f"these are not shards of one history: they were measured with another {name}")
+        first.inputs |= other.inputs
         first.runs |= other.runs
     session = Session(Prober(first, None), first.scope["margin"], lambda _: None)
     return session, [Revision(*each) for each in first.scope["revisions"]]

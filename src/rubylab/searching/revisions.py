@@ -101,8 +101,14 @@ class Repository:
             raise InputError("git is not installed, or not on PATH; a range of commits needs it")
         # Inside a hook, these would lead git to the hook's repository.
         env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+        env["LC_ALL"] = "C"
         command = ["git", "--no-optional-locks", *arguments]
         done = subprocess.run(command, cwd=self.folder, env=env, input=given.encode(), capture_output=True, check=False)
+        if b"dubious ownership" in done.stderr:
+            raise InputError(
+                f'git will not read {self.folder}, since another user owns it ("dubious ownership"). If you trust it, '
+                "run `git status` there, and then the `safe.directory` command that it shows"
+            )
         return "" if done.returncode else done.stdout.decode(errors="replace").strip("\n")
 
     def range(self, first: str, last: str) -> list[Revision]:

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 require_relative "errors"
+require_relative "notebook/progress_bar"
 require_relative "support/paths"
-require_relative "support/progress"
 require_relative "toolchain/ruby_search"
 require_relative "toolchain/shell"
 
@@ -39,7 +39,7 @@ module Rubylab
     #: (Array[String]) -> Array[String]
     def self.rubies(versions)
       versions.select do |version|
-        Toolchain::RubySearch.executable(version, Support::Progress.new)
+        Toolchain::RubySearch.executable(version, Notebook::ProgressBar.for_installs)
       rescue Toolchain::RubySearch::Unavailable
         puts "There is no Ruby #{version} for this platform, so it is left out."
         false

@@ -40,7 +40,8 @@ module Rubylab
       return run unless Notebook::Analysis.program
 
       path = scratch_path
-      progress = Notebook::ProgressBar.for_here if Notebook::ProgressBar.in_kernel? || $stderr.tty?
+      is_watched = Notebook::ProgressBar.in_kernel? || $stderr.tty?
+      progress = is_watched ? Notebook::ProgressBar.for_here : Notebook::ProgressBar.for_installs
       runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: true)).run(path)
       Result.new(path, scratch: true, study: self).tap { |result| Quick.print_at_exit(result) }
     rescue Run::Interrupted

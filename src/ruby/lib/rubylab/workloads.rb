@@ -46,17 +46,17 @@ module Rubylab
 
     #: (String?) -> String
     def self.forum_bundle(version)
-      progress = Notebook::ProgressBar.for_here
+      progress = Notebook::ProgressBar.for_installs
       ruby = Toolchain::Ruby.find(version, progress)
       content = Toolchain::Cache.digest(FORUM, ["Gemfile"])
       Toolchain::Cache.fetch("bundles", "forum", [content, *ruby.identity]) do |folder|
-        progress.say("Installing Rails for #{ruby.name}")
         FileUtils.mkdir_p(File.join(folder, ".bundle"))
         FileUtils.cp(File.join(FORUM, "Gemfile"), folder)
         File.write(File.join(folder, ".bundle", "config"), "---\nBUNDLE_PATH: gems\n")
-        ruby.run("the forum's gems will not install",
-                 ["-e", "load Gem.bin_path('bundler', 'bundle')", "install", "--jobs=4"], chdir: folder)
-        progress.finish
+        command = ["-e", "load Gem.bin_path('bundler', 'bundle')", "install", "--jobs=4"]
+        progress.during("Installing Rails for #{ruby.name}") do
+          ruby.run("the forum's gems will not install", command, chdir: folder)
+        end
       end
     end
 

@@ -19,6 +19,7 @@ module Rubylab
     # those lead to. What they never name stays behind, so an open file in the notebook is in nobody's way.
     class Context
       # @rbs @origin: Origin
+      # @rbs @project: _ProjectCode
       # @rbs @main: Object
       # @rbs @variables: Variables
       # @rbs @scripts: Hash[String, Script]
@@ -42,8 +43,9 @@ module Rubylab
       attr_reader :parcel #: Worker::parcel
 
       # The worker pastes the bodies of the `blocks` into its own code. It sets the `provided` names itself.
-      #: (Array[Proc], Array[Symbol]) -> void
-      def initialize(blocks, provided)
+      #: (Array[Proc], Array[Symbol], _ProjectCode) -> void
+      def initialize(blocks, provided, project)
+        @project = project
         first = blocks.fetch(0).binding
         @origin = Origin.new
         @main = Scope.main?(first.receiver) ? first.receiver : TOPLEVEL_BINDING.receiver
@@ -86,6 +88,7 @@ module Rubylab
 
       #: (Proc | UnboundMethod) -> Snippet
       def snippet(callable)
+        refuse_projects(callable.source_location, "it is written in")
         Snippet.new(callable, @scripts).tap do |found|
           libraries.read(found.script.text, found.path) if @origin.own?([found.path])
         end
@@ -114,6 +117,22 @@ module Rubylab
 
       #: (Module) -> void
       def module_met(mod) = definitions.reference(mod)
+
+      #: (Class) -> void
+      def object_met(type)
+        name = Origin.name_of(type)
+        refuse_projects(Object.const_source_location(name), "it holds an object of #{name}, from") if name
+      end
+
+      # Whatever is carried is the same on every side, which the project's own code must not be.
+      #: (Array[untyped]?, String) -> void
+      def refuse_projects(location, reason)
+        file = location&.first
+        return unless file && @project.holds?(file) && File.file?(file)
+
+        raise Refusal, "#{reason} #{file.delete_prefix("#{Dir.pwd}/")}, of which each side has its own. Load that " \
+                       "file with `require`, and make its objects in `setup:`"
+      end
 
       # Returns its number among the blocks that the worker makes.
       #: (Proc) -> Integer
@@ -170,6 +189,7 @@ module Rubylab
       #: (Module, Symbol) -> void
       def offer_constant(owner, name)
         offer([name, :const_get]) do
+          refuse_projects(owner.const_source_location(name), "`#{name}` is set in")
           @variables.add(:constant, definitions.reference(owner), name, owner.module_eval(name.name), "`#{name}`")
         end
       end

@@ -73,6 +73,7 @@ module Rubylab
 
       #: (Module) -> Worker::reference
       def outline(mod)
+        Origin.name_of(mod)&.then { @context.refuse_projects(Object.const_source_location(_1), "#{_1} is defined in") }
         path = Origin.name_of(mod).to_s.split("::")
         name = path.pop
         home = reference(path.empty? ? Object : Object.const_get(path.join("::"))) if name

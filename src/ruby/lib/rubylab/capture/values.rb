@@ -99,6 +99,7 @@ module Rubylab
 
       #: (untyped, Class) -> void
       def meet_modules(object, type)
+        @collector.object_met(type)
         @collector.module_met(type)
         return if ask(object, :singleton_methods).empty?
 

@@ -6,8 +6,9 @@ require_relative "project"
 
 module Rubylab
   module CLI
-    # The variants of `--against`. REF gives that commit and the working copy, A..B gives those commits, and NAME@A..B
-    # those releases of a gem. A chain such as A..B..C has a variant for each.
+    # The variants of `--against`. REF gives that commit and the working copy, and for a branch the commit is the one at
+    # which the working copy left it. A..B gives those commits, and NAME@A..B those releases of a gem. A chain such as
+    # A..B..C has a variant for each.
     class Against
       # @rbs @text: String
       # @rbs @path: String
@@ -27,16 +28,16 @@ module Rubylab
         @repository = repository
       end
 
-      #: (Support::Progress) -> Array[[String, options]]
-      def variants(progress)
+      #: () -> Array[[String, options]]
+      def variants
         name, versions = @text.match(RELEASES)&.captures
         return releases(name, versions.split("..")) if name && versions
 
         option, folder = project
         return refs.map { |ref| commit(option, folder, ref) } if @text.include?("..")
 
-        warn_of_other_commits(folder, progress)
-        [commit(option, folder, @text), [WORKING_COPY, without_checkout.merge(option => folder)]]
+        _, options = commit(option, folder, branch?(folder) ? "#{@text}...HEAD" : @text)
+        [[@text, options], [WORKING_COPY, without_checkout.merge(option => folder)]]
       end
 
       private
@@ -46,7 +47,8 @@ module Rubylab
 
       #: (String, Array[String]) -> Array[[String, options]]
       def releases(name, versions)
-        versions.map { |version| [version, @shared.merge(gems: @shared[:gems].to_h.merge(name => version))] }
+        shared = @shared.merge(share: @shared.fetch(:share, []))
+        versions.map { |version| [version, shared.merge(gems: shared[:gems].to_h.merge(name => version))] }
       end
 
       #: (Symbol, String, String) -> [String, options]
@@ -70,14 +72,14 @@ module Rubylab
         option ? [option, @shared[option].to_s] : Project.near(@path)
       end
 
-      #: (String, Support::Progress) -> void
-      def warn_of_other_commits(folder, progress)
-        commit = Toolchain::Git.commit(@text, folder) if File.directory?(folder)
-        count = commit && Toolchain::Git.ask(["rev-list", "--count", "HEAD..#{commit}"], chdir: folder).to_i
-        return unless count&.positive?
+      # As for git itself, a tag of the same name comes first.
+      #: (String) -> bool
+      def branch?(folder)
+        return false if !File.directory?(folder) || @text == "HEAD"
 
-        progress.warn("#{@text} has #{count} #{count == 1 ? "commit" : "commits"} that the working copy lacks, which " \
-                      "will count in the verdict. To leave them out, use --against $(git merge-base HEAD #{@text})")
+        question = ["-c", "core.warnAmbiguousRefs=false", "rev-parse", "--verify", "--symbolic-full-name"]
+        name = Toolchain::Git.ask([*question, "--end-of-options", @text], chdir: folder)
+        name.to_s.start_with?("refs/heads/", "refs/remotes/")
       end
     end
   end

@@ -5,6 +5,7 @@ require_relative "../errors"
 require_relative "../processes/variant_failure"
 require_relative "../processes/worker_channel"
 require_relative "../run/assignment"
+require_relative "../run/side_check"
 require_relative "../support/paths"
 require_relative "../text"
 
@@ -59,7 +60,10 @@ module Rubylab
         assignment = Run::Assignment.new(script, launch)
         job = assignment.job(seed: 0, unroll: false, pilot: true)
         seconds = script.inline_bundle? ? SECONDS_WITH_INSTALLING : SECONDS
-        Processes::WorkerChannel.open(assignment.start_worker, seconds, []) { _1.list_reports(job, folder) }
+        locks, = Run::SideCheck.around(launch) do
+          Processes::WorkerChannel.open(assignment.start_worker, seconds, []) { _1.list_reports(job, folder) }
+        end
+        locks
       rescue Processes::VariantFailure => e
         under = launch.variant.options.empty? ? "" : ", under #{launch.variant},"
         raise Error, "#{script.name}#{under} #{e.note.message}"

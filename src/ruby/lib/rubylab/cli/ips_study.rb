@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../definition/benchmarks/script"
+require_relative "../definition/study"
 require_relative "../definition/variant"
 require_relative "../errors"
 require_relative "../study"
@@ -30,13 +31,14 @@ module Rubylab
         @path = path
         @variations = variations
         @study = Study.new(File.basename(path, ".rb"), **variations.defaults)
+        @study.file = File.realpath(path)
         @script = { path: path, text: Text.utf8(File.binread(path)) }
         @script[:arguments] = variations.arguments if variations.arguments.any?
       end
 
       #: (Support::Progress) -> Study
       def study(progress)
-        @variations.apply(@study, @path, progress)
+        @variations.apply(@study, @path)
         list(progress)
         raise Error, "#{@path} ran to its end without a Benchmark.ips block that has a report" if @listing.blocks.empty?
 
@@ -55,9 +57,14 @@ module Rubylab
         script = Definition::Benchmarks::Script.new(@path, @script, {})
         variants = script.inline_bundle? ? @study.variants : @study.variants.first(1)
         variants = [Definition::Variant.new("script", @variations.defaults)] if variants.empty?
-        listings = Toolchain::Launch.open(variants, progress) do |launches|
+        whole = Definition::Study.of(@study.variants | variants)
+        whole.file = @study.file
+        whole.benchmarks << script
+        listings = Toolchain::Launch.open(variants, progress, study: whole) do |launches|
           launches.map do |launch|
-            IpsListing.new(script, launch)
+            next IpsListing.new(script, launch) unless script.inline_bundle?
+
+            progress.during("Installing the gems of #{File.basename(@path)}") { IpsListing.new(script, launch) }
           rescue Error => e
             raise Toolchain::Unusable.new(e.message, [launch.name])
           end

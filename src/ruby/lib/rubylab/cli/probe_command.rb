@@ -2,6 +2,7 @@
 
 require "json"
 require "optparse"
+require_relative "../notebook/progress_bar"
 require_relative "../run/runner"
 require_relative "../secrets"
 require_relative "../support/progress"
@@ -56,15 +57,17 @@ module Rubylab
 
       #: (String, Array[String]) -> json_object
       def probe(path, script_arguments)
-        progress = Support::Progress.new
-        Executable.with_output_on_stderr do
+        progress = @options[:silent] ? Support::Progress.new : Notebook::ProgressBar.for_installs
+        inputs = Executable.with_output_on_stderr do
           study = StudyFile.read(path, Variations.new(@options, script_arguments), progress)
           study.keep_only(@options[:benchmark]) if @options[:benchmark]
           study.validate
           study.benchmarks.each(&:allow_other_values) if @options[:"any-value"]
-          Run::Runner.new(study, settings(study), progress).run(@options.fetch(:output), overwrite: true)
+          runner = Run::Runner.new(study, settings(study), progress)
+          runner.run(@options.fetch(:output), overwrite: true)
+          runner.inputs
         end
-        { unusable: [] }
+        { unusable: [], inputs: }
       rescue Toolchain::Unusable => e
         { unusable: e.variants, reason: e.message }
       end

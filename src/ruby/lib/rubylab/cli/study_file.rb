@@ -8,6 +8,7 @@ require_relative "../study"
 require_relative "../text"
 require_relative "../worker/probe"
 require_relative "ips_study"
+require_relative "study_watch"
 
 module Rubylab
   module CLI
@@ -65,8 +66,15 @@ module Rubylab
         refuse_other_tool(path, text)
         raise Error, "the arguments after -- are for a benchmark-ips script, not a study" if variations.arguments.any?
 
-        last_study(path) { |study| variations.apply(study, path, progress) if variations.any? } or
-          raise Error, "#{path} defines no study; it needs Rubylab.study, Rubylab.compare or Benchmark.ips"
+        found = nil #: Study?
+        files_used = StudyWatch.files_used(path, variations) do
+          found = last_study(path) { |study| variations.apply(study, path) if variations.any? }
+        end
+        raise Error, "#{path} defines no study; it needs Rubylab.study, Rubylab.compare or Benchmark.ips" unless found
+
+        found.file = File.realpath(path)
+        found.files_used = files_used
+        found
       end
 
       # Loading such a file would run all of its benchmarks, only to find no study.

@@ -72,7 +72,7 @@ module Rubylab
         (has_variants ? labelled : { NAME => labelled }).each do |name, code|
           Quick.add_benchmark(study, name, code, options)
         end
-        Variations.new(@options).apply(study, File.join(Dir.pwd, NAME), Notebook::ProgressBar.for_here)
+        Variations.new(@options).apply(study, File.join(Dir.pwd, NAME))
         study.tap(&:validate)
       end
 
@@ -91,7 +91,7 @@ module Rubylab
       def measure(study, path)
         Flags.check_baseline(@options, study)
         settings = Quick.settings(study, Flags.settings(@options))
-        progress = $stderr.tty? ? Support::Progress::Terminal.new : Support::Progress.new
+        progress = $stderr.tty? ? Support::Progress::Terminal.new : Notebook::ProgressBar.for_installs
         advisor = Notebook::Advisor.new(Flags.arguments("judging", @options), quick: true)
         Run::Runner.new(study, settings, progress, advisor:).run(path, overwrite: @options.key?(:overwrite))
       rescue Run::Interrupted

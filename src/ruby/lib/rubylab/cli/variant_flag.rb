@@ -7,7 +7,7 @@ module Rubylab
   module CLI
     # Reads `--variant NAME:key=value,...` into the options of `s.variant`.
     module VariantFlag
-      KEYS = %w[gem flags env ruby path git app ref build bundle allocator].freeze #: Array[String]
+      KEYS = %w[gem flags env ruby path git app ref build bundle allocator common share expect_status].freeze #: Array[String]
 
       # Every `--variant` among the parsed flags.
       #: (options) -> Array[[String, options]]
@@ -18,7 +18,7 @@ module Rubylab
         name, settings = text.split(":", 2)
         options = {} #: options
         # A comma starts a new setting only before `word=`, so a value may hold commas of its own.
-        settings.to_s.split(/,(?=[a-z]+=)/).each do |setting|
+        settings.to_s.split(/,(?=(?:[a-z]+|expect_status)=)/).each do |setting|
           key, value = setting.split("=", 2)
           raise Error, "--variant #{text}: expected key=value with a key from #{KEYS.join(", ")}" unless key && value
 
@@ -38,7 +38,8 @@ module Rubylab
         case key
         when "gem", "gems" then with_pair(:gems, value.split("@", 2), earlier)
         when "env" then with_pair(:env, value.split("=", 2), earlier)
-        when "flags", "build" then { key.to_sym => [*earlier[key.to_sym], *Shellwords.split(value)] }
+        when "flags", "build", "common", "share", "expect_status"
+          { key.to_sym => [*earlier[key.to_sym], *Shellwords.split(value)] }
         when *KEYS then { key.to_sym => value }
         end
       end

@@ -1,7 +1,9 @@
 # frozen_string_literal: true
 
 require_relative "../errors"
+require_relative "../toolchain/sources/git"
 require_relative "against"
+require_relative "project"
 require_relative "variant_flag"
 
 module Rubylab
@@ -25,7 +27,8 @@ module Rubylab
         @repository = flags[:repo]
         @arguments = arguments
         env = Array(flags[:env]).to_h { |text| variable(text) }
-        @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env }.compact
+        @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env, common: flags[:common], share: flags[:share],
+                      expect_status: flags[:"expect-status"] }.compact
         raise Error, "--repo names the repository for --against, which is not given" if @repository && !@against
         raise Error, "each --variant needs a name of its own" if @variants.uniq(&:first).size < @variants.size
       end
@@ -33,14 +36,28 @@ module Rubylab
       #: () -> bool
       def any? = @variants.any? || !@against.nil? || defaults.any? || arguments.any?
 
+      # The folder of the project that `--against` will compare, as far as the flags alone say.
+      #: (String) -> String?
+      def project_folder(path)
+        return if @against.nil? || @against.to_s.match?(Against::RELEASES)
+
+        Toolchain::Git.root_of(@repository&.then { Project.at(_1).last } || Project.near(path).last)
+      rescue Error
+        # The study may name its project itself. Otherwise `apply` has the same complaint.
+        nil
+      end
+
+      #: () -> bool
+      def against? = !@against.nil?
+
       # Changes the study's variants. `path` is its file.
-      #: (Definition::Study, String, Support::Progress) -> void
-      def apply(study, path, progress)
+      #: (Definition::Study, String) -> void
+      def apply(study, path)
         raise Error, "--variant is for a study without variants, and this one names its own" if clash?(study)
 
         study.imply_variants if @variants.empty?
         wanted = study.variants.map { |variant| [variant.name, variant.options] } + @variants #: Array[[String, options]]
-        wanted = against(study, wanted, path, progress) if @against
+        wanted = against(study, wanted, path) if @against
         study.variants.clear
         wanted.each { |name, options| study.variant(name, **with_defaults(options)) }
       end
@@ -60,18 +77,24 @@ module Rubylab
 
       # A variant's own variables win, since they may be what it differs in.
       #: (options) -> options
-      def with_defaults(options) = defaults.merge(options) { |key, ours, own| key == :env ? ours.merge(own) : own }
+      def with_defaults(options)
+        defaults.merge(options) do |key, ours, own|
+          next ours.merge(own) if key == :env
+
+          ours.is_a?(Array) ? ours | [own].flatten : own
+        end
+      end
 
       # A single variant gives its options to both sides.
-      #: (Definition::Study, Array[[String, options]], String, Support::Progress) -> Array[[String, options]]
-      def against(study, variants, path, progress)
+      #: (Definition::Study, Array[[String, options]], String) -> Array[[String, options]]
+      def against(study, variants, path)
         if variants.size > 1
           raise Error,
                 "the revisions to compare are the variants, but there are #{variants.size} already; keep one at most"
         end
 
         shared = study.variant_defaults.merge(variants.first&.last.to_h)
-        Against.new(@against.to_s, path, shared, @repository).variants(progress)
+        Against.new(@against.to_s, path, shared, @repository).variants
       end
     end
   end

@@ -14,6 +14,14 @@ module Rubylab
       attr_reader :file #: String
       attr_reader :line #: Integer
 
+      # The user's file from which we were called. It is nil in a notebook.
+      #: () -> String?
+      def self.calling_file
+        paths = Array(caller_locations).filter_map { |frame| frame.absolute_path || frame.path }
+        path = paths.find { |file| !file.start_with?(Support::Paths::LIB) }
+        File.realpath(path) if path && File.file?(path)
+      end
+
       # `label` stands for the file where there is none, as in a notebook, or where the text was put together.
       #: (String, String) -> void
       def initialize(text, label)

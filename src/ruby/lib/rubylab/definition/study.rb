@@ -20,6 +20,14 @@ module Rubylab
       attr_reader :benchmarks #: Array[Benchmarks::Base]
       attr_reader :settings #: options
       attr_reader :variant_defaults #: options
+      # The real path of the file that holds it, or of its script. It has none in a notebook.
+      attr_accessor :file #: String?
+      # Those that its file loaded or read, where a command has loaded that file.
+      attr_accessor :files_used #: Array[String]?
+
+      # For variants that are started without a benchmark.
+      #: (Array[Variant]) -> Study
+      def self.of(variants) = new("variants").tap { |study| study.variants.concat(variants) }
 
       # Variant options among the settings, such as `bundle:` or `flags:`, are defaults for every variant.
       #: (Object, **untyped) -> void
@@ -102,6 +110,13 @@ module Rubylab
 
         raise Error, "there is no benchmark of Ruby code#{" called #{name.inspect}" if name} to profile; " \
                      "there are #{usable.map(&:name).inspect}"
+      end
+
+      # All of its code, commands and arguments, in which the user may have named a file.
+      #: () -> Array[String]
+      def texts
+        of_variants = variants.flat_map { |variant| [*variant.setup&.text, *variant.flags, *variant.env.values] }
+        (of_variants + benchmarks.flat_map(&:texts) + ENV.values_at("RUBYLAB_PAYLOADS")).compact.uniq
       end
 
       #: () -> json_object

@@ -18,7 +18,9 @@ module Rubylab
       PATH = [String, Pathname].freeze #: Array[Options::pattern]
       TYPES = { ruby: PATH, flags: [Array, String], env: [Hash], gems: [Hash], build: [Array, String], path: PATH,
                 git: PATH, app: PATH, ref: [String], bundle: PATH, allocator: [String, Symbol],
-                setup: [String] }.freeze #: Options::patterns
+                setup: [String], common: [Array, *PATH], share: [Array, Symbol, *PATH],
+                expect_status: [Array, Integer] }.freeze #: Options::patterns
+      STORES = %w[postgres mysql sqlite redis memcached mongodb].freeze #: Array[String]
 
       attr_reader :name #: String
       attr_reader :setup #: Source?
@@ -76,6 +78,25 @@ module Rubylab
       #: () -> String?
       def allocator = @options[:allocator]
 
+      # Files that are the benchmark's, or after a ! the project's.
+      #: () -> Array[String]
+      def common = @options[:common].to_a
+
+      # What it may write although all variants, and the user, have the same one.
+      #: () -> Array[String]
+      def shared_stores = @options[:share].to_a & STORES
+
+      #: () -> Array[String]
+      def shared_paths = @options[:share].to_a - STORES
+
+      # Statuses other than success with which a Rack application is meant to answer.
+      #: () -> Array[Integer]
+      def expected_statuses = @options[:expect_status].to_a
+
+      # Whether it is one version of the user's project. `--against` marks releases as such with an empty `share:`.
+      #: () -> bool
+      def side? = %i[path git app share].any? { |option| given?(option) }
+
       # An option as it was given, such as `variant[:ruby]`, for building one study from another.
       #: (Symbol) -> Object?
       def [](option) = @options[option]
@@ -112,6 +133,8 @@ module Rubylab
         case key
         when :flags, :build then value.is_a?(String) ? Shellwords.split(value) : value.map(&:to_s)
         when :env then value.to_h { |variable, text| [variable.to_s, text&.to_s] }
+        when :common, :share then [value].flatten.map(&:to_s)
+        when :expect_status then [value].flatten.map { |status| Integer(status.to_s, exception: false) }
         when :gems then value.transform_keys(&:to_s)
         else value.to_s
         end
@@ -121,6 +144,10 @@ module Rubylab
       def validate
         raise Error, "#{self}: give `path:` or `git:`, not both" if path && git
         raise Error, "#{self}: `ref:` needs `git:` or `app:`, the repository that holds it" if ref && !git && !app
+        raise Error, "#{self}: `expect_status:` takes HTTP statuses, such as 404" unless expected_statuses.all?
+
+        unknown = shared_paths.find { |name| !File.exist?(name) && !File.symlink?(name) }
+        raise Error, "#{self}: `share:` takes #{STORES.join(", ")} or a path, and there is no #{unknown}" if unknown
 
         gems.each do |gem, version|
           next if gem.match?(/\A\w[\w.-]*\z/) && version.is_a?(String) && version.match?(/\A\d[\w.]*\z/)

@@ -18,6 +18,10 @@ module Rubylab
       #: () -> Support::Progress
       def self.for_here = in_kernel? ? new : Support::Progress.for_console
 
+      # The same, for installs and builds alone.
+      #: () -> Support::Progress
+      def self.for_installs = Support::Progress::LongSteps.new(for_here)
+
       #: () -> void
       def finish = ::IRuby.clear_output(false)
 

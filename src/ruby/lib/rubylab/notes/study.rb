@@ -39,7 +39,7 @@ module Rubylab
       #: (database: String) -> Note
       def self.shared_database(database:)
         message = "The variants share the database #{database}, so whatever one writes is there for the other, and " \
-                  "stays. Keep an SQLite file inside the application, or give each variant its own DATABASE_URL."
+                  "stays. Give each variant its own DATABASE_URL."
         Note.new(:shared_database, message, database:)
       end
 

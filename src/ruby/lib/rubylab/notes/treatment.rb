@@ -6,8 +6,6 @@ module Rubylab
   module Notes
     # The ways in which a process is not what its variant asked for. A gem is named with its version: "json 2.7.2".
     module Treatment
-      MAX_NAMED_FILES = 3
-
       # The one problem that is recorded for a variant, with each of its faults inside.
       #: (faults: Array[Note]) -> Note
       def self.wrong_treatment(faults:)
@@ -58,12 +56,6 @@ module Rubylab
         Note.new(:file_of_another_copy, message, gem:, file:)
       end
 
-      #: (file: String) -> Note
-      def self.file_of_working_copy(file:)
-        message = "has its own copy of the application, but loaded #{file} from your checkout; use a relative path"
-        Note.new(:file_of_working_copy, message, file:)
-      end
-
       #: (gem: String, wanted: String, actual: String) -> Note
       def self.wrong_dependency(gem:, wanted:, actual:)
         message = "loaded #{gem}, which needs #{wanted}, beside its version #{actual}; name the right one in `gems:`"
@@ -75,15 +67,6 @@ module Rubylab
         message = "loaded the lab's own #{gem} #{version}, since you have none for this Ruby; name the version that " \
                   "you use in `gems:`, or give `bundle:`"
         Note.new(:lab_gem, message, gem:, version:)
-      end
-
-      #: (files: Array[String]) -> Note
-      def self.borrowed_sources(files:)
-        named = files.first(MAX_NAMED_FILES).join(", ")
-        named += " and #{files.size - MAX_NAMED_FILES} more" if files.size > MAX_NAMED_FILES
-        message = "got #{named} from the working copy, since git ignores it and its commit has no Rake task that " \
-                  "makes it; a change to such a file is not measured"
-        Note.new(:borrowed_sources, message, files:)
       end
 
       #: (file: String) -> Note

@@ -16,9 +16,6 @@ module Rubylab
       # @rbs @folder: String
       # @rbs @env: env
 
-      EXIT_HOOK = File.join(Support::Paths::WORKER, "exit_report") #: String
-      GEM_VIEW = File.join(Support::Paths::WORKER, "gem_view") #: String
-
       attr_reader :variant #: String
       attr_reader :pid #: Integer
 
@@ -29,10 +26,11 @@ module Rubylab
         @variant = variant
         @pid = 0
         @folder = Dir.mktmpdir("rubylab")
-        fill_folder(ruby)
+        # The variant's Ruby may go by another name.
+        File.symlink(ruby, File.join(@folder, "ruby")) unless File.basename(ruby) == "ruby"
         @env = env.merge(
           "PATH" => [@folder, env["PATH"]].join(File::PATH_SEPARATOR),
-          "RUBYLIB" => [*env["RUBYLIB"], @folder].join(File::PATH_SEPARATOR),
+          "RUBYLIB" => [*env["RUBYLIB"]&.split(File::PATH_SEPARATOR), Support::Paths::HOOKS].uniq.join(File::PATH_SEPARATOR),
           flags_variable => ["-rrubylab_exit_report", *flags, *env[flags_variable]].join(" "),
           "RUBYLAB_REPORTS" => @folder,
           "RUBYLAB_REPORT_STATE" => prove ? "1" : nil
@@ -73,17 +71,6 @@ module Rubylab
       end
 
       private
-
-      # RUBYOPT cannot hold a path with spaces, so the hook is found through the load path. `ruby` is a link because
-      # the variant's Ruby may go by another name.
-      #: (String) -> void
-      def fill_folder(ruby)
-        File.symlink(ruby, File.join(@folder, "ruby")) unless File.basename(ruby) == "ruby"
-        File.write(File.join(@folder, "rubylab_exit_report.rb"), "require #{EXIT_HOOK.dump}\n")
-        # RubyGems loads this as it starts. RUBYOPT would come too late, after the command's own -r flags.
-        FileUtils.mkdir_p(File.join(@folder, "rubygems", "defaults"))
-        File.write(File.join(@folder, "rubygems", "defaults", "ruby.rb"), "require #{GEM_VIEW.dump}\n")
-      end
 
       #: () -> Array[Worker::exit_report]
       def reports

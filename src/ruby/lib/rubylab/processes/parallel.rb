@@ -4,25 +4,28 @@ module Rubylab
   module Processes
     # Waits for several child processes at once.
     module Parallel
-      # As `map`, with `width` items at a time, each in a thread.
+      # As `map`, in `width` threads, each of which takes the next item when it is free.
       #: [Item, Outcome] (Array[Item], Integer) { (Item) -> Outcome } -> Array[Outcome]
-      def self.map(items, width, &) = items.each_slice(width).flat_map { |batch| in_threads(batch, &) }
-
-      #: [Item, Outcome] (Array[Item]) { (Item) -> Outcome } -> Array[Outcome]
-      def self.in_threads(items)
-        threads = items.map do |item|
+      def self.map(items, width)
+        waiting = Thread::Queue.new
+        items.each_index { |index| waiting << index }
+        waiting.close
+        outcomes = [] #: Array[untyped]
+        threads = Array.new([width, items.size].min) do
           Thread.new do
             Thread.current.report_on_exception = false
-            yield item
+            while (index = waiting.pop)
+              outcomes[index] = yield items.fetch(index)
+            end
           end
         end
-        threads.map(&:value)
+        threads.each(&:join)
+        outcomes
       ensure
         # After an interrupt or a failure, so that each thread's own `ensure` stops its process.
         threads&.each(&:kill)
         threads&.each { |thread| thread.join if thread.alive? }
       end
-      private_class_method :in_threads
     end
   end
 end

@@ -2,10 +2,14 @@
 
 require_relative "../definition/settings"
 require_relative "../errors"
+require_relative "../processes/variant_failure"
+require_relative "../run/meters/calls"
 require_relative "../run/runner"
+require_relative "../run/side_check"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
 require_relative "../toolchain/launch"
+require_relative "../toolchain/sides/project_code"
 require_relative "investigation"
 
 module Rubylab
@@ -18,9 +22,12 @@ module Rubylab
         investigation = Investigation.new(seconds, progress)
         benchmark = study.ruby_benchmark(name)
         variants = benchmark.participants(study.variants)
-        benchmark.capture(variants)
         settings = Definition::Settings.new(study.settings)
-        records = Toolchain::Launch.open(variants, progress) { |all| investigation.records(benchmark, all, settings) }
+        records = Toolchain::Launch.open(variants, progress, study:) do |launches|
+          benchmark.capture(variants, Toolchain::ProjectCode.new(study, launches.map(&:side)))
+          launches.select { |launch| launch.checkouts.any? }.each { |launch| check_side(benchmark, launch, settings) }
+          investigation.records(benchmark, launches, settings)
+        end
         document = Storage::Scrubber.new(variants, [benchmark]).call(records.fetch(0)[:document])
         document[:profiles].any? ? document : raise(Error, document[:rubylab][:notes].join("\n"))
       ensure
@@ -32,7 +39,7 @@ module Rubylab
       def self.explain(study, path, target, progress)
         records = [] #: Array[json_object]
         header = Storage::ResultFile.read(path) { |record, _| records << record }
-        evidence = Toolchain::Launch.open(study.variants, progress) do |launches|
+        evidence = Toolchain::Launch.open(study.variants, progress, study:) do |launches|
           raise Error, "the code has changed since this result; run the study again" if changed?(header, launches)
 
           investigate(study, launches, Definition::Settings.new(header[:settings]), progress)
@@ -43,6 +50,15 @@ module Rubylab
       ensure
         file&.close
         progress.finish
+      end
+
+      # A profile has no pilot to show that the side keeps to its own files.
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings) -> void
+      def self.check_side(benchmark, launch, settings)
+        meter = Run::Meters::Calls.new(benchmark, settings)
+        Run::SideCheck.around(launch) { meter.with_worker(launch, settings.seeds.fetch(0)) { |worker, _| worker.check } }
+      rescue Processes::VariantFailure => e
+        raise Error, e.message
       end
 
       #: (json_object, Array[Toolchain::Launch]) -> bool
@@ -56,7 +72,7 @@ module Rubylab
           investigation.records(benchmark, launches.select { |launch| variants.include?(launch.variant) }, settings)
         end
       end
-      private_class_method :changed?, :investigate
+      private_class_method :check_side, :changed?, :investigate
     end
   end
 end

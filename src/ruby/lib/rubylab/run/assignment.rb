@@ -35,7 +35,7 @@ module Rubylab
       def job(seed:, unroll:, pilot:)
         work = relocate(@benchmark.work(@launch.variant, seed:, unroll:))
         withheld = pilot ? @launch.withheld_variables : [] #: Array[String]
-        work.merge(script: script_job, parcel: parcel, withheld:)
+        work.merge(script: script_job, parcel: parcel, replay: relocate(@benchmark.replay(@launch.variant)), withheld:)
       end
 
       private
@@ -62,7 +62,8 @@ module Rubylab
         own = given.dup #: untyped
         %i[load_path requires implied].each { |key| own[key] = relocate(own[key]) }
         own[:gems] = inherited.reject { |gem| chosen.include?(gem[:name]) }
-        own[:own_library] = ["#{Dir.pwd}/", gems.own.map(&:name), gems.folders_in_working_copy] if gems.own.any?
+        releases = gems.own.reject(&:revision).map(&:name)
+        own[:own_library] = ["#{@launch.working_folder}/", releases, gems.folders_in_working_copy] if releases.any?
         own
       end
 
@@ -71,10 +72,11 @@ module Rubylab
         script = @benchmark
         return unless script.is_a?(Definition::Benchmarks::Script)
 
-        path = @launch.app&.place_script(script.origin, script.path) || script.path
+        path = @launch.side.place_script(script.origin, script.path)
         arguments = script.arguments.map { |word| @launch.relocate(word) }
-        { path:, arguments:, place: script.place(@launch.variant),
-          gems: @launch.gems.own.map(&:name), own_folders: @launch.gems.folders_in_working_copy,
+        elsewhere = @launch.gems.own.reject { |gem| gem.revision && path.start_with?(@launch.gems.checkout&.root.to_s) }
+        own_folders = elsewhere.any?(&:revision) ? @launch.gems.folders_in_working_copy : [] #: Array[String]
+        { path:, arguments:, place: script.place(@launch.variant), gems: elsewhere.map(&:name), own_folders:,
           inline: script.inline_bundle? ? inline_job(script) : nil }
       end
 

@@ -12,20 +12,23 @@ module Rubylab
       # @rbs @launch: Toolchain::Launch
       # @rbs @state: Worker::state
       # @rbs @files: Array[String]
+      # @rbs @footprint: Toolchain::Footprint?
       # @rbs @load_path: Set[String]
+      # @rbs @unused_gems: Array[Toolchain::InstalledGem]?
 
       #: (Toolchain::Launch, Worker::state) -> void
       def initialize(launch, state)
         @launch = launch
         @state = state
-        @files = state[:features]
+        @footprint = launch.protection.watching? ? launch.protection.footprint : nil
+        @files = state[:features] | @footprint&.code.to_a
         @load_path = state[:load_path].to_set
       end
 
       # Loading only some of the variant's gems earns a warning, and loading none is a fault.
       #: () -> Array[Notes::Note]
       def faults
-        mixed = [*files_of_other_copies, *file_of_working_copy, *wrong_dependencies]
+        mixed = [*files_of_other_copies, *wrong_dependencies]
         return mixed if mixed.any? || unused_gems.empty? || unused_gems.size < @launch.gems.named.size
 
         [Notes::Treatment.no_gem_loaded(gems: unused_gems.map(&:to_s))]
@@ -35,7 +38,6 @@ module Rubylab
       def warnings
         notes = unused_gems.map { |gem| Notes::Treatment.unused_gem(gem: gem.to_s) }
         notes += lab_gems.map { |gem| Notes::Treatment.lab_gem(gem: gem[:name], version: gem[:version]) }
-        notes << Notes::Treatment.borrowed_sources(files: borrowed_sources) if borrowed_sources.any?
         schema = @launch.app&.differing_schema
         schema ? notes << Notes::Treatment.schema_differs(file: schema) : notes
       end
@@ -44,7 +46,9 @@ module Rubylab
       def loaded_gems
         own = @launch.gems.own
         activated = @state[:gems].to_h { |gem| [gem[:name], loaded_gem(gem[:version], gem[:folder], nil)] }
-        built = own.select { |gem| loaded?(gem) }.to_h do |gem|
+        used = own.select { |gem| loaded?(gem) }
+        used += (@launch.gems.named - unused_gems).select(&:revision).first(1) if used.none?(&:revision)
+        built = used.to_h do |gem|
           [gem.name, loaded_gem(gem.version, gem.folder, gem.revision)]
         end
         activated.except(*own.map(&:name)).merge(built)
@@ -55,11 +59,20 @@ module Rubylab
       #: (Toolchain::InstalledGem) -> bool
       def loaded?(gem) = @files.any? { |file| gem.holds?(file) }
 
+      # A gem's code may also lie in app/ or exe/, or be no Ruby at all.
+      #: () -> bool
+      def checkout_used?
+        tree = @launch.side.trees.last
+        return false unless tree && @launch.gems.checkout
+
+        names = (@files | @footprint&.read.to_a).filter_map { |file| tree.name_of(file) }
+        names.any? { |name| !tree.common.key?(name) && !name.match?(%r{Gemfile|\.gemspec\z|\.bundle/}) }
+      end
+
       # A checkout is in use if any of its gems is, as when the gem that it is named for only depends on the others.
       #: () -> Array[Toolchain::InstalledGem]
       def unused_gems
-        checkout_used = @launch.gems.own.any? { |gem| gem.revision && loaded?(gem) }
-        @launch.gems.named.reject { |gem| gem.revision ? checkout_used : loaded?(gem) }
+        @unused_gems ||= @launch.gems.named.reject { |gem| gem.revision ? checkout_used? : loaded?(gem) }
       end
 
       #: () -> Array[Notes::Note]
@@ -94,13 +107,6 @@ module Rubylab
         folders.select { |folder| @load_path.include?(folder) }.map { |folder| file.delete_prefix("#{folder}/") }
       end
 
-      #: () -> Array[Notes::Note]
-      def file_of_working_copy
-        app = @launch.app
-        file = app && [*@files, @state[:program]].find { |path| app.in_working_copy?(path) }
-        file ? [Notes::Treatment.file_of_working_copy(file:)] : []
-      end
-
       # RubyGems is told the versions that were chosen, but a sibling that nothing depends on had no part in the choice.
       #: () -> Array[Notes::Note]
       def wrong_dependencies
@@ -120,14 +126,6 @@ module Rubylab
         return [] unless view
 
         @state[:gems].select { |gem| gem[:folder].start_with?(view) && added.include?(File.basename(gem[:folder])) }
-      end
-
-      # A Ruby file counts only if it was loaded. Any other may have been compiled.
-      #: () -> Array[String]
-      def borrowed_sources
-        @launch.checkouts.flat_map do |checkout|
-          checkout.borrowed.select { |name| !name.end_with?(".rb") || @files.include?(File.join(checkout.root, name)) }
-        end
       end
 
       #: (String, String, Toolchain::Revision?) -> Records::Proof::LoadedGem

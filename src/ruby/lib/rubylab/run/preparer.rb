@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
+require_relative "../notes/sides"
 require_relative "../notes/study"
 require_relative "../processes/parallel"
 require_relative "../processes/variant_failure"
 require_relative "../support/clock"
+require_relative "../toolchain/sides/differences"
 require_relative "../toolchain/unusable"
 require_relative "agreement"
 require_relative "meters/pilot"
@@ -12,6 +14,7 @@ require_relative "preparation"
 require_relative "records/check"
 require_relative "records/plan"
 require_relative "records/problem"
+require_relative "side_check"
 
 module Rubylab
   module Run
@@ -50,6 +53,7 @@ module Rubylab
         pilots_by_seed = @settings.seeds.map { |seed| pilot_all(seed) }
         @benchmark.notes.each { |note| add_problem(note) }
         warn_of_identical_variants
+        warn_of_unreached_changes
         add_problem(Notes::Study.seeds_ignored) if seeds_ignored?(pilots_by_seed)
         pilots = pilots_by_seed.fetch(0).select { |pilot| valid_launches.include?(pilot.launch) }
         plan = plan(pilots, Support::Clock.now - start)
@@ -93,7 +97,8 @@ module Rubylab
       # A pilot that was killed from outside gets a second try.
       #: (Toolchain::Launch, Integer, ?again: bool) -> (Meters::Pilot | Processes::VariantFailure)
       def try_pilot(launch, seed, again: true)
-        @meter.pilot(launch, seed)
+        pilot, check = SideCheck.around(launch) { @meter.pilot(launch, seed) }
+        pilot.with_warnings(check.warnings, reach: check.reach)
       rescue Processes::VariantFailure => e
         e.killed? && again ? try_pilot(launch, seed, again: false) : e
       end
@@ -107,6 +112,26 @@ module Rubylab
           note = Notes::Study.identical_variants(other: launches.fetch(0).name)
           launches.drop(1).each { |launch| add_problem(note, variant: launch.name) }
         end
+      end
+
+      # Each variant is held against the first, where their files are all that they differ in.
+      #: () -> void
+      def warn_of_unreached_changes
+        first, *others = valid_launches
+        others.each do |launch|
+          next unless first && alike?(first, launch)
+
+          files = Toolchain::Differences.files(first.side, launch.side)
+          checks = @checks.select { |check| [first.name, launch.name].include?(check.variant) }
+          next if files.empty? || checks.any? { |check| check.reach&.reached.to_h.keys.intersect?(files) }
+
+          add_problem(Notes::Sides.change_not_reached(other: first.name, files:), variant: launch.name)
+        end
+      end
+
+      #: (*Toolchain::Launch) -> bool
+      def alike?(*launches)
+        launches.uniq { |launch| [launch.surroundings, @benchmark.work_for(launch.variant)] }.one?
       end
 
       #: (Array[Array[Meters::Pilot]]) -> bool

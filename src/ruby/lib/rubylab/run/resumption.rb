@@ -2,8 +2,10 @@
 
 require "json"
 require_relative "../errors"
+require_relative "../processes/failure_report"
 require_relative "../storage/result_file"
 require_relative "checkpoint"
+require_relative "records/reach"
 
 module Rubylab
   module Run
@@ -50,6 +52,7 @@ module Rubylab
         recorded = records(fresh.benchmark, "plan").last
         return unless recorded
 
+        preparation.checks.each { |check| check_code(check) }
         check_data(preparation)
         # A round whose worker was killed from outside is measured again.
         lost = records(fresh.benchmark, "left_out").reject { |record| record[:code] == "killed" }
@@ -67,6 +70,36 @@ module Rubylab
       def records(benchmark, type)
         name = @scrubber.call(benchmark)
         @records.select { |record| record[:benchmark] == name && record[:type] == type }
+      end
+
+      # The rounds so far and those to come must be of one code: the same files, and the same gems.
+      #: (Records::Check) -> void
+      def check_code(check)
+        variant = @scrubber.call(check.variant)
+        before = records(check.benchmark, "check").find do |old|
+          old[:variant] == variant && old[:seed] == check.seed.to_s
+        end
+        return unless before
+
+        file = changed_input(check.reach&.inputs.to_h, before[:inputs]&.transform_keys(&:to_s))
+        refuse(Processes::FailureReport.shorten(file)) if file
+        check.proof&.gems&.each do |name, loaded|
+          version = before.dig(:gems, name.to_sym, :version)
+          refuse("the version of #{name}") if version && version != loaded.version
+        end
+      end
+
+      # Code that is new counts too, where a file of data may be a cache. A result of format 1 has no digests, and there
+      # the time of a file's last change must do.
+      #: (Hash[String, String], Hash[String, String]?) -> String?
+      def changed_input(inputs, recorded)
+        started_at = @records.find { |record| record[:type] == "start" }&.fetch(:at).to_f
+        inputs.keys.find do |path|
+          next File.mtime(path).to_f > started_at unless recorded
+
+          before = recorded[Records::Reach.mark_of(path)]
+          before ? before != inputs[path] : path.end_with?(".rb")
+        end
       end
 
       # Data that already differed between variants is not repeatable, and proves nothing now.

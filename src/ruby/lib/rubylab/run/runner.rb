@@ -9,9 +9,11 @@ require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
 require_relative "../support/clock"
 require_relative "../toolchain/launch"
+require_relative "../toolchain/sides/project_code"
 require_relative "../version"
 require_relative "checkpoint"
 require_relative "follow_up"
+require_relative "inputs"
 require_relative "interrupted"
 require_relative "machine"
 require_relative "meters/calls"
@@ -50,6 +52,9 @@ module Rubylab
       COUNTING_SECONDS = 10.0
       SPARE_SHARE = 0.4
 
+      # After a run, a digest of each file of the user's that it depends on and that no revision covers, by its path.
+      attr_reader :inputs #: Hash[String, String]
+
       # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
       # more rounds.
       #: (Definition::Study, options, Support::Progress, ?meters: Array[singleton(Meters::Meter)], ?advisor: _Advisor?) -> void
@@ -59,6 +64,7 @@ module Rubylab
         @progress = progress
         @meters = meters
         @advisor = advisor
+        @inputs = {}
         @scrubber = Storage::Scrubber.new(study.variants, study.benchmarks)
       end
 
@@ -76,8 +82,13 @@ module Rubylab
         @settings = settings(0.0)
         @investigation = investigation
         advisor&.validate
-        @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants) }
-        Toolchain::Launch.open(@study.variants, @progress) { |launches| run_with(launches, path, overwrite) }
+        Toolchain::Launch.open(@study.variants, @progress, study: @study) do |launches|
+          project = Toolchain::ProjectCode.new(@study, launches.map(&:side))
+          @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants, project) }
+          # What the study's file took from the project is the working copy's, which a revision has no part in.
+          @inputs = Inputs.digests(@study.files_used.to_a.reject { |file| project.holds?(file) })
+          run_with(launches, path, overwrite)
+        end
       ensure
         @progress.finish
       end
@@ -146,6 +157,7 @@ module Rubylab
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
         preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds).call
+        preparation.checks.each { |check| inputs.merge!(check.reach&.inputs.to_h) }
         overrun = preparation.problems.find { |problem| problem.note.code == :over_budget }
         @progress.warn("#{benchmark.name}: #{overrun.message}") if overrun
         checkpoint = @resumption&.checkpoint(preparation) || Checkpoint.at_start(preparation,

@@ -20,7 +20,7 @@ module Rubylab
       # @rbs @code: CodeCheck
 
       # The options that only a Ruby process can show to have been applied.
-      NEED_PROOF = %i[ruby flags gems path git bundle allocator].freeze #: Array[Symbol]
+      NEED_PROOF = %i[ruby flags gems bundle allocator].freeze #: Array[Symbol]
 
       # For a command or a server, which may have started no Ruby. That fails only if there was something to prove.
       #: (Toolchain::Launch, Worker::state?) -> Records::Proof?
@@ -45,6 +45,7 @@ module Rubylab
         @launch = launch
         @variant = launch.variant
         @state = state
+        launch.protection.note_read(state[:features].grep(%r{\A/}) + state[:libraries].to_a)
         @code = CodeCheck.new(launch, state)
       end
 
@@ -68,14 +69,15 @@ module Rubylab
         notes
       end
 
-      # Those that an application's process could write to, and that are not in its own copy.
+      # Those that a side's process was allowed to write to, and that are not in its own copy.
       #: () -> Array[String]
       def shared_databases
-        app = @launch.app
-        return [] unless app
+        stores = @variant.shared_stores
+        @state[:databases].select do |name|
+          next stores.include?(name.start_with?("postg") ? "postgres" : "mysql") unless name.start_with?("/")
 
-        names = @state[:databases].reject { |name| name.start_with?(app.checkout.root) }
-        @launch.read_only_postgres? ? names.grep_v(/\Apostg/) : names
+          stores.include?("sqlite") && !@launch.side.scratch.holds?(name)
+        end
       end
 
       #: () -> Notes::Note?

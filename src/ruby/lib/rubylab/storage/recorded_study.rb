@@ -71,6 +71,7 @@ module Rubylab
           end
           study.benchmarks << kind.new(benchmark[:family], options, benchmark[:params].transform_keys(&:to_s))
         end
+        study.file = script_file(study)
         study.tap(&:validate)
       end
 
@@ -82,6 +83,13 @@ module Rubylab
       end
 
       private
+
+      #: (Definition::Study) -> String?
+      def script_file(study)
+        scripts = study.benchmarks.grep(Definition::Benchmarks::Script) #: Array[Definition::Benchmarks::Script]
+        path = scripts.first&.origin
+        File.realpath(path) if path && File.file?(path)
+      end
 
       #: (json_object) -> Array[json_object]
       def checkouts_of(variant) = @checkouts.select { |checkout| checkout[:variant] == variant[:name] }

@@ -17,7 +17,7 @@ module Rubylab
       # @rbs @file: File
       # @rbs @separator: String
 
-      VERSION = 1
+      VERSION = 2
       OPENING = ',"records":['
       GZIP_MAGIC = "\x1f\x8b".b.freeze #: String
       CLOSING = "]}\n"

@@ -11,6 +11,7 @@ module Rubylab
       SOURCE = File.dirname(GEM) #: String
 
       WORKER = File.join(LIB, "rubylab", "worker") #: String
+      HOOKS = File.join(WORKER, "hooks") #: String
       FLAGS = File.join(LIB, "rubylab", "cli", "flags.json") #: String
       ESCAPE_EXTENSION = File.join(GEM, "ext", "escape") #: String
       CELL_EXTENSION = File.join(GEM, "ext", "cell") #: String

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "io/wait"
 require_relative "../text"
 require_relative "clock"
 
@@ -20,6 +21,24 @@ module Rubylab
 
       #: (String) -> void
       def say(text) = show(text, nil)
+
+      # For a step that may take minutes, such as an install. It goes on saying that the step is still running.
+      #: [Outcome] (String) { () -> Outcome } -> Outcome
+      def during(text)
+        say(text)
+        ended, ending = IO.pipe
+        started_at = Clock.now
+        ticker = Thread.new do
+          until ended.wait_readable(interval)
+            say("Still #{text.sub(/\A./, &:downcase)}, after #{(Clock.now - started_at).round} s")
+          end
+        end
+        yield
+      ensure
+        ending&.close
+        ticker&.join
+        ended&.close
+      end
 
       # As `say`, for something that should stay in sight.
       #: (String) -> void
@@ -45,6 +64,24 @@ module Rubylab
 
       #: (String, Float?) -> void
       def show(text, fraction); end
+
+      # Shows only the steps that may take minutes, for a command that is otherwise silent.
+      class LongSteps < Progress
+        # @rbs @shown: Progress
+
+        #: (Progress) -> void
+        def initialize(shown)
+          super()
+          @shown = shown
+        end
+
+        #: [Outcome] (String) { () -> Outcome } -> Outcome
+        def during(text, &)
+          @shown.during(text, &)
+        ensure
+          @shown.finish
+        end
+      end
 
       # A line now and then, for CI logs.
       class Log < Progress

@@ -1,16 +1,17 @@
 # frozen_string_literal: true
 
 require "fileutils"
+require_relative "sources/file_kinds"
+require_relative "sources/tree"
 
 module Rubylab
   module Toolchain
-    # The SQLite databases in an application's copy. Every process finds them as they were when the run began.
+    # The SQLite databases in one of a side's folders. Every process finds them as they were when the run began.
     class Databases
       # @rbs @root: String
       # @rbs @store: String
       # @rbs @stamps: Hash[String, Array[[Integer, Time]?]]
 
-      MAGIC = "SQLite format 3\0"
       # A database, and the files in which SQLite keeps writes that it has not yet folded in.
       SUFFIXES = ["", "-wal", "-journal", "-shm"].freeze #: Array[String]
       # The size of a database is a multiple of this, which spares us from opening most other files.
@@ -24,7 +25,7 @@ module Rubylab
       def initialize(root, store)
         @root = root
         @store = store
-        @names = Dir.glob("**/*", File::FNM_DOTMATCH, base: root).select { |name| sqlite?(File.join(root, name)) }
+        @names = Tree.names(root).select { |name| sqlite?(File.join(root, name)) }
         names.each { |name| copy(name, root, store) }
         @stamps = names.to_h { |name| [name, stamp(name)] }
       end
@@ -42,7 +43,7 @@ module Rubylab
       #: (String) -> bool
       def sqlite?(path)
         stat = File.lstat(path)
-        stat.file? && (stat.size % MIN_PAGE_BYTES).zero? && File.binread(path, MAGIC.size) == MAGIC
+        stat.file? && (stat.size % MIN_PAGE_BYTES).zero? && FileKinds.sqlite?(path)
       end
 
       #: (String) -> Array[[Integer, Time]?]

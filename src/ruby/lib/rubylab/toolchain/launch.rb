@@ -1,17 +1,22 @@
 # frozen_string_literal: true
 
+require_relative "../definition/study"
 require_relative "../errors"
 require_relative "../processes/outside_process"
 require_relative "../processes/worker_process"
 require_relative "allocator"
 require_relative "application"
+require_relative "build_environment"
 require_relative "environment"
 require_relative "gems/bundle"
+require_relative "gems/gem_homes"
 require_relative "gems/gem_set"
 require_relative "ruby"
 require_relative "scratch"
 require_relative "shell"
-require_relative "sources/checkout"
+require_relative "sides/differences"
+require_relative "sides/protection"
+require_relative "sides/side"
 require_relative "unusable"
 
 module Rubylab
@@ -19,86 +24,94 @@ module Rubylab
     # A variant made ready to start: its code copied, its Ruby found, its gems built, its environment fixed.
     class Launch
       # @rbs @preload: String?
-      # @rbs @scratch: Scratch
       # @rbs @gem_env: env
 
-      # No variant can then change a database that all of them share, and that is the user's own.
-      READ_ONLY_POSTGRES = { "PGOPTIONS" => "-c default_transaction_read_only=on" }.freeze #: env
-
-      attr_reader :variant #: Definition::Variant
+      attr_reader :side #: Side
+      attr_reader :protection #: Protection
       attr_reader :ruby #: Ruby
       attr_reader :gems #: GemSet
       attr_reader :app #: Application?
-      # That of the gem, if there is one, comes last.
-      attr_reader :checkouts #: Array[Checkout]
       attr_reader :gemfile #: String?
+      # The names of the files in which its trees differ from any other side's.
+      attr_reader :changed_files #: Array[String]
+      # Those in which they would differ, had the benchmark's files not been laid over them.
+      attr_reader :laid_over_files #: Array[String]
 
-      # The launches work for the length of the block. After it their copies are gone.
-      #: [Outcome] (Array[Definition::Variant], Support::Progress) { (Array[Launch]) -> Outcome } -> Outcome
-      def self.open(variants, progress)
+      # The launches work for the length of the block. After it their copies are gone. The `study` says what the
+      # benchmark is, and may have more variants than these.
+      #: [Outcome] (Array[Definition::Variant], Support::Progress, ?study: Definition::Study) { (Array[Launch]) -> Outcome } -> Outcome
+      def self.open(variants, progress, study: Definition::Study.of(variants))
         scratches = variants.map { Scratch.new }
-        yield(variants.each_with_index.map { |variant, index| new(variant, scratches.fetch(index), progress) })
+        sides = variants.each_with_index.map do |variant, index|
+          Unusable.about(variant) { Side.new(variant, study, scratches.fetch(index), progress) }
+        end
+        yield(sides.map { |side| Unusable.about(side.variant) { new(side, sides, study, progress) } })
       ensure
         scratches&.each(&:remove)
       end
 
-      #: (Definition::Variant, Scratch, Support::Progress) -> void
-      def initialize(variant, scratch, progress)
-        @variant = variant
-        @scratch = scratch
+      #: (Side, Array[Side], Definition::Study, Support::Progress) -> void
+      def initialize(side, sides, study, progress)
+        @side = side
+        @protection = Protection.new(side, study.variants | [variant])
+        @changed_files = (sides - [side]).flat_map { |other| Differences.files(side, other) }.uniq
+        @laid_over_files = sides.flat_map(&:trees).flat_map(&:laid_over).uniq
         @preload = Allocator.library(variant.allocator)
-        app_checkout = variant.app_checkout&.then { |request| Checkout.new(request, scratch, progress) }
-        gem_checkout = variant.gem_checkout&.then { |request| Checkout.new(request, scratch, progress) }
-        @checkouts = [app_checkout, gem_checkout].compact
-        @app = app_checkout && Application.new(app_checkout, variant.app.to_s, scratch)
+        @app = side.app&.then { |checkout| Application.new(checkout) }
         @ruby = find_ruby(progress)
-        @gems = GemSet.new(variant, ruby, gem_checkout, scratch, progress)
-        app_checkout&.regenerate(ruby, gems.homes.env)
+        homes = GemHomes.new(ruby, variant)
+        side.products.each { |products| products.build(ruby, progress) { env_for_products(homes) } }
+        @gems = GemSet.new(side, ruby, homes, Differences.locked_gems(sides), progress)
         @gemfile = find_gemfile
         @gem_env = prepare_gems(progress)
-      rescue Error => e
-        raise Unusable.new("#{variant}: #{e.message}", [name])
       end
+
+      #: () -> Definition::Variant
+      def variant = side.variant
 
       #: () -> String
       def name = variant.name
 
-      # Leads paths in an application's checkout to this variant's copy.
+      # That of the gem, if there is one, comes last.
+      #: () -> Array[Checkout]
+      def checkouts = side.checkouts
+
+      # Leads paths in the user's checkout to this variant's copy.
       #: (String) -> String
-      def relocate(text) = app&.relocate(text) || text
+      def relocate(text) = side.homes.relocate(text)
 
       # Where its processes run. `given` is a folder that the study names.
       #: (?String) -> String
-      def working_folder(given = ".")
-        return app&.working_folder || Dir.pwd if given == "."
-
-        relocate(File.expand_path(given))
-      end
+      def working_folder(given = ".") = side.working_folder(given)
 
       #: () -> Array[String]
       def flags = variant.flags.map { |flag| relocate(flag) } + (gemfile ? ["-rbundler/setup"] : [])
 
       #: () -> env
       def env
-        basics = { "PATH" => Shell.path(ruby.bin), "LD_PRELOAD" => @preload } #: env
-        basics.merge!(READ_ONLY_POSTGRES) if read_only_postgres?
+        basics = { "PATH" => relocate(Shell.path(ruby.bin)), "LD_PRELOAD" => @preload } #: env
         given = variant.env.transform_values { |value| value && relocate(value) }
         library = [*gems.load_path, *given["RUBYLIB"]]
         given["RUBYLIB"] = library.join(File::PATH_SEPARATOR) if library.any?
-        Environment.passed_on.merge(basics, @gem_env, given.except("GEM_HOME", "GEM_PATH")).compact
+        whole = Environment.passed_on.merge(basics, @gem_env, given.except("GEM_HOME", "GEM_PATH"))
+        protection.env(whole).merge(given.slice("TMPDIR")).compact
       end
 
       #: () -> Array[String]
       def withheld_variables = Environment.withheld(env.merge(variant.env))
 
-      #: () -> bool
-      def read_only_postgres? = !app.nil? && !variant.env.keys.intersect?(%w[DATABASE_URL PGDATABASE PGOPTIONS])
+      # The processes that start within the block are watched, as Protection#watching says.
+      #: [Outcome] () { () -> Outcome } -> Outcome
+      def watching(&)
+        refresh
+        protection.watching(&)
+      end
 
       # A worker is a stock Ruby: it gets no flag and no variable that would change its heap or its malloc.
       # `prefix` is a command that runs another, such as taskset. `more_flags` are for a worker that is not timed.
       #: (?Array[String], ?env, ?more_flags: Array[String]) -> Processes::WorkerProcess
       def start_worker(prefix = [], variables = {}, more_flags: [])
-        app&.refresh
+        refresh
         command = [*prefix, ruby.executable]
         Processes::WorkerProcess.new(name, variables.merge(env), command, flags: flags + more_flags,
                                                                           chdir: working_folder)
@@ -107,7 +120,7 @@ module Rubylab
       # A process for one of the user's own commands, which is not started yet.
       #: (env, prove: bool) -> Processes::OutsideProcess
       def outside_process(variables, prove:)
-        app&.refresh
+        refresh
         moved = variables.transform_values { |value| value && relocate(value) }
         flags_variable = ruby.cruby? ? "RUBYOPT" : "JRUBY_OPTS"
         Processes::OutsideProcess.new(name, env.merge(moved), ruby: ruby.executable, flags:, flags_variable:, prove:)
@@ -124,14 +137,32 @@ module Rubylab
         [ruby.description, contents, locked_gems]
       end
 
-      # All that makes this variant what it is, with a checkout's content in place of its path.
+      # All that makes this variant what it is, apart from the files of its trees.
       #: () -> Array[Object?]
-      def treatment
+      def surroundings
+        installed = (gems.named + gems.dependencies).reject(&:revision).map(&:full_name)
         [ruby.description, variant.flags, variant.env.sort, @preload && variant.allocator, variant.build,
-         gems.named.map(&:name), contents, variant.bundle, variant.setup&.text]
+         installed, gems.named.map(&:name), variant.bundle, variant.setup&.text]
       end
 
+      # All that makes this variant what it is, with a checkout's content in place of its path.
+      #: () -> Array[Object?]
+      def treatment = [surroundings, contents, side.trees.map(&:digests)]
+
       private
+
+      #: () -> void
+      def refresh
+        side.refresh
+        protection.refresh
+      end
+
+      # These builds are not kept, so they may see all of the variant's variables.
+      #: (GemHomes) -> env
+      def env_for_products(homes)
+        given = variant.env.transform_values { |value| value && relocate(value) }
+        protection.env(BuildEnvironment.new(ruby, {}).to_h.merge(given, homes.env))
+      end
 
       #: () -> Array[String]
       def contents = (gems.named + gems.dependencies).map(&:content) + checkouts.map { |copy| copy.revision.content }
@@ -165,25 +196,17 @@ module Rubylab
 
       #: (String, Support::Progress) -> env
       def own_bundle(base, progress)
-        copy = app&.checkout
-        original = copy && base.start_with?(copy.root) ? copy.original(base) : base
+        copy = checkouts.find { |checkout| base.start_with?(checkout.root) }
+        original = copy ? copy.original(base) : base
         own = base
         if gems.changes_a_bundle? || original == base
-          own = Bundle.swap(base, gems.swaps, gems.named.map(&:name), @scratch.place("bundle"))
+          own = Bundle.swap(base, gems.swaps, gems.named.map(&:name), side.scratch.place("bundle"))
         end
         @gemfile = own
-        bundle = Bundle.new(own, original, ruby, gems.homes, @scratch)
+        bundle = Bundle.new(own, original, ruby, gems.homes, side.scratch)
         installed = bundle.install(progress)
         checkouts.each { |checkout| gems.compile(installed, bundle.env.slice("GEM_HOME", "GEM_PATH"), checkout) }
-        explain_postgres(progress) if installed.any? { |gem| gem.name == "pg" }
         bundle.env
-      end
-
-      #: (Support::Progress) -> void
-      def explain_postgres(progress)
-        return unless read_only_postgres?
-
-        progress.warn("PostgreSQL is read-only for #{variant}. To write, give each its own DATABASE_URL in `env:`")
       end
     end
   end

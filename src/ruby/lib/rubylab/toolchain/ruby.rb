@@ -89,27 +89,31 @@ module Rubylab
       #: () -> Array[String]
       def identity = [executable, description, File.mtime(executable).to_i.to_s, BUILD_OPTION].compact
 
-      #: (String, Array[String], ?env: env, ?chdir: String) -> String
-      def run(failure, arguments, env: {}, chdir: Dir.pwd)
-        Shell.run(failure, [executable, *arguments], env: { **build_env, **env, "PATH" => Shell.path(bin) }, chdir:)
+      #: (String, Array[String], ?env: env, ?inherited: env, ?chdir: String) -> String
+      def run(failure, arguments, env: {}, inherited: Shell.environment, chdir: Dir.pwd)
+        own = { **build_env(inherited), **env, "PATH" => Shell.path(bin) } #: env
+        Shell.run(failure, [executable, *arguments], env: own, inherited:, chdir:)
       end
 
       # The user's own options come later, and so win.
-      #: () -> Hash[String, String]
-      def build_env = { "CONFIGURE_ARGS" => [BUILD_OPTION, ENV.fetch("CONFIGURE_ARGS", nil)].compact.join(" ") }
+      #: (?env) -> Hash[String, String]
+      def build_env(given = ENV.to_h)
+        { "CONFIGURE_ARGS" => [BUILD_OPTION, given["CONFIGURE_ARGS"]].compact.join(" ") }
+      end
 
       # This Ruby's own `gem` command, whatever is first on PATH.
-      #: (String, Array[String], ?env: env) -> String
-      def gem(failure, arguments, env: {})
-        run(failure, ["-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--", *arguments], env:)
+      #: (String, Array[String], env: env, inherited: env) -> String
+      def gem(failure, arguments, env:, inherited:)
+        command = ["-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--", *arguments]
+        run(failure, command, env:, inherited:)
       end
 
       # Puts a question to worker/tools, on this Ruby. The arguments and the answer are plain data.
-      #: (String, Symbol, *Object, ?env: env, ?chdir: String) -> untyped
-      def tool(failure, question, *arguments, env: {}, chdir: Dir.pwd)
+      #: (String, Symbol, *Object, ?env: env, ?inherited: env, ?chdir: String) -> untyped
+      def tool(failure, question, *arguments, env: {}, inherited: Shell.environment, chdir: Dir.pwd)
         Tempfile.create("rubylab") do |file|
           File.binwrite(file.path, Marshal.dump([question, *arguments]))
-          run(failure, ["-E", "UTF-8", TOOLS, file.path], env:, chdir:)
+          run(failure, ["-E", "UTF-8", TOOLS, file.path], env:, inherited:, chdir:)
           status, answer = Marshal.load(File.binread(file.path)) # rubocop:disable Security/MarshalLoad -- our tool's
           status == :ok ? answer : raise(Error, "#{failure}:\n#{Shell.excerpt(Processes::FailureReport.shorten(Text.utf8(answer)))}")
         end

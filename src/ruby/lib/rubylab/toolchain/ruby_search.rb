@@ -81,8 +81,7 @@ module Rubylab
         prefix = Cache.fetch("rubies", version, [version]) do |folder|
           conda = %w[micromamba mamba conda].filter_map { |name| Shell.which(name) }.first
           conda ||= ENV["MAMBA_EXE"] || ENV.fetch("CONDA_EXE") { raise Error, "#{missing}; install it, or micromamba" }
-          progress.say("Installing Ruby #{version} from conda-forge")
-          create(conda, version, folder, missing)
+          progress.during("Installing Ruby #{version} from conda-forge") { create(conda, version, folder, missing) }
         end
         File.join(prefix, "bin", "ruby")
       end

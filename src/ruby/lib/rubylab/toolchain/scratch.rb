@@ -2,6 +2,7 @@
 
 require "fileutils"
 require "securerandom"
+require "tmpdir"
 require_relative "../support/paths"
 require_relative "cache"
 
@@ -11,6 +12,7 @@ module Rubylab
     class Scratch
       # @rbs @folder: String?
       # @rbs @lock: File?
+      # @rbs @temporary: String?
 
       # Levels above a tree, so that a path such as ../../shared in it still falls inside this folder.
       PADDING = "_/_"
@@ -32,6 +34,7 @@ module Rubylab
       def initialize
         @folder = nil
         @lock = nil
+        @temporary = nil
       end
 
       # A new, empty folder.
@@ -45,10 +48,22 @@ module Rubylab
         place("tree#{number}/#{PADDING}/#{name.gsub(/[^\w.-]|\A\./, "_")}")
       end
 
+      #: (String) -> bool
+      def holds?(path) = path.start_with?("#{folder}/")
+
+      # For TMPDIR. It lies on the user's own file system for such files, and is short enough for a socket's path.
+      #: () -> String
+      def temporary
+        @temporary ||= File.join(File.realpath(Dir.tmpdir), SecureRandom.hex(4)).tap { |path| Dir.mkdir(path, 0o700) }
+      end
+
+      #: () -> String
+      def folder = @folder ||= Cache.writing { create }
+
       # Does nothing unless the target exists, and the link's place is ours and still free.
       #: (String, String) -> void
       def link(path, target)
-        return if !path.start_with?("#{folder}/") || File.exist?(path) || !File.exist?(target)
+        return if !holds?(path) || File.exist?(path) || File.symlink?(path) || !File.exist?(target)
 
         FileUtils.mkdir_p(File.dirname(path))
         File.symlink(target, path)
@@ -58,13 +73,11 @@ module Rubylab
       def remove
         made = @folder
         FileUtils.rm_rf([made, "#{made}.lock"]) if made
+        FileUtils.rm_rf([@temporary].compact)
         @lock&.close
       end
 
       private
-
-      #: () -> String
-      def folder = @folder ||= Cache.writing { create }
 
       # Only its owner may enter it, since an application's copy holds its keys.
       #: () -> String

@@ -18,12 +18,13 @@ module Rubylab
       EXCERPT_LINES = 8
       MAX_LINE_LENGTH = 300
 
-      # Returns the command's standard output. On failure, the Error starts with `failure`.
-      #: (String, Array[String], ?env: env, ?chdir: String, ?statuses: Array[Integer]) -> String
-      def self.run(failure, argv, env: {}, chdir: Dir.pwd, statuses: [0])
+      # Returns the command's standard output. On failure, the Error starts with `failure`. It sees the `inherited`
+      # variables, and `env` over them.
+      #: (String, Array[String], ?env: env, ?inherited: env, ?chdir: String, ?statuses: Array[Integer]) -> String
+      def self.run(failure, argv, env: {}, inherited: environment, chdir: Dir.pwd, statuses: [0])
         Tempfile.create("rubylab") do |out|
           Tempfile.create("rubylab") do |err|
-            pid = Processes::Children.start(environment.merge(env), argv, { out: out, err: err, chdir: chdir })
+            pid = Processes::Children.start(inherited.merge(env), argv, { out: out, err: err, chdir: chdir })
             status = finish(pid)
             output = Text.utf8(File.binread(out.path))
             next output if statuses.include?(status&.exitstatus || -1)
@@ -45,10 +46,10 @@ module Rubylab
         [*first, RbConfig::CONFIG["bindir"], *inherited].uniq.join(File::PATH_SEPARATOR)
       end
 
-      #: (String) -> String?
-      def self.which(name)
-        path.split(File::PATH_SEPARATOR).map { |folder| File.join(folder, name) }
-            .find { |file| File.file?(file) && File.executable?(file) }
+      #: (String, *String) -> String?
+      def self.which(name, *first)
+        files = path(*first).split(File::PATH_SEPARATOR).map { |folder| File.join(folder, name) }
+        files.find { |file| File.file?(file) && File.executable?(file) }
       end
 
       # The lines of a log that say what went wrong, or else its last ones.

@@ -8,6 +8,14 @@ module Rubylab
     class Unusable < Error
       attr_reader :variants #: Array[String]
 
+      # Names the variant in any Error from the block.
+      #: [Outcome] (Definition::Variant) { () -> Outcome } -> Outcome
+      def self.about(variant)
+        yield
+      rescue Error => e
+        raise new("#{variant}: #{e.message}", [variant.name])
+      end
+
       #: (String, Array[String]) -> void
       def initialize(message, variants)
         super(message)

@@ -2,6 +2,7 @@
 
 require_relative "canonical"
 require_relative "input_watch"
+require_relative "rack_watch"
 
 module Rubylab
   module Worker
@@ -25,10 +26,11 @@ module Rubylab
       def first_call
         input = Canonical.new(@program.inputs, MAX_INPUT_NODES)
         look
-        output = Canonical.new(@program.value, MAX_OUTPUT_NODES)
+        value, statuses = RackWatch.during { @program.value }
+        output = Canonical.new(value, MAX_OUTPUT_NODES)
         look
         @output = output.text
-        { input: input.text, output: output.text, coverage: output.coverage }
+        { input: input.text, output: output.text, coverage: output.coverage, statuses: statuses }
       end
 
       # After the pilot has made `calls_made` more calls. It makes `more_calls` itself.

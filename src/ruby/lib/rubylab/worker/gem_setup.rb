@@ -4,6 +4,7 @@
 # files are on the load path already. Under Bundler it does nothing, since the bundle decides.
 
 require_relative "gem_view"
+require_relative "hooks/rubylab_guard"
 
 if defined?(Gem) && !ENV.key?("BUNDLE_GEMFILE") && ENV.key?("RUBYLAB_GEMS")
   specifications = File.join(ENV.fetch("RUBYLAB_GEMS"), "specifications")

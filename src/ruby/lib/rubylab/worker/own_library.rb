@@ -2,8 +2,9 @@
 
 module Rubylab
   module Worker
-    # A gem's own benchmark scripts load the lib/ beside them, by `require_relative` or through $LOAD_PATH. Under a
-    # variant of that gem they must get the variant's build, or both sides would run the working copy.
+    # A gem's own benchmark scripts load the lib/ beside them, by `require_relative` or through $LOAD_PATH. A release of
+    # that gem has no tree to run such a script in, so its library takes the place of that lib/. The same goes for a
+    # script that lies outside the checkout which it reaches into.
     module OwnLibrary
       FOLDERS = [] #: Array[String] # rubocop:disable Style/MutableConstant
 

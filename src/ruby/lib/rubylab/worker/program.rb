@@ -26,14 +26,10 @@ module Rubylab
         @job = job
         @stopwatch = stopwatch
         @before_each = nil
-        @binding = TOPLEVEL_BINDING
-        locals = job[:locals]
-        if (parcel = job[:parcel])
-          require_relative "carried"
-          @binding = Carried.new(parcel).unpack
-          # A block's own `seed` stays what it was.
-          locals = locals.reject { |name, _| name == "seed" && @binding.eval("defined?(seed)") }
-        end
+        scope = scope_of_blocks
+        @binding = scope || TOPLEVEL_BINDING
+        # A block's own `seed` stays what it was.
+        locals = job[:locals].reject { |name, _| name == "seed" && scope&.eval("defined?(seed)") }
         srand(job[:seed])
         locals.each { |name, value| @binding.local_variable_set(name, value) }
         evaluate(job[:variant_setup])
@@ -105,6 +101,20 @@ module Rubylab
       end
 
       private
+
+      # Nil for code that was given as text.
+      #: () -> Binding?
+      def scope_of_blocks
+        if (replay = @job[:replay])
+          require_relative "study_replay"
+          # Data that the file draws at random must be the same on every side.
+          srand(@job[:seed])
+          StudyReplay.binding_of(replay)
+        elsif (parcel = @job[:parcel])
+          require_relative "carried"
+          Carried.new(parcel).unpack
+        end
+      end
 
       # Its locals are declared first, without running it, so that the code sees what it assigns.
       #: () -> void

@@ -75,8 +75,12 @@ module Rubylab
         def notes = []
 
         # Called as a run begins, to take whatever it needs from this process.
-        #: (Array[Variant]) -> void
-        def capture(_variants) = nil
+        #: (Array[Variant], _ProjectCode) -> void
+        def capture(_variants, _project) = nil
+
+        # The Strings among its options and parameters.
+        #: () -> Array[String]
+        def texts = [*@options.values.map { _1.is_a?(Hash) ? _1.values : _1 }, *params.values].flatten.grep(String)
 
         # The keys of its options that differ by variant.
         #: () -> Array[String]

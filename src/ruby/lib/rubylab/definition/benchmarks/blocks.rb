@@ -17,6 +17,7 @@ module Rubylab
         # @rbs @variant_setups: Array[String]
         # @rbs @snippets: Hash[Proc, Capture::Snippet]
         # @rbs @contexts: Hash[String, Capture::Context]
+        # @rbs @replayed_file: String?
 
         # The timed code comes first, since the worker runs them all in its scope.
         KEYS = %i[code setup before_each check].freeze #: Array[Symbol]
@@ -30,6 +31,7 @@ module Rubylab
           @snippets = {}
           @snippets.compare_by_identity
           @contexts = {}
+          @replayed_file = nil
           @variant_setups = []
           texts = options.slice(*KEYS).to_h do |key, value|
             convert = ->(each) { each.is_a?(Proc) ? text_of(each, key, params) : each } #: ^(untyped) -> untyped
@@ -40,17 +42,24 @@ module Rubylab
           raise Error, "benchmark #{name.inspect}: a block cannot be run in another process, as #{e.message}"
         end
 
-        # As for any block, what counts is the state of its variables when it runs.
-        #: (Array[Variant]) -> void
-        def capture(variants)
+        # As for any block, what counts is the state of its variables when it runs. But what the project's code has made
+        # in this process is the working copy's, so in that case each side runs the study's file for itself.
+        #: (Array[Variant], _ProjectCode) -> void
+        def capture(variants, project)
           @variant_setups = variants.filter_map { |variant| variant.setup&.text }
-          made = {} #: Hash[Array[Proc], Capture::Context]
-          @contexts = variants.reject { |variant| blocks_of(variant).empty? }.to_h do |variant|
-            blocks = blocks_of(variant).values
-            [variant.name, made[blocks] ||= Capture::Context.new(blocks, provided(variant))]
-          end
+          file = project.replayable_file
+          @contexts = file && project.used? ? {} : contexts_for(variants, project)
+          @contexts = {} if file && @contexts.values.any? { |context| project.named_in?(context.parcel[:data]) }
+          @replayed_file = @contexts.empty? ? file : nil
         rescue Capture::Refusal => e
           raise Error, "#{self} runs in other processes, but #{e.message}"
+        end
+
+        #: (Variant) -> Worker::replay_job?
+        def replay(variant)
+          path = @replayed_file
+          key = blocks_of(variant).keys.first
+          { path:, benchmark: @family, key:, variant: variant.name } if path && key
         end
 
         #: (Variant) -> Worker::parcel?
@@ -73,6 +82,15 @@ module Rubylab
         end
 
         private
+
+        #: (Array[Variant], _ProjectCode) -> Hash[String, Capture::Context]
+        def contexts_for(variants, project)
+          made = {} #: Hash[Array[Proc], Capture::Context]
+          variants.reject { |variant| blocks_of(variant).empty? }.to_h do |variant|
+            blocks = blocks_of(variant).values
+            [variant.name, made[blocks] ||= Capture::Context.new(blocks, provided(variant), project)]
+          end
+        end
 
         #: (Proc, Symbol, params) -> String
         def text_of(block, key, params)

@@ -15,6 +15,10 @@ module Rubylab
         #: (Variant) -> Worker::parcel?
         def parcel(_variant) = nil
 
+        # Where a worker finds its blocks, if it runs the study's file in place of taking a parcel.
+        #: (Variant) -> Worker::replay_job?
+        def replay(_variant) = nil
+
         # The part of a worker's job that the study alone decides. Run::Assignment adds the rest.
         #: (Variant, seed: Integer, unroll: bool) -> Worker::work
         def work(variant, seed:, unroll:)

@@ -26,6 +26,9 @@ module Rubylab
         #: () -> Array[String]
         def arguments = @options[:arguments].to_a
 
+        #: () -> Array[String]
+        def texts = arguments
+
         #: () -> bool
         def inline_bundle? = @options[:text].include?("bundler/inline")
 

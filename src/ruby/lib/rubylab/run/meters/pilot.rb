@@ -16,11 +16,14 @@ module Rubylab
         # Rough costs, in a class of the meter's own.
         attr_reader :figures #: Support::Value?
         attr_reader :warnings #: Array[Notes::Note]
+        # Nil until the files that it used have been checked.
+        attr_reader :reach #: Records::Reach?
 
         #: (Toolchain::Launch, proof: Records::Proof?, ?input: String, ?output: String?, ?figures: Support::Value?,
-        #   ?warnings: Array[Notes::Note]) -> void
-        def initialize(launch, proof:, input: "", output: nil, figures: nil, warnings: [])
+        #   ?warnings: Array[Notes::Note], ?reach: Records::Reach?) -> void
+        def initialize(launch, proof:, input: "", output: nil, figures: nil, warnings: [], reach: nil)
           super()
+          @reach = reach
           @launch = launch
           @proof = proof
           @input = input
@@ -30,9 +33,10 @@ module Rubylab
           freeze
         end
 
-        #: (Array[Notes::Note]) -> Pilot
-        def with_warnings(more)
-          Pilot.new(launch, proof:, input:, output:, figures:, warnings: warnings - proof&.warnings.to_a + more)
+        #: (Array[Notes::Note], ?reach: Records::Reach?) -> Pilot
+        def with_warnings(more, reach: self.reach)
+          all = warnings - proof&.warnings.to_a + more
+          Pilot.new(launch, proof:, input:, output:, figures:, warnings: all, reach:)
         end
 
         #: () -> String

@@ -13,6 +13,8 @@ module Rubylab
         attr_reader :benchmark, :variant, :input #: String
         attr_reader :output #: String?
         attr_reader :seed #: Integer
+        attr_reader :proof #: Proof?
+        attr_reader :reach #: Reach?
 
         #: (String) -> String
         def self.fingerprint(text) = Digest::SHA256.hexdigest(text)[0, 16].to_s
@@ -25,7 +27,9 @@ module Rubylab
           @seed = seed
           @input = Check.fingerprint(pilot.input)
           @output = pilot.output&.then { |text| Check.fingerprint(text) }
-          @details = [pilot.figures, pilot.proof].compact
+          @proof = pilot.proof
+          @reach = pilot.reach
+          @details = [pilot.figures, pilot.proof, pilot.reach].compact
           freeze
         end
 

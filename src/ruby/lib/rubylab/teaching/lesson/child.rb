@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "../../definition/variant"
+require_relative "../../notebook/progress_bar"
 require_relative "../../notes/process_words"
 require_relative "../../processes/children"
 require_relative "../../processes/failure_report"
 require_relative "../../support/paths"
-require_relative "../../support/progress"
 require_relative "../../text"
 require_relative "../../toolchain/launch"
 
@@ -29,9 +29,8 @@ module Rubylab
       # Yields the launch for a variant's options, such as `ruby:` and `gems:`.
       #: [Outcome] (options) { (Toolchain::Launch) -> Outcome } -> Outcome
       def self.launch(options)
-        Toolchain::Launch.open([Definition::Variant.new("child", options)], Support::Progress.new) do |launches|
-          yield launches.fetch(0)
-        end
+        variant = Definition::Variant.new("child", options)
+        Toolchain::Launch.open([variant], Notebook::ProgressBar.for_installs) { |launches| yield launches.fetch(0) }
       end
 
       # `arguments` go to `ruby`, and `limits` to Process.spawn.

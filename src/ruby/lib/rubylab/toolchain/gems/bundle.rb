@@ -6,7 +6,9 @@ require "yaml"
 require_relative "../../errors"
 require_relative "../../secrets"
 require_relative "../../support/paths"
+require_relative "../build_environment"
 require_relative "../cache"
+require_relative "../shell"
 require_relative "installed_gem"
 
 module Rubylab
@@ -70,8 +72,10 @@ module Rubylab
         found = installed_gems
         return found if found
 
-        @env = env_for(Cache.fetch("bundles", "gems", @ruby.identity) { |folder| FileUtils.mkdir_p(folder) })
-        installed_gems || run_install(progress)
+        environment = BuildEnvironment.new(@ruby, {})
+        inputs = [*@ruby.identity, *environment.key, *build_settings]
+        @env = env_for(Cache.fetch("bundles", "gems", inputs) { |folder| FileUtils.mkdir_p(folder) })
+        installed_gems || run_install(environment, progress)
       end
 
       #: () -> Worker::wishes
@@ -82,11 +86,23 @@ module Rubylab
       #: (Symbol) -> untyped
       def ask(question) = @ruby.tool("its Gemfile cannot be read", question, env:, chdir: File.dirname(gemfile))
 
-      #: (Support::Progress) -> Array[InstalledGem]
-      def run_install(progress)
-        progress.say("Installing the gems that the bundle lacks for #{@ruby.name}")
+      # Bundler's own variables hold logins and mirrors, and the options of each gem's build.
+      #: () -> env
+      def bundler_variables = Shell.environment.select { |name, _| name.start_with?("BUNDLE_") }
+
+      #: () -> Array[String]
+      def build_settings
+        settings = bundler_variables.merge(@settings).select { |name, _| name.start_with?("BUNDLE_BUILD__") }
+        settings.sort.map { |name, value| "#{name}=#{value}" }
+      end
+
+      #: (BuildEnvironment, Support::Progress) -> Array[InstalledGem]
+      def run_install(environment, progress)
+        inherited = environment.to_h.merge(bundler_variables)
         command = ["-e", "load Gem.bin_path('bundler', 'bundle')", "install", "--jobs=#{Etc.nprocessors}"]
-        @ruby.run("its bundle will not install", command, env:, chdir: File.dirname(gemfile))
+        progress.during("Installing the gems that the bundle lacks for #{@ruby.name}") do
+          @ruby.run("its bundle will not install", command, env:, inherited:, chdir: File.dirname(gemfile))
+        end
         installed_gems or raise Error, "its bundle was installed, but Bundler still misses some of its gems"
       end
 

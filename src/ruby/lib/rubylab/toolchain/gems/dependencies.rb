@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "fileutils"
+require_relative "../../processes/parallel"
 require_relative "../cache"
 require_relative "installed_gem"
 require_relative "release"
@@ -13,9 +14,15 @@ module Rubylab
       # @rbs @ruby: Ruby
       # @rbs @homes: GemHomes
       # @rbs @progress: Support::Progress
+      # @rbs @disputed: Array[String]
 
-      #: (Ruby, GemHomes, Support::Progress) -> void
-      def initialize(ruby, homes, progress)
+      # Most of an install is waiting, so this may be more than there are cores.
+      INSTALLS_AT_ONCE = 8
+
+      # `disputed` are the gems on whose version the sides' locks disagree.
+      #: (Ruby, GemHomes, Array[String], Support::Progress) -> void
+      def initialize(ruby, homes, disputed, progress)
+        @disputed = disputed
         @ruby = ruby
         @homes = homes
         @progress = progress
@@ -26,8 +33,8 @@ module Rubylab
       def resolve(requirements, own: [], wishes: nil)
         outlines = own.map { |gem| gem.record.slice(:name, :version, :requirements) }
         request = { requirements:, own: outlines, hidden: @homes.lab_gems, locked: wishes&.fetch(:locked).to_h,
-                    limits: wishes&.fetch(:limits).to_h }
-        choices(request).map do |choice|
+                    limits: wishes&.fetch(:limits).to_h, disputed: @disputed }
+        Processes::Parallel.map(choices(request), INSTALLS_AT_ONCE) do |choice|
           record = choice[:installed]
           record ? InstalledGem.new(record) : install(choice[:name], choice[:version])
         end

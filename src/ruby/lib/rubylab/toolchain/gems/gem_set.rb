@@ -5,7 +5,6 @@ require_relative "bundle"
 require_relative "checkout_gems"
 require_relative "dependencies"
 require_relative "extension"
-require_relative "gem_homes"
 require_relative "release"
 
 module Rubylab
@@ -24,20 +23,23 @@ module Rubylab
       attr_reader :checkout #: Checkout?
       # Empty in a bundle, which has its own.
       attr_reader :dependencies #: Array[InstalledGem]
+      # For the path of each file that an extension's build made, the names of the files that went into it.
+      attr_reader :compiled #: Hash[String, Array[String]]
 
-      #: (Definition::Variant, Ruby, Checkout?, Scratch, Support::Progress) -> void
-      def initialize(variant, ruby, checkout, scratch, progress)
-        @variant = variant
+      # `disputed` are the gems on whose version the sides' locks disagree.
+      #: (Side, Ruby, GemHomes, Array[String], Support::Progress) -> void
+      def initialize(side, ruby, homes, disputed, progress)
+        @variant = side.variant
         @ruby = ruby
-        @checkout = checkout
-        @scratch = scratch
+        @checkout = side.gem
+        @scratch = side.scratch
         @progress = progress
-        @homes = GemHomes.new(ruby, variant)
-        @resolver = Dependencies.new(ruby, homes, progress)
+        @homes = homes
+        @resolver = Dependencies.new(ruby, homes, disputed, progress)
         @dependencies = []
-        @releases = variant.gems.map { |name, version| install_release(name, version) }
-        checkout&.regenerate(ruby, homes.env)
-        @in_checkout = checkout && CheckoutGems.new(checkout, ruby, homes.env)
+        @compiled = {}
+        @releases = @variant.gems.map { |name, version| install_release(name, version) }
+        @in_checkout = side.gem&.then { |checkout| CheckoutGems.new(checkout, ruby, homes.env) }
       end
 
       # Those that the variant names.
@@ -76,7 +78,8 @@ module Rubylab
 
         gems.select { |gem| gem.folder.start_with?(checkout.root) }.each do |gem|
           gem.extensions.each do |script|
-            Extension.new(gem, script, checkout.root, @ruby, @variant.build).install(env, @progress)
+            made = Extension.new(gem, script, checkout.root, @ruby, @variant).install(env, @progress)
+            compiled.merge!(made.transform_keys { |name| File.join(checkout.root, name) })
           end
         end
       end
@@ -109,7 +112,8 @@ module Rubylab
 
       #: (String, String) -> InstalledGem
       def install_release(name, version)
-        release = Release.new(@ruby, name, version, options: @variant.build, from_source: @variant.given?(:build))
+        release = Release.new(@ruby, name, version, options: @variant.build, from_source: @variant.given?(:build),
+                                                    env: @variant.env)
         release.install(@progress) { |requirements| @resolver.build_env(requirements) }
       end
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "tempfile"
+require_relative "file_kinds"
 require_relative "git"
 
 module Rubylab
@@ -9,8 +10,6 @@ module Rubylab
     module Changes
       MAX_BYTES = 1 << 20
       MAX_NEW_FILES = 200
-      # A result is published, and these are where people keep passwords.
-      PRIVATE_FILES = %w[.env* *.key *.pem credentials* secrets.* database.yml .bundle/**].freeze #: Array[String]
 
       #: (WorkingCopy) -> bool
       def self.any?(working)
@@ -23,9 +22,10 @@ module Rubylab
       def self.diff(working)
         return if working.new_code.size > MAX_NEW_FILES
 
-        excluded = PRIVATE_FILES.map { |pattern| ":(exclude,glob)**/#{pattern}" }
+        # A result is published.
+        excluded = FileKinds::PRIVATE.map { |pattern| ":(exclude,glob)**/#{pattern}" }
         tracked = git(working, "diff-index", "--patch", "--submodule=diff", "HEAD", "--", *excluded)
-        added = working.new_code.reject { |name| private?(name) }.map do |name|
+        added = working.new_code.reject { |name| FileKinds.private?(name) }.map do |name|
           git(working, "diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/",
               "--dst-prefix=b/", "--", File::NULL, name)
         end
@@ -45,17 +45,12 @@ module Rubylab
         end
       end
 
-      #: (String) -> bool
-      def self.private?(name)
-        PRIVATE_FILES.any? { |pattern| File.fnmatch?("**/#{pattern}", name, File::FNM_PATHNAME | File::FNM_DOTMATCH) }
-      end
-
       # Status 1 only says that there is a difference.
       #: (WorkingCopy, *String) -> String
       def self.git(working, *arguments)
         Git.run("git cannot read #{working.root}", arguments, chdir: working.root, statuses: [0, 1])
       end
-      private_class_method :private?, :git
+      private_class_method :git
     end
   end
 end

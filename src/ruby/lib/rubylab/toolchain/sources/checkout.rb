@@ -1,43 +1,74 @@
 # frozen_string_literal: true
 
 require "fileutils"
+require "pathname"
+require "set"
 require_relative "../../errors"
 require_relative "../cache"
 require_relative "changes"
 require_relative "git"
+require_relative "large_files"
 require_relative "repository"
 require_relative "revision"
+require_relative "tree"
 require_relative "working_copy"
 
 module Rubylab
   module Toolchain
     # One variant's own copy of a whole tree: a working copy as it is now, or a commit. A commit of a local repository
-    # also gets the side files of its working copy, as it would after `git checkout`.
+    # also gets the local files of its working copy, such as those that git ignores.
     class Checkout
-      # @rbs @request: Definition::CheckoutRequest
+      # @rbs @scratch: Scratch
+      # @rbs @uses_lfs: bool
+      # @rbs @recorded_code: Set[String]
       # @rbs @progress: Support::Progress
 
       # A Gemfile or its lock may name a gem in a folder beside the repository.
       RELATIVE_PATH = %r{(?:["']|remote: )(\.\./[^"'\n]+)} #: Regexp
 
+      attr_reader :request #: Definition::CheckoutRequest
       # Nil for a remote or a bare repository.
       attr_reader :working #: WorkingCopy?
       # The top of the copy.
       attr_reader :root #: String
       attr_reader :revision #: Revision
-      # Generated sources that came from the working copy, although the rest of the code did not.
-      attr_reader :borrowed #: Array[String]
+      # The names of the files that make up this revision, and of those that a commit got from the working copy.
+      attr_reader :own_files, :lent #: Array[String]
+      # Git LFS files whose content the user's repository lacks.
+      attr_reader :pointers #: Array[String]
 
       #: (Definition::CheckoutRequest, Scratch, Support::Progress) -> void
       def initialize(request, scratch, progress)
         @request = request
         @progress = progress
-        @borrowed = []
+        @scratch = scratch
+        @lent = []
         @working = open_working_copy
         @root = scratch.place_for_tree(File.basename(working&.root || request.origin))
         @revision = request.ref ? copy_commit(request.recorded&.fetch(:commit) || request.ref.to_s) : copy_working
+        @recorded_code = (request.ref ? own_files : working&.code.to_a).to_set
+        @uses_lfs = LargeFiles.in_use?(root, own_files)
+        @pointers = @uses_lfs ? LargeFiles.fill(root, own_files, working&.root) : []
+      end
+
+      # For a file that was put into the copy afterwards.
+      #: (String) -> void
+      def fill_large_file(name)
+        @pointers = pointers - [name] + LargeFiles.fill(root, [name], working&.root) if @uses_lfs
+      end
+
+      # Links the copy to what is installed in the working copy and beside it.
+      #: () -> void
+      def furnish
         working&.furnish(root)
-        link_neighbours(scratch)
+        link_neighbours
+      end
+
+      # How far the branch has moved on since the working copy left it, where this is the point at which it did.
+      #: () -> Integer
+      def commits_behind
+        ref = request.ref
+        ref && working && !request.recorded ? repository.commits_since(ref) : 0
       end
 
       # The gem's or the application's own folder in the copy.
@@ -55,22 +86,15 @@ module Rubylab
       #: (String) -> String?
       def original(path) = working&.then { |tree| tree.root + path.delete_prefix(root) }
 
+      # Whether the revision's digest covers the file.
+      #: (String) -> bool
+      def recorded_code?(name) = @recorded_code.include?(name)
+
       # The file of this name that is nearest above the folder.
       #: (String) -> String?
       def nearest(name)
         levels = folder.delete_prefix(root).count("/")
         (0..levels).map { |up| File.join(File.dirname(folder, up), name) }.find { |path| File.file?(path) }
-      end
-
-      # Lets the commit's own Rakefile make the generated sources, where it knows how.
-      #: (Ruby, env) -> void
-      def regenerate(ruby, env)
-        rakefile = nearest("Rakefile")
-        return if rakefile.nil? || borrowed.empty?
-
-        paths = borrowed.map { |name| File.join(root, name) }
-        made = ruby.tool("#{self} cannot generate its sources", :generate, paths, env:, chdir: File.dirname(rakefile))
-        @borrowed -= made.map { |path| path.delete_prefix("#{root}/") }
       end
 
       # Many gemspecs list their files with `git ls-files`.
@@ -98,7 +122,9 @@ module Rubylab
         tree = working #: WorkingCopy
         recorded = @request.recorded
         tree.copy(tree.code + tree.side_files, root)
-        content = Cache.digest(root, tree.code + tree.generated, modes: false)
+        filled = fill_in(tree.left_out)
+        @own_files = tree.code + tree.side_files + filled - tree.local_files
+        content = Cache.digest(root, tree.code + tree.generated + filled, modes: false)
         return restore(recorded) if recorded && recorded[:content] != content
 
         commit = Git.commit("HEAD", tree.root) if tree.in_git?
@@ -116,7 +142,8 @@ module Rubylab
         content = copy_commit(recorded[:commit], recorded[:diff]).content
         raise Error, "the result does not hold all of its uncommitted changes" if content != recorded[:content]
 
-        borrowed.clear
+        working&.then { |tree| tree.copy(tree.side_files - own_files, root) }
+        lent.clear
         Revision.new(content:, commit: recorded[:commit], uncommitted: recorded[:uncommitted], diff: recorded[:diff])
       rescue Error => e
         raise Error, "cannot measure the same code again, since #{self} has changed and #{e.message}"
@@ -125,7 +152,6 @@ module Rubylab
       #: (String, ?String?) -> Revision
       def copy_commit(ref, diff = nil)
         tree = working
-        repository = Repository.new(tree&.root || @request.origin, @progress)
         commit = repository.commit(ref)
         raise Error, "git tracks nothing in #{@request.origin}, so it has no #{ref}" if tree && !tree.in_git?
 
@@ -133,25 +159,34 @@ module Rubylab
         Changes.apply(diff, root) if diff && !diff.empty?
         raise Error, "#{tree&.prefix} does not exist at #{ref}" unless File.directory?(folder)
 
-        code = files
-        borrow(tree, code) if tree
-        Revision.new(content: Cache.digest(root, code + borrowed, modes: false), commit:)
+        @own_files = Tree.names(root)
+        @lent = tree&.local_files.to_a - own_files
+        tree&.copy(lent, root)
+        Revision.new(content: Cache.digest(root, own_files + (tree&.generated.to_a & lent), modes: false), commit:)
       end
 
-      #: () -> Array[String]
-      def files
-        Dir.glob("**/*", File::FNM_DOTMATCH, base: root).reject { |name| File.lstat(File.join(root, name)).directory? }
+      #: () -> Repository
+      def repository = Repository.new(working&.root || @request.origin, @progress)
+
+      # Every commit is copied whole, so the working copy gets what it was checked out without. Returns the files.
+      #: (Array[String]) -> Array[String]
+      def fill_in(left_out)
+        return [] if left_out.empty?
+
+        whole = @scratch.place("whole")
+        repository.export(repository.commit("HEAD"), whole)
+        wanted = left_out.to_set
+        names = Tree.names(whole).select { |name| Pathname.new(name).ascend.any? { wanted.include?(_1.to_s) } }
+        names.each do |name|
+          FileUtils.mkdir_p(File.dirname(File.join(root, name)))
+          File.rename(File.join(whole, name), File.join(root, name))
+        end
+      ensure
+        FileUtils.rm_rf(whole) if whole
       end
 
-      #: (WorkingCopy, Array[String]) -> void
-      def borrow(tree, code)
-        missing = tree.side_files - code
-        tree.copy(missing, root)
-        @borrowed = tree.generated & missing
-      end
-
-      #: (Scratch) -> void
-      def link_neighbours(scratch)
+      #: () -> void
+      def link_neighbours
         gemfile = nearest("Gemfile")
         source = gemfile && original(File.dirname(gemfile))
         return unless gemfile && source
@@ -159,7 +194,7 @@ module Rubylab
         text = [gemfile, "#{gemfile}.lock"].select { |path| File.file?(path) }.map { |path| File.read(path) }.join
         text.scrub.scan(RELATIVE_PATH).flatten.compact.uniq.each do |relative|
           link = File.expand_path(relative, File.dirname(gemfile))
-          scratch.link(link, File.expand_path(relative, source)) unless link.start_with?("#{root}/")
+          @scratch.link(link, File.expand_path(relative, source)) unless link.start_with?("#{root}/")
         end
       end
     end

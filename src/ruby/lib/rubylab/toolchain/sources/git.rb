@@ -1,12 +1,15 @@
 # frozen_string_literal: true
 
 require_relative "../../errors"
+require_relative "../cache"
 require_relative "../shell"
 
 module Rubylab
   module Toolchain
     # Runs git, in such a way that it never writes to a user's checkout.
     module Git
+      OTHER_OWNER = /dubious ownership|unsafe repository/ #: Regexp
+
       #: () -> bool
       def self.installed? = !Shell.which("git").nil?
 
@@ -15,8 +18,10 @@ module Rubylab
       def self.run(failure, arguments, chdir:, env: {}, statuses: [0])
         raise Error, "git is not installed, or not on PATH; `git:`, `ref:` and --against need it" unless installed?
 
-        # Without the flag, `git status` would refresh the checkout's index.
-        Shell.run(failure, ["git", "--no-optional-locks", *arguments], chdir:, env:, statuses:)
+        # Without the flag, `git status` would refresh the checkout's index. Without the settings, git-lfs would keep
+        # objects in the user's repository and install its hooks there.
+        harmless = ["--no-optional-locks", "-c", "core.hooksPath=#{File::NULL}", "-c", "lfs.storage=#{Cache.root}/lfs"]
+        Shell.run(failure, ["git", *harmless, *arguments], chdir:, env: { "LC_ALL" => "C", **env }, statuses:)
       end
 
       # The first line of the answer to a question that git may have no answer to.
@@ -32,8 +37,14 @@ module Rubylab
       # The top of the working copy that holds the folder.
       #: (String) -> String?
       def self.root_of(folder)
-        top = ask(%w[rev-parse --show-toplevel], chdir: folder)
-        File.realpath(top) if top && !top.empty?
+        top = run("git cannot read #{folder}", %w[rev-parse --show-toplevel], chdir: folder).chomp
+        File.realpath(top) unless top.empty?
+      rescue Error => e
+        raise unless installed?
+        return unless e.message.match?(OTHER_OWNER)
+
+        raise Error, "git will not read #{folder}, since another user owns it (\"dubious ownership\"). If you " \
+                     "trust it, run `git status` there, and then the `safe.directory` command that it shows"
       end
 
       # The full id of the commit that a ref names.

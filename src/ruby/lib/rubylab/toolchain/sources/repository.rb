@@ -17,6 +17,8 @@ module Rubylab
 
       SUBMODULE_ENTRY = /\A160000 commit (\h+)\t(.*)\z/m #: Regexp
       COMMIT_ID = /\A\h{7,}\z/ #: Regexp
+      # As git writes the point at which the working copy left a branch.
+      FORK_POINT = /\A(.+)\.\.\.HEAD\z/ #: Regexp
 
       # `origin` is a folder or a URL. A remote is cloned once, and later only fetched.
       #: (String, Support::Progress) -> void
@@ -30,6 +32,9 @@ module Rubylab
       # The full id of the commit. A remote's branch may have moved, so only a tag or an id is taken without a fetch.
       #: (String) -> String
       def commit(ref)
+        branch = ref[FORK_POINT, 1]
+        return fork_point(branch) if branch
+
         fixed = Git.commit(ref.match?(COMMIT_ID) ? ref : "refs/tags/#{ref}", @folder)
         fetch if @mirrored && !fixed
         raise Error, "#{@origin} is not a git repository" unless Git.ask(%w[rev-parse --git-dir], chdir: @folder)
@@ -46,19 +51,46 @@ module Rubylab
           git_dir = Git.ask(%w[rev-parse --absolute-git-dir], chdir: @folder)
           env = { "GIT_DIR" => git_dir, "GIT_WORK_TREE" => to, "GIT_INDEX_FILE" => File.join(scratch, "index") }
           settings = %w[-c core.sparseCheckout=false -c core.splitIndex=false -c core.fsmonitor=false]
+          # LargeFiles serves a local repository, whose working copy must get the same.
+          env["GIT_LFS_SKIP_SMUDGE"] = "1" unless @mirrored
           Git.run("cannot read #{@origin}", [*settings, "read-tree", commit], chdir: to, env:)
           Git.run("cannot read #{@origin}", [*settings, "checkout-index", "--all"], chdir: to, env:)
         end
         submodules(commit).each { |path, id| export_submodule(path, id, to) }
       end
 
+      # How many commits the branch of such a ref has gained since the working copy left it.
+      #: (String) -> Integer
+      def commits_since(ref)
+        branch = ref[FORK_POINT, 1]
+        return 0 unless branch
+
+        Git.ask(["rev-list", "--count", "#{fork_point(branch)}..#{commit(branch)}"], chdir: @folder).to_i
+      end
+
       private
+
+      # In the middle of a merge, the working copy has the other parent's commits too.
+      #: (String) -> String
+      def fork_point(branch)
+        heads = %w[HEAD MERGE_HEAD].filter_map { |name| Git.commit(name, @folder) }
+        found = Git.ask(["merge-base", commit(branch), *heads], chdir: @folder)
+        return found if found
+
+        cause = shallow? ? "this shallow clone lacks it; run `git fetch --unshallow`" : "they share no history"
+        raise Error, "there is no commit at which the working copy left #{branch}, since #{cause}. To compare with " \
+                     "the tip of the branch, give #{branch}^0"
+      end
+
+      #: () -> bool
+      def shallow? = Git.ask(%w[rev-parse --is-shallow-repository], chdir: @folder) == "true"
 
       #: () -> String
       def mirror
         Cache.fetch("repositories", File.basename(@origin), [@origin]) do |folder|
-          @progress.say("Cloning #{File.basename(@origin)}")
-          Git.run("cannot clone #{@origin}", ["clone", "--quiet", "--mirror", "--", @origin, folder], chdir: Dir.pwd)
+          @progress.during("Cloning #{File.basename(@origin)}") do
+            Git.run("cannot clone #{@origin}", ["clone", "--quiet", "--mirror", "--", @origin, folder], chdir: Dir.pwd)
+          end
         end
       end
 
@@ -72,8 +104,7 @@ module Rubylab
       def hint(ref)
         return "; there is origin/#{ref}" if Git.commit("origin/#{ref}", @folder)
 
-        shallow = Git.ask(%w[rev-parse --is-shallow-repository], chdir: @folder) == "true"
-        shallow ? "; it is a shallow clone, so fetch more of its history" : ""
+        shallow? ? "; it is a shallow clone, so fetch more of its history" : ""
       end
 
       # The commit of each, by its path.

@@ -36,7 +36,7 @@ module Rubylab
         # Runs the script to its end. The block gets each job.
         #: (^(Array[Job]) -> void) { (Job) -> void } -> void
         def run(on_compare, &on_job)
-          OwnLibrary.redirect(@job[:path], @job[:gems], @job[:own_folders])
+          OwnLibrary.redirect(@job[:path], @job[:gems], @job[:own_folders]) unless @job[:gems].empty?
           Interface.install(on_compare, &on_job)
           install_inline_bundle
           $PROGRAM_NAME = @job[:path]

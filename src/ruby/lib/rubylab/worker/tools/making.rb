@@ -23,13 +23,14 @@ module Rubylab
           nil
         end
 
-        # Runs the Rakefile's task for each of these files that has one, and returns those that were made anew.
-        #: (Array[String]) -> Array[String]
+        # Runs the Rakefile's task for each of these files that has one.
+        #: (Array[String]) -> void
         def self.generate(paths)
           rake = load_rakefile
-          paths.select { |path| remake(rake, path) }
+          paths.each { |path| make(rake, path) }
+          nil
         rescue StandardError, ScriptError, SystemExit
-          []
+          nil
         end
 
         #: () -> untyped
@@ -41,21 +42,15 @@ module Rubylab
           rake
         end
 
-        # If the task fails, the file that was there is put back.
-        #: (untyped, String) -> bool
-        def self.remake(rake, path)
+        # A task that fails may have left half a file.
+        #: (untyped, String) -> void
+        def self.make(rake, path)
           names = [path.sub("#{Dir.pwd}/", ""), path]
-          task = names.map { |name| rake.lookup(name) || rake.enhance_with_matching_rule(name) }.compact.first
-          return false if task.nil? || task.actions.empty?
-
-          before = File.binread(path)
-          File.unlink(path)
-          task.invoke
-          File.file?(path)
-        ensure
-          File.binwrite(path, before) if before && !File.file?(path)
+          names.map { |name| rake.lookup(name) || rake.enhance_with_matching_rule(name) }.compact.first&.invoke
+        rescue StandardError, ScriptError, SystemExit
+          File.unlink(path) if File.file?(path)
         end
-        private_class_method :load_rakefile, :remake
+        private_class_method :load_rakefile, :make
       end
     end
   end

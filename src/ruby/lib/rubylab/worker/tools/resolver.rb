@@ -75,14 +75,27 @@ module Rubylab
           specs.select { |spec| need.requirement.satisfied_by?(spec.version) }
         end
 
-        # The lock holds unless it is out of date, as when the gemspec has changed since.
+        # The lock holds unless it is out of date, as when the gemspec has changed since. Where its version is not
+        # installed, one that came with Ruby will do, unless the sides' locks differ on that gem.
         #: (Array[untyped], untyped) -> Array[untyped]
         def allowed(specs, need)
           limit = Gem::Requirement.new(*@request[:limits].fetch(need.name, []))
           locked = @request[:locked][need.name]
           version = locked && Gem::Version.new(locked)
           holds = version && @reach != :any && [limit, need.requirement].all? { |each| each.satisfied_by?(version) }
-          matching(specs, need).select { |spec| holds ? spec.version == version : limit.satisfied_by?(spec.version) }
+          within_limit = matching(specs, need).select { |spec| limit.satisfied_by?(spec.version) }
+          return within_limit unless holds
+
+          as_locked = within_limit.select { |spec| spec.version == version }
+          return as_locked if as_locked.any? || @request[:disputed].include?(need.name)
+
+          within_limit.select { |spec| came_with_ruby?(spec) }
+        end
+
+        #: (untyped) -> bool
+        def came_with_ruby?(found)
+          found.is_a?(Gem::Resolver::InstalledSpecification) && !found.spec.loaded_from.nil? &&
+            found.spec.base_dir == Gem.default_dir
         end
 
         # An old RubyGems would choose a release that needs a newer Ruby.

@@ -40,7 +40,7 @@ module Rubylab
             @launch = launch
             @benchmark = benchmark
             @port = Port.new
-            @data = Dir.mktmpdir("rubylab-data")
+            @data = Dir.mktmpdir("data", launch.side.scratch.temporary)
             @variables = benchmark.variables(seed).merge("PORT" => port.to_s, "RUBYLAB_DATA" => @data)
             @process = launch.outside_process(@variables, prove: prove)
             @boot_seconds = 0.0

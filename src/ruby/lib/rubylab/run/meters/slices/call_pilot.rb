@@ -1,6 +1,8 @@
 # frozen_string_literal: true
 
+require_relative "../../../notes/sides"
 require_relative "../../../notes/work"
+require_relative "../../../processes/variant_failure"
 require_relative "../../../support/clock"
 require_relative "../../machine"
 require_relative "../../treatment_check"
@@ -44,6 +46,7 @@ module Rubylab
         def call(budget)
           check = @worker.check
           proof = TreatmentCheck.new(@launch, @worker.state).proof
+          check_statuses(check[:statuses])
           warnings = coverage_notes(check[:coverage])
           warnings += TreatmentCheck.variable_notes(@launch, @worker.variables_read)
           figures = budget && run_code([budget, MAX_BUDGET].min, check[:output], warnings)
@@ -51,6 +54,15 @@ module Rubylab
         end
 
         private
+
+        # A refusal or a redirect is far quicker than a page, and says nothing of the page.
+        #: (Array[Integer]) -> void
+        def check_statuses(statuses)
+          expected = @launch.variant.expected_statuses
+          return if statuses.empty? || statuses.any? { |status| status < 300 || [304, *expected].include?(status) }
+
+          raise Processes::VariantFailure.new(@launch.name, Notes::Sides.request_not_served(statuses:))
+        end
 
         #: (Worker::coverage) -> Array[Notes::Note]
         def coverage_notes(coverage)

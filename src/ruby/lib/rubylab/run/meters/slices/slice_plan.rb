@@ -132,8 +132,9 @@ module Rubylab
         def usable_lanes
           return 1 if @settings.whole? || @budget < MIN_BUDGET_FOR_LANES
           return 1 if @figures.any?(&:waits) || @pilots.any? { |pilot| slow_jit?(pilot) }
-          # An application's variant has one copy of its files and its database, for one process at a time.
-          return 1 if @pilots.any? { |pilot| pilot.launch.app }
+          # A variant has one copy of its files and its database, for one process at a time. An application may write
+          # on a request that its pilot did not make.
+          return 1 if @pilots.any? { |pilot| pilot.launch.app || pilot.reach&.writes }
 
           fitting = MAX_BYTES_FOR_LANES / [@figures.sum { |figures| figures.peak_memory.to_i }, 1].max
           [Machine.separate_cores.size, @settings.cores || MAX_LANES, fitting].min.to_i.clamp(1, nil)
