@@ -12,6 +12,11 @@ from support import codes, notes
 COUNT = "select count(*) from orders"
 PURGE = "delete from orders"
 GEMS = {"pg": "1.7.0", "sequel": "5.97.0", "trilogy": "2.9.0", "redis-client": "0.26.1"}
+# For the study's own process.
+LOAD_GEM = (
+    "release = Rubylab::Toolchain::Release.new(Rubylab::Toolchain::Ruby.find(nil), '{0}', '{1}'); "
+    "$:.unshift(*release.install(Rubylab::Support::Progress.new).load_path); require '{0}'"
+)
 DEBIANS_RUBY = "/usr/bin/ruby"
 
 
@@ -89,11 +94,21 @@ def test_postgres_is_read_only_for_every_way_to_connect(shop, postgres):
 
 
 def test_the_studys_own_file_cannot_write_either(shop, postgres):
-    installing = f'Rubylab::Toolchain::Release.new(Rubylab::Toolchain::Ruby.find(nil), "pg", "{GEMS["pg"]}")'
-    loading = f"$:.unshift(*{installing}.install(Rubylab::Support::Progress.new).load_path); require 'pg'"
+    loading = LOAD_GEM.format("pg", GEMS["pg"])
     shop.write("study.rb", f"{loading}; PG.connect('{postgres.url()}').exec('{PURGE}')")
     done = shop.command("run", "study.rb", "--against=main")
     assert done.returncode == 2 and "stopped from writing to postgres" in done.stderr and postgres.ask(COUNT) == "3"
+
+
+def test_a_study_of_an_application_cannot_empty_its_sqlite_file_as_it_loads(shop):
+    with sqlite3.connect(shop.folder / "shop.sqlite3") as database:
+        database.executescript(stores.ORDERS)
+    before = shop.state()[shop.folder / "shop.sqlite3"]
+    loading = f"{LOAD_GEM.format('sqlite3', forum_gems()['sqlite3'])}; SQLite3::Database.new('shop.sqlite3')"
+    shop.write("study.rb", f"{loading}.execute('{PURGE}'); Rubylab.study('x', app: '.') {{ }}")
+    done = shop.command("run", "study.rb")
+    assert done.returncode == 2 and "stopped from writing to shop.sqlite3" in done.stderr
+    assert shop.state()[shop.folder / "shop.sqlite3"] == before
 
 
 def test_a_database_of_each_variants_own_is_writable_and_a_shared_one_takes_an_option(shop, postgres):

@@ -58,7 +58,8 @@ def benchmark(form, loading):
 @pytest.mark.parametrize("seed", range(CASES))
 def test_a_slowdown_is_found_or_refused_and_the_checkout_keeps_its_bytes(tmp_path, seed):
     choose = random.Random(seed).choice
-    folder, name, file = tmp_path / "shop", choose(CODE + DATA + LOOKALIKES), choose(["bench.rb", "benchmark/run.rb"])
+    name, file = choose(CODE + DATA + LOOKALIKES), choose(["bench.rb", "benchmark/run.rb"])
+    folder = tmp_path / choose(["shop", "café shop"])
     is_code = name in CODE or name.endswith(".rb")
     content = "$size = {}".format if is_code else str
     reader, path, form = choose(CODE_READERS if is_code else DATA_READERS), choose(list(PATHS)), choose(FORMS)
@@ -72,7 +73,7 @@ def test_a_slowdown_is_found_or_refused_and_the_checkout_keeps_its_bytes(tmp_pat
     files = {"lib/shop.rb": library, name: content(20), file: benchmark(form, loading), ".gitignore": "log\nstorage\n"}
     project = Project(folder, KINDS[choose(list(KINDS))] | files | {"log/boot.log": "", "../kept/orders": "3 orders"})
     (folder / "storage").symlink_to(tmp_path / "kept")
-    (tmp_path / "shop-door").symlink_to(folder)
+    folder.with_name(f"{folder.name}-door").symlink_to(folder)
     project.git("checkout", "-qb", "mine")
     choose([project.commit, project.edit])({name: content(200)})
 

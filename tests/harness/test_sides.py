@@ -63,6 +63,70 @@ def test_a_file_that_could_be_either_needs_a_word_from_the_user(tiny):
     assert against(tiny, "--common=!script/importer.rb", file="script/speed.rb") == [2, 7]
 
 
+def test_a_fixture_that_is_put_together_from_parts_is_common_or_else_asked_about(tiny):
+    reading = 'require "tiny"; MORE = File.read(__dir__ + {}).to_i'.format
+    tiny.commit({"benchmark/data/more.txt": "10"})
+    tiny.edit({"benchmark/data/more.txt": "20", "benchmark/run.rb": script(reading('"/data/more.txt"'), "work(MORE)")})
+    assert against(tiny, file="benchmark/run.rb") == [20, 20]
+    tiny.edit({"benchmark/run.rb": script(reading('"txt.erom/atad/".reverse'), "work(MORE)")})
+    assert "--common benchmark/data/more.txt" in refusal(tiny, file="benchmark/run.rb")
+
+
+@pytest.mark.parametrize("name", ["spec/fixtures/more.rb", "helper.rb", "benchmark_index.rb"])
+def test_a_changed_file_that_looks_like_a_helper_is_not_blamed_on_the_project(tiny, name):
+    tiny.commit({name: "MORE = 2", "bench.rb": script(f'require "tiny"; require_relative "{name}"', "work(MORE)")})
+    tiny.edit({name: "MORE = 7"})
+    assert f"--common {name}" in refusal(tiny)
+
+
+def test_an_application_whose_folder_is_named_like_a_benchmarks_keeps_its_own_code(lab):
+    files = {"config.ru": "", "size.rb": f"{WORK}SIZE = 2", "bench.rb": script('require_relative "size"', "work(SIZE)")}
+    project = Project(lab.folder / "mono", {f"services/performance/{name}": text for name, text in files.items()})
+    project.edit({"services/performance/size.rb": f"{WORK}SIZE = 7"})
+    assert against(project, file="services/performance/bench.rb") == [2, 7]
+
+
+def test_code_that_the_study_works_out_from_a_changed_file_is_refused(tiny):
+    study = (
+        'require_relative "lib/tiny"; Rubylab.study("x") {{ _1.benchmark "x", setup: "require %(tiny)", {} }}'.format
+    )
+    tiny.edit({"lib/tiny.rb": f"{WORK}SIZE = 7", "study.rb": study('code: "work(#{SIZE})"')})
+    assert "uses the working copy's lib/tiny.rb" in refusal(tiny, file="study.rb")
+    tiny.edit({"study.rb": study('code: "work(SIZE)", check: false')})
+    assert against(tiny, file="study.rb") == [1, 7]
+
+
+def test_snippets_and_a_gems_own_executable_run_against_a_commit(tiny):
+    files = {"tiny.gemspec": gemspec("tiny", more='s.bindir = "exe"; s.executables = ["tiny"]')}
+    tiny.write("exe/tiny", "#!/usr/bin/env ruby\np 2").chmod(0o755)
+    tiny.commit(files)
+    tiny.edit({"exe/tiny": "#!/usr/bin/env ruby\np 7", "lib/tiny.rb": f"{WORK}SIZE = 3"})
+    tiny.study('s.command "x", "tiny", metric: { name: "size", pattern: /\\d+/, unit: "", better: :lower }')
+    assert tiny.measure("--against=main", rounds=1)[0]["ratio"] == pytest.approx(3.5)
+    flags = ["--against=main", "--rounds=2", "--metric=allocations", "--format=json"]
+    done = tiny.command("time", "-s", "require 'tiny'", "work(SIZE)", *flags)
+    assert json.loads(done.stdout)["comparisons"][0]["ratio"] == pytest.approx(2)
+
+
+def test_new_code_in_a_folder_called_log_is_part_of_the_change(tiny):
+    tiny.commit({"lib/tiny.rb": f'{WORK}SIZE = 1 + Dir["#{{__dir__}}/../services/**/*.rb"].size'})
+    tiny.edit({"services/log/writer.rb": ""})
+    assert against(tiny) == [1, 2]
+
+
+def test_ignored_data_that_a_script_made_of_the_change_is_not_lent(tiny):
+    tiny.commit({"size.txt": "2", "size.bin": "2", ".gitignore": "*.bin", "lib/tiny.rb": READ_SIZE})
+    tiny.edit({"size.txt": "7", "size.bin": "7"})
+    assert "needs size.bin, which a build left" in refusal(tiny)
+
+
+def test_a_shell_does_not_write_into_another_repository_in_the_checkout(tiny):
+    corpus = Project(tiny.folder / "corpus", {"a.txt": "1"})
+    tiny.study('s.command "x", "cp corpus/a.txt corpus/b.txt"')
+    tiny.measure("--against=main", rounds=1)
+    assert not (corpus.folder / "b.txt").exists()
+
+
 def test_a_helper_that_the_project_loads_too_is_not_taken_for_the_benchmarks(tiny):
     files = {"lib/tiny.rb": f'{WORK}require_relative "../benchmark/rates"', "benchmark/rates.rb": "SIZE = 2"}
     tiny.commit(files | {"benchmark/run.rb": script('require_relative "rates"; require "tiny"', "work(SIZE)")})
@@ -104,6 +168,12 @@ def test_another_checkout_of_the_gem_runs_its_own_files_for_a_script_in_this_one
     tiny.git("worktree", "add", "-q", "../other")
     lab.write("other/app/size.rb", "MORE = 7")
     assert sizes(tiny, "--variant=here:path=.", "--variant=there:path=../other", file="bench.rb") == [2, 7]
+
+
+def test_a_value_that_names_the_sides_own_folders_is_the_same_on_both(tiny):
+    tiny.study("""s.benchmark "x", setup: "require 'tiny'", code: "[Dir.pwd, ENV['TMPDIR']]"
+      s.command "y", "pwd" """)
+    assert not any("different_value" in codes(row) for row in tiny.measure("--against=main", rounds=1))
 
 
 def test_relative_paths_still_start_at_the_users_working_folder(lab, tiny):
@@ -244,7 +314,7 @@ def test_a_rack_refusal_gets_no_verdict_unless_it_is_expected(lab):
 
 
 def test_code_that_writes_a_file_gets_one_round_at_a_time(lab):
-    lab.study("""s.benchmark "writes", code: { a: "File.write('out', 'a')", b: "File.write('out', 'b')" }""")
+    lab.study("""s.benchmark "writes", setup: "File.write('out', '')", code: { a: "[1].sum", b: "[1].first" }""")
     assert lab.command("run", "study.rb", "-o", "result.json", "--budget=3").returncode == 0
     assert lab.records("plan")[0]["lanes"] == 1
 
@@ -273,6 +343,17 @@ def test_a_history_notices_a_changed_helper_but_not_a_working_copy_that_has_move
     assert done.returncode == 2 and "bench_helper.rb has changed" in done.stderr
     done = tiny.command(*command, env=env)
     assert done.returncode == 0 and "Starting afresh, since bench_helper.rb has changed" in done.stderr
+
+
+def test_a_history_watches_a_payload_without_naming_its_folder(lab, tiny):
+    tiny.commit({"bench.rb": script('require "tiny"; Rubylab::Payloads.text("a.json")', "work(SIZE)")})
+    env = {"RUBYLAB_PAYLOADS": str(lab.write("private/a.json", "[1]").parent)}
+    command = ["history", "bench.rb", "HEAD^..HEAD", "--rounds=2", "--budget=0.05", "-o", "../kept.json"]
+    assert tiny.command(*command, env=env).returncode == 0
+    assert "private" not in (lab.folder / "kept.json").read_text()
+    assert "Going on from" in tiny.command(*command, env=env).stderr
+    lab.write("private/a.json", "[2]")
+    assert "a.json has changed" in tiny.command(*command, env=env).stderr
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")

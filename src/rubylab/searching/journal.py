@@ -13,6 +13,7 @@ from rubylab.files import write_whole
 from rubylab.readers.document import SEARCH_SIGNATURE, Document
 
 VERSION = 2
+_PAYLOADS = "$RUBYLAB_PAYLOADS/"
 Row = dict[str, Any]
 
 
@@ -38,7 +39,9 @@ class ChangedInputError(InputError):
 
 
 def _name(path: Path, folder: Path) -> str:
-    """Relative within the project, which a CI job may check out anywhere."""
+    """Relative within the project, which a CI job may check out anywhere. The payloads' folder is kept out of it."""
+    if (payloads := _payloads()) and path.is_relative_to(payloads):
+        return _PAYLOADS + str(path.relative_to(payloads))
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     if path.is_relative_to(top):
         return os.path.relpath(path, folder)
@@ -46,7 +49,14 @@ def _name(path: Path, folder: Path) -> str:
 
 
 def _place(name: str, folder: Path) -> Path:
+    if name.startswith(_PAYLOADS):
+        return (_payloads() or folder) / name.removeprefix(_PAYLOADS)
     return folder / os.path.expanduser(name)
+
+
+def _payloads() -> Path | None:
+    given = os.environ.get("RUBYLAB_PAYLOADS")
+    return Path(given).resolve() if given else None
 
 
 def _digest(path: Path) -> str | None:

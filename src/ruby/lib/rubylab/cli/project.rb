@@ -3,6 +3,7 @@
 require "pathname"
 require_relative "../errors"
 require_relative "../toolchain/sources/git"
+require_relative "../toolchain/sources/tree"
 
 module Rubylab
   module CLI
@@ -14,7 +15,7 @@ module Rubylab
       #: (String) -> [Symbol, String]
       def self.near(path)
         here = File.realpath(Dir.pwd)
-        beside = File.dirname(File.realpath(path))
+        beside = File.dirname(Toolchain::Tree.resolve(File.expand_path(path)))
         starts = "#{beside}/".start_with?("#{here}/") ? [beside, here] : [here, beside]
         start = starts.find { |folder| Toolchain::Git.root_of(folder) }
         return above(start) if start
@@ -36,7 +37,12 @@ module Rubylab
       def self.above(start)
         depth = start.delete_prefix(Toolchain::Git.root_of(start).to_s).count("/")
         folders = (0..depth).map { |levels| File.dirname(start, levels) }
-        nearest = folders.find { |folder| has?(folder, "*.gemspec") || has?(folder, APPLICATION_MARKS) }
+        # In a gem, a config.ru without a bundle of its own is an example or a benchmark of that gem.
+        in_gem = folders.any? { |folder| has?(folder, "*.gemspec") }
+        nearest = folders.find do |folder|
+          is_example = in_gem && !has?(folder, "{config/application.rb,Gemfile,gems.rb}")
+          has?(folder, "*.gemspec") || (has?(folder, APPLICATION_MARKS) && !is_example)
+        end
         nearest ||= folders.reverse.find { |folder| has?(folder, "{Gemfile,gems.rb}") } || folders.fetch(-1)
         application = has?(nearest, APPLICATION_MARKS) || has?(nearest, "{Gemfile,gems.rb}")
         gem = has?(nearest, "*.gemspec") || (!application && has?(nearest, "{*,*/*}/*.gemspec"))

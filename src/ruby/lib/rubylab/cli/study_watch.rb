@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "fileutils"
 require "tmpdir"
 require_relative "../definition/variant"
 require_relative "../errors"
@@ -31,17 +32,26 @@ module Rubylab
         yield
       ensure
         Worker::Guard.stop
-        raise_refusal(path, settings[:record].to_s)
+        raise_refusal(path, settings)
       end
 
       # The file may have rescued the guard's own error.
-      #: (String, String) -> void
-      def self.raise_refusal(path, record)
-        _, subject = Toolchain::Footprint.new(record).refusals.first
+      #: (String, Worker::guard_settings) -> void
+      def self.raise_refusal(path, settings)
+        _, subject = Toolchain::Footprint.new(settings[:record].to_s).refusals.first
+        subject ||= written_database(settings[:databases])
         return unless subject
 
         raise Error, "#{path} was stopped from writing to #{Processes::FailureReport.shorten(subject)} as it loaded. " \
                      "Move that code into `setup:`, which runs in each side's own copy"
+      end
+
+      # The file was given copies of its SQLite databases. The sides would not see what it wrote there.
+      #: (String) -> String?
+      def self.written_database(folder)
+        names = Toolchain::Tree.names(folder).grep_v(/(\.lock|-shm)\z/).select { File.size?(File.join(folder, _1)) }
+        files = names.map { |name| "/#{name}" }
+        files.find { |file| !File.file?(file) || !FileUtils.identical?(file, folder + file) }&.delete_suffix("-wal")
       end
 
       #: (String, Variations, String, String) -> Worker::guard_settings
@@ -50,10 +60,12 @@ module Rubylab
         writable = [Toolchain::Cache.root, Dir.tmpdir, *(shared - Definition::Variant::STORES)]
         checkouts = [variations.project_folder(path)].compact
         writable = writable.map { |each| Toolchain::Tree.resolve(File.expand_path(each)) }
-        { record:, stores: variations.against?, shared:, own_database: nil, own: [], checkouts:, writable:,
-          databases: folder }
+        # The study's own variants are not known before it has run.
+        stores = variations.sides? || File.binread(path).match?(/\bapp: /)
+        { record:, stores:, shared:, own_database: nil, own: [], checkouts:, writable:,
+          databases: File.join(folder, "sqlite") }
       end
-      private_class_method :watch, :raise_refusal, :settings
+      private_class_method :watch, :raise_refusal, :written_database, :settings
     end
   end
 end

@@ -47,8 +47,9 @@ module Rubylab
         nil
       end
 
+      # Whether the flags make the variants versions of the user's project.
       #: () -> bool
-      def against? = !@against.nil?
+      def sides? = !@against.nil? || @variants.any? { |_, options| options.keys.intersect?(%i[path git app]) }
 
       # Changes the study's variants. `path` is its file.
       #: (Definition::Study, String) -> void

@@ -19,8 +19,8 @@ module Rubylab
 
       #: (files: Array[String]) -> Note
       def self.borrowed_sources(files:)
-        message = "needs #{listed(files)}, which a build left in the working copy, and which its commit has no Rake " \
-                  "task or Make rule for. Add one, or if both sides are to get the same file, name it with --common"
+        message = "needs #{listed(files)}, which a build left in the working copy. Its commit has no Rake `file` " \
+                  "task or Make rule that made it; if both sides are to get the same file, name it with --common"
         Note.new(:borrowed_sources, message, files:)
       end
 

@@ -12,16 +12,16 @@ module Rubylab
       # @rbs @launch: Toolchain::Launch
       # @rbs @state: Worker::state
       # @rbs @files: Array[String]
-      # @rbs @footprint: Toolchain::Footprint?
       # @rbs @load_path: Set[String]
       # @rbs @unused_gems: Array[Toolchain::InstalledGem]?
+
+      BUNDLERS_FILES = %r{Gemfile|\.gemspec\z|\.bundle/} #: Regexp
 
       #: (Toolchain::Launch, Worker::state) -> void
       def initialize(launch, state)
         @launch = launch
         @state = state
-        @footprint = launch.protection.watching? ? launch.protection.footprint : nil
-        @files = state[:features] | @footprint&.code.to_a
+        @files = state[:features] | launch.protection.loaded_code
         @load_path = state[:load_path].to_set
       end
 
@@ -62,11 +62,12 @@ module Rubylab
       # A gem's code may also lie in app/ or exe/, or be no Ruby at all.
       #: () -> bool
       def checkout_used?
-        tree = @launch.side.trees.last
-        return false unless tree && @launch.gems.checkout
+        return true if @launch.gems.own.any? { |gem| gem.revision && loaded?(gem) }
 
-        names = (@files | @footprint&.read.to_a).filter_map { |file| tree.name_of(file) }
-        names.any? { |name| !tree.common.key?(name) && !name.match?(%r{Gemfile|\.gemspec\z|\.bundle/}) }
+        tree = @launch.side.trees.fetch(-1)
+        read = @launch.protection.watching? ? @launch.protection.footprint.read : @files
+        names = read.filter_map { |file| tree.name_of(file) } - tree.common.keys
+        names.grep_v(BUNDLERS_FILES).any?
       end
 
       # A checkout is in use if any of its gems is, as when the gem that it is named for only depends on the others.

@@ -97,8 +97,8 @@ module Rubylab
       # A pilot that was killed from outside gets a second try.
       #: (Toolchain::Launch, Integer, ?again: bool) -> (Meters::Pilot | Processes::VariantFailure)
       def try_pilot(launch, seed, again: true)
-        pilot, check = SideCheck.around(launch) { @meter.pilot(launch, seed) }
-        pilot.with_warnings(check.warnings, reach: check.reach)
+        pilot, use = SideCheck.around(launch) { @meter.pilot(launch, seed) }
+        pilot.with_warnings(use.warnings, reach: use.reach)
       rescue Processes::VariantFailure => e
         e.killed? && again ? try_pilot(launch, seed, again: false) : e
       end

@@ -85,6 +85,7 @@ module Rubylab
         Toolchain::Launch.open(@study.variants, @progress, study: @study) do |launches|
           project = Toolchain::ProjectCode.new(@study, launches.map(&:side))
           @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants, project) }
+          project.check_definitions(launches.flat_map(&:changed_files))
           # What the study's file took from the project is the working copy's, which a revision has no part in.
           @inputs = Inputs.digests(@study.files_used.to_a.reject { |file| project.holds?(file) })
           run_with(launches, path, overwrite)

@@ -25,7 +25,7 @@ module Rubylab
       def initialize(root, store)
         @root = root
         @store = store
-        @names = Tree.names(root).select { |name| sqlite?(File.join(root, name)) }
+        @names = Tree.stats(root).select { |name, stat| sqlite?(File.join(root, name), stat) }.keys
         names.each { |name| copy(name, root, store) }
         @stamps = names.to_h { |name| [name, stamp(name)] }
       end
@@ -40,11 +40,8 @@ module Rubylab
 
       private
 
-      #: (String) -> bool
-      def sqlite?(path)
-        stat = File.lstat(path)
-        stat.file? && (stat.size % MIN_PAGE_BYTES).zero? && FileKinds.sqlite?(path)
-      end
+      #: (String, File::Stat) -> bool
+      def sqlite?(path, stat) = stat.file? && (stat.size % MIN_PAGE_BYTES).zero? && FileKinds.sqlite?(path)
 
       #: (String) -> Array[[Integer, Time]?]
       def stamp(name)

@@ -89,12 +89,12 @@ module Rubylab
 
       #: () -> env
       def env
-        basics = { "PATH" => relocate(Shell.path(ruby.bin)), "LD_PRELOAD" => @preload } #: env
+        basics = { "PATH" => relocate(Shell.path(*[gems.commands, ruby.bin].compact)), "LD_PRELOAD" => @preload } #: env
         given = variant.env.transform_values { |value| value && relocate(value) }
         library = [*gems.load_path, *given["RUBYLIB"]]
         given["RUBYLIB"] = library.join(File::PATH_SEPARATOR) if library.any?
         whole = Environment.passed_on.merge(basics, @gem_env, given.except("GEM_HOME", "GEM_PATH"))
-        protection.env(whole).merge(given.slice("TMPDIR")).compact
+        protection.env(whole).merge(given.slice("TMPDIR", "XDG_CACHE_HOME")).compact
       end
 
       #: () -> Array[String]

@@ -70,7 +70,7 @@ module Rubylab
       # With every link followed, also where the end of the path does not exist yet.
       #: (String) -> String
       def self.resolve(path)
-        File.realdirpath(path)
+        File.realdirpath(path).force_encoding(path.encoding)
       rescue SystemCallError
         resolve_folder(path)
       end

@@ -82,6 +82,14 @@ module Rubylab
         #: () -> Array[String]
         def texts = [*@options.values.map { _1.is_a?(Hash) ? _1.values : _1 }, *params.values].flatten.grep(String)
 
+        # Whether all of its code and parameters stand in this text as they are, so that none of it was computed.
+        #: (String) -> bool
+        def spelled_out_in?(source)
+          plain = source.delete("\\_")
+          lines = (texts + params.values.map(&:to_s)).flat_map { |text| text.scrub.lines }
+          lines.all? { |line| plain.include?(line.strip.delete("\\_")) }
+        end
+
         # The keys of its options that differ by variant.
         #: () -> Array[String]
         def variant_names = @options.values_at(*BY_VARIANT).grep(Hash).flat_map(&:keys).map(&:to_s).uniq

@@ -62,6 +62,12 @@ module Rubylab
           { path:, benchmark: @family, key:, variant: variant.name } if path && key
         end
 
+        #: (String) -> bool
+        def spelled_out_in?(source)
+          texts_of_blocks = @snippets.values.map { |snippet| "(#{snippet.text}).call(result) #{snippet.body} nil" }
+          super([source, *texts_of_blocks].join("\n")) && @contexts.values.all? { _1.parcel[:assignments].empty? }
+        end
+
         #: (Variant) -> Worker::parcel?
         def parcel(variant) = @contexts[variant.name]&.parcel
 

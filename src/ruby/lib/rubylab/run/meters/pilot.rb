@@ -26,8 +26,8 @@ module Rubylab
           @reach = reach
           @launch = launch
           @proof = proof
-          @input = input
-          @output = output
+          @input = launch.side.without_own_folders(input)
+          @output = output && launch.side.without_own_folders(output)
           @figures = figures
           @warnings = [*proof&.warnings, *warnings]
           freeze

@@ -37,6 +37,14 @@ module Rubylab
         more.empty? ? gems : with_dependencies(gems + more)
       end
 
+      # Returns the folder. A gem's own bin/ may hold tools for its developers, which are not to hide others.
+      #: (String) -> String
+      def link_executables(folder)
+        files = all.flat_map { |gem| gem.record[:executables] }.uniq { |file| File.basename(file) }
+        files.each { |file| File.symlink(file, File.join(folder, File.basename(file))) }
+        folder
+      end
+
       private
 
       # Of several in one folder, such as json.gemspec and json-java.gemspec, the shortest name is the gem itself.

@@ -21,6 +21,8 @@ module Rubylab
 
       attr_reader :homes #: GemHomes
       attr_reader :checkout #: Checkout?
+      # A folder for PATH, with the executables of the checkout's gems.
+      attr_reader :commands #: String?
       # Empty in a bundle, which has its own.
       attr_reader :dependencies #: Array[InstalledGem]
       # For the path of each file that an extension's build made, the names of the files that went into it.
@@ -40,6 +42,7 @@ module Rubylab
         @compiled = {}
         @releases = @variant.gems.map { |name, version| install_release(name, version) }
         @in_checkout = side.gem&.then { |checkout| CheckoutGems.new(checkout, ruby, homes.env) }
+        @commands = @in_checkout&.link_executables(@scratch.place("bin"))
       end
 
       # Those that the variant names.

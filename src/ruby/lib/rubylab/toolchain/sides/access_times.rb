@@ -16,30 +16,26 @@ module Rubylab
       def initialize(folders)
         @folders = folders
         @stamps = stats.to_h do |path, stat|
-          File.utime(0, stat.mtime, path)
+          File.utime(0, stat.mtime, path) unless stat.atime.to_i.zero?
           [path, [stat.mtime, stat.size]]
         end
       end
 
-      #: () -> Array[String]
-      def read = stats.select { |_, stat| stat.atime.to_i.positive? }.keys
-
-      # With those that are new or gone.
-      #: () -> Array[String]
-      def written
-        now = stats.transform_values { |stat| [stat.mtime, stat.size] }
-        (now.keys | @stamps.keys).reject { |path| now[path] == @stamps[path] }
+      # The files that were read, and those that were written, made or removed.
+      #: () -> [Array[String], Array[String]]
+      def usage
+        now = stats
+        stamps = now.transform_values { |stat| [stat.mtime, stat.size] }
+        read = now.select { |_, stat| stat.atime.to_i.positive? }.keys
+        [read, (stamps.keys | @stamps.keys).reject { |path| stamps[path] == @stamps[path] }]
       end
 
       private
 
-      # A server that is stopping may remove a file under our eyes.
       #: () -> Hash[String, File::Stat]
       def stats
-        paths = @folders.flat_map { |folder| Tree.names(folder).map { |name| File.join(folder, name) } }
-        paths.to_h { |path| [path, File.lstat(path)] }.select { |_, stat| stat.file? }
-      rescue Errno::ENOENT
-        retry
+        all = @folders.map { |folder| Tree.stats(folder).transform_keys { |name| "#{folder}/#{name}" } }
+        all.flat_map(&:to_a).to_h.select { |_, stat| stat.file? }
       end
     end
   end

@@ -18,11 +18,16 @@ module Rubylab
       # @rbs @named: Array[String]
       # @rbs @grouped: Array[String]
       # @rbs @scanned: Array[String]
+      # @rbs @denied: Array[String]
 
       KEPT_APART = /\Abench(es|mark(s|ing)?)?([_.-]|\z)/ #: Regexp
       # A project may well have a file of such a name for itself, so these count only if the benchmark has one too.
       PERHAPS_KEPT_APART = /\Aperf(ormance)?([_.-]|\z)/ #: Regexp
       PROJECT_FOLDER = %r{/(lib|app|ext|src|config|exe|bin)/} #: Regexp
+      # A single file needs such a word in its name too, to be taken for the benchmark's.
+      SUPPORTING = /helper|support|setup|fixture|factor(y|ies)/ #: Regexp
+      # A test itself is the project's, but what tests use may serve a benchmark as well.
+      FOR_TESTS = %r{/(tests?|specs?|features|fixtures)/(?!.*_(test|spec)\.rb\z)} #: Regexp
       PROJECT_MARKS = "{*.gemspec,config.ru,config/application.rb}"
 
       # The file that the user named.
@@ -31,8 +36,6 @@ module Rubylab
       attr_reader :declared, :common #: Array[String]
       # Those that a side gets only if it lacks them, since the benchmark could not run otherwise.
       attr_reader :needed #: Array[String]
-      # Those that could be either a helper or the code under test.
-      attr_reader :doubtful #: Array[String]
       # The folders whose whole content the benchmark may use.
       attr_reader :listed_folders #: Array[String]
 
@@ -49,8 +52,25 @@ module Rubylab
         @declared = granted.flat_map { |wish| wished(wish) }
         follow(study.texts.flat_map { |text| [text, *NamedPaths.literals(text)] }, @folder)
         [file, *declared].compact.each { |path| scan(path) }
-        sort(denied.flat_map { |wish| wished(wish.delete_prefix("!")) })
+        @denied = denied.flat_map { |wish| wished(wish.delete_prefix("!")) }
+        sort
       end
+
+      # Whether a file that is left to each side could be the benchmark's all the same. It lies where benchmarks are
+      # kept, or the benchmark names it and it looks like a helper.
+      #: (String) -> bool
+      def doubtful?(path)
+        return false if @denied.include?(path)
+        return true if kept_apart?(path)
+        return false if in_project_folder?(path) || !names?(path)
+
+        is_supporting = path.delete_prefix(home_of(path)).match?(FOR_TESTS) || File.basename(path).match?(SUPPORTING)
+        is_supporting || (Tree.holds?(@folder, path) && !top?(@folder))
+      end
+
+      # By itself, or with its folder.
+      #: (String) -> bool
+      def names?(path) = @named.include?(path) || @grouped.any? { |group| Tree.holds?(group, path) }
 
       # What the benchmark names by a relative path that leads out of the project.
       #: () -> Array[String]
@@ -62,17 +82,17 @@ module Rubylab
 
       private
 
-      #: (Array[String]) -> void
-      def sort(denied)
+      #: () -> void
+      def sort
         groups = @grouped.select { |path| kept_apart?(path) }
-        named = @named.uniq.select { |path| @homes.hold?(path) } - denied
+        named = @named.uniq.select { |path| @homes.hold?(path) } - @denied
         proposed = named.select { |path| kept_apart?(path) } + groups.flat_map { |path| files_in(path) }
-        @common = ([file, *declared].compact | (proposed - denied)).select { |path| @homes.hold?(path) }
+        proposed.select! { |path| kept_apart?(File.dirname(path)) || File.basename(path).match?(SUPPORTING) }
+        @common = ([file, *declared].compact | (proposed - @denied)).select { |path| @homes.hold?(path) }
         @listed_folders = groups.map { |path| File.directory?(path) ? path : File.dirname(path) }.uniq
         @listed_folders.select! { |path| kept_apart?(path) }
         others = (named - common).reject { |path| in_project_folder?(path) }
         @needed = others.select { |path| !path.match?(FileKinds::RUBY) || beside?(path) }
-        @doubtful = top?(@folder) ? [] : others.select { |path| Tree.holds?(@folder, path) }
       end
 
       #: (String) -> Array[String]
@@ -133,7 +153,7 @@ module Rubylab
           next false unless File.basename(entry).match?(pattern)
 
           is_near = Tree.holds?(File.dirname(entry), @folder) || top?(File.dirname(entry))
-          is_near && !in_project_folder?(entry) && Dir.glob("*.gemspec", base: entry).empty?
+          is_near && !in_project_folder?(entry) && !top?(entry) && !@homes.holds_a_project?(entry)
         end
       end
 

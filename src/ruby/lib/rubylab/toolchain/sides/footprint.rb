@@ -16,9 +16,10 @@ module Rubylab
       def initialize(record, times = nil)
         events = events_in(record).uniq.group_by(&:first)
         paths = ->(kind) { events[kind].to_a.map { |_, path| path.dup.force_encoding(Encoding::UTF_8) } } #: ^(Symbol) -> Array[String]
+        read_by_any, written_by_any = times&.usage
         @code = paths.call(:code).select { |path| File.file?(path) }
-        @read = code | paths.call(:read).select { |path| File.file?(path) } | times&.read.to_a
-        @written = paths.call(:written) | times&.written.to_a
+        @read = code | paths.call(:read).select { |path| File.file?(path) } | read_by_any.to_a
+        @written = paths.call(:written) | written_by_any.to_a
         @refusals = events[:refused].to_a.map { |_, kind, subject| [kind, subject] }
       end
 

@@ -22,7 +22,7 @@ module Rubylab
       attr_reader :checkout #: Checkout
       # The benchmark's files in the copy, each by its name with the user's own.
       attr_reader :common #: Hash[String, String]
-      # The names among those which this side had otherwise, or not at all.
+      # The names among those which this side had otherwise or not at all, apart from the file that the user named.
       attr_reader :laid_over #: Array[String]
       # A digest of each of the side's own files, by name.
       attr_reader :digests #: Hash[String, String]
@@ -34,6 +34,7 @@ module Rubylab
         @links = links
         @common = {}
         @laid_over = []
+        checkout.working&.copy_repositories(checkout.root)
         confine_links
         checkout.furnish
         lay(benchmark)
@@ -44,6 +45,10 @@ module Rubylab
 
       #: (String) -> String
       def path(name) = File.join(checkout.root, name)
+
+      # Where the file lies on the user's disk. A remote's has no other place than the copy.
+      #: (String) -> String
+      def original(name) = checkout.original(path(name)) || path(name)
 
       # The name in this copy of a path in it, or of its counterpart on the user's disk.
       #: (String) -> String?
@@ -56,8 +61,8 @@ module Rubylab
 
       #: () -> void
       def confine_links
-        Tree.names(checkout.root).map { |name| path(name) }.select { |file| File.symlink?(file) }.each do |link|
-          @links.confine(link, checkout.original(link) || link, checkout.root)
+        Tree.stats(checkout.root).select { |_, stat| stat.symlink? }.each_key do |name|
+          @links.confine(path(name), original(name), checkout.root)
         end
       end
 
@@ -65,18 +70,22 @@ module Rubylab
       def lay(benchmark)
         lacking = benchmark.needed.reject { |file| Tree.taken?(@homes.copy_of(file).to_s) }
         (benchmark.common | lacking).each { |file| name_of(file)&.then { |name| put(file, name) } }
+        laid_over.delete(benchmark.file&.then { |file| name_of(file) }.to_s)
         benchmark.listed_folders.each { |folder| remove_others(folder) }
       end
 
       #: (String, String) -> void
       def put(file, name)
+        # The commit may have a file where the benchmark has a folder.
+        folders = (1..name.count("/")).map { |levels| path(File.dirname(name, levels)) }
+        FileUtils.rm_f(folders.select { |folder| File.file?(folder) && Tree.resolve(folder) == folder })
         return unless File.exist?(file) && Tree.room_for?(checkout.root, name)
 
         common[name] = file
-        before = digest(path(name))
-        File.symlink?(file) ? @links.lead(path(name), Tree.resolve(file), file) : Tree.copy(file, path(name))
+        before = digest(Tree.resolve(path(name)))
+        File.file?(file) ? Tree.copy(file, path(name)) : @links.lead(path(name), Tree.resolve(file), file)
         checkout.fill_large_file(name)
-        laid_over << name if digest(path(name)) != before
+        laid_over << name if digest(Tree.resolve(path(name))) != before
       end
 
       # A fixture that the user has deleted must not be found on the other side.
@@ -103,10 +112,10 @@ module Rubylab
       #: () -> void
       def relocate_files
         homes = @homes.folders.select { |folder| folder.count("/") > 1 }.map(&:b)
-        Tree.names(checkout.root).map { |name| path(name) }.each do |file|
-          stat = File.lstat(file)
+        Tree.stats(checkout.root).each do |name, stat|
           next unless stat.file? && stat.size <= MAX_TEXT_BYTES
 
+          file = path(name)
           text = File.binread(file)
           next if homes.none? { |home| text.include?(home) } || text.include?("\0")
 

@@ -14,6 +14,7 @@ module Rubylab
     class Homes
       # @rbs @pairs: Array[[String, String]]
       # @rbs @kept: Array[String]
+      # @rbs @projects: Array[String]
       # @rbs @pattern: Regexp
 
       #: (Array[Checkout], Definition::Study) -> void
@@ -24,6 +25,7 @@ module Rubylab
         installed = checkouts.filter_map(&:working).flat_map { |tree| tree.linked.map { File.join(tree.root, _1) } }
         ours = [Cache.root, Support::Paths::LIB, RbConfig::CONFIG["prefix"].to_s].map { |path| Tree.resolve(path) }
         @kept = (installed + ours).select { |path| folders.any? { |home| Tree.holds?(home, path) } } - folders
+        @projects = checkouts.map(&:folder)
         @pattern = pattern
       end
 
@@ -33,6 +35,10 @@ module Rubylab
       # Whether a file is the project's own on the user's disk, as against an installed gem or our cache in that folder.
       #: (String) -> bool
       def hold?(path) = !copy_of(path).nil?
+
+      # Whether a gem's or an application's own folder is this one, or lies in it.
+      #: (String) -> bool
+      def holds_a_project?(folder) = @projects.any? { |project| Tree.holds?(copy_of(folder) || folder, project) }
 
       #: (String) -> String?
       def copy_of(path)

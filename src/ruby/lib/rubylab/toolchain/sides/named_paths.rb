@@ -14,7 +14,7 @@ module Rubylab
 
       FLAG = /\A(-[IrC]|--?[\w-]+=|\w+=)/ #: Regexp
       # Braces are few, since each pair doubles the work.
-      PATTERN = %r{\A(?=.*[*\{])(?:[\w.*/@ -]*\{[\w.,/-]*\}){0,2}[\w.*/@ -]*\z} #: Regexp
+      PATTERN = %r{\A(?=.*[*\{])(?:[^\{\}\[\]?]*\{[\w.,/-]*\}){0,2}[^\{\}\[\]?]*\z} #: Regexp
       # Outside the project a mere word is more likely a label than a folder, which could be of any size.
       SURELY_A_PATH = %r{\w/|/\w|\*\.\w} #: Regexp
       MAX_LENGTH = 400
@@ -47,8 +47,7 @@ module Rubylab
       end
       private_class_method :joined
 
-      # A relative path is looked for in each of the `bases`. The block says whether a path is in the project, and an
-      # absolute one counts only there.
+      # A relative path is looked for in each of the `bases`. The block says whether a path is in the project.
       #: (Array[String], Array[String]) { (String) -> bool } -> void
       def initialize(literals, bases, &in_project)
         @bases = bases.uniq
@@ -57,7 +56,9 @@ module Rubylab
         words = words.select { |word| word.valid_encoding? && word.size < MAX_LENGTH && !word.match?(/[\0\n]/) }
         # What is interpolated at the start is most often the file's own folder.
         words = words.grep(%r{\w|\*/\*}).map { |word| word.sub(FLAG, "").sub(%r{\A\*/}, "") }
-        @words = words.uniq.select { |word| !word.empty? && (!word.start_with?("/") || in_project.call(word)) }
+        ends, @words = (words.uniq - [""]).partition { |word| word.start_with?("/") && !in_project.call(word) }
+        # Such a word may be added to a folder's path, which only in the project we are ready to guess.
+        @words += @bases_in_project.product(ends).map(&:join)
       end
 
       # The files that are named one by one. `require` leaves out the suffix.

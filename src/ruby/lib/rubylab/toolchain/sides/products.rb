@@ -50,7 +50,7 @@ module Rubylab
         @names.each_with_index { |name, index| File.rename(path(name), File.join(@aside, index.to_s)) }
         times = AccessTimes.new([@checkout.root])
         run_tools(ruby, yield, progress)
-        read = times.read.map { |file| file.delete_prefix("#{@checkout.root}/") }
+        read = times.usage.first.map { |file| file.delete_prefix("#{@checkout.root}/") }
         @names.each_with_index do |name, index|
           next put_back(name, File.join(@aside, index.to_s)) unless File.file?(path(name))
 

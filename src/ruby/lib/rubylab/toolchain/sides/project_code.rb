@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../../errors"
+require_relative "../../text"
 require_relative "../sources/tree"
 
 module Rubylab
@@ -34,6 +36,22 @@ module Rubylab
       # Whether the study's file has loaded or read anything of the project's.
       #: () -> bool
       def used? = @study.files_used.to_a.any? { |path| holds?(path) }
+
+      # The study's file has run once, on the working copy. If it used a file there that differs between the sides, then
+      # whatever it has worked out for a benchmark may hold the very change that is to be measured.
+      #: (Array[String]) -> void
+      def check_definitions(changed_files)
+        names = @sides.flat_map(&:trees).product(@study.files_used.to_a).map { |tree, path| tree.name_of(path) }
+        changed = (changed_files & names).first
+        return unless changed
+
+        text = Text.utf8(File.binread(@study.file.to_s))
+        benchmark = @study.benchmarks.find { |each| !each.spelled_out_in?(text) }
+        return unless benchmark
+
+        raise Error, "#{benchmark} was worked out by a file that uses the working copy's #{changed}, which differs " \
+                     "between the sides. Use the project only in `setup:` and `code:`, which each side runs for itself"
+      end
 
       #: (String) -> bool
       def named_in?(bytes) = @sides.any? { |side| side.homes.folders.any? { |folder| bytes.b.include?(folder.b) } }

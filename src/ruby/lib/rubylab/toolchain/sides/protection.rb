@@ -47,7 +47,8 @@ module Rubylab
 
         library = [*given["RUBYLIB"], Support::Paths::HOOKS].join(File::PATH_SEPARATOR)
         hooks = { "RUBYLIB" => library, "RUBYOPT" => ["-r#{HOOK}", *given["RUBYOPT"]].join(" ") } #: env
-        own = { "TMPDIR" => @side.scratch.temporary, "GIT_CEILING_DIRECTORIES" => @side.scratch.folder } #: env
+        own = { "TMPDIR" => @side.scratch.temporary, "XDG_CACHE_HOME" => @side.scratch.place("cache"),
+                "GIT_CEILING_DIRECTORIES" => @side.scratch.folder } #: env
         given.merge(hooks, own, for_client_programs(given), Worker::Guard::VARIABLE => @settings_file)
       end
 
@@ -71,6 +72,10 @@ module Rubylab
         record, times = @watch || raise(ArgumentError, "no process is being watched")
         Footprint.new(record, times)
       end
+
+      # The files that Ruby has compiled so far, which is quicker to find than all of the footprint.
+      #: () -> Array[String]
+      def loaded_code = @watch&.then { |record, _| Footprint.new(record).code }.to_a
 
       # For the libraries that a process has mapped, which Ruby does not see it read.
       #: (Array[String]) -> void

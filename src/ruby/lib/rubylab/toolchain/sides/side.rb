@@ -88,6 +88,16 @@ module Rubylab
         end
       end
 
+      # A value that holds a path in the side's own folders is the same value on every side.
+      #: (String) -> String
+      def without_own_folders(text)
+        return text unless variant.side?
+
+        marks = checkouts.to_h { |checkout| [checkout.root.b, "{{side}}"] }
+        marks.merge!(scratch.folder.b => "{{side}}", scratch.temporary.b => "{{tmp}}")
+        text.b.gsub(Regexp.union(marks.keys), marks).force_encoding(text.encoding)
+      end
+
       #: () -> bool
       def databases? = @databases.any? { |databases| databases.names.any? }
 

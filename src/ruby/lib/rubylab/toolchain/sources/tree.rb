@@ -12,9 +12,19 @@ module Rubylab
 
       # Every file and link, dotfiles included.
       #: (String) -> Array[String]
-      def self.names(root)
-        all = Dir.glob("**/*", File::FNM_DOTMATCH, base: root).reject { |name| name.b.match?(%r{(\A|/)\.git/}) }
-        all.reject { |name| File.lstat(File.join(root, name)).directory? }
+      def self.names(root) = stats(root).keys
+
+      # The same, each with its status. A server that is stopping may remove a file under our eyes.
+      #: (String) -> Hash[String, File::Stat]
+      def self.stats(root)
+        found = {} #: Hash[String, File::Stat]
+        Dir.glob("**/*", File::FNM_DOTMATCH, base: root).each do |name|
+          stat = File.lstat("#{root}/#{name}")
+          found[name] = stat unless stat.directory? || name.start_with?(".git/") || name.include?("/.git/")
+        rescue Errno::ENOENT
+          next
+        end
+        found
       end
 
       #: (String, String) -> bool
@@ -27,7 +37,8 @@ module Rubylab
       # With every link followed, also where the end of the path does not exist.
       #: (String) -> String
       def self.resolve(path)
-        File.realdirpath(path)
+        # It would give bytes for a path that is not ASCII.
+        File.realdirpath(path).force_encoding(path.encoding)
       rescue SystemCallError
         File.join(resolve(File.dirname(path)), File.basename(path))
       end

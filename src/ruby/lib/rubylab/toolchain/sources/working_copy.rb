@@ -14,6 +14,7 @@ module Rubylab
       # @rbs @in_git: bool
       # @rbs @empty_folders: Array[String]
 
+      MAX_REPOSITORY_BYTES = 64 << 20
       # Outside git, these show that the folder above still belongs to the project.
       PROJECT_MARKS = "{*.gemspec,VERSION,*_VERSION}"
 
@@ -57,6 +58,17 @@ module Rubylab
           from = File.join(root, name)
           target = File.join(to, name)
           File.symlink?(from) ? copy_link(from, target, to) : Tree.copy(from, target)
+        end
+      end
+
+      # Other repositories in the tree are linked like installed gems only where they are large.
+      #: (String) -> void
+      def copy_repositories(to)
+        linked.reject { |name| FileKinds.installed?(File.join(root, name)) }.each do |name|
+          files = Tree.stats(File.join(root, name)).select { |_, stat| stat.file? || stat.symlink? }.except(".git")
+          next if Tree.taken?(File.join(to, name)) || files.values.sum(&:size) > MAX_REPOSITORY_BYTES
+
+          copy(files.keys.map { |file| "#{name}/#{file}" }, to)
         end
       end
 
@@ -137,7 +149,10 @@ module Rubylab
         submodules = entries.select { |name| File.exist?(File.join(root, name, ".git")) }
         tracked = entries.select { |name| file?(name) }
         others = list(base, "--others", "--directory").flat_map { |name| walk(name.chomp("/")) }
-        ignored = others - list(base, "--others", "--exclude-standard")
+        new = list(base, "--others", "--exclude-standard")
+        # A folder called log may hold code.
+        others |= new.grep(FileKinds::RUBY).select { |name| file?(name) && linked.none? { Tree.holds?(_1, name) } }
+        ignored = others - new
         left_out.concat(absent_on_purpose(base, entries - submodules - tracked))
         submodules.each do |name|
           inner = listed_by_git("#{name}/")

@@ -24,7 +24,8 @@ module Rubylab
         def self.in_folder(spec, folder, compiled)
           load_path = spec.raw_require_paths.map { |path| File.expand_path(path, folder) } + compiled
           { name: spec.name, version: spec.version.to_s, folder: folder, load_path: load_path, default: false,
-            requirements: requirements(spec), extensions: spec.extensions.to_a, gemspec: outline(spec) }
+            requirements: requirements(spec), extensions: spec.extensions.to_a, gemspec: outline(spec),
+            executables: spec.executables.map { |name| File.join(folder, spec.bindir.to_s, name) } }
         end
 
         #: (untyped) -> Hash[String, Array[String]]
