@@ -186,6 +186,13 @@ def test_relative_paths_still_start_at_the_users_working_folder(lab, tiny):
     assert sizes(lab, "--against=main", "--repo=tiny") == [21, 22]
 
 
+def test_a_study_above_the_project_does_not_take_its_files_for_helpers(lab, tiny):
+    tiny.commit({"size.rb": f"{WORK}SIZE = 2"})
+    tiny.edit({"size.rb": f"{WORK}SIZE = 7"})
+    lab.study("""s.benchmark "x", setup: "require './tiny/size'", code: "work(SIZE)", check: false""")
+    assert sizes(lab, "--against=main", "--repo=tiny") == [2, 7]
+
+
 def test_an_object_for_a_block_is_made_by_each_sides_own_code(tiny):
     basket = f"{WORK}class Basket; def initialize = @size = {{}}; def total = work(@size) && 1; end"
     study = 'require "rubylab"; require_relative "lib/tiny"; basket = Basket.new\n'

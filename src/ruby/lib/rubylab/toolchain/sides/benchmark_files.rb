@@ -65,7 +65,7 @@ module Rubylab
         return false if in_project_folder?(path) || !names?(path)
 
         is_supporting = path.delete_prefix(home_of(path)).match?(FOR_TESTS) || File.basename(path).match?(SUPPORTING)
-        is_supporting || (Tree.holds?(@folder, path) && !top?(@folder))
+        is_supporting || (beside?(path) && !top?(@folder))
       end
 
       # By itself, or with its folder.
@@ -129,9 +129,13 @@ module Rubylab
         (helpers + groups.select { |path| kept_apart?(path) }).each { |path| scan(path) }
       end
 
-      # In the benchmark's own folder. At the project's top, that does not take in the folders below.
+      # In the benchmark's own folder. At the project's top or outside it, that does not take in the folders below.
       #: (String) -> bool
-      def beside?(path) = top?(@folder) ? File.dirname(path) == @folder : Tree.holds?(@folder, path)
+      def beside?(path)
+        return File.dirname(path) == @folder if top?(@folder) || !@homes.hold?(@folder)
+
+        Tree.holds?(@folder, path)
+      end
 
       #: (String) -> bool
       def top?(folder) = @homes.folders.include?(folder) || Dir.glob(PROJECT_MARKS, base: folder).any?
