@@ -19,7 +19,8 @@ module Rubylab
         stores = {} #: Hash[String, String?]
         ids.reject do |name, id|
           folder = repository && nearest_folder(File.join(repository, name))
-          store = folder && (stores[folder] ||= store_for(folder))
+          stores[folder] = store_for(folder) if folder && !stores.key?(folder)
+          store = folder && stores[folder]
           object = store && File.join(store, "objects", id[0, 2].to_s, id[2, 2].to_s, id)
           IO.copy_stream(object, File.join(root, name)) if object && File.file?(object)
         end.keys

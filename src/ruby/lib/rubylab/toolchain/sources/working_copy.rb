@@ -116,7 +116,9 @@ module Rubylab
         @generated = ignored.select { |name| FileKinds.generated?(name) }
         compiled = others.select { |name| FileKinds.compiled?(File.join(root, name)) }
         @products = compiled | ignored.select { |name| FileKinds.source?(name) }
-        @local_files = ignored | compiled | side_files.select { |name| FileKinds.local?(name, File.join(root, name)) }
+        local = side_files.select { |name| FileKinds.local?(name, File.join(root, name)) }
+        # A commit without a Gemfile could not run in the bundle that the user names.
+        @local_files = ignored | compiled | local | new_code.select { |name| File.basename(name) == "Gemfile" }
       end
 
       # Each side compiles a gem's extensions for itself. A library that their scripts do not name has another origin.
