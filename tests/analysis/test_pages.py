@@ -148,7 +148,7 @@ def test_one_label_under_several_titles_names_the_flag_that_compares_them(lab):
 def test_untitled_reports_that_disagree_have_no_verdict_until_a_flag_settles_them(lab):
     text = "".join(ips({"a": rate, "b": rate * 2.001}) for rate in (1, 4, 4.1))
     row = judged(lab, text)[0].iloc[0]
-    assert row["verdict"] == "inconclusive" and math.isnan(row["low"]) and "repeats_disagree" in codes(row)
+    assert row["verdict"] == "inconclusive" and math.isnan(row["low"]) and "repeats_unclear" in codes(row)
     assert lab.command("compare", "page.txt", "--fail-on=regressed").returncode == 2
     assert not math.isnan(judged(lab, text, pool=True)[0]["low"][0])
     assert judged(lab, text, variants_from="sections")[1]["a", "report 1", "report 2"] == 0.25
@@ -182,3 +182,44 @@ def test_ruby_cores_benchmarks_as_a_commit_message_has_them(lab):
     for text in (ranked, table):
         expected = {("walk", "compare-ruby", "built-ruby"): 0.5, ("leap", "compare-ruby", "built-ruby"): 2}
         assert judged(lab, text)[1] == expected
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [("main:", "my-feature:"), ("Before", "Using a trie"), ("## master", "## lazy-load"), ("Baseline:", "Mine")],
+)
+def test_a_report_that_follows_a_side_under_its_own_caption_is_the_other_side(lab, captions):
+    text = f"{captions[0]}\n{ips({'parse': 5, 'render': 2})}\n{captions[1]}\n{ips({'parse': 4, 'render': 2})}"
+    table = judged(lab, text)[0]
+    assert table["benchmark"].tolist() == ["parse", "render"] and table["ratio"].tolist() == pytest.approx([1.25, 1])
+
+
+def test_captions_that_may_be_branches_or_inputs_are_asked_about(lab):
+    text = f"develop:\n{ips({'parse': 5, 'render': 2})}\nspeedup:\n{ips({'parse': 4, 'render': 2})}"
+    table = judged(lab, text)[0]
+    assert all("sections_not_compared" in codes(row) for row in table.to_dict("records"))
+    assert rubylab.stats.geometric_mean(table).empty
+    assert judged(lab, text, variants_from="sections")[1]["parse", "develop", "speedup"] == 1.25
+
+
+def test_a_page_of_three_stages_keeps_all_three(lab):
+    stages = {"Baseline (as released):": 2, "Caching the rates": 3, "After:": 4}
+    text = "".join(f"{caption}\n```\n{ips({'total': rate, 'list': 9})}```\n" for caption, rate in stages.items())
+    table = judged(lab, text)[0].query("benchmark == 'total'")
+    assert table["candidate"].tolist() == ["Caching the rates", "after"]
+    assert table["ratio"].tolist() == pytest.approx([2 / 3, 0.5])
+
+
+def test_fenced_code_names_nothing_and_each_of_a_sides_reports_finds_its_partner(lab):
+    code = "```ruby\n# frozen_string_literal: true\nputs total\n```\n"
+    sides = [
+        f"{side}\n{ips({'a': rate, 'b': 1})}Objects: {rate}\n{ips({'c': rate})}"
+        for side, rate in [("Before:", 1), ("After:", 2)]
+    ]
+    table = judged(lab, code + "".join(sides))[0]
+    assert dict(zip(table["benchmark"], table["ratio"], strict=True)) == {"a": 0.5, "b": 1, "c": 0.5}
+
+
+def test_a_report_needs_no_label(lab):
+    report = "{}:\nCalculating ---\n     30.000  i/100ms\n------------------\n     {}.000  (± 0.9%) i/s\n".format
+    assert judged(lab, report("Before", 300) + report("After", 600))[0]["ratio"].tolist() == [0.5]

@@ -203,8 +203,8 @@ def test_differences_between_results_are_shown(lab):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (CSV.replace("1,2\n", "1,0\n"), "file:4: the time is 0"),
-        (CSV.replace("1,2\n", "1,-2\n"), "file:4: the time is -2"),
+        (CSV.replace("1,2\n", "1,0\n").replace("value", "value (s)"), "file:4: the time is 0"),
+        (CSV.replace("1,2\n", "1,-2\n"), "file:4: the value is -2"),
         (CSV.replace("1,2\n", "1,\n"), "file:4: the value is missing"),
         (CSV.replace("1,2\n", "1,NaN\n"), "file:4: the value 'NaN' is not a number"),
         (CSV.replace("0.5", '"1,500"'), "file:2: '1,500' may be a decimal or thousands"),

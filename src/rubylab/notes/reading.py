@@ -1,9 +1,9 @@
 """What was doubtful in the input files, or in putting them together."""
 
-from pathlib import PurePath
+import shlex
 
 from rubylab.notes import note
-from rubylab.wording import place
+from rubylab.wording import place, some_of
 
 _MAX_FACT_LENGTH = 160
 _MAX_FILES = 3
@@ -36,12 +36,34 @@ def named_by_path(*, files_by_variant: dict[str, int]) -> str:
 
 
 @note
-def folders_pooled(*, folders: list[str]) -> str:
-    example = " ".join(f"{PurePath(folder).name or 'here'}={folder}" for folder in folders[:2])
+def baseline_unknown(*, variants: list[str]) -> str:
     return (
-        "Runs with the same label in different folders were taken as repeats of one thing, and have no verdict. If "
-        f"that is what they are, pass --pool. If the folders are what you want to compare, name them: {example}"
+        f"Nothing says which of {some_of([*map(repr, variants)], _MAX_FILES)} is the baseline, so there is no verdict. "
+        "Give --baseline NAME, or --pool if the files are repeats of one thing."
     )
+
+
+@note
+def repeats_unclear(*, places: list[str], spread: float | None) -> str:
+    """`places` are files, or the line of a page at which the reports begin."""
+    reason = f"one is {spread:.3g} times another" if spread else "their names do not show them to be repeats"
+    return (
+        f"The runs in {some_of(places, _MAX_FILES)} have the same labels, but {reason}, so there is no verdict. If "
+        "they are repeats, pass --pool. To compare them, name files as NAME=GLOB, or pass --variants-from sections."
+    )
+
+
+@note
+def rows_may_be_grouped(*, file: str, column: str) -> str:
+    return (
+        f"{file}: the values depend on the column {column!r}, so there is no verdict. If it names benchmarks, pass "
+        f"--column {shlex.quote(f'benchmark={column}')}; if the rows are repeats all the same, pass --pool."
+    )
+
+
+@note
+def summary_rows(*, file: str, labels: list[str]) -> str:
+    return f"{file}: the rows {some_of([*map(repr, labels)], _MAX_FILES)} are no runs, and were left out."
 
 
 @note
@@ -60,23 +82,17 @@ def different_code_pooled(*, variant: str, fact: str, places: list[str]) -> str:
 
 
 @note
-def repeats_disagree(*, file: str, line: int, spread: float) -> str:
-    return (
-        f"{place(file, line)}: the reports from here on have the same labels, but one is {spread:.3g} times another, "
-        "so there is no verdict. If they are repeats, pass --pool; to compare them, --variants-from sections."
-    )
-
-
-@note
 def sections_not_compared(*, file: str) -> str:
     return (
-        f"{file} has one label under several titles, which were read as different benchmarks. To compare them with "
-        "each other, pass --variants-from sections."
+        f"{file} has the same labels under several titles, which may be sides or benchmarks. To compare the titles "
+        "with each other, pass --variants-from sections; to compare the labels under each, --variants-from labels."
     )
 
 
 @note
-def line_skipped(*, file: str, line: int) -> str:
+def line_skipped(*, file: str, line: int, more: int = 0) -> str:
+    if more:
+        return f"{place(file, line)}: this line and {more} others hold no measurement, and were left out."
     return f"{place(file, line)}: this line is garbled and was left out."
 
 
@@ -93,8 +109,8 @@ def memory_rows_not_read(*, file: str, line: int) -> str:
 @note
 def read_as_wide(*, file: str, variants: list[str], unit: str) -> str:
     return (
-        f"{file} was read with a column for each variant ({', '.join(variants)}), a row for each run, and the unit "
-        f"{unit!r}. --column and --unit read it otherwise."
+        f"{file} was read with a column for each variant ({', '.join(variants)}), a row for each run, and "
+        f"{f'the unit {unit!r}' if unit else 'no unit'}. --column and --unit read it otherwise."
     )
 
 

@@ -1,7 +1,7 @@
 """Follows the text between the reports of a page, to say under what each one stands."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rubylab.readers import ruby_description, side_words
@@ -19,6 +19,7 @@ _NO_TITLE = re.compile(
     r"|\W*(\d+(st|nd|rd|th) |first |second |third )?(run|round|trial|attempt|take|pass|iteration)[ #\d/]*\W*",
     re.IGNORECASE,
 )
+_FENCE = re.compile(r"\s*(```|~~~)[\w `~-]*")
 _BANNER = re.compile(rf"\s*{ruby_description.PATTERN}")
 
 
@@ -37,6 +38,8 @@ class Place(NamedTuple):
     titles: tuple[Title, ...]
     side: str | None
     ruby: str | None
+    # The captions since the report before it.
+    own: tuple[str, ...] = ()
 
 
 def is_caption(line: str) -> bool:
@@ -60,14 +63,21 @@ class Captions:
     new_titles: list[Title] = field(default_factory=list)
     side: side_words.Side | None = None
     ruby: str | None = None
+    own: list[str] = field(default_factory=list)
+    # What stood above the open fence, to go back to if that holds no report.
+    _before_fence: "Captions | None" = None
+    _in_fence: bool = False
 
     def read(self, line: str) -> None:
+        if _FENCE.fullmatch(line):
+            self._pass_fence()
         if is_banner(line):
             self.ruby = line.strip()
         if not is_caption(line):
             return
         line = _TAG.sub("", line)
         text = line.strip(" #=*_-`")
+        self.own.append(text.rstrip("*_ ")[:_MAX_TITLE_LENGTH])
         side = side_words.of_caption(text) if self.sides != "none" else None
         if side and (side.certain or self.sides == "any"):
             self.side = side
@@ -79,14 +89,27 @@ class Captions:
         else:
             self.new_titles.append(_title(line.strip(), text))
 
+    def _pass_fence(self) -> None:
+        """A fence that holds no report holds code or other output, and only its shell prompts are captions."""
+        self._in_fence = not self._in_fence
+        before, self._before_fence = self._before_fence, None
+        if self._in_fence:
+            self._before_fence = replace(self, new_titles=list(self.new_titles), own=list(self.own))
+        elif before:
+            prompts = [title for title in self.new_titles[len(before.new_titles) :] if title.marked]
+            self.headings, self.titles, self.own = before.headings, before.titles, before.own
+            self.new_titles = before.new_titles + prompts
+
     def place(self) -> Place:
         """For the report that begins here."""
+        own, self.own, self._before_fence = tuple(self.own), [], None
         new = self.new_titles
         if len(new) > _MAX_TITLES:
             new = [Title(str(hash(tuple(new[:-_MAX_TITLES]))), ""), *new[-_MAX_TITLES:]]
         self.titles, self.new_titles = self.titles[: max(len(self.titles) - len(new), 0)] + new, []
         detail = [Title(self.side.detail, self.side.detail)] if self.side and self.side.detail else []
-        return Place((*self.headings.values(), *self.titles, *detail), self.side.name if self.side else None, self.ruby)
+        titles = (*self.headings.values(), *self.titles, *detail)
+        return Place(titles, self.side.name if self.side else None, self.ruby, own)
 
 
 def _title(line: str, text: str) -> Title:

@@ -22,6 +22,9 @@ _MAX_HEADER_LENGTH = 100_000
 _MAX_SHOWN_CHARACTERS = 120
 # Cells of these columns hold our own notes, which may run over many lines.
 _NOTE_COLUMNS = ("warning", "invalid", "notes_json")
+_NUMBERS_THE_ROWS = re.compile(
+    r"(run|round|iter(ation)?|trial|rep(eat)?|sample|attempt)( (id|no|number))?|no?|index|id|"
+)
 
 
 class Header(NamedTuple):
@@ -35,6 +38,10 @@ class Header(NamedTuple):
 def key(title: str) -> str:
     """A title without its case and punctuation."""
     return re.sub(r"[\W_]+", " ", title).strip().lower()
+
+
+def numbers_the_rows(title: str) -> bool:
+    return bool(_NUMBERS_THE_ROWS.fullmatch(key(title)))
 
 
 def without_unit(title: str) -> str:

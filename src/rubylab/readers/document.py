@@ -37,10 +37,14 @@ def is_search(path: Path) -> bool:
     return False
 
 
+def without_endings(name: str) -> str:
+    return re.sub(r"(\.(gz|txt|log|jsonl?|ndjson|csv|tsv|md|ya?ml|out|bench))+$", "", name, flags=re.IGNORECASE)
+
+
 class Document:
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.name = name or str(path)
-        self.stem = re.sub(r"(\.(gz|txt|log|jsonl?|csv|tsv|md|ya?ml|out|bench))+$", "", path.name, flags=re.IGNORECASE)
+        self.stem = without_endings(path.name)
         self.warnings: list[Note] = []
         self.json_error: InputError | None = None
         data = self._read(path)

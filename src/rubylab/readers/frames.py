@@ -1,7 +1,6 @@
 """Readings as DataFrames, with the columns that `rubylab.schema` lists."""
 
 import itertools
-import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
@@ -15,7 +14,7 @@ from rubylab import schema
 from rubylab.codes import combinations
 from rubylab.errors import InputError
 from rubylab.notes import cells
-from rubylab.readers import side_words
+from rubylab.readers import order
 from rubylab.readers.reading import Reading, Rows, Run
 
 MetricOrders = dict[tuple[str | None, str], int]
@@ -35,13 +34,7 @@ _DEFAULTS = {
 
 
 def variant_orders(readings: list[Reading]) -> dict[str, int]:
-    """Words such as "before" and "after" choose the baseline, unless a file states an order of its own."""
-    names = list(dict.fromkeys(run.variant for run in _ranked_runs(readings, "variant_rank")))
-    is_stated = any(
-        reading.given_name is None and (reading.format.states_baseline or reading.runs[0].variant_rank < math.inf)
-        for reading in readings
-    )
-    return _numbered(names if is_stated else side_words.in_order(names))
+    return _numbered(order.of_variants(readings))
 
 
 def _ranked_runs(readings: list[Reading], rank: str) -> Iterator[Run]:

@@ -22,7 +22,7 @@ from rubylab.readers import (
 )
 from rubylab.readers.document import Document
 from rubylab.readers.options import Options
-from rubylab.readers.reading import Reading
+from rubylab.readers.reading import Reading, with_plain_spaces
 
 Input = str | os.PathLike[str]
 
@@ -44,7 +44,7 @@ def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> lis
     readings: list[Reading] = []
     seen: dict[tuple[str | None, int, int], str] = {}
     damaged: list[str] = []
-    for given in inputs:
+    for typed_as, given in enumerate(inputs):
         name, pattern = split_input(given)
         before = len(readings) + len(warnings)
         for path, was_named in paths(pattern):
@@ -54,7 +54,10 @@ def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> lis
                 warnings.append(says.copy_of_file(file=document.name, original=seen[key]))
                 continue
             try:
-                readings.append(replace(read_one(document, options), given_name=name))
+                # A table needs no column of variants where it is one variant itself.
+                is_variant = name is not None or ("value" in options.columns and len(inputs) > 1)
+                reading = read_one(document, replace(options, variant=(name or "all") if is_variant else None))
+                readings.append(replace(reading, given_name=name, typed_as=typed_as))
                 seen[key] = document.name
             except UnknownFormatError:
                 if was_named:
@@ -88,6 +91,7 @@ def read_one(document: Document, options: Options) -> Reading:
     if reading and reading.runs:
         reading.source = document.name
         reading.warnings += document.warnings
+        _unify_spaces(reading)
         return reading
     if document.json_error:
         raise document.json_error
@@ -96,6 +100,16 @@ def read_one(document: Document, options: Options) -> Reading:
     if document.is_workbook:
         raise UnknownFormatError(f"{document.name} is a spreadsheet or a zip archive; save it as CSV, or unpack it")
     raise UnknownFormatError(f"{document.name} holds no result in a known format{csv_table.header_hint(document)}")
+
+
+def _unify_spaces(reading: Reading) -> None:
+    """Editors and spreadsheets put in other kinds of space, which nobody can see. Our own labels are as meant."""
+    if reading.format == native.FORMAT:
+        return
+    for run in reading.runs:
+        run.variant = with_plain_spaces(run.variant)
+        run.benchmark = run.benchmark and with_plain_spaces(run.benchmark)
+    reading.environments = {with_plain_spaces(name): facts for name, facts in reading.environments.items()}
 
 
 def _first_match(document: Document, options: Options) -> Reading | None:

@@ -21,6 +21,7 @@ _MEASUREMENT = re.compile(
 _COMPARISON = re.compile(rf"(?P<label>.*): +(?P<rate>{NUMBER}) i/s(?: +\W .*| +\(.*)?")
 _WARMUP = re.compile(rf"(?:^|\s){NUMBER} +i/100ms$")
 _START = re.compile(r"\s*(Warming up|Calculating) [-\N{EM DASH}\N{EN DASH}]{2,}")
+_RULE = re.compile(r"\s*-{10,}")
 _GARBLED = re.compile(r"\d[kMB]? *\(\N{PLUS-MINUS SIGN}|%\) +i/|\d[kMB]? +in +\d+\.\d{6}s")
 # Slow code is printed with few digits.
 _SLOW_RATE = 10
@@ -124,7 +125,7 @@ class _Parser:
 
     def _label(self, number: int, text: str) -> tuple[int, str]:
         """The line on which the label stands, and the label."""
-        if text.strip() or not self.text:
+        if text.strip() or not self.text or _RULE.fullmatch(self.text[-1][1]):
             return number, text.strip()
         above, label = self.text.pop()
         return above, label.strip()

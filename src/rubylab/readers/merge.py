@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rubylab.errors import InputError
 from rubylab.notes import Note
 from rubylab.notes import reading as says
-from rubylab.readers import sides
+from rubylab.readers import order, sides
 from rubylab.readers.differences import differences, doubt_pooled_code
 from rubylab.readers.options import Options
 from rubylab.readers.reading import PRINTED_PRECISION, Reading, Run
@@ -25,7 +25,10 @@ def merge(readings: list[Reading], options: Options, warnings: list[Note]) -> li
     readings = [reading for reading in readings if reading.runs]
     _share_titles(readings)
     named_by_user = {reading.source for reading in readings if reading.given_name is not None}
-    readings = sides.name_by_path(readings, options.pool, warnings)
+    if not options.pool:
+        sides.name_by_path(readings, warnings)
+    if by_path := [each for each in readings if each.given_name is not None and each.source not in named_by_user]:
+        order.settle_sides(by_path)
     _apply_given_names(readings)
     _name_benchmarks(readings)
     number_rounds(readings)
@@ -93,6 +96,9 @@ def _apply_given_names(readings: list[Reading]) -> None:
         if labels_are_benchmarks:
             for run in reading.runs:
                 run.benchmark = f"{run.benchmark} / {run.variant}" if run.benchmark else run.variant
+        for run in reading.runs:
+            # The sides are now the files, and so not their sections.
+            run.warnings = [note for note in run.warnings if note["code"] != "sections_not_compared"]
         reading.rename_variants(name)
 
 

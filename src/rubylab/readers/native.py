@@ -104,6 +104,8 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     parameters = {"family": benchmark["family"], **benchmark["params"]} if benchmark["params"] else {}
     definitions = {variant["name"]: variant for variant in result["study"]["variants"]}
     any_failed = any(problem["invalid"] for problem in records["problem"])
+    stateful = benchmark["options"].get("stateful", result["settings"].get("stateful", False))
+    native_diagnosis.keep_stolen_time_of_threads(records["round"])
     runs = []
     # The file calls the variants that take part in a benchmark its "takers".
     for variant in plan["takers"]:
@@ -117,7 +119,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
         if not own and any_failed:
             own = [Run(benchmark["name"], variant, [])]
         warnings = native_problems.warnings(records, variant)
-        warnings += native_diagnosis.diagnose(variant, [process for _, process in rounds], plan)
+        warnings += native_diagnosis.diagnose(variant, [process for _, process in rounds], plan, stateful=stateful)
         warnings += native_problems.rounds_left_out(records)
         warnings += native_diagnosis.few_rounds(records["plan"][-1])
         native_diagnosis.mark_unsteady(variant, own, [process for _, process in rounds])

@@ -39,12 +39,12 @@ def mark_unsteady(variant: str, runs: list[Run], processes: list[Record]) -> Non
         run.values = [value._replace(warning=note) if value.metric in times else value for value in run.values]
 
 
-def diagnose(variant: str, processes: list[Record], plan: Record) -> list[Note]:
+def diagnose(variant: str, processes: list[Record], plan: Record, *, stateful: bool) -> list[Note]:
     findings: list[Note | None] = []
     if served := [process for process in processes if "requests" in process]:
         findings += requests.diagnose(variant, served)
     if sliced := [process for process in processes if "slices" in process]:
-        findings.append(_drift(variant, sliced))
+        findings.append(None if stateful else _drift(variant, sliced))
         # rubylab 0.1 tuned malloc so that a settled process took no new pages, and did not look for a steady state.
         if "unsettled" not in sliced[0]:
             findings.append(_growth(variant, sliced))
@@ -99,15 +99,25 @@ def _concurrency(variant: str, processes: list[Record]) -> Note | None:
         return None
     own = sum(process["slices"]["own_ns"].sum() for process in processes)
     cpu = sum(process["slices"]["cpu_ns"].sum() for process in processes)
-    if _uses_threads(processes, cpu):
+    if _uses_threads(processes):
         return says.threads_left_running(variant=variant)
     if own > MIN_NS_FOR_CPU_SHARE and not MIN_CPU_SHARE < cpu / own < MAX_CPU_SHARE:
         return says.cpu_time_differs(variant=variant, cpu_share=float(cpu / own))
     return None
 
 
-def _uses_threads(processes: list[Record], cpu_ns: float) -> bool:
+def keep_stolen_time_of_threads(rounds: list[Record]) -> None:
+    """Only the main thread's wait for a core is known. Where other threads work, no variant has any taken off."""
+    processes = [process for record in rounds for process in record["processes"] if "other_threads_ns" in process]
+    variants = {process["variant"] for process in processes}
+    if any(_uses_threads([each for each in processes if each["variant"] == name]) for name in variants):
+        for process in processes:
+            process["slices"].pop("stolen_ns", None)
+
+
+def _uses_threads(processes: list[Record]) -> bool:
     if "other_threads_ns" not in processes[0]:
         return bool(max(process["threads"] for process in processes) > 1)
-    others_ns = sum(process["other_threads_ns"] for process in processes)
+    cpu_ns = sum(np.sum(process["slices"].get("cpu_ns", 0)) for process in processes)
+    others_ns = sum(process["other_threads_ns"] or 0 for process in processes)
     return bool(others_ns > max(MIN_BUSY_THREADS_SHARE * cpu_ns, MIN_NS_FOR_CPU_SHARE))

@@ -1,5 +1,6 @@
 """What a result of our own says that each variant was: its machine, its code, and what its pilots proved."""
 
+import hashlib
 import math
 import re
 from collections.abc import Mapping
@@ -60,6 +61,10 @@ def _commit(gem: Record) -> str | None:
 def environments(result: Record, records: Mapping[str | None, RecordsByType]) -> dict[str, dict[Fact, str]]:
     study, starts = result["study"], records[None]["start"]
     machine = _machine(starts[0]["machine"]) if starts else {}
+    if machine and result["version"] == 1:
+        # It has the host's own name, and these facts go into reports.
+        host = Fact("host", "machine")
+        machine[host] = f"machine-{hashlib.sha256(machine[host].encode()).hexdigest()[:8]}"
     found = {}
     for variant in study["variants"]:
         options = [key for key in ("flags", "env", "build", "setup") if key in variant]

@@ -1,9 +1,19 @@
 """The notes that the gem wrote into a result: its `problem` and `left_out` records."""
 
+import re
+
 from rubylab import notes
 from rubylab.notes import Note
 from rubylab.notes import measuring as says
 from rubylab.readers.native_processes import Record, RecordsByType
+
+# The wrong thing was measured. A run now mends or refuses that, where format 1 only noted it.
+_CAUTIONS_IN_FORMAT_1 = (
+    *("input_grows", "input_used_up", "input_changed", "setting_not_carried", "held_reports", "variable_withheld"),
+    *("lab_gem", "borrowed_sources", "schema_differs", "allocator_unsupported"),
+)
+# By the field that holds an excerpt of the user's data: where its message begins to quote that. Reports get published.
+_QUOTED_IN_FORMAT_1 = {"actual": re.compile(r":\n"), "later": re.compile(r" \(first ")}
 
 
 def note_of(record: Record) -> Note:
@@ -11,15 +21,21 @@ def note_of(record: Record) -> Note:
     if "code" not in record:
         return notes.text(record["message"])
     variant = {"variant": record["variant"]} if record["variant"] else {}
-    return Note(code=record["code"], fields=variant | record["fields"], message=record["message"])
+    quoting = _QUOTED_IN_FORMAT_1.keys() & record["fields"].keys()
+    message = _QUOTED_IN_FORMAT_1[min(quoting)].split(record["message"])[0] if quoting else record["message"]
+    return Note(code=record["code"], fields=variant | record["fields"], message=message)
+
+
+def _voids(problem: Record) -> bool:
+    return bool(problem["invalid"] or problem.get("code") in _CAUTIONS_IN_FORMAT_1)
 
 
 def failure(records: RecordsByType, variant: str) -> Note | None:
-    return next((note_of(problem) for problem in _about(records, variant) if problem["invalid"]), None)
+    return next((note_of(problem) for problem in _about(records, variant) if _voids(problem)), None)
 
 
 def warnings(records: RecordsByType, variant: str) -> list[Note]:
-    problems = [problem for problem in _about(records, variant) if not problem["invalid"]]
+    problems = [problem for problem in _about(records, variant) if not _voids(problem)]
     found = [note_of(problem) for problem in problems]
     # A report must know of this one finding. Where the file has no codes, the pilots' fingerprints show it.
     if any("code" not in problem for problem in problems) and _returned_another_value(records["check"], variant):

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,16 +12,15 @@ import numpy as np
 import pandas as pd
 
 from rubylab.errors import InputError, UnknownFormatError
-from rubylab.readers import csv_table, tables
-from rubylab.readers.document import Document
+from rubylab.readers import csv_table, dates, tables
+from rubylab.readers.document import Document, without_endings
 from rubylab.readers.inputs import paths, read_one
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Reading, Rows, Run
+from rubylab.wording import without_home_folder
 
-DATE = re.compile(r"(?<!\d)(20\d\d)[-_./]?(0[1-9]|1[0-2])[-_./]?([0-2]\d|3[01])(?:[T_ -]?(\d\d)[-:]?(\d\d)|(?!\d))")
 COMMIT = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,40}(?![0-9a-zA-Z])")
 VERSION = re.compile(r"v?\d+(\.\d+)+([.-]?[a-z]+\.?\d*)?")
-_ISO_DATE = re.compile(r"\d{4}[-/]?\d\d[-/]?\d\d(?!\d)")
 # A table's own titles for what we call `at` and `revision`.
 _TITLES = {"at": ("date", "day", "night", "timestamp"), "revision": ("commit", "sha", "version")}
 Row = dict[str, Any]
@@ -31,6 +31,16 @@ class Nights(NamedTuple):
     frame: pd.DataFrame
     # Why a file was left out, by its name.
     left_out: dict[str, str]
+    # Those of them that should have been a night, by the night's name.
+    failed: dict[str, "Failure"]
+
+
+class Failure(NamedTuple):
+    reason: str
+    # When it was run, if the file says so.
+    at: datetime | None = None
+    # Whether it is surely a result. Any other file counts only if its name has a place among the nights.
+    is_result: bool = True
 
 
 def read(inputs: list[str], options: Options, metric: str | None) -> Nights:
@@ -40,24 +50,29 @@ def read(inputs: list[str], options: Options, metric: str | None) -> Nights:
     top = os.path.commonpath([path.absolute().parent for path in files])
     rows: list[Row] = []
     left_out: dict[str, str] = {}
+    failed: dict[str, Failure] = {}
     ids: dict[str, str] = {}
     for path in files:
         name = Path(os.path.relpath(path, top))
+        night = _night(name)
         try:
-            document = Document(path)
-            reading = _read_one(document, options)
+            reading = _read_one(Document(path), options)
+            own = list(_rows(reading, night, metric))
         except InputError as error:
-            left_out[str(name)] = str(error)
+            left_out[str(name)] = without_home_folder(str(error))
+            failed[night] = Failure(left_out[str(name)], is_result=not isinstance(error, UnknownFormatError))
             continue
         if (original := ids.setdefault(reading.metadata.get("id", str(name)), str(name))) != str(name):
             left_out[str(name)] = f"{name} is a copy of {original}"
-        elif own := list(_rows(reading, _night(name, document.stem), metric)):
+        elif own:
             rows += own
         else:
             left_out[str(name)] = f"{name} has no valid measurement{f' of {metric}' if metric else ''}"
+            starts = [datetime.fromtimestamp(start["at"], UTC) for start in reading.metadata.get("starts", [])]
+            failed[night] = Failure(left_out[str(name)], min(starts, default=None))
     if not rows:
         raise InputError(next(iter(left_out.values())))
-    return Nights(pd.DataFrame(rows), left_out)
+    return Nights(pd.DataFrame(rows), left_out, failed)
 
 
 def _read_one(document: Document, options: Options) -> Reading:
@@ -73,16 +88,16 @@ def _read_one(document: Document, options: Options) -> Reading:
             raise error from None
 
 
-def _night(name: Path, stem: str) -> str:
+def _night(name: Path) -> str:
     """A folder that is named for a date or a revision holds one night's files."""
     folder = name.parent.name
-    is_a_night = DATE.search(folder) or COMMIT.fullmatch(folder) or VERSION.fullmatch(folder)
-    return str(name.parent if is_a_night else name.with_name(stem or name.name))
+    is_a_night = dates.IN_NAME.search(folder) or COMMIT.fullmatch(folder) or VERSION.fullmatch(folder)
+    return str(name.parent if is_a_night else name.with_name(without_endings(name.name) or name.name))
 
 
 def _rows(reading: Reading, night: str, metric: str | None) -> Iterator[Row]:
     facts = {variant: _facts(reading, variant) for variant in {run.variant for run in reading.runs}}
-    means: dict[tuple[str, str | None, str, str], tuple[Row, list[float]]] = {}
+    means: dict[tuple[object, ...], tuple[Row, list[float]]] = {}
     for run, own in _of_table(reading, reading.rows) if reading.rows else _of_runs(reading):
         value = next((each for each in run.values if metric in (None, each.metric)), None)
         if value is None:
@@ -101,9 +116,12 @@ def _rows(reading: Reading, night: str, metric: str | None) -> Iterator[Row]:
             "ruby": run.ruby,
             "at": run.at,
             "revision": run.revision,
+            "in_table": reading.rows is not None,
+            "invalid": None,
             **own,
         }
-        _, values = means.setdefault((row["night"], run.benchmark, run.variant, value.metric), (row, []))
+        key = row["night"], run.benchmark, run.variant, value.metric, row["invalid"]
+        _, values = means.setdefault(key, (row, []))
         values.append(own.get("value", value.value))
     return (row | {"value": sum(values) / len(values)} for row, values in means.values())
 
@@ -128,12 +146,29 @@ def _of_table(reading: Reading, rows: Rows) -> Iterator[tuple[Run, Row]]:
     ours = {name: theirs[title] for name, titles in _TITLES.items() for title in titles if title in theirs}
     ours |= {name: rows.columns[name] for name in ("value", "at", "revision", "host", "ruby") if name in rows.columns}
     columns = {name: np.asarray(column, dtype=object).tolist() for name, column in ours.items()}
-    if unclear := [time for time in columns.get("at", []) if isinstance(time, str) and not _ISO_DATE.match(time)]:
-        raise InputError(f"the date {unclear[0]!r} could be read in more than one way; write it as in 2026-01-31")
+    if "at" in theirs and "at" not in rows.columns:
+        columns["at"] = list(theirs["at"])
     # Runs of one night may each have their own time of day.
     labels = {"revision": columns.get("revision", []), "at": [str(time)[:10] for time in columns.get("at", [])]}
+    if "at" in columns and "at" not in rows.columns:
+        written = [dates.IN_NAME.search(text) for text in columns["at"]]
+        columns["at"] = _times(columns["at"])
+        labels["at"] = [
+            found["day"] if found else str(time)[:10] for found, time in zip(written, columns["at"], strict=True)
+        ]
     varying = [labels[name] for name in ("at", "revision") if len(set(labels[name])) > 1]
     for at, (run, notes) in enumerate(zip(rows.run_of_row, rows.notes_of_row, strict=True)):
-        if not rows.notes[notes][1]:
-            own = {name: column[at] for name, column in columns.items()}
-            yield reading.runs[run], own | ({"night": " ".join(str(each[at]) for each in varying)} if varying else {})
+        own = {name: column[at] for name, column in columns.items()}
+        own |= {"night": " ".join(str(each[at]) for each in varying)} if varying else {}
+        failure = rows.notes[notes][1]
+        # Within a table of many nights, a run that failed still shows that its night took place.
+        if varying or not failure:
+            yield reading.runs[run], own | {"invalid": failure and failure["message"]}
+
+
+def _times(texts: list[str]) -> list[Any]:
+    distinct = list(dict.fromkeys(texts))
+    times = dict(zip(distinct, dates.parse(distinct, for_order=True), strict=True))
+    if unknown := [text for text, time in times.items() if text and pd.isna(time)]:
+        raise InputError(f"{unknown[0]!r} is no date that we know; write it as in 2026-01-31")
+    return [times[text] for text in texts]

@@ -20,6 +20,8 @@ class Options:
     better: str | None = None
     variants_from: str | None = None
     pool: bool = False
+    # For a table without a column of variants: the one that all of its rows are.
+    variant: str | None = None
 
     def __post_init__(self) -> None:
         if unknown := [name for name in self.columns if name not in _MAPPABLE]:

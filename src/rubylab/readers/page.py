@@ -12,14 +12,16 @@ from functools import cached_property
 
 from rubylab.notes import Note
 from rubylab.notes import reading as says
-from rubylab.readers import ruby_description, side_words
+from rubylab.readers import repeats, ruby_description, side_words, stages
 from rubylab.readers.captions import Captions, Place, Title
 from rubylab.readers.console import Line
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Run
+from rubylab.wording import place
 
-# Repeats of one thing seldom differ by more than this factor. A before and an after without captions often do.
-MAX_SPREAD = 1.5
+# More sections than this, or all labels moved by more than this factor, are a series of inputs.
+MAX_SIDES = 3
+MAX_CHANGE = 3.0
 _NAMES_A_RUBY = re.compile(r"ruby|jit|interp|\d\.\d", re.IGNORECASE)
 
 Label = tuple[str, str | None, str]
@@ -58,15 +60,19 @@ def arrange(file: str, lines: list[Line], reports: list[Report], options: Option
     reports = sorted(reports, key=lambda report: report.first)
     by_words = _place(lines, reports, with_sides=options.variants_from is None)
     reports = [report for report in reports if report.runs]
+    by_words = (options.variants_from is None and _place_as_stages(reports)) or by_words
     _place_by_ruby(reports, as_sides=options.variants_from is None and not by_words)
-    sections = _pair_lone_sides(_sections(reports), by_words)
+    sections = _pair_lone_sides([part for section in _sections(reports) for part in _parted(section)], by_words)
     if options.variants_from == "sections":
         sections = [_as_sides(sections)]
     groups = [group for section in sections for group in _comparable(section, by_words)]
     warnings = _doubts(file, groups, options)
     jobs = Counter(job for group in groups for job in {run.benchmark for each in group.reports for run in each.runs})
+    uses = Counter(label for group in groups for label in {each for report in group.reports for each in report.labels})
     for group, title in zip(groups, _names(groups), strict=True):
-        _name_runs(group, title, jobs)
+        is_named_by_labels = len(group.sides) > 1 and all(uses[label] == 1 for label in group.reports[0].labels)
+        is_numbered = title is not None and re.fullmatch(r"report \d+", title)
+        _name_runs(group, None if is_numbered and is_named_by_labels else title, jobs)
     return [run for report in reports for run in report.runs], warnings
 
 
@@ -87,6 +93,17 @@ def _place(lines: list[Line], reports: list[Report], with_sides: bool) -> bool:
     return False
 
 
+def _place_as_stages(reports: list[Report]) -> bool:
+    if len({report.labels for report in reports}) > 1 or side_words.has_baseline(
+        run.variant for run in reports[0].runs
+    ):
+        return False
+    names = stages.names([report.place for report in reports])
+    for report, name in zip(reports, names or [], strict=False):
+        report.place = report.place._replace(titles=(), side=name)
+    return names is not None
+
+
 def _read_captions(lines: list[Line], reports: list[Report], captions: Captions) -> None:
     done = 0
     for report in reports:
@@ -102,12 +119,12 @@ def _place_by_ruby(reports: list[Report], as_sides: bool) -> None:
     if len(names) < 2:
         return
     for report in reports:
-        place = report.place
-        name = names.get(place.ruby or "", "another Ruby")
+        above = report.place
+        name = names.get(above.ruby or "", "another Ruby")
         if as_sides and not side_words.has_baseline(run.variant for run in report.runs):
-            report.place = place._replace(side=name)
+            report.place = above._replace(side=name)
         else:
-            report.place = place._replace(titles=(*place.titles, Title(name, name)))
+            report.place = above._replace(titles=(*above.titles, Title(name, name)))
 
 
 def _sections(reports: list[Report]) -> list[_Group]:
@@ -115,6 +132,15 @@ def _sections(reports: list[Report]) -> list[_Group]:
     for report in reports:
         found.setdefault(report.place.titles, _Group(report.place.titles, [])).reports.append(report)
     return list(found.values())
+
+
+def _parted(section: _Group) -> list[_Group]:
+    """The last report of one side and the first of the next may stand under one title, and have nothing in common."""
+    if len(section.reports) != 2 or len(section.sides) != 2 or None in section.sides:
+        return [section]
+    first, second = (report.labels for report in section.reports)
+    are_unrelated = first.isdisjoint(second) and len(first | second) > 2
+    return [_Group(section.titles, [report]) for report in section.reports] if are_unrelated else [section]
 
 
 def _pair_lone_sides(sections: list[_Group], by_words: bool) -> list[_Group]:
@@ -133,7 +159,9 @@ def _pair_lone_sides(sections: list[_Group], by_words: bool) -> list[_Group]:
         if taken[kind, side] < len(waiting[kind]):
             partner = waiting[kind][taken[kind, side]]
             partner.reports += section.reports
-            partner.titles = partner.titles if by_words else titles
+            # A line with figures in it is other output, and no name for both sides.
+            prose = tuple(each for each in partner.titles if each.marked or not re.search(r"\d", each.text))
+            partner.titles = prose if by_words else titles
         else:
             waiting[kind].append(section)
             paired.append(section)
@@ -178,27 +206,47 @@ def _comparable(section: _Group, by_words: bool) -> list[_Group]:
 
 
 def _doubts(file: str, groups: list[_Group], options: Options) -> list[Note]:
-    warnings = []
-    alone = Counter(
-        group.reports[0].labels for group in groups if len(group.sides) == len(group.reports[0].labels) == 1
-    )
-    if max(alone.values(), default=0) > 1:
-        warnings.append(says.sections_not_compared(file=file))
+    warnings = [] if options.variants_from else _doubt_sections(file, groups)
     for group in groups:
-        repeats = defaultdict[object, list[float]](list)
+        values = defaultdict[object, list[float]](list)
         for report in group.reports:
             for key, value in {(run.benchmark, run.variant): run.values[0] for run in report.runs}.items():
-                repeats[report.place.side, key, value.metric].append(value.value)
-        if options.pool or all(len(values) == 1 for values in repeats.values()):
+                values[report.place.side, key, value.metric].append(value.value)
+        if options.pool or all(len(own) == 1 for own in values.values()):
             continue
-        spread = max((max(values) / min(values) for values in repeats.values() if min(values) > 0), default=1.0)
-        if spread > MAX_SPREAD:
-            doubt = says.repeats_disagree(file=file, line=group.reports[0].first, spread=spread)
-            for run in (run for report in group.reports for run in report.runs):
-                run.warnings.append(doubt)
+        if spread := max(filter(None, map(repeats.disagreement, values.values())), default=None):
+            _doubt([group], says.repeats_unclear(places=[place(file, group.reports[0].first)], spread=spread))
         elif len(group.sides) == 1:
             warnings.append(says.labels_repeat(file=file))
     return warnings
+
+
+def _doubt_sections(file: str, groups: list[_Group]) -> list[Note]:
+    """Two or three titles over the same labels may be branches as well as inputs."""
+    alike = defaultdict[frozenset[Label], list[_Group]](list)
+    for group in (group for group in groups if len(group.sides) == 1):
+        alike[group.reports[0].labels].append(group)
+    doubt = says.sections_not_compared(file=file)
+    for labels, own in alike.items():
+        if len(labels) > 1 and 1 < len(own) <= MAX_SIDES and _may_be_sides(own):
+            _doubt(own, doubt)
+    return [doubt] if any(len(labels) == 1 and len(own) > 1 for labels, own in alike.items()) else []
+
+
+def _may_be_sides(groups: list[_Group]) -> bool:
+    """Inputs of another size move every label far. A change mostly leaves some label near where it was."""
+    reports = [group.reports[0] for group in groups]
+    if side_words.has_baseline(run.variant for run in reports[0].runs):
+        return False
+    values = defaultdict[object, list[float]](list)
+    for run in (run for report in reports for run in report.runs):
+        values[run.benchmark, run.variant].append(run.values[0].value)
+    return any(max(own) < MAX_CHANGE * min(own) for own in values.values())
+
+
+def _doubt(groups: list[_Group], doubt: Note) -> None:
+    for run in (run for group in groups for report in group.reports for run in report.runs):
+        run.warnings.append(doubt)
 
 
 def _names(groups: list[_Group]) -> list[str | None]:

@@ -1,6 +1,7 @@
 """What every reader returns. A reader's one decision is what counts as a Run: one independent replicate."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +17,10 @@ from rubylab.notes import Note
 
 # Console text has four digits or more, so rounding moves a value by no more than this share.
 PRINTED_PRECISION = 6e-4
+
+
+def with_plain_spaces(label: str) -> str:
+    return re.sub("[\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}]", "", re.sub(r"[^\S\n]", " ", label))
 
 
 class Value(NamedTuple):
@@ -106,7 +111,7 @@ class Format:
     replicates: str
     # Its variants have names that the user chose, so a file with several needs no help from its path.
     names_variants: bool = False
-    # Words in the files' paths, such as "before" and "after", may name their variants.
+    # The files' paths may name their variants.
     named_by_path: bool = True
     # Its own order of variants says which is the baseline, whatever they are called.
     states_baseline: bool = False
@@ -142,6 +147,8 @@ class Reading:
     # The variant that all of its runs are to be, from NAME=GLOB or from the file's path.
     given_name: str | None = None
     rows: Rows | None = None
+    # The place, among what the user typed, of the file, folder or glob that it came from.
+    typed_as: int = 0
 
     def rename_variants(self, name: str) -> None:
         """Makes all of its runs those of one variant."""

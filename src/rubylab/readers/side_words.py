@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 _BEFORE = {"before", "old", "original", "orig", "master", "main", "trunk", "baseline", "base", "upstream", "previous"}
 _BEFORE |= {"previously", "prior", "pre", "unpatched", "unoptimized", "stock", "vanilla", "legacy", "existing"}
+_BRANCHES = {"master", "main", "trunk", "upstream"}
+_RELEASE = re.compile(r"[\w -]*?(\bv\d+|\d+\.\d+)[\w.-]*")
 _AFTER = {"after", "patched", "optimized", "optimised", "improved", "proposed", "refactored", "pr", "candidate"}
 # These also have everyday meanings, as in "new hash".
 _PERHAPS_AFTER = {"new", "patch", "branch", "fix", "fixed", "change", "changed", "modified", "updated", "now", "post"}
@@ -48,6 +50,8 @@ def has_baseline(labels: Iterable[str]) -> bool:
 
 def in_order(labels: list[str]) -> list[str]:
     """The old side first and the new side last, and otherwise as they came."""
+    if _has_branch_and_release(labels):
+        return labels
     words = {label: _words(label) for label in labels}
     spellings = {tuple(own) for own in words.values()}
 
@@ -65,6 +69,22 @@ def in_order(labels: list[str]) -> list[str]:
     return sorted(labels, key=rank)
 
 
+def _has_branch_and_release(labels: list[str]) -> bool:
+    """The main branch is older than a patch, but newer than a release."""
+    branches = [label for label in labels if not _BRANCHES.isdisjoint(_words(label))]
+    return bool(branches) and any(_RELEASE.fullmatch(label) for label in labels if label not in branches)
+
+
+def settle_order(labels: list[str], *, both: bool) -> bool:
+    """Whether words leave no doubt of the baseline. With `both`, it takes one for the new side too."""
+    first, *others = in_order(labels)
+    is_old = [_is_before(_words(label)) for label in (first, *others)]
+    is_new = [not (_AFTER | _PERHAPS_AFTER).isdisjoint(_words(label)) for label in others]
+    if any(is_old[1:]) or _has_branch_and_release(labels):
+        return False
+    return (is_old[0] and all(is_new)) if both else (is_old[0] or all(is_new))
+
+
 def of_caption(text: str) -> Side | None:
     """For a heading, a title or a sentence above a report, such as "With this patch:"."""
     words = _words(text)
@@ -77,6 +97,11 @@ def of_caption(text: str) -> Side | None:
         return None
     rest = [word for word in words if word not in _FILLER and word not in name.split()]
     return Side(name, certain or not rest, " ".join(rest) if len(words) <= _MAX_CAPTION_WORDS else "")
+
+
+def is_unmistakable(caption: str) -> bool:
+    """As "After" and "With this patch" are, which say what an earlier report was too."""
+    return _certain_name(_words(caption), announces=True) is not None
 
 
 def _certain_name(words: list[str], announces: bool) -> str | None:

@@ -19,8 +19,8 @@ from rubylab.readers.options import Options
 from rubylab.readers.reading import Value
 from rubylab.readers.table import Cells, Table
 
-# Values without a unit are seconds, unless their title says that they are something else.
-_NO_TIME = re.compile(r"\b(scores?|points|rate|speed|accuracy|hits|ops|iterations|requests|percent)\b")
+# A title that says as much as a unit does. Any other number may be a rate as well as a time.
+_IN_SECONDS = re.compile(r"(real|wall|user|cpu|elapsed|total|run)? ?time|real")
 
 
 class Values(NamedTuple):
@@ -92,7 +92,7 @@ def _numbers(document: Document, table: Table, columns: dict[str, Cells]) -> tup
 def _unit(metric: str, written: str, title: str) -> str:
     if written or metric.lower() in units.CALL_RATES:
         return written or "i/s"
-    return "s" if metric.lower() == "time" or not (metric or _NO_TIME.search(csv_table.key(title))) else ""
+    return "s" if _IN_SECONDS.fullmatch(csv_table.key(metric or title)) else ""
 
 
 def _kind(metric: str, written: str, better: str, title: str) -> Value:

@@ -10,7 +10,7 @@ import orjson
 from rubylab.errors import UnknownFormatError
 from rubylab.notes import Note
 from rubylab.notes import reading as says
-from rubylab.readers import csv_table, tidy_table, wide_table
+from rubylab.readers import csv_table, footers, logs, tidy_table, wide_table
 from rubylab.readers.csv_numbers import is_number
 from rubylab.readers.document import Document
 from rubylab.readers.options import Options
@@ -28,7 +28,7 @@ _NO_RECORD = ("#", "//", "```")
 def _value_column(titles: list[str], options: Options) -> int | None:
     """Where the table has a row for each run."""
     names = csv_table.names_of(titles, options.columns)
-    return names.index("value") if "variant" in names and "value" in names else None
+    return names.index("value") if ("variant" in names or options.variant) and "value" in names else None
 
 
 def titles(document: Document) -> list[str]:
@@ -47,10 +47,17 @@ def titles(document: Document) -> list[str]:
 def read_tidy_csv(document: Document, options: Options) -> Reading | None:
     for header in csv_table.headers(document):
         if (value_at := _value_column(header.titles, options)) is not None:
-            reading = tidy_table.read(document, csv_table.read(document, header, value_at), CSV, options)
+            reading = _read_tidy(document, csv_table.read(document, header, value_at), CSV, options)
             reading.metadata["title"] = document.text.split("\n", header.line - 1)[:-1]
             return reading
     return None
+
+
+def _read_tidy(document: Document, table: Table, form: Format, options: Options) -> Reading:
+    warnings: list[Note] = []
+    reading = tidy_table.read(document, footers.without(document.name, table, warnings), form, options)
+    reading.warnings += warnings
+    return reading
 
 
 def read_wide_csv(document: Document, options: Options) -> Reading | None:
@@ -71,10 +78,12 @@ def read_wide_csv(document: Document, options: Options) -> Reading | None:
 
 
 def _read_wide(document: Document, table: Table, layout: wide_table.Layout, form: Format, options: Options) -> Reading:
-    tidy = wide_table.stacked(table, layout, options.unit)
+    warnings: list[Note] = []
+    tidy = wide_table.stacked(footers.without(document.name, table, warnings), layout, options.unit)
     if not len(tidy.columns[0].codes):
         raise document.error(table.header_line, "there are no values under this header")
     reading = tidy_table.read(document, tidy, form, replace(options, columns={}))
+    reading.warnings += warnings
     if options.variants_from != "columns":
         variants = list(dict.fromkeys(run.variant for run in reading.runs))
         reading.warnings.append(
@@ -86,7 +95,8 @@ def _read_wide(document: Document, table: Table, layout: wide_table.Layout, form
 def read_records(document: Document, options: Options) -> Reading | None:
     """An object on each line, or one array of objects."""
     warnings: list[Note] = []
-    records = _records(document, warnings)
+    field = options.columns.get("value") if document.json is None else None
+    records = (logs.records(document, field, warnings) if field else []) or _records(document, warnings)
     titles = list(dict.fromkeys(title for _, record in records for title in record))
     if not titles or len(titles) > MAX_FIELDS:
         return None
@@ -95,7 +105,7 @@ def read_records(document: Document, options: Options) -> Reading | None:
     ]
     table = Table(titles, columns, lambda row: records[row][0], records[0][0])
     if _value_column(titles, options) is not None:
-        reading = tidy_table.read(document, table, JSON_LINES, options)
+        reading = _read_tidy(document, table, JSON_LINES, options)
     elif document.json is not None:
         return None
     elif layout := wide_table.layout(titles, _first_rows(records, titles), options):

@@ -4,25 +4,25 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from rubylab import schema
 from rubylab.codes import Codes, combinations
+from rubylab.errors import InputError
 from rubylab.notes import Note, cells
 from rubylab.notes import reading as says
-from rubylab.readers import csv_table, table_values
+from rubylab.readers import csv_table, dates, row_groups, table_values
 from rubylab.readers.document import Document
 from rubylab.readers.options import Options
-from rubylab.readers.reading import Format, Reading, Rows, Run
+from rubylab.readers.reading import Format, Reading, Rows, Run, with_plain_spaces
 from rubylab.readers.table import Cells, Table, text_column
 
 _NOT_PARAMETERS = {column.name for column in schema.RUNS if not column.descriptive}
 _NAMES_A_COMMIT = ("revision", "commit", "sha")
+_NAMES_A_TIME = re.compile(r"at|date|day|night|timestamp")
 
 
 def read(document: Document, table: Table, form: Format, options: Options) -> Reading:
@@ -30,6 +30,8 @@ def read(document: Document, table: Table, form: Format, options: Options) -> Re
     names = csv_table.names_of(table.titles, options.columns)
     _check_header(document, table, names, options)
     columns = {name: column for name, column in zip(names, table.columns, strict=True) if name}
+    is_labelled = "variant" in columns
+    columns.setdefault("variant", Cells.constant(str(options.variant), len(table.columns[0].codes)))
     for name in ("benchmark", "variant", "metric"):
         if name in columns and (row := columns[name].first(lambda text: not text)) is not None:
             raise document.error(table.line_of(row), f"the {name} is missing; is the file truncated?")
@@ -38,9 +40,12 @@ def read(document: Document, table: Table, form: Format, options: Options) -> Re
     values = table_values.read(document, table, columns, title, options, warnings)
 
     blank = Cells.constant("", len(values.numbers))
+    doubts = [] if options.pool else _find_groups(document, columns, blank, values)
     labels = [columns.get(name, blank) for name in ("benchmark", "variant")]
     run_of_row, first_rows = combinations(*(column.codes for column in labels), values.kind_of_row)
     runs = [Run(labels[0].at(row) or None, labels[1].at(row), [values.at(row)]) for row in first_rows]
+    for run in runs:
+        run.labelled, run.warnings = is_labelled, list(doubts)
     _take_orders(runs, run_of_row, columns)
     if not options.pool:
         _doubt_mixed_commits(document, runs, run_of_row, columns)
@@ -56,6 +61,37 @@ def read(document: Document, table: Table, form: Format, options: Options) -> Re
     parameter_columns = {name: column.as_text(empty="") for name, column in parameters.items()}
     rows = Rows(run_of_row, rounds, frame, parameter_columns, *_notes(columns, blank))
     return Reading(form, runs, {"columns": names}, warnings=warnings, rows=rows)
+
+
+def _find_groups(
+    document: Document, columns: dict[str, Cells], blank: Cells, values: table_values.Values
+) -> list[Note]:
+    """Makes benchmarks of the columns that group the rows. A saved frame has those in its names already."""
+    own = {title: column for title, column in columns.items() if title not in _NOT_PARAMETERS}
+    candidates = {title: column for title, column in own.items() if not _is_no_setting(title, column)}
+    if not candidates or "variant_order" in columns:
+        return []
+    benchmarks, variants = columns.get("benchmark", blank), columns["variant"].codes
+    times = [column for title, column in own.items() if _NAMES_A_TIME.fullmatch(csv_table.key(title))]
+    # What only changes from night to night, such as a build's number, is no benchmark.
+    candidates = {title: each for title, each in candidates.items() if not any(_follows(each, time) for time in times)}
+    kinds = combinations(benchmarks.codes, variants, values.kind_of_row)[0]
+    found = row_groups.find(candidates, kinds, variants, values.numbers)
+    if found.titles:
+        columns["benchmark"] = row_groups.as_benchmarks(benchmarks, {title: own[title] for title in found.titles})
+    return [says.rows_may_be_grouped(file=document.name, column=found.doubtful)] if found.doubtful else []
+
+
+def _is_no_setting(title: str, column: Cells) -> bool:
+    key = csv_table.key(title)
+    counts_runs = csv_table.numbers_the_rows(title) and (key != "n" or "2" in column.texts)
+    return counts_runs or key in _NAMES_A_COMMIT or bool(_NAMES_A_TIME.fullmatch(key))
+
+
+def _follows(column: Cells, time: Cells) -> bool:
+    """Whether the rows span several days, and the column has one value on each."""
+    days = np.unique([text.split("T")[0][: len("2026-01-31")] for text in time.texts], return_inverse=True)[1]
+    return bool(days.max() >= 2 and len(combinations(days[time.codes], column.codes)[1]) == days.max() + 1)
 
 
 def _check_header(document: Document, table: Table, names: list[str], options: Options) -> None:
@@ -130,6 +166,8 @@ def _descriptions(parameters: dict[str, Cells]) -> dict[str, Any]:
     found = {}
     for name in (column.name for column in schema.RUNS if column.descriptive):
         title = name if name in parameters else next((each for each in parameters if csv_table.key(each) == name), None)
+        if title is None and name == "at":
+            title = next((each for each, column in parameters.items() if _holds_moments(column)), None)
         if title is None:
             continue
         values = _times(parameters[title]) if name == "at" else parameters[title].as_text()
@@ -139,14 +177,18 @@ def _descriptions(parameters: dict[str, Cells]) -> dict[str, Any]:
     return found
 
 
+def _holds_moments(column: Cells) -> bool:
+    return dates.is_date(column.texts[0]) and ":" in column.texts[0]
+
+
 def _times(column: Cells) -> Any:
-    """None unless all are ISO 8601, since 3/4/2025 could be in March or in April. A time without a zone is UTC."""
+    """None unless all are dates that can be read in only one way."""
     try:
-        times = [datetime.fromisoformat(text) if text else None for text in column.texts]
-        in_utc = [time and time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC) for time in times]
-    except (ValueError, OverflowError):
+        times = dates.parse(column.texts)
+    except InputError:
         return None
-    return pd.Series(in_utc, dtype="datetime64[us, UTC]").array.take(column.codes)
+    is_whole = times.notna().sum() == len(column.texts) - ("" in column.texts)
+    return times.dt.as_unit("us").array.take(column.codes) if is_whole else None
 
 
 def _doubt_mixed_commits(document: Document, runs: list[Run], run_of_row: Codes, columns: dict[str, Cells]) -> None:
@@ -167,7 +209,7 @@ def _similar_labels(document: Document, table: Table, columns: dict[str, Cells])
     for column in (columns[name] for name in ("benchmark", "variant") if name in columns):
         spellings: dict[str, str] = {}
         for row in combinations(column.codes)[1]:
-            label = column.at(row)
+            label = with_plain_spaces(column.at(row))
             earlier = spellings.setdefault(" ".join(unicodedata.normalize("NFKC", label).casefold().split()), label)
             if earlier != label:
                 line = table.line_of(row)

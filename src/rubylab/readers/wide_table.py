@@ -11,21 +11,6 @@ from rubylab.readers.csv_numbers import is_number
 from rubylab.readers.options import Options
 from rubylab.readers.table import Cells, Table
 
-_NUMBERS_THE_ROWS = {
-    "",
-    "run",
-    "round",
-    "iteration",
-    "iter",
-    "trial",
-    "repeat",
-    "rep",
-    "sample",
-    "n",
-    "no",
-    "index",
-    "id",
-}
 _DESCRIBE_THE_ROW = {"benchmark", "seed", "host", "metric", "unit", "better", "round"}
 # A column of such a name holds a measure or a setting, so its table has a row for each run and other titles than ours.
 _MEASURE_OR_SETTING = re.compile(
@@ -52,7 +37,9 @@ def layout(titles: list[str], first_rows: list[list[str]], options: Options) -> 
         has_text = any(row[at].strip() for row in first_rows if at < len(row))
         if name in _DESCRIBE_THE_ROW:
             found.labels[name] = at
-        elif has_numbers and csv_table.key(name) in _NUMBERS_THE_ROWS:
+        elif has_numbers and csv_table.numbers_the_rows(name) and _are_sizes([row[at : at + 1] for row in first_rows]):
+            found.labels.setdefault("benchmark", at)
+        elif has_numbers and csv_table.numbers_the_rows(name):
             found.labels.setdefault("round", at)
         elif has_numbers:
             found.variants.append(at)
@@ -61,8 +48,14 @@ def layout(titles: list[str], first_rows: list[list[str]], options: Options) -> 
     variants = [titles[at] for at in found.variants]
     if len(variants) < 2:
         return None
-    has_header = any(csv_table.key(title) in _NUMBERS_THE_ROWS | _DESCRIBE_THE_ROW for title in titles)
+    has_header = any(csv_table.numbers_the_rows(title) or csv_table.key(title) in _DESCRIBE_THE_ROW for title in titles)
     return found if options.variants_from == "columns" or _are_variants(variants, has_header) else None
+
+
+def _are_sizes(cells: list[list[str]]) -> bool:
+    """A column called `n` may hold 10, 100 and 1000."""
+    numbers = sorted({int(text) for own in cells for text in own if text.strip().isdecimal()})
+    return len(numbers) > 1 and numbers[-1] > 2 * max(numbers[0], 1) * len(numbers)
 
 
 def _are_variants(titles: list[str], has_header: bool) -> bool:
