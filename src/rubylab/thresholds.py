@@ -14,6 +14,13 @@ class _Unchosen(float):
 DEFAULT_MARGIN: float = _Unchosen(0.02)
 # A count does not suffer from the machine's noise, and is asked for in order to see small changes.
 OWN_MARGINS = {"instructions": 0.002}
+# A gate passes only where it has ruled out a slowdown of this share, or of this many margins if that is more.
+GATE_SHARE, GATE_MARGINS = 0.10, 5
+
+
+def gate_limit(margin: float) -> float:
+    """As a factor."""
+    return 1 + max(GATE_SHARE, GATE_MARGINS * margin)
 
 
 def is_default_margin(margin: object) -> bool:

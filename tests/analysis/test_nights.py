@@ -24,7 +24,9 @@ def noisy(levels, seed=0, noise=0.015):
 
 
 def frame(levels, **columns):
-    return pd.DataFrame({"date": map(day, range(len(levels))), "benchmark": "b", "value": levels, **columns})
+    return pd.DataFrame(
+        {"date": map(day, range(len(levels))), "benchmark": "b", "value": levels} | {"unit": "s"} | columns
+    )
 
 
 def write_nights(lab, names, **reports):
@@ -88,16 +90,18 @@ def test_an_anchor_cancels_a_change_of_runner(lab):
 
 
 @pytest.mark.parametrize("fact", ["host", "ruby"])
-def test_a_step_on_a_change_of_machine_or_ruby_says_so_and_passes_the_gate(lab, fact):
+def test_a_step_on_a_change_of_machine_or_ruby_says_so_and_leaves_the_gate_without_evidence(lab, fact):
     nights = frame(noisy([1] * 20 + [1.3] * 4), **{fact: ["old"] * 20 + ["new"] * 4})
     nights.to_csv(lab.folder / "all.csv", index=False)
     done = lab.command("history", "all.csv", "--fail-on=regressed", "--format=json")
     (step,) = json.loads(done.stdout)["steps"]
-    assert (done.returncode, step["verdict"], step["notes"][0]["code"]) == (0, "inconclusive", "step_coincides")
+    assert (done.returncode, step["verdict"], step["notes"][0]["code"]) == (3, "inconclusive", "step_coincides")
     assert "(old to new)" in step["warnings"][0]
 
 
-@pytest.mark.parametrize(("row", "words"), [("02/01/2026,b,1", "more than one way"), ("2026-01-02,b,n/a", "n/a")])
+@pytest.mark.parametrize(
+    ("row", "words"), [("02/01/2026,b,1\n01/03/2026,b,1", "more than one way"), ("2026-01-02,b,n/a", "n/a")]
+)
 def test_a_tables_bad_cell_is_named(lab, row, words):
     with pytest.raises(rubylab.InputError, match=words):
         rubylab.history(lab.write("all.csv", f"date,benchmark,value\n2026-01-01,b,1\n{row}\n"))
@@ -108,7 +112,7 @@ def test_a_runner_with_a_new_name_every_night_excuses_nothing():
     assert stats.steps(nights)["verdict"].tolist() == ["regressed"]
 
 
-@pytest.mark.parametrize(("slow", "status", "words"), [(1, 0, "if it lasts"), (3, 1, "1.3"), (20, 0, "regressed")])
+@pytest.mark.parametrize(("slow", "status", "words"), [(1, 3, "if it lasts"), (3, 1, "1.3"), (20, 0, "regressed")])
 def test_the_gate_is_for_a_new_step(lab, slow, status, words):
     write_nights(lab, map(day, range(20 + slow)), work=noisy([1] * 20 + [1.33] * slow, noise=0.005))
     done = lab.command("history", "nights", "--fail-on", "regressed")
@@ -182,3 +186,43 @@ def test_the_labels_of_crowded_steps_do_not_overlap():
     ax.figure.canvas.draw()
     boxes = [text.get_window_extent() for text in ax.texts]
     assert len(boxes) >= 5 and all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_creep_is_one_change_with_its_total_and_fails_the_gate(lab):
+    write_nights(lab, map(day, range(40)), work=noisy(1.01 ** np.arange(40), noise=0.004))
+    done = lab.command("history", "nights", "--fail-on=regressed")
+    (creep,) = rubylab.history(lab.folder / "nights").steps.to_dict("records")
+    assert (creep["kind"], creep["parent"], creep["revision"], creep["goes_on"]) == ("spread", day(0), day(39), True)
+    assert creep["ratio"] == pytest.approx(1.01**39, rel=0.01)
+    assert done.returncode == 1 and f"creep from {day(0)} to {day(39)}: 1.4" in done.stdout
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_step_is_told_from_the_creep_that_it_follows(seed):
+    levels = [1] * 20 + [*np.linspace(1, 1.3, 40)] + [1.3] * 20 + [1.6] * 20
+    creep, step = stats.steps(frame(noisy(levels, seed, noise=0.008))).to_dict("records")
+    assert (creep["kind"], creep["new"], step["kind"], step["revision"]) == ("spread", False, "step", day(80))
+    assert [creep["ratio"], step["ratio"]] == pytest.approx([1.3, 1.6 / 1.3], rel=0.03)
+
+
+@pytest.mark.parametrize("form", ["%d.%m.%Y", "%m-%d-%Y", "bench_%d_%m_%Y", "%d-%b-%Y", "%B %d, %Y", "%d.%m.%y"])
+def test_a_date_in_any_ordinary_spelling_is_a_date(lab, form):
+    names = [(date(2026, 1, 18) + timedelta(number)).strftime(form) for number in range(20)]
+    history = rubylab.history(write_nights(lab, names, work=[1] * 14 + [1.3] * 6))
+    assert found(history) == [["work", names[14], "regressed"]]
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y %H:%M", "%d %b %Y", "%Y-%m-%d %H:%M:%S +0100", "%s"])
+def test_so_is_one_in_a_table(lab, form):
+    dates = [(date(2026, 1, 18) + timedelta(number)).strftime(form) for number in range(20)]
+    frame([1] * 14 + [1.3] * 6, date=dates).iloc[::-1].to_csv(lab.folder / "all.csv", index=False)
+    steps = rubylab.history(lab.folder / "all.csv").steps
+    assert steps[["place", "verdict"]].to_numpy().tolist() == [[14, "regressed"]]
+
+
+@pytest.mark.parametrize("name", ["v1.{}", "2026-03-{:02}", "run-{}"])
+def test_an_at_column_outranks_a_files_name(lab, name):
+    for number in range(14):
+        row = f"work,main,{1.3 if number >= 9 else 1},s,{day(number)}"
+        lab.write(f"nights/{name.format(14 - number)}.csv", f"benchmark,variant,value,unit,at\n{row}\n")
+    assert rubylab.history(lab.folder / "nights").steps[["place", "verdict"]].to_numpy().tolist() == [[9, "regressed"]]

@@ -48,7 +48,7 @@ READING = {
     "file_passed_over": ({"1.txt": IPS, "todo": "milk"}, {"file": "todo", "empty": False}, "not a result"),
     "not_utf8": ({"1.txt": IPS.encode("cp1252")}, {"file": "1.txt"}, "Windows-1252"),
     "named_by_path": ({"new.txt": IPS, "old.txt": OTHER_IPS}, {"files_by_variant": {"old": 1, "new": 1}}, "NAME=GLOB"),
-    "folders_pooled": ({"x/1.txt": IPS, "y/1.txt": OTHER_IPS}, {"folders": ["x", "y"]}, "x=x y=y"),
+    "baseline_unknown": ({"x/1.txt": IPS, "y/1.txt": OTHER_IPS}, {"variants": ["x", "y"]}, "--baseline NAME"),
     "inputs_differ": (
         {"1.json": SCRIPT, "2.json": SCRIPT.replace('"cores":2', '"cores":64')},
         {"fact": "cores", "variant": None, "values_by_file": {"1.json": "2", "2.json": "64"}},

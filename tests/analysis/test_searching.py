@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rubylab.report.bisect import Bisect
-from rubylab.searching import answers, bisection, survey
+from rubylab.searching import answers, bisection, survey, undoing
 from rubylab.searching.evidence import Session
 from rubylab.searching.journal import Journal
 from rubylab.searching.prober import Prober
@@ -48,7 +48,9 @@ class Machine:
 
     def bisect(self, **options):
         session = self.session(**options)
-        found = bisection.bisect(session, self.line, None, lambda *_: [])
+        found = bisection.bisect(
+            session, self.line, None, lambda *_: [], lambda _, later: undoing.suspects(later, set())
+        )
         return answers.of_bisection(found, self.journal, session.prober.used.values())
 
     def history(self, shard=(1, 1), stride=None):
@@ -144,7 +146,7 @@ def test_a_history_finds_a_change_that_was_undone_and_spends_its_runs_there():
     truth = course.points["place"].map(machine.level)
     assert (course.points["ratio"] / truth).between(0.9, 1.1).all() and course.points["against"].nunique() == 1
     assert course.points["place"].iloc[[0, -1]].tolist() == [1, 199]
-    assert [note["code"] for note in course.notes] == ["between_checkpoints"]
+    assert [note["code"] for note in course.notes] == ["between_checkpoints", "latest_unusable"]
 
 
 def test_a_revert_shows_a_change_that_lasted_one_commit():
@@ -159,7 +161,40 @@ def test_shards_together_are_the_history_and_new_commits_cost_only_themselves():
     parts = [machine.history((number, 3)) for number in (1, 2, 3)]
     assert all(part.notes[0]["code"] == "search_unfinished" and len(part.points) < 30 for part in parts)
     machine.asked.clear()
-    assert machine.history().steps["revision"].tolist() == ["c50", "c120"] and not machine.asked
+    assert machine.history().steps["revision"].tolist() == ["c50", "c120"] and machine.asked == [[0, 200]]
+    machine.asked.clear()
     machine.line = line
     assert machine.history().steps["revision"].tolist() == ["c50", "c120", "c205"]
-    assert min(map(min, machine.asked)) == 200
+    assert machine.asked.pop() == [0, 210] and min(map(min, machine.asked)) == 200
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_slowdown_that_was_undone_is_never_the_culprit(seed):
+    first, undone, real = sorted(np.random.default_rng(seed).choice(range(2, 40), 3, replace=False).tolist())
+    machine = Machine({first: 1.3, undone: 1 / 1.3, real: 1.33}, seed=seed, noise=0.004, commits=40)
+    machine.line[undone] = machine.line[undone]._replace(subject="Revert it")
+    assert machine.bisect()["culprit"] == f"c{real}"
+
+
+def test_a_slowdown_that_was_mended_without_a_word_is_not_either():
+    assert Machine({30: 1.3, 130: 1 / 1.3, 170: 1.3}, noise=0.004).bisect()["culprit"] == "c170"
+
+
+def test_commits_that_each_cost_too_little_to_see_are_creep_in_a_history():
+    (creep,) = Machine(dict.fromkeys(range(1, 201), 1.001)).history().steps.to_dict("records")
+    assert (creep["kind"], creep["verdict"], creep["parent"], creep["revision"]) == (
+        "spread",
+        "regressed",
+        "c0",
+        "c200",
+    )
+    assert creep["low"] < 1.001**200 < creep["high"] < 1.27
+
+
+def test_an_unchanged_range_on_a_noisy_machine_has_evidence_for_a_gate_and_a_wild_one_has_none():
+    def has_evidence(seed, noise):
+        course = Machine({}, seed=seed, noise=noise, commits=10).history()
+        return course.steps.empty and not course.notes
+
+    assert sum(has_evidence(seed, 0.04) for seed in range(20)) >= 19
+    assert sum(has_evidence(seed, 1.0) for seed in range(10)) <= 3

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import signal
 
 import pytest
@@ -114,13 +115,72 @@ def test_history_shards_measures_each_content_once_and_goes_on_to_new_commits(sh
     steps = answer(shop, *again, status=1)["steps"]
     assert [(row["revision"], row["notes"][0]["code"]) for row in steps if row["new"]] == [(newest, "different_value")]
     added = [
-        run for key, run in json.loads((out.folder / "all.json").read_text())["runs"].items() if key not in earlier
+        run
+        for key, run in json.loads((out.folder / "all.json").read_text())["runs"].items()
+        if key not in earlier and not key.startswith("ends ")
     ]
     trees = {shop.git("rev-parse", f"{commit}^{{tree}}") for commit in (last, newest)}
     assert {row["variant"] for run in added for row in run["rows"]} == trees
+    answer(shop, *again, status=1)
+    shop.commit({"readme": "1"})
     answer(shop, *again, status=0)
     shop.edit({"bench.rb": STUDY + "\n# edited"})
     assert "measured with another study" in shop.command(*again).stderr
+
+
+def test_bisect_names_the_slowdown_that_is_still_there(shop):
+    start = shop.git("rev-parse", "HEAD")
+    reverted = shop.commit(code(2000))
+    for number in range(3):
+        shop.commit({"readme": str(number)})
+    shop.git("revert", "--no-edit", reverted)
+    culprit = shop.commit(code(2100))
+    shop.commit({"readme": "last"})
+    assert answer(shop, "bisect", "bench.rb", f"{start}..", "-o", "../kept.json")["culprit"] == culprit
+    assert answer(shop, "bisect", "../kept.json")["culprit"] == culprit
+
+
+def test_bisect_finds_the_commit_that_hangs(shop):
+    start = shop.git("rev-parse", "HEAD")
+    shop.commit({"readme": "1"})
+    culprit = shop.commit(code(more="def work(_) = sleep"))
+    shop.commit({"readme": "2"})
+    found = answer(shop, "bisect", "bench.rb", f"{start}..", "--timeout=2", "--fail-on=regressed", status=1)
+    assert (found["outcome"], found["culprit"], found["ratio"]) == ("found", culprit, None)
+
+
+def test_ends_that_return_different_values_are_searched_in_a_study(shop):
+    start = shop.git("rev-parse", "HEAD")
+    shop.commit(code(size=4))
+    culprit = shop.commit(code(2000, size=4))
+    shop.commit(code(2000, size=5))
+    found = answer(shop, "bisect", "bench.rb", f"{start}..")
+    assert (found["culprit"], found["skipped"]) == (culprit, [])
+
+
+def test_a_history_outlives_the_cache_and_tries_a_skipped_revision_again(shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("RUBYLAB_CACHE", str(tmp_path / "cache"))
+    start, outage = shop.git("rev-parse", "HEAD"), Lab(tmp_path).write("outage", "")
+    shop.commit({"readme": "1"})
+    newest = shop.commit(code(2000, more=f"raise 'no network' if File.exist?({str(outage)!r})"))
+    arguments = ["history", "bench.rb", f"{start}..", "--fail-on=regressed"]
+    found = answer(shop, *arguments, status=3)
+    assert [row["revision"] for row in found["skipped"]] == [newest] and found["notes"][0]["code"] == "latest_unusable"
+    outage.unlink()
+    found = answer(shop, *arguments, status=1)
+    assert [row["revision"] for row in found["steps"]] == [newest] and not found["skipped"]
+    shutil.rmtree(tmp_path / "cache")
+    done = shop.command(*arguments, *BRIEF)
+    assert done.returncode == 1 and "easuring" not in done.stderr
+
+
+def test_a_search_that_lay_in_the_cache_is_moved_out_and_goes_on(shop, tmp_path, monkeypatch):
+    shop.commit({"readme": "1"})
+    monkeypatch.setenv("RUBYLAB_CACHE", str(tmp_path / "cache"))
+    for folder in ("cache", "data"):
+        monkeypatch.setenv("RUBYLAB_KEPT", str(tmp_path / folder))
+        done = shop.command("history", "bench.rb", "HEAD^..", *BRIEF)
+    assert "Going on from" in done.stderr and not any((tmp_path / "cache/searches").iterdir())
 
 
 def test_bisect_goes_through_the_releases_of_a_gem(lab):

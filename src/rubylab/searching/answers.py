@@ -8,23 +8,25 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from rubylab import notes, schema
-from rubylab.notes import cautions
+from rubylab.notes import Note, cautions, gates
 from rubylab.notes import history as says
 from rubylab.searching.bisection import Bisection
 from rubylab.searching.evidence import Evidence, direction
 from rubylab.searching.journal import Journal, Row, Run
 from rubylab.searching.locating import Change
+from rubylab.searching.remainder import Remainder
 from rubylab.searching.revisions import Revision
 from rubylab.searching.survey import Survey
-from rubylab.stats import levels
+from rubylab.stats import gate, levels
 from rubylab.stats.nights import Course
+from rubylab.thresholds import gate_limit
 
 # A little over the normal quantile, since the scatter is itself an estimate.
 _Z = 2.0
 
 
 def step(change: Change, line: list[Revision]) -> Row:
-    kept = ("benchmark", "metric", "unit", "better", "ratio", "low", "high", "verdict")
+    kept = ("benchmark", "metric", "unit", "better", "ratio", "low", "high", "verdict", "margin")
     after = change.line[-1]
     doubts = [note for note in change.comparison["notes"] if note["code"] in cautions.HEADLINES]
     return {name: change.comparison[name] for name in (*kept, "baseline_value", "candidate_value")} | {
@@ -35,9 +37,33 @@ def step(change: Change, line: list[Revision]) -> Row:
         "kind": change.kind,
         "candidates": [each.id for each in change.candidates],
         "new": False,
+        "goes_on": False,
+        "test": change.comparison["test"],
         "warnings": notes.messages(doubts),
         "notes": doubts,
     }
+
+
+def _creep(rest: Remainder, line: list[Revision]) -> Row:
+    size, se = rest.gap
+    ratio, low, high = (math.exp(min(size + sign * _Z * se, 700)) for sign in (0, -1, 1))
+    comparison = {name: rest.sample[name] for name in ("benchmark", "metric", "unit", "better")}
+    comparison |= dict.fromkeys(("baseline_value", "candidate_value", "margin"), math.nan)
+    verdict = "regressed" if (size > 0) == (rest.sample["better"] == "lower") else "improved"
+    comparison |= {"ratio": ratio, "low": low, "high": high, "verdict": verdict, "test": "t", "notes": []}
+    return step(Change("spread", rest.line, comparison), line) | {"subject": ""}
+
+
+def _gaps(found: Survey) -> Iterator[Note]:
+    """What keeps a finished history from being evidence for a gate."""
+    end = found.line[-1]
+    skips = [skip for each in found.evidence for run in each.runs for skip in run["skipped"]]
+    if failed := [skip for skip in skips if skip["content"] == end.content]:
+        yield gates.latest_unusable(names=[end.name], reason=failed[0]["reason"].partition("\n")[0])
+    for rest in (rest for rest in found.remainders if not rest.is_creep):
+        if rest.worst_factor > gate_limit(found.evidence[0].session.margin):
+            name, metric = rest.sample["benchmark"], rest.sample["metric"]
+            yield gates.not_ruled_out(benchmark=name, metric=metric, factor=rest.worst_factor)
 
 
 def skipped(runs: Iterable[Run], revisions: list[Revision]) -> list[Row]:
@@ -66,6 +92,7 @@ def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row
     others = [row["benchmark"] for row in found.ends if direction(row) and row is not found.whole]
     warnings = [says.others_differ(benchmarks=others)] if others else []
     is_finished = found.finished and not any(change.unfinished for change in found.changes)
+    warnings += gate.of_rows([*found.ends])
     warnings += [] if is_finished else [says.search_unfinished(sharded=False)]
     candidates = [] if culprit else [each.id for change in causes for each in change.candidates]
     if found.whole and not causes:
@@ -78,10 +105,10 @@ def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row
         "candidates": candidates,
         **{name: shown.get(name) for name in ("benchmark", "metric", "ratio", "low", "high", "verdict")},
         "merges": [{"revision": each.id, "subject": each.subject} for each in (culprit.merges if culprit else ())],
-        "command": why_command(journal, causes[0], named) if causes else None,
-        "ends": [{name: row[name] for name in (*schema.PRINTED_COMPARISONS, "notes")} for row in found.ends],
+        "command": why_command(journal, causes[0], named) if causes and shown["test"] != "hang" else None,
+        "ends": [{name: row[name] for name in (*schema.PRINTED_COMPARISONS, "notes", "test")} for row in found.ends],
         "steps": [step(change, found.line) for change in found.changes],
-        "skipped": skipped(runs, found.seen),
+        "skipped": [] if shown.get("test") == "hang" and culprit else skipped(runs, found.seen),
         "runs_used": len(list(runs)),
         "warnings": notes.messages(warnings),
         "notes": warnings,
@@ -107,11 +134,13 @@ def of_survey(found: Survey, *, sharded: bool) -> Course:
         by_benchmark.setdefault(str(evidence.benchmark), []).append(evidence)
     steps = [step(change, found.line) for change in found.changes]
     points = [row for name, own in by_benchmark.items() for row in _points(name, own, found.line, steps)]
+    steps += [_creep(rest, found.line) for rest in found.remainders if rest.is_creep]
     places = {revision.id: place for place, revision in enumerate(found.line)}
     strides = [places[b] - places[a] for stretch in found.plan for a, b in itertools.pairwise(stretch)]
     warnings = [says.between_checkpoints(revisions=max(strides) - 1)] if max(strides) > 1 else []
     if sharded or not found.finished or any(change.unfinished for change in found.changes):
         warnings.insert(0, says.search_unfinished(sharded=sharded))
+    warnings += _gaps(found)
     point_table = pd.DataFrame(points, columns=list(schema.POINTS))
     step_table = pd.DataFrame(steps, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
     return Course(point_table, step_table, warnings)

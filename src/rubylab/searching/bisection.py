@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from rubylab.searching import hanging, undoing
 from rubylab.searching.evidence import Evidence, Session, direction
 from rubylab.searching.journal import Row
 from rubylab.searching.locating import Change, locate
@@ -41,21 +42,40 @@ class Bisection:
         return self.causes[0] if _accounts_for(self.causes[0].comparison, self.whole) else None
 
 
-def bisect(session: Session, line: list[Revision], benchmark: str | None, branches: Branches) -> Bisection:
+def bisect(
+    session: Session, line: list[Revision], benchmark: str | None, branches: Branches, suspects: undoing.Suspects
+) -> Bisection:
     found = Bisection(line, seen=list(line))
-    evidence = Evidence(session, "bisect", benchmark)
     try:
-        found.ends = evidence.test(line[0], line[-1])
-        differing = [row for row in found.ends if direction(row)]
-        if not differing:
-            return found
-        found.whole = max(differing, key=lambda row: _bounds(row)[0])
-        evidence = evidence.of(found.whole["benchmark"])
-        found.changes = locate(evidence, line, found.whole)
-        found.changes = [each for change in found.changes for each in _inside(evidence, change, branches, found.seen)]
+        evidence = _compare_ends(session, found, benchmark)
+        if name := hanging.benchmark_of(evidence, line):
+            evidence = evidence.of(name)
+            found.whole = hanging.comparison(evidence, line[0], line[-1])
+            found.ends.append(found.whole)
+            found.changes = hanging.locate(evidence, line)
+        elif differing := [row for row in found.ends if direction(row)]:
+            found.whole = max(differing, key=lambda row: _bounds(row)[0])
+            evidence = evidence.of(found.whole["benchmark"])
+            changes = locate(evidence, line, found.whole)
+            if not any(change.unfinished for change in changes):
+                changes = undoing.lasting(evidence, line, changes, direction(found.whole), suspects)
+            found.changes = changes
+            found.changes = [each for change in changes for each in _inside(evidence, change, branches, found.seen)]
     except UnmeasuredError:
         found.finished = False
     return found
+
+
+def _compare_ends(session: Session, found: Bisection, benchmark: str | None) -> Evidence:
+    """Another value shows a revision to be broken only if the two ends agree on theirs."""
+    evidence = Evidence(session, "bisect", benchmark)
+    found.ends = evidence.test(found.line[0], found.line[-1])
+    if any(skip.get("code") == "different_value" for run in evidence.runs for skip in run["skipped"]):
+        session.prober.allow_other_values()
+        session.prober.used.clear()
+        evidence = Evidence(session, "bisect-any-value", benchmark)
+        found.ends = evidence.test(found.line[0], found.line[-1])
+    return evidence
 
 
 def _inside(evidence: Evidence, change: Change, branches: Branches, seen: list[Revision]) -> list[Change]:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import orjson
 
@@ -22,6 +22,8 @@ class Skip(TypedDict):
     # None where the revision does not build, and so has no benchmark at all.
     benchmark: str | None
     reason: str
+    # That of the note, or "unbuilt". Format 1 has none.
+    code: NotRequired[str]
 
 
 class Run(TypedDict):
@@ -89,6 +91,10 @@ class Journal:
         try:
             if saved["version"] > VERSION:
                 raise document.error(None, "is from a newer rubylab; upgrade to read it")
+            if saved["version"] == 1:
+                # It does not say for which end of the range a step was reported.
+                end = saved["scope"]["revisions"][-1][0]
+                saved["scope"]["reported"] = [[*key, end] for key in saved["scope"].get("reported", [])]
             return cls(saved["kind"], saved["identity"], saved["scope"], saved["runs"], inputs=saved.get("inputs", {}))
         except (KeyError, TypeError) as error:
             cause = f"the field {error} is missing" if isinstance(error, KeyError) else "its version is no number"

@@ -14,6 +14,7 @@ from rubylab.searching.journal import Journal, Run, Skip
 from rubylab.searching.revisions import Revision
 from rubylab.stats.ordering import choose_metrics
 from rubylab.stats.tidy import tidy
+from rubylab.wording import without_home_folder
 
 # Takes the revisions, the benchmark or None for all, and how many budgets to measure for.
 Measure = Callable[[Sequence[Revision], str | None, int], Run]
@@ -40,14 +41,23 @@ class Prober:
     def only_replays(self) -> bool:
         return self._measure is None
 
+    def allow_other_values(self) -> None:
+        """From now on, a revision that returns another value is measured all the same."""
+        if isinstance(self._measure, GemMeasure):
+            self._measure.flags.append("--any-value")
+
     def run(self, key: str, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
         if key not in self.journal.runs:
-            if not self._measure or time.monotonic() > self._deadline:
-                raise UnmeasuredError
-            self.journal.runs[key] = self._measure(revisions, benchmark, effort)
+            self.journal.runs[key] = self.measure(revisions, benchmark, effort)
             self.journal.save()
         self.used[key] = self.journal.runs[key]
         return self.used[key]
+
+    def measure(self, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
+        """Without the journal."""
+        if not self._measure or time.monotonic() > self._deadline:
+            raise UnmeasuredError
+        return self._measure(revisions, benchmark, effort)
 
 
 class GemMeasure:
@@ -56,9 +66,11 @@ class GemMeasure:
     def __init__(
         self, flags: list[str], study: list[str], gem: str | None, metric: str | None, on_inputs: OnInputs
     ) -> None:
-        self._flags, self._study, self._gem, self._metric = flags, study, gem, metric
+        self.flags, self._study, self._gem, self._metric = flags, study, gem, metric
         self._on_inputs = on_inputs
         self._unbuilt: dict[str, str] = {}
+        # An install may fail for a moment's trouble with the network, so a revision is given up at its second failure.
+        self._failed_once: set[str] = set()
 
     def __call__(self, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
         wanted = {each.name: each.content for each in revisions}
@@ -71,17 +83,18 @@ class GemMeasure:
                     self._on_inputs(answer["inputs"])
                     run = self._read(readers.load(result), wanted)
                     break
-                self._unbuilt |= dict.fromkeys(answer["unusable"], answer["reason"])
+                self._unbuilt |= dict.fromkeys(self._failed_once.intersection(answer["unusable"]), answer["reason"])
+                self._failed_once.update(answer["unusable"])
         for name in wanted.keys() & self._unbuilt.keys():
-            reason = self._unbuilt[name].removeprefix(f'variant "{name}": ')
-            run["skipped"].append(Skip(content=wanted[name], benchmark=None, reason=reason))
+            reason = without_home_folder(self._unbuilt[name].removeprefix(f'variant "{name}": '))
+            run["skipped"].append(Skip(content=wanted[name], benchmark=None, reason=reason, code="unbuilt"))
         return run
 
     def _arguments(self, names: list[str], benchmark: str | None, effort: int, result: Path) -> list[str]:
         against = f"{self._gem}@" * bool(self._gem) + "..".join(names)
         only = [] if benchmark is None else [f"--benchmark={benchmark}"]
         own = [f"--against={against}", f"--effort={effort}", f"--output={result}", *only]
-        return [*self._flags, *own, "--", *self._study]
+        return [*self.flags, *own, "--", *self._study]
 
     def _read(self, frame: pd.DataFrame, contents: dict[str, str]) -> Run:
         chosen = frame.loc[choose_metrics(tidy(frame), self._metric).index]
@@ -95,6 +108,8 @@ class GemMeasure:
                 run["rows"].append(kept | {"variant": content})
             # A revision that only lacked a partner has nothing wrong with it.
             elif failure["code"] != "not_timed":
-                skip = Skip(content=content, benchmark=row["benchmark"], reason=failure["message"])
+                skip = Skip(
+                    content=content, benchmark=row["benchmark"], reason=failure["message"], code=failure["code"]
+                )
                 run["skipped"] += [] if skip in run["skipped"] else [skip]
         return run

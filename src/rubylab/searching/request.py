@@ -13,12 +13,14 @@ import orjson
 
 from rubylab import harness
 from rubylab.errors import InputError
-from rubylab.files import without_home
+from rubylab.files import without_home, write_whole
+from rubylab.searching import retrying
 from rubylab.searching.evidence import Session
 from rubylab.searching.journal import ChangedInputError, Journal
 from rubylab.searching.prober import GemMeasure, Prober
 from rubylab.searching.revisions import Line, Revision, line_of
 from rubylab.thresholds import DEFAULT_MARGIN, margin_for
+from rubylab.wording import without_home_folder
 
 # These only say how long to measure, and so may change between one start and the next.
 _TIMING_FLAGS = ("--budget", "--rounds", "--cores", "--timeout")
@@ -58,22 +60,26 @@ class Request:
         place = line.gem or str(line.repository and line.repository.folder.resolve())
         # A history grows as its range does. A bisection is of one range.
         key = orjson.dumps([journal.identity, place, kind == "bisect" and journal.scope["revisions"]])
-        usual = harness.cache() / "searches" / f"{kind}-{hashlib.sha256(key).hexdigest()[:16]}.json"
+        name = f"{kind}-{hashlib.sha256(key).hexdigest()[:16]}.json"
         folder = Path(self.study).resolve().parent
         try:
-            journal.go_on_at(self.output or usual, folder, overwrite=self.overwrite)
+            journal.go_on_at(self.output or _usual_place(name), folder, overwrite=self.overwrite)
         except ChangedInputError as error:
-            # A file that the user named is theirs to give up. Ours in the cache is only there to save time.
+            # A file that the user named is theirs to give up. One that we named is only there to go on from.
             if self.output:
                 raise
             self.say(f"Starting afresh, since {error.name} has changed since the earlier runs")
         if journal.runs:
             self.say(f"Going on from {len(journal.runs)} earlier runs; --overwrite starts afresh")
-        flags = [*self.flags, *self._own_flags(), *(["--any-value"] if kind == "history" else [])]
+        flags = [*self.flags, *self._own_flags()]
         flags += ["--silent"] if self.quiet else []
         on_inputs = functools.partial(journal.note_inputs, folder=folder)
         measure = GemMeasure(flags, [self.study, *self.script_arguments], line.gem, self.metric, on_inputs)
-        return Session(Prober(journal, measure, self.max_time or math.inf), journal.scope["margin"], self.say), line
+        prober = Prober(journal, measure, self.max_time or math.inf)
+        if kind == "history":
+            prober.allow_other_values()
+        retrying.retry_skipped(prober, line.revisions, self.say)
+        return Session(prober, journal.scope["margin"], self.say), line
 
     def _own_flags(self) -> list[str]:
         return [f"--{name}={value}" for name, value in (("repo", self.repo), ("metric", self.metric)) if value]
@@ -108,9 +114,18 @@ class Request:
             "range": self.range,
             "gem": line.gem,
             "margin": margin_for(self.metric, self.margin),
-            "words": flags + self._redacted_arguments(),
+            "words": list(map(without_home_folder, flags + self._redacted_arguments())),
             "revisions": [list(each) for each in line.revisions],
         }
+
+
+def _usual_place(name: str) -> Path:
+    """Runs exist nowhere else, so they are not kept in the cache. Format 1 was, and is moved from there."""
+    place, in_cache = harness.data() / "searches" / name, harness.cache() / "searches" / name
+    if in_cache.is_file() and not place.exists():
+        write_whole({place: in_cache.read_bytes()})
+        in_cache.unlink()
+    return place
 
 
 def replay(journals: list[Journal]) -> tuple[Session, list[Revision]]:
@@ -126,5 +141,6 @@ def replay(journals: list[Journal]) -> tuple[Session, list[Revision]]:
             raise InputError(f"these are not shards of one history: they were measured with another {name}")
         first.inputs |= other.inputs
         first.runs |= other.runs
+        first.scope.setdefault("reported", []).extend(other.scope.get("reported", []))
     session = Session(Prober(first, None), first.scope["margin"], lambda _: None)
     return session, [Revision(*each) for each in first.scope["revisions"]]

@@ -133,6 +133,12 @@ class Repository:
             if base and base != parent:
                 yield self._first_parents(base, parent)
 
+    def touching(self, commit: Revision, last: Revision) -> set[str]:
+        """The later commits that change a file which this one changed."""
+        files = self.ask("diff", "--name-only", "--no-renames", "-z", f"{commit.id}^", commit.id).split("\0")
+        given = "\n".join(["--", *(f":(top,literal){name}" for name in files if name and "\n" not in name)])
+        return set(self.ask("rev-list", "--first-parent", f"{commit.id}..{last.id}", "--stdin", given=given).split())
+
     def known(self, names: list[str]) -> dict[str, Revision]:
         """Those of the names that are commits here, with ancestors before their descendants."""
         answers = self.ask("cat-file", "--batch-check", given="".join(f"{name}^{{commit}}\n" for name in names))

@@ -1,8 +1,12 @@
 """The searches from end to end: from a request, from journals, or from a folder of nights, to an answer."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from rubylab import notes
 from rubylab.errors import InputError
@@ -11,7 +15,7 @@ from rubylab.readers import nights as night_files
 from rubylab.readers.document import is_search
 from rubylab.readers.inputs import paths
 from rubylab.readers.options import Options
-from rubylab.searching import answers, bisection, survey
+from rubylab.searching import answers, bisection, survey, undoing
 from rubylab.searching.chronology import in_order
 from rubylab.searching.evidence import Session
 from rubylab.searching.journal import Journal, Row
@@ -25,6 +29,8 @@ class Timeline(NamedTuple):
     skipped: list[Row]
     # None for a folder of nights.
     journal: Journal | None = None
+    # The name of the study's file, or those of the inputs.
+    origin: object = None
 
     def to_dict(self) -> Row:
         tables = {"points": self.course.points.to_dict("records"), "steps": self.course.steps.to_dict("records")}
@@ -41,7 +47,13 @@ def bisect(request: Request) -> Row:
         journal.scope.setdefault("branches", {})[merge.id] = [[list(each) for each in branch] for branch in found]
         return found
 
-    answer = _bisect(session, line.revisions, branches)
+    def suspects(culprit: Revision, later: list[Revision]) -> list[Revision]:
+        touching = line.repository.touching(culprit, later[-1]) if line.repository else set()
+        found = undoing.suspects(later, touching)
+        journal.scope.setdefault("suspects", {})[culprit.id] = [each.id for each in found]
+        return found
+
+    answer = _bisect(session, line.revisions, branches, suspects)
     if request.output or notes.has(answer["notes"], "search_unfinished"):
         journal.save(answer)
     elif journal.path:
@@ -54,12 +66,15 @@ def bisect_again(journal: Journal) -> Row:
     def branches(_before: Revision, merge: Revision) -> list[list[Revision]]:
         return [[Revision(*each) for each in branch] for branch in journal.scope.get("branches", {}).get(merge.id, [])]
 
-    return _bisect(*replay([journal]), branches)
+    def suspects(culprit: Revision, later: list[Revision]) -> list[Revision]:
+        return [each for each in later if each.id in journal.scope.get("suspects", {}).get(culprit.id, [])]
+
+    return _bisect(*replay([journal]), branches, suspects)
 
 
-def _bisect(session: Session, line: list[Revision], branches: bisection.Branches) -> Row:
+def _bisect(session: Session, line: list[Revision], branches: bisection.Branches, suspects: undoing.Suspects) -> Row:
     journal = session.prober.journal
-    found = bisection.bisect(session, line, journal.identity["benchmark"], branches)
+    found = bisection.bisect(session, line, journal.identity["benchmark"], branches, suspects)
     return answers.of_bisection(found, journal, session.prober.used.values())
 
 
@@ -72,18 +87,23 @@ def history(request: Request, shard: str | None, stride: int | None) -> Timeline
     earlier = scope.get("plan", [])
     scope["plan"] = survey.plan(line.revisions, earlier, stride)
     found = _history(session, line.revisions, share)
-    # The gate is for what this start has found, and not for what an earlier one has reported.
-    steps = found.course.steps
-    keys = [[row["benchmark"], row["revision"]] for row in steps.to_dict("records")]
-    steps["new"] = [key not in scope.get("reported", []) for key in keys]
-    scope["reported"] = keys
+    _mark_new(found.course.steps, scope, line.revisions[-1].id)
     session.prober.journal.save(found.to_dict())
     return found
 
 
+def _mark_new(steps: pd.DataFrame, scope: Row, end: str) -> None:
+    """A step is new for the range's end at which it was first reported, however often that job runs."""
+    first_ends = {(benchmark, revision): at for benchmark, revision, at in scope.get("reported", [])}
+    keys = list(zip(steps["benchmark"], steps["revision"], strict=True))
+    steps["new"] = np.array([first_ends.setdefault(key, end) == end for key in keys], dtype=bool)
+    scope["reported"] = [[*key, at] for key, at in first_ends.items()]
+
+
 def history_again(journals: list[Journal]) -> Timeline:
-    found = _history(*replay(journals), (1, 1))
-    found.course.steps["new"] = True
+    session, line = replay(journals)
+    found = _history(session, line, (1, 1))
+    _mark_new(found.course.steps, session.prober.journal.scope, line[-1].id)
     return found
 
 
@@ -94,7 +114,7 @@ def _history(session: Session, line: list[Revision], shard: tuple[int, int]) -> 
     course = answers.of_survey(found, sharded=shard[1] > 1 or (session.prober.only_replays and not found.finished))
     if course.points.empty and skipped and shard[1] == 1 and found.finished:
         raise InputError(f"no two revisions could be measured. At {skipped[-1]['revision']}: {skipped[-1]['reason']}")
-    return Timeline(course, skipped, journal)
+    return Timeline(course, skipped, journal, Path(journal.scope["study"]).name)
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
@@ -114,7 +134,13 @@ def journals_among(inputs: list[str], kind: str) -> list[Journal]:
 
 
 def of_nights(
-    inputs: list[str], options: Options, repo: str | None, baseline: str | None, metric: str | None, margin: float | str
+    inputs: list[str],
+    options: Options,
+    repo: str | None,
+    baseline: str | None,
+    metric: str | None,
+    margin: float | str,
+    retired: Collection[str] = (),
 ) -> Timeline:
     read = night_files.read(inputs, options, metric)
     here = Repository(Path.cwd())
@@ -124,4 +150,10 @@ def of_nights(
     left_out = [
         {"revision": name, "subject": "", "benchmark": None, "reason": why} for name, why in read.left_out.items()
     ]
-    return Timeline(course._replace(notes=warnings + course.notes), left_out)
+    kept = [
+        each
+        for each in course.notes
+        if each["code"] != "stopped_reporting" or each["fields"]["benchmark"] not in retired
+    ]
+    folders = sorted({Path(given).resolve().name if Path(given).is_dir() else "" for given in inputs})
+    return Timeline(course._replace(notes=warnings + kept), left_out, origin=folders)

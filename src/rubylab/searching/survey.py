@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rubylab.searching import remainder
 from rubylab.searching.evidence import Evidence, Session
 from rubylab.searching.locating import Change, examine
 from rubylab.searching.prober import UnmeasuredError
@@ -19,7 +20,7 @@ MAX_CHECKPOINTS = 48
 GAPS_PER_STRETCH = 5
 # Two checkpoints are looked into if they differ by this many standard errors, and by this share of the margin.
 HINT_Z, HINT_SHARE_OF_MARGIN = 1.8, 0.9
-_REVERT = re.compile(r"\b(revert|undo|roll(ed)? ?back)", re.IGNORECASE)
+REVERT = re.compile(r"\b(revert|undo|roll(ed)? ?back)", re.IGNORECASE)
 
 # The ids of a stretch's checkpoints. Its last one is the next stretch's first.
 Stretch = list[str]
@@ -37,6 +38,8 @@ class Survey:
     plan: list[Stretch]
     evidence: list[Evidence] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    # Of each benchmark, once the whole range is done.
+    remainders: list[remainder.Remainder] = field(default_factory=list)
     finished: bool = True
 
 
@@ -63,7 +66,7 @@ def _before_reverts(line: list[Revision]) -> Iterator[int]:
     """What a commit undoes is still there in its parent, however briefly it lasted."""
     contents = {line[0].content}
     for place, (parent, commit) in enumerate(itertools.pairwise(line)):
-        if commit.content != parent.content and (commit.content in contents or _REVERT.search(commit.subject)):
+        if commit.content != parent.content and (commit.content in contents or REVERT.search(commit.subject)):
             yield place
         contents.add(commit.content)
 
@@ -89,7 +92,16 @@ def survey(
         except UnmeasuredError:
             found.finished = False
     found.changes.sort(key=lambda change: places[change.line[-1].id])
+    if found.finished and shard[1] == 1:
+        _add_remainders(found)
     return found
+
+
+def _add_remainders(found: Survey) -> None:
+    for name in dict.fromkeys(each.benchmark for each in found.evidence):
+        evidence = [each for each in found.evidence if each.benchmark == name]
+        changes = [change for change in found.changes if change.comparison["benchmark"] == name]
+        found.remainders += filter(None, [remainder.measure(evidence, found.line, changes)])
 
 
 def _benchmarks_in(evidence: Evidence) -> int:

@@ -5,9 +5,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
-from rubylab.stats import intervals
+from rubylab.stats import creep, intervals
 from rubylab.stats.groups import Floats
 
 MIN_NIGHTS = 6
@@ -23,7 +24,7 @@ _UPPER_QUARTILE, _MEDIAN = 1.627, 0.954
 
 
 class Cut(NamedTuple):
-    """A step before the night at `place`. It is `gradual` if a slope fits the nights round it better."""
+    """A step before the night at `place`. It is `gradual` if a short slope fits the nights round it better."""
 
     place: int
     shift: intervals.Shift
@@ -38,23 +39,59 @@ class Levels(NamedTuple):
     noise: float
     # How many of the latest nights lie off the last level, too few to be called a step.
     unsettled: int
+    creeps: list[creep.Creep]
 
 
 def find(logs: Floats, margin: float, *, least_nights: int, series: int) -> Levels:
     """A level lasts at least `least_nights`. `series` is how many such searches share the chance of a false step."""
-    from scipy import ndimage  # noqa: PLC0415 -- slow to import, and no verdict needs it
-
     smallest = math.log1p(margin)
-    noise = max(float(np.quantile(np.abs(np.diff(logs)), 0.75)) / _UPPER_QUARTILE, smallest / 20, 1e-9)
-    usual = ndimage.median_filter(logs, size=5, mode="mirror")
-    is_outlier = np.abs(logs - usual) > OUTLIER_Z * noise
-    cleaned = np.where(is_outlier, usual, logs)
+    alpha = ALPHA / (len(logs) * series)
+    creeps = _creeps(logs, smallest, alpha)
+    slope = sum((each.course(len(logs)) for each in creeps), np.zeros(len(logs)))
+    logs = logs - slope
+    noise = _noise(np.diff(logs), smallest)
+    is_outlier, cleaned = _without_outliers(logs, noise)
     lasting = max(least_nights, _longest_mishap(float(is_outlier.mean()), len(logs) * series))
     places = _without_short_levels(cleaned, _proposals(cleaned, noise), lasting, least_nights)
-    cuts = _tested(cleaned, places, smallest, ALPHA / (len(logs) * series))
+    cuts = _tested(cleaned, places, smallest, alpha)
     level = _levels(cleaned, [cut.place for cut in cuts])
     is_off = np.abs(logs - level) > max(OUTLIER_Z * noise, smallest)
-    return Levels(cuts, level, noise, unsettled=int(np.argmin(is_off[::-1])))
+    steps = [cut for cut in cuts if not cut.gradual]
+    creeps += _of_stairs(cuts, len(logs))
+    return Levels(steps, level + slope, noise, unsettled=int(np.argmin(is_off[::-1])), creeps=creeps)
+
+
+def _of_stairs(cuts: list[Cut], nights: int) -> list[creep.Creep]:
+    """A slope that is too short or too faint to be found as one has been cut into stairs."""
+    found = []
+    for (is_gradual, _), group in itertools.groupby(cuts, lambda cut: (cut.gradual, cut.shift[0] > 0)):
+        stairs = list(group)
+        if is_gradual:
+            error = math.hypot(stairs[0].shift.se, stairs[-1].shift.se) if stairs[1:] else stairs[0].shift.se
+            total = intervals.student(sum(cut.shift[0] for cut in stairs), error, stairs[0].shift.df)
+            found.append(creep.Creep(max(stairs[0].place - 2, 0), min(stairs[-1].place + 1, nights - 1), total))
+    return found
+
+
+def _noise(differences: Floats, smallest: float) -> float:
+    return max(float(np.quantile(np.abs(differences), 0.75)) / _UPPER_QUARTILE, smallest / 20, 1e-9)
+
+
+def _without_outliers(logs: Floats, noise: float) -> tuple[NDArray[np.bool_], Floats]:
+    from scipy import ndimage  # noqa: PLC0415 -- slow to import, and no verdict needs it
+
+    usual = ndimage.median_filter(logs, size=5, mode="mirror")
+    is_outlier = np.abs(logs - usual) > OUTLIER_Z * noise
+    return is_outlier, np.where(is_outlier, usual, logs)
+
+
+def _creeps(logs: Floats, smallest: float, alpha: float) -> list[creep.Creep]:
+    """The usual difference between two nights is taken off first, or a slope would count as noise."""
+    differences = np.diff(logs)
+    usual = float(np.median(differences))
+    noise = _noise(differences - usual, smallest)
+    trend = usual * np.arange(len(logs))
+    return creep.find(_without_outliers(logs - trend, noise)[1] + trend, noise, smallest, alpha)
 
 
 def _proposals(values: Floats, noise: float) -> list[int]:

@@ -8,7 +8,7 @@ from rubylab import metrics, notes
 from rubylab.errors import InputError
 from rubylab.notes import cautions
 from rubylab.notes import judging as says
-from rubylab.stats import intervals, seeds, self_check, verdict_table
+from rubylab.stats import biases, intervals, seeds, self_check, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
@@ -54,9 +54,9 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
     values = baseline.typical, candidate.typical
     found = estimate(contrast, method)
     self_check.allow_for_doubts(contrast, found)
+    biases.allow_for_setup(contrast, found)
     row = verdict_table.row(contrast.labels, values, found, margin)
-    if row["verdict"] == "equivalent" and self_check.is_unsteady(contrast):
-        # Times that are still moving may yet move apart.
+    if biases.may_turn(contrast, row["verdict"], found):
         row["verdict"] = "inconclusive"
     at_floor = [side.name for side in (baseline, candidate) if _at_floor(side, contrast.metric)]
     if contrast.invalid:
@@ -66,11 +66,20 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
     elif at_floor:
         row["notes"].append(says.one_at_floor(variant=at_floor[0]))
     row["notes"] += [*contrast.warnings, *seeds.warnings(contrast), *baseline.warnings, *candidate.warnings]
-    if cautions.is_ambiguous(row["notes"]) and not contrast.invalid:
+    return row if contrast.invalid else _without_a_guess(row, contrast)
+
+
+def _without_a_guess(row: verdict_table.Row, contrast: Contrast) -> verdict_table.Row:
+    codes = {note["code"] for note in row["notes"]}
+    if codes & cautions.AMBIGUITIES.keys() or biases.depends_on_run_length(contrast):
         # An interval would be read as a verdict all the same.
-        row |= dict.fromkeys(("low", "high", "p", "se", "df"), math.nan) | {"verdict": "inconclusive"}
-        row["notes"] = [note for note in row["notes"] if note["code"] != "still_open"]
-    return row
+        row |= dict.fromkeys(("low", "high", "p", "se", "df"), math.nan)
+    elif not codes & cautions.QUESTIONS.keys():
+        return row
+    elif row["verdict"] == "equivalent":
+        # That holds whichever way is better, and whichever side comes first.
+        return row | {"notes": [note for note in row["notes"] if note["code"] not in cautions.QUESTIONS]}
+    return row | {"verdict": "inconclusive", "notes": [note for note in row["notes"] if note["code"] != "still_open"]}
 
 
 def _at_floor(side: Side, metric: str) -> bool:

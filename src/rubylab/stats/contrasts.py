@@ -67,7 +67,7 @@ def contrasts(
 ) -> list[Contrast]:
     """`warnings` receives what concerns no single contrast, such as what could not be compared."""
     warnings = [] if warnings is None else warnings
-    all_groups = groups(frame, metric, paired, warnings)
+    all_groups = groups(frame, metric, paired, warnings, for_tests=True)
     names = list(dict.fromkeys(side.name for group in all_groups for side in group.sides))
     if baseline is not None and str(baseline) not in names:
         # It may have only other metrics.
@@ -87,6 +87,9 @@ def contrasts(
             found += [_line_up(group, earlier, later, paired) for earlier, later in itertools.pairwise(group.sides)]
         else:
             found += [_line_up(group, base, side, paired) for side in group.sides if side is not base]
+    if baseline is not None:
+        for side in (side for contrast in found for side in (contrast.baseline, contrast.candidate)):
+            side.warnings = [note for note in side.warnings if note["code"] != "baseline_unknown"]
     return found
 
 

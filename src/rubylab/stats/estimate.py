@@ -28,7 +28,7 @@ class Test(NamedTuple):
     # For people, such as "Welch's t".
     title: str
     # What `n` counts.
-    replicates: Literal["seeds", "rounds", "runs"] = "runs"
+    replicates: Literal["seeds", "rounds", "runs", "blocks"] = "runs"
 
 
 @dataclass
@@ -70,8 +70,8 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
     return found
 
 
-def _counted(contrast: Contrast) -> Literal["rounds", "runs"]:
-    return "rounds" if contrast.paired else "runs"
+def _counted(contrast: Contrast) -> Literal["rounds", "runs", "blocks"]:
+    return "rounds" if contrast.paired else "blocks" if contrast.baseline.in_blocks else "runs"
 
 
 def _plain_ratio(contrast: Contrast) -> float:
@@ -120,7 +120,7 @@ def _one_look(
     return (
         method.unpaired(baseline, candidate, alpha),
         min(len(baseline), len(candidate)),
-        Test(code, method.unpaired_name),
+        Test(code, method.unpaired_name, _counted(contrast)),
     )
 
 

@@ -1,4 +1,4 @@
-"""Gathers a frame's rows into each variant's replicates. Nothing here depends on the order of the rows."""
+"""Gathers a frame's rows into each variant's replicates. Nothing here depends on how the rows are sorted."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -13,6 +13,7 @@ from rubylab.codes import Codes, combinations, rows_by_code
 from rubylab.errors import InputError
 from rubylab.notes import Note, cells
 from rubylab.notes import judging as says
+from rubylab.stats import blocks
 from rubylab.stats.ordering import MetricChoice, choose_metrics, variant_order
 from rubylab.stats.tidy import tidy
 
@@ -42,6 +43,8 @@ class _Table(NamedTuple):
     text: dict[str, _Text]
     numbers: dict[str, NDArray[Any]]
     rounds: Codes
+    # In microseconds. NaN where a row has none.
+    times: Floats
 
 
 @dataclass
@@ -61,6 +64,8 @@ class Side:
     planned_looks: int = 1
     # Each of `schema.FACTORS`, for each run.
     factors: dict[str, Floats] = field(default_factory=dict)
+    # Each of its values is then the mean of many rows.
+    in_blocks: bool = False
 
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Side":
         taken = {name: getattr(self, name)[rows] for name in ("values", "seeds", "hosts", "pairs")}
@@ -88,9 +93,17 @@ class Group:
 
 
 def groups(
-    frame: pd.DataFrame, metric: MetricChoice = None, paired: bool | None = None, warnings: list[Note] | None = None
+    frame: pd.DataFrame,
+    metric: MetricChoice = None,
+    paired: bool | None = None,
+    warnings: list[Note] | None = None,
+    *,
+    for_tests: bool = False,
 ) -> list[Group]:
-    """Benchmarks and metrics come in the order in which they first appear. `warnings` receives what was left out."""
+    """Benchmarks and metrics come in the order in which they first appear. `warnings` receives what was left out.
+
+    A test needs independent replicates, so `for_tests` takes rows in blocks where they are not.
+    """
     every = tidy(frame)
     rows = choose_metrics(every, metric)
     if warnings is not None and len(rows) < len(every):
@@ -99,12 +112,12 @@ def groups(
     rounds = _round_codes(rows)
     if paired:
         columns["pair"] = _pairs_by_round(columns["seed"], rounds)
-    table = _Table(columns, {name: rows[name].to_numpy() for name in _NUMBER_COLUMNS}, rounds)
+    table = _Table(columns, {name: rows[name].to_numpy() for name in _NUMBER_COLUMNS}, rounds, _times(rows))
     overall = {name: place for place, name in enumerate(variant_order(every))}
 
     found = []
     for at in rows_by_code(combinations(columns["benchmark"].codes, columns["metric"].codes)[0]):
-        group = _group(table, at)
+        group = _group(table, at, for_tests=for_tests)
         group.sides.sort(key=lambda side: (side.place, overall[side.name]))
         found.append(group)
     return found
@@ -120,6 +133,12 @@ def _left_out(every: pd.DataFrame, chosen: pd.DataFrame) -> list[Note]:
     compared = {benchmark for benchmark, _ in kept}
     missing = [label for label in labels(every) if label not in kept and label[0] in compared]
     return [says.metric_missing(benchmark=benchmark, variant=variant) for benchmark, variant in missing]
+
+
+def _times(rows: pd.DataFrame) -> Floats:
+    if "at" not in rows or rows["at"].dtype.kind != "M":
+        return np.broadcast_to(np.nan, len(rows))
+    return np.asarray((rows["at"] - rows["at"].min()) / pd.Timedelta(microseconds=1), dtype=float)
 
 
 def _round_codes(rows: pd.DataFrame) -> Codes:
@@ -154,7 +173,7 @@ def _in_one_order(table: _Table, rows: Codes) -> Codes:
     return rows[np.lexsort([table.numbers["value"][rows], *reversed(varying)])]
 
 
-def _group(table: _Table, rows: Codes) -> Group:
+def _group(table: _Table, rows: Codes, *, for_tests: bool) -> Group:
     benchmark, metric = (table.text[name].at(rows[:1])[0] for name in ("benchmark", "metric"))
     units, directions = (table.text[name].distinct(rows) for name in ("unit", "better"))
     if len(units) > 1:
@@ -162,7 +181,10 @@ def _group(table: _Table, rows: Codes) -> Group:
     if {"lower", "higher"} <= set(directions):
         raise InputError(f"{metric} of {benchmark!r} has `better` as lower in some rows and as higher in others")
     by_variant = rows_by_code(combinations(table.text["variant"].codes[rows])[0])
-    sides = [_side(table, _in_one_order(table, rows[at])) for at in by_variant]
+    ordered = [_in_one_order(table, rows[at]) for at in by_variant]
+    sides = [_side(table, own) for own in ordered]
+    if for_tests:
+        _take_in_blocks(table, sides, ordered)
     better = directions[-1]
     is_contrary = table.numbers["contrary"][rows].any()
     for side in sides:
@@ -171,6 +193,25 @@ def _group(table: _Table, rows: Codes) -> Group:
         elif is_contrary:
             side.warnings.append(says.direction_contrary(metric=metric, better=better))
     return Group(benchmark, metric, units[0], better or "lower", sides)
+
+
+def _take_in_blocks(table: _Table, sides: list[Side], rows_of_sides: list[Codes]) -> None:
+    """Only rows that nothing ties together already. If one side's are not independent, no side's are trusted."""
+    orders = []
+    are_needed = False
+    for side, rows in zip(sides, rows_of_sides, strict=True):
+        times = table.times[rows]
+        timed = bool(np.isfinite(times).all() and np.ptp(times))
+        is_plain = len(side.values) == len(rows) and not side.invalid and not side.pairs.any()
+        if not is_plain or len(table.text["seed"].distinct(rows)) > 1 or not (timed or table.rounds[rows].min() >= 0):
+            return
+        orders.append(np.argsort(times, kind="stable") if timed else np.arange(len(rows)))
+        sources = len(table.text["source"].distinct(rows))
+        are_needed = are_needed or blocks.are_needed(side.values[orders[-1]], sources, timed=timed)
+    for at, order in enumerate(orders if are_needed else []):
+        means = blocks.means(sides[at].values[order])
+        sides[at] = replace(sides[at].take(order[: len(means)]), values=means, in_blocks=True)
+        sides[at].warnings.append(says.rows_in_blocks())
 
 
 def _side(table: _Table, rows: Codes) -> Side:

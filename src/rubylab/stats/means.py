@@ -54,7 +54,10 @@ def _common_to_all_candidates(family: pd.DataFrame) -> pd.DataFrame:
 def _mean_row(own: pd.DataFrame, label: str) -> verdict_table.Row:
     center = float(np.log(own["ratio"]).mean())
     shift = intervals.Shift(center)
-    if own["se"].notna().all():
+    if own["se"].notna().all() and (own["replicates"] == "blocks").any():
+        # One load moves all of these at once, so their errors do not cancel.
+        shift = intervals.student(center, float(own["se"].mean()), float(own["df"].min()))
+    elif own["se"].notna().all():
         shift = intervals.combine(center, list((own["se"] / len(own)) ** 2), list(own["df"]))
     found = Estimate.from_logs(shift, len(own), Test("mean", TITLE))
     # Where tables with different margins or units were joined, the minimum is the same in any order of rows.

@@ -47,6 +47,10 @@ def split(frame: pd.DataFrame, baseline: str | None, metric: str | None, warning
     return found
 
 
+def count(frame: pd.DataFrame) -> int:
+    return len(_nights(frame)[1])
+
+
 def _nightly_means(frame: pd.DataFrame, metric: str | None) -> pd.DataFrame:
     places, names = _nights(frame)
     runs = tidy(frame if "variant" in frame else frame.assign(variant="")).assign(place=places)

@@ -35,7 +35,7 @@ def allow_for_doubts(contrast: Contrast, found: Estimate) -> None:
     if _is_real(late, threshold):
         found.warnings.append(says.changes_with_age(ratio=found.ratio, late_ratio=found.ratio * math.exp(late.mean())))
         shifts.append(EXTRAPOLATION * late.mean())
-    elif len(late) and is_unsteady(contrast):
+    elif len(late) and _is_unsteady(contrast):
         shifts.append(EXTRAPOLATION * late.mean())
     if _is_real(long, threshold):
         long_ratio = found.ratio * math.exp(long.mean())
@@ -45,10 +45,10 @@ def allow_for_doubts(contrast: Contrast, found: Estimate) -> None:
         found.warnings.append(says.witness_disagrees(ratio=found.ratio, old_ratio=old_ratio))
         shifts.append(math.log(old_ratio / found.ratio))
     if any(shifts):
-        _widen(found, min(shifts), max(shifts))
+        widen(found, min(shifts), max(shifts))
 
 
-def is_unsteady(contrast: Contrast) -> bool:
+def _is_unsteady(contrast: Contrast) -> bool:
     return notes.has([*contrast.baseline.warnings, *contrast.candidate.warnings], "no_steady_state")
 
 
@@ -86,7 +86,7 @@ def _dissenting_witness(contrast: Contrast, threshold: float) -> float | None:
     return math.exp(old) if intervals.student(gap, noise, len(others) - 1).p < ALPHA else None
 
 
-def _widen(found: Estimate, down: float, up: float) -> None:
+def widen(found: Estimate, down: float, up: float) -> None:
     width = math.log(found.high / found.low)
     found.low *= math.exp(down)
     found.high *= math.exp(up)

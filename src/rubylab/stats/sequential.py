@@ -34,7 +34,8 @@ def shortfall(comparisons: pd.DataFrame, rounds: int, precision: float | None, *
     """Of one benchmark's comparisons: the factor by which its rounds should grow, or None if it needs no more."""
     factors = []
     for row in comparisons.to_dict("records"):
-        if row["verdict"] == "invalid" or notes.has(row["notes"], "both_at_floor") or row["test"] == "exact":
+        is_hopeless = notes.has(row["notes"], "both_at_floor") or notes.has(row["notes"], "slows_down")
+        if row["verdict"] == "invalid" or is_hopeless or row["test"] == "exact":
             continue
         if gate and row["verdict"] == "inconclusive":
             factors.append(MAX_GROWTH)
