@@ -1,5 +1,6 @@
 import os
 import signal
+import tempfile
 
 import hypothesis
 import matplotlib as mpl
@@ -12,6 +13,9 @@ mpl.use("agg")
 # A test run in the background of a shell ignores SIGINT, and all that it starts would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.pop("RUBYLAB_PAYLOADS", None)
+# Searches and unsaved results of the tests are nobody's to keep.
+DATA = tempfile.TemporaryDirectory(prefix="rubylab-tests-")
+os.environ["RUBYLAB_KEPT"] = DATA.name
 hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

@@ -68,6 +68,8 @@ class Lab:
         brief = ["-o", "result.json", "--overwrite", f"--rounds={rounds}", "--budget=0.2", "--format=json"]
         done = self.command("run", file, *brief, *flags, env=env)
         assert done.returncode == status, done.stderr + done.stdout
+        # What the user saw beside the verdicts, which no result holds.
+        self.screen = done.stderr
         return json.loads(done.stdout)["comparisons"]
 
     @property

@@ -79,10 +79,10 @@ def _write_inputs(folder: Path) -> None:
         (folder / "runs" / f"{number}.json").write_text(json.dumps(run, indent=2))
     cells = pd.MultiIndex.from_product([[f"benchmark {n}" for n in range(50)], list("abcd"), range(30)])
     wide = cells.to_frame(name=["benchmark", "variant", "round"]).assign(value=random.lognormal(0, 0.03, len(cells)))
-    wide.to_csv(folder / "wide.csv", index=False)
+    wide.rename(columns={"value": "value (s)"}).to_csv(folder / "wide.csv", index=False)
     cells = pd.MultiIndex.from_product([[f"benchmark {n}" for n in range(10)], list("ab"), range(50_000)])
     values = random.lognormal(0, 0.03, len(cells)).round(6)
-    cells.to_frame(name=["benchmark", "variant", "round"]).assign(value=values).to_csv(
+    cells.to_frame(name=["benchmark", "variant", "round"]).assign(**{"value (s)": values}).to_csv(
         folder / "million.csv", index=False
     )
 

@@ -99,6 +99,12 @@ def cache() -> Path:
     return Path(os.environ.get("RUBYLAB_CACHE", usual)).expanduser()
 
 
+def data() -> Path:
+    """The gem's `Support::Paths.data`."""
+    usual = Path(os.environ.get("XDG_DATA_HOME", "~/.local/share"), "rubylab")
+    return Path(os.environ.get("RUBYLAB_KEPT", usual)).expanduser()
+
+
 @contextlib.contextmanager
 def _passing_on_interrupts(process: "subprocess.Popen[bytes]") -> Iterator[None]:
     """Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept."""

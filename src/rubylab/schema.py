@@ -74,6 +74,7 @@ POINTS = ("benchmark", "revision", "ratio", "low", "high", "metric", "against", 
 STEPS = (
     *("benchmark", "revision", "ratio", "low", "high", "verdict", "subject", "parent", "kind", "candidates", "new"),
     *("metric", "unit", "better", "baseline_value", "candidate_value", "place", "warnings", "notes"),
+    *("goes_on", "margin"),
 )
 # A table without steps must have the same types, or code that works on one history fails on the next.
 STEP_TYPES = {"ratio": float, "low": float, "high": float, "place": int}

@@ -32,9 +32,11 @@ def history(source: Input | list[Input], revisions: str | None = None, **options
         return History(searches.history_again(journals))
     repo, baseline, metric = (options.pop(name, None) for name in ("repo", "baseline", "metric"))
     margin = options.pop("margin", DEFAULT_MARGIN)
+    retired = options.pop("retired", ())
     if unknown := options.keys() - {"columns", "unit", "better"}:
         raise InputError(f"a history of nights has no option {min(unknown)!r}")
-    return History(searches.of_nights(inputs, Options(**options), repo, baseline, metric, margin))
+    names = [retired] if isinstance(retired, str) else retired
+    return History(searches.of_nights(inputs, Options(**options), repo, baseline, metric, margin, names))
 
 
 def bisect(study: Input, revisions: str, **options: Any) -> Bisect:

@@ -1,6 +1,7 @@
 """Ratios in words, the same in tables, figures and reports. Imports nothing else of ours but units."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -11,10 +12,22 @@ Row = Mapping[Any, Any]
 
 _UNBOUNDED = 1e6
 _MAX_DECIMALS = 12
+# A value after `token=` or `secret=` counts only if it is no word, so that a label such as ?token=expired stays.
 _PASSWORD = re.compile(
-    r"(?<=://)[^\s/:@]{0,100}:(?!\d{2,5}/)\S{1,200}(?=@)|(?:(?<=token=)|(?<=password=)|(?<=secret=))(?![#$<{])[^\s&;'\"]+",
+    r"(?<=://)[^\s/:@]{0,100}:(?!\d{2,5}/)\S{1,200}(?=@)|(?<=password=)(?<![?&]password=)(?![#$<{])[^\s&;'\"]+"
+    r"|(?:(?<=token=)|(?<=password=)|(?<=secret=))(?![#$<{])(?=[^\s&;'\"]{8})(?![a-z_-]{1,19}(?![^\s&;'\"]))[^\s&;'\"]+",
     re.IGNORECASE,
 )
+
+
+def without_home_folder(text: str) -> str:
+    """What we show gets published, and the home folder has the user's name."""
+    home = os.path.expanduser("~").rstrip("/")
+    return (
+        re.sub(rf"(?:(?<![\w/.])|(?<=-[IrL])|(?<=://)){re.escape(home)}(?![\w.-])", "~", text)
+        if home and home in text
+        else text
+    )
 
 
 def printable(text: str) -> str:
@@ -23,6 +36,7 @@ def printable(text: str) -> str:
     Another tool's file may have a password in a command. The gem has taken them out of our own.
     """
     text = _PASSWORD.sub("{{redacted}}", text) if "=" in text or "@" in text else text
+    text = without_home_folder(text) if "/" in text else text
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]):02X}", text)
 
 
@@ -55,6 +69,8 @@ def change(row: Row, *, interval: bool = True) -> str:
     """Such as "1.88x faster (95% CI 1.85-1.92)". The factor is never below 1; its interval may be."""
     if row.get("verdict") == "invalid":
         return "-"
+    if row.get("test") == "hang":
+        return "hangs" if row["verdict"] == "regressed" else "no longer hangs"
     if not row["ratio"] > 0:
         return " to ".join(units.quantity(row[side], row["unit"]) for side in ("baseline_value", "candidate_value"))
     if row["ratio"] == row["low"] == row["high"] == 1:
@@ -118,6 +134,9 @@ def _claim(row: Row) -> str:
     candidate, baseline = row["candidate"], row["baseline"]
     if row["verdict"] == "invalid":
         return f"{candidate} cannot be compared with {baseline}: the measurement is invalid"
+    if row.get("test") == "hang":
+        hanging, working = (candidate, baseline) if row["verdict"] == "regressed" else (baseline, candidate)
+        return f"{hanging} gives no answer within the timeout, where {working} does"
     if row["verdict"] == "equivalent":
         return f"{candidate} is equivalent to {baseline}: {change(row)}"
     if row["verdict"] == "inconclusive":
@@ -126,3 +145,11 @@ def _claim(row: Row) -> str:
         return f"going from {baseline} to {candidate} takes it from {change(row)}"
     verb = "has" if directions(row["unit"], row["better"])[0] == "less" else "is"
     return f"{candidate} {verb} {_factor(row)} than {baseline} ({_interval(row)})"
+
+
+def step(row: Row) -> str:
+    """Where in a history a change lies, and its size."""
+    if row.get("kind") != "spread":
+        return f"at {revision(row['revision'])}: {change(row)}"
+    ending = ", and it still goes on" if row.get("goes_on") else ""
+    return f"creep from {revision(row['parent'])} to {revision(row['revision'])}: {change(row)} in all{ending}"

@@ -114,15 +114,18 @@ def test_every_process_gets_the_database_as_the_user_left_it(shop):
     assert shop.state() == before
 
 
-def test_a_database_that_is_shared_on_purpose_and_a_changed_schema_are_cautions(lab, shop):
+def test_a_commit_with_another_schema_has_no_verdict_on_the_working_copys_database(lab, shop):
     with_rails(shop)
     shop.commit({"db/schema.rb": "# no index"})
     connecting = (
         f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
     )
     shop.edit({"db/schema.rb": "# an index", "bench.rb": script(f'require "active_record"; {connecting}', "[]")})
-    (row,) = shop.measure("--against=main", "--share=sqlite", file="bench.rb", rounds=1)
-    assert {"shared_database", "schema_differs"} <= codes(row)
+    flags, options = ["--against=main", "--share=sqlite"], {"file": "bench.rb", "rounds": 1}
+    assert "schema_differs" in codes(shop.measure(*flags, status=3, **options)[0])
+    assert "shared_database" in codes(shop.measure(*flags, "--common=db/schema.rb", **options)[0])
+    shop.edit({"bench.rb": script(f'require "active_record"; {connecting}; load "db/schema.rb"', "[]")})
+    assert shop.measure(*flags, **options)[0]["verdict"] != "invalid"
 
 
 @pytest.mark.parametrize("benchmark", ['s.server "x", "ruby boot.rb"', 's.command "x", "ruby boot.rb"'])
@@ -132,9 +135,8 @@ def test_a_boot_error_shows_its_message_above_a_long_backtrace(shop, benchmark):
     )
     shop.commit({})
     shop.study(benchmark)
-    assert "boot.rb:1:in 'Object#boot': secret_key_base is missing" in notes(
-        shop.measure("--against=main", status=3)[0]
-    )
+    shop.measure("--against=main", status=3)
+    assert "boot.rb:1:in 'Object#boot': secret_key_base is missing" in shop.screen
 
 
 def test_under_force_ssl_a_rails_application_is_invalid_until_the_scenario_says_https(lab):
@@ -155,5 +157,5 @@ def test_under_force_ssl_a_rails_application_is_invalid_until_the_scenario_says_
 
 def test_a_variable_that_would_have_changed_a_command_is_named(lab):
     lab.study('s.variant "a"; s.variant "b"; s.command "x", "ruby -e 1"')
-    row = lab.measure(rounds=1, env={"RAILS_ENV": "production", "RUBY_YJIT_ENABLE": "1"})[0]
+    row = lab.measure(rounds=1, status=3, env={"RAILS_ENV": "production", "RUBY_YJIT_ENABLE": "1"})[0]
     assert "variable_withheld" in codes(row) and "--env RUBY_YJIT_ENABLE --env RAILS_ENV" in notes(row)

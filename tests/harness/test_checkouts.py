@@ -82,7 +82,7 @@ def test_an_installed_bundle_gives_a_script_its_development_gems(lab, tiny):
     assert against(tiny) == [11, 12]
 
 
-def test_the_users_gem_home_comes_before_the_labs_gems_and_a_lab_gem_is_named(lab):
+def test_the_users_gem_home_comes_before_the_labs_gems_which_get_no_verdict_unasked(lab):
     lab.write("home/specifications/rainbow-1.0.gemspec", gemspec("rainbow"))
     lab.write("home/gems/rainbow-1.0/lib/rainbow.rb", "")
     lab.study("""s.variant "a"; s.variant "b", flags: "--yjit"
@@ -93,7 +93,7 @@ def test_the_users_gem_home_comes_before_the_labs_gems_and_a_lab_gem_is_named(la
     default_json = next(Path(RUBY).parents[1].glob("lib/ruby/gems/*/specifications/default/json-*")).stem[5:]
     for check in lab.records("check"):
         assert (check["gems"]["rainbow"]["version"], check["gems"]["json"]["version"]) == ("1.0", default_json)
-    assert all("lab_gem" in codes(row) and "rainbow 3.1.1" in notes(row) for row in lab.measure(rounds=1))
+    assert all("lab_gem" in codes(row) and "rainbow 3.1.1" in notes(row) for row in lab.measure(rounds=1, status=3))
 
 
 def monorepo(lab, top):

@@ -89,7 +89,8 @@ def test_postgres_is_read_only_for_every_way_to_connect(shop, postgres):
     options = gems("pg", "sequel", "activerecord")
     check(outcomes(shop, ways, options, "--env=DATABASE_URL", env={"DATABASE_URL": postgres.url()}))
     shop.study(f's.command "psql", ["{stores.POSTGRES[-1]}/psql", {url}, "-c", "{PURGE}"]')
-    assert "read-only transaction" in notes(shop.measure("--against=main", status=3)[0])
+    shop.measure("--against=main", status=3)
+    assert "read-only transaction" in shop.screen
     assert postgres.ask(COUNT) == "3"
 
 
@@ -142,7 +143,8 @@ def test_mariadb_is_read_only_for_trilogy_and_active_record(shop, mariadb):
     ways |= {sql: (trilogy, sql) for sql in (PURGE, "drop table orders", "set session transaction read write")}
     check(outcomes(shop, ways, gems("trilogy", "activerecord")))
     shop.study(f's.command "client", ["mariadb", "-S", "{mariadb.socket}", "-e", "{PURGE}", "shop"]')
-    assert "READ ONLY transaction" in notes(shop.measure("--against=main", status=3)[0])
+    shop.measure("--against=main", status=3)
+    assert "READ ONLY transaction" in shop.screen
     assert mariadb.ask(COUNT) == "3"
 
 
@@ -163,7 +165,9 @@ def test_mariadb_is_read_only_for_mysql2_from_its_first_statement_and_after_it_r
     }
     check(outcomes(shop, ways, f'ruby: "{DEBIANS_RUBY}"'))
     rows = outcomes(shop, {"first": (mysql2(f"init_command: '{PURGE}'"), COUNT)}, f'ruby: "{DEBIANS_RUBY}"')
-    assert "READ ONLY transaction" in notes(rows["first"]) and mariadb.ask(COUNT) == "3"
+    assert (
+        rows["first"]["verdict"] == "invalid" and "READ ONLY transaction" in shop.screen and mariadb.ask(COUNT) == "3"
+    )
 
 
 def test_every_process_gets_its_own_copy_of_an_sqlite_file_elsewhere(lab, shop):

@@ -25,7 +25,7 @@ def test_each_way_in_which_a_command_fails(lab):
     rows = by_benchmark(lab.measure(status=3))
     assert len(rows) == 5 and all(code in codes(row) and row["verdict"] == "invalid" for code, row in rows.items())
     fields = rows["command_failed"]["notes"][0]["fields"]
-    assert fields == {"variant": "a", "exit_status": 4, "signal": None, "log": []}
+    assert fields == {"variant": "a", "exit_status": 4, "signal": None}
 
 
 def test_code_or_a_command_that_never_ends_is_a_hang(lab):
@@ -60,7 +60,7 @@ def test_a_process_that_is_not_wholly_what_was_asked_for(lab):
       s.benchmark "x", code: "RubyVM::YJIT.enable if defined?(late) && late; 1" """)
     rows = lab.measure(status=3)
     assert all(row["candidate"] in codes(row) for row in rows), rows
-    assert [row["verdict"] == "invalid" for row in rows] == [True, True, False, False]
+    assert [row["verdict"] == "invalid" for row in rows] == [True, True, False, True]
 
 
 def test_doubts_about_the_data_the_budget_and_the_machine_leave_the_verdict_standing(lab):

@@ -64,7 +64,7 @@ def test_with_variants_each_report_is_a_benchmark(lab):
         "--variant=old:gem=json@2.7.2", "--variant=new:gem=json@2.7.3,flags=--yjit", file="script.rb"
     )
     assert (dump["benchmark"], dump["baseline"], dump["candidate"], dump["n"]) == ("dump", "old", "new", 2)
-    assert '"2.7.3"' in notes(version) and version["verdict"] != "invalid"
+    assert "different_value" in codes(version) and version["verdict"] != "invalid"
 
 
 def test_a_broken_script_or_flag_is_named(lab):
@@ -155,22 +155,38 @@ def test_a_script_gets_its_arguments_its_data_and_its_variables(lab):
     assert "rubylab run script.rb --env=A=3 --env=B=4 -- --rounds 2" in (lab.folder / "report.md").read_text()
 
 
-def test_a_variable_that_was_withheld_is_named_wherever_it_is_read(lab):
+def test_code_that_would_read_a_withheld_variable_has_no_verdict(lab):
     lab.write("script.rb", 'ENV.fetch("SIZE", 1); Benchmark.ips { |x| x.report("a") { ENV["MODE"] }.report("b") {} }')
-    (row,) = lab.measure(file="script.rb", env={"SIZE": "5", "MODE": "x", "OTHER": "1"})
+    (row,) = lab.measure(file="script.rb", env={"SIZE": "5", "MODE": "x", "OTHER": "1"}, status=3)
     assert "variable_withheld" in codes(row) and "--env SIZE --env MODE" in notes(row) and "OTHER" not in notes(row)
     assert "variable_withheld" not in codes(lab.measure("--env=SIZE", file="script.rb", env={"SIZE": "5"})[0])
     lab.write("script.rb", 'Integer(ENV["SIZE"]); Benchmark.ips {}')
     assert "--env SIZE" in lab.command("run", "script.rb", env={"SIZE": "5"}).stderr
 
 
-def test_held_reports_are_a_caution_until_each_has_a_variant_of_its_name(lab):
+def test_held_reports_are_refused_until_each_has_a_variant_of_its_name(lab):
     text = """size = ENV["PATCH"] ? 1 : 4
       Benchmark.ips { |x| %w[old new].each { x.report(_1) { Array.new(size) { [] } } }; x.hold!("h"); x.json!("j") }"""
     lab.write("script.rb", text)
-    assert {"held_reports", "not_honoured"} <= codes(lab.measure(file="script.rb")[0])
+    done = lab.command("run", "script.rb")
+    assert done.returncode == 2 and '--variant "old" --variant "new:env=NAME=1"' in done.stderr
     assert by_candidate(lab, text, "--variant=old", "--variant=new:env=PATCH=1") == {"script": {"old": 5, "new": 2}}
-    assert "held_reports" not in {problem["code"] for problem in lab.records("problem")}
+    assert "not_honoured" in {problem["code"] for problem in lab.records("problem")}
+
+
+@pytest.mark.parametrize(("second", "status"), [("[1].map { _1 }", 2), ("[1].each { _1 }", 0)])
+def test_a_hold_that_only_keeps_unlike_reports_apart_needs_no_variants(lab, second, status):
+    reports = f'x.report("a") {{ [1].map {{ _1 }} }}\nx.report("b") do\n{second}\nend'
+    lab.write("script.rb", f'Benchmark.ips {{ |x| {reports}; x.hold!("h") }}')
+    assert lab.command("run", "script.rb", "--rounds=1", "--budget=0.1").returncode == status
+
+
+def test_a_variable_that_ruby_reads_must_be_passed_on_unless_a_variant_chooses_it(lab):
+    lab.write("script.rb", 'Benchmark.ips { |x| x.report("a") { 1 } }')
+    options = {"file": "script.rb", "env": {"RUBY_YJIT_ENABLE": "1", "CI": "true"}}
+    assert "variable_withheld" in codes(lab.measure("--variant=a", "--variant=b:flags=-W0", status=3, **options)[0])
+    lab.measure("--variant=a", "--variant=b:flags=--yjit", **options)
+    assert [check["jit"] for check in lab.records("check")] == [None, "yjit"]
 
 
 @pytest.mark.parametrize(

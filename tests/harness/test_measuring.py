@@ -76,7 +76,7 @@ def test_a_monkey_patch_stays_in_its_variant(lab):
       s.variant "plain"; s.variant "patched", setup: "class Integer; def pred = 0; end"; s.variant "after"
       s.benchmark "x", code: "5.pred" """)
     patched, after = lab.measure(status=3)
-    assert patched["verdict"] == "invalid" and "plain    4" in notes(patched) and "patched  0" in notes(patched)
+    assert patched["verdict"] == "invalid" and "plain    4" in lab.screen and "patched  0" in lab.screen
     assert after["verdict"] != "invalid" and after["n"] == 2
     assert all(each["variant"] != "patched" for record in lab.records("round") for each in record["processes"])
 
@@ -100,7 +100,7 @@ def test_failures_are_named_and_the_rest_goes_on(lab):
         raises: "begin; Integer('zz'); rescue => e; raise IOError, \\"outer \\\\xff\\"; end", leaves: "return 1 if n",
         late: "raise 'later' if File.exist?('result.json')" }""")
     rows = {row["candidate"]: row for row in lab.measure(status=3)}
-    assert "IOError: outer \\xFF" in notes(rows["raises"]) and "caused by ArgumentError" in notes(rows["raises"])
+    assert "IOError: outer \\xFF" in lab.screen and "caused by ArgumentError" in notes(rows["raises"])
     assert ":1: begin; Integer('zz')" in notes(rows["raises"])
     for name, code, words in [
         ("exits", "died", "status 9"),
@@ -108,7 +108,9 @@ def test_failures_are_named_and_the_rest_goes_on(lab):
         ("late", "raised", "later"),
         ("leaves", "raised", "loop early"),
     ]:
-        assert rows[name]["verdict"] == "invalid" and code in codes(rows[name]) and words in notes(rows[name])
+        assert (
+            rows[name]["verdict"] == "invalid" and code in codes(rows[name]) and words in notes(rows[name]) + lab.screen
+        )
     assert rows["other"]["n"] == 2
 
 
@@ -215,7 +217,7 @@ def test_a_command_gives_its_own_metric_and_check(lab):
                 check: /sum: (\\d+)/""")
     faster, wrong, fails = lab.measure(status=3)
     assert (faster["metric"], faster["ratio"], faster["verdict"]) == ("fps", 3, "improved")
-    assert "different_value" in codes(wrong) and "oh no" in notes(fails)
+    assert "different_value" in codes(wrong) and "command_failed" in codes(fails) and "oh no" in lab.screen
 
 
 @pytest.mark.parametrize(

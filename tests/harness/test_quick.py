@@ -70,12 +70,12 @@ def test_a_blocks_locals_are_new_in_each_call(lab):
     assert lab.measure()[0]["ratio"] == pytest.approx(1, abs=0.01)
 
 
-def test_a_librarys_setting_that_stays_behind_is_a_headline(lab):
+def test_a_librarys_setting_that_would_stay_behind_is_refused(lab):
     source = "Regexp.timeout = 5\nRubylab.compare(a: -> { Regexp.timeout }, b: -> { Regexp.timeout }{})"
-    lab.write("study.rb", source.replace("{})", ")"))
-    assert "setting_not_carried" in codes(lab.measure()[0])
+    done = lab.command("run", lab.write("study.rb", source.replace("{})", ")")))
+    assert done.returncode == 2 and "Repeat `Regexp.timeout = 5` in `setup:`" in done.stderr
     lab.write("study.rb", source.replace("{})", ", setup: -> { Regexp.timeout = 5 })"))
-    assert "setting_not_carried" not in codes(lab.measure()[0])
+    assert lab.measure()[0]["n"] == 2
 
 
 @pytest.mark.parametrize(

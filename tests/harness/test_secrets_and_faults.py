@@ -72,7 +72,7 @@ def test_a_home_folder_may_have_any_letter(lab, locale, tmp_path_factory):
     home = tmp_path_factory.mktemp("users") / "José"
     lab.write(home / "tiny/lib/tiny.rb", "")
     lab.write(home / "tiny/tiny.gemspec", 'Gem::Specification.new("tiny", "1")')
-    lab.study("""s.variant "a"; s.variant "b", path: "~/tiny", setup: "require 'tiny'; raise Dir.home + ' é'"
+    lab.study("""s.variant "a"; s.variant "b", path: "~/tiny", setup: "require 'tiny'; raise LoadError, Dir.home + ' é'"
       s.benchmark "x", code: "1" """)
     row = lab.measure(env={"HOME": str(home), "LC_ALL": locale, "XDG_CACHE_HOME": f"{home}/.cache"}, status=3)[0]
     assert "{{home}}" in row["warnings"][-1] and "José" not in lab.result.read_text()
@@ -88,7 +88,7 @@ def test_a_cache_that_cannot_be_written_names_its_variable(lab):
 def test_a_report_that_cannot_be_written_leaves_the_one_before(lab, name):
     assert lab.command("report", FIXTURES / "v1/script.json", "-o", name).returncode == 0
     before = {path: path.read_bytes() for path in lab.folder.iterdir()}
-    command = [RUBYLAB, "report", FIXTURES / "v1/server.json", "-o", name]
+    command = [RUBYLAB, "report", FIXTURES / "v1/server.json", "-o", name, "--overwrite"]
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))

@@ -82,7 +82,7 @@ def test_a_server_that_will_not_boot_shows_its_last_lines(lab):
         s.server "x", "sleep 60 & echo $! > boots-child; echo no database >&2; exit 4" """
     )
     row = lab.measure(status=3)[0]
-    assert "server_exited" in codes(row) and "status 4" in notes(row) and "no database" in notes(row)
+    assert "server_exited" in codes(row) and "status 4" in notes(row) and "no database" in lab.screen
     assert no_server_is_left(lab)
 
 

@@ -87,7 +87,8 @@ def test_gem_releases_are_kept_apart_with_their_own_build_flags(lab):
       s.variant "slip", gems: { "json" => "2.12.1" }, build: ["--with-cppflags=-DNDEBUG"]
       s.benchmark "version", setup: "require 'json'", code: "JSON::VERSION"
     """)
-    assert '"2.7.2"' in notes(row := lab.measure(status=3)[0]) and '"2.12.1"' in notes(row)
+    lab.measure(status=3)
+    assert '"2.7.2"' in lab.screen and '"2.12.1"' in lab.screen
     levels = {
         name: [flag for flag in gems["json"]["extensions"]["generator"].split() if flag.startswith("-O")][-1]
         for name, gems in proven(lab, "gems").items()

@@ -1,4 +1,4 @@
-"""Work that is not what it seems is named before the verdict, and honest work is not."""
+"""Work that is not what it seems is measured rightly or gets no verdict, and honest work runs as it is."""
 
 import json
 
@@ -7,34 +7,67 @@ import pytest
 import rubylab
 from rubylab.lab import sentences
 from rubylab.notes.cautions import HEADLINES
-from support import FAKE_CLOCK, codes, notes
+from support import FAKE_CLOCK, FIXTURES, codes, notes, result_with
 
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
-CHANGES = {"input_grows", "input_used_up", "input_changed", "value_changes"}
-# Each has its setup, its code, and the note that it earns.
-DISHONEST = {
-    "sorts": ("list = (1..500).to_a.shuffle", "list.sort!; 1", "input_changed"),
-    "sorts a part": ("data = { rows: (1..500).to_a.shuffle }", "data[:rows].sort!; 1", "input_changed"),
-    "substitutes": ("TEXT = +'a-b ' * 50", "TEXT.tr!('-', '_'); 1", "input_changed"),
-    "reads to the end": ("require 'stringio'; io = StringIO.new('x' * 99)", "io.read; 1", "input_changed"),
-    "shifts": ("queue = (1..2000).to_a", "queue.shift; 1", "input_used_up"),
-    "appends": ("log = []", "log << 1; 1", "input_grows"),
-    "appends to a global": ("$out = +''", "$out << 'line'; 1", "input_grows"),
+CHANGES = {"fresh_input", "input_changed", "only_first_call_works"}
+SORTED = "def sorted?(list) = list.each_cons(2).all? { _1 <= _2 }"
+# Each has its setup, and code that spends 1000 ns on a fresh input, and another time on what it leaves behind.
+CHANGING = {
+    "sorts": (f"{SORTED}; list = (1..50).to_a.shuffle", "spend(sorted?(list) ? 1 : 1000); list.sort!"),
+    "sorts a part": (
+        f"{SORTED}; data = {{ rows: (1..50).to_a.shuffle }}",
+        "spend(sorted?(data[:rows]) ? 1 : 1000); data[:rows].sort!",
+    ),
+    "sorts inside an object": (
+        f"{SORTED}; class Deck; attr_accessor :cards; end; deck = Deck.new; deck.cards = (1..50).to_a.shuffle",
+        "spend(sorted?(deck.cards) ? 1 : 1000); deck.cards.sort!",
+    ),
+    "substitutes": ("TEXT = +'a-b ' * 50", "spend(1 + TEXT.count('-') * 999 / 50); TEXT.tr!('-', '_')"),
+    "reads to the end": ("require 'stringio'; io = StringIO.new('x' * 999)", "spend(1 + io.read.size)"),
+    "reads a file": (
+        "File.write('in.txt', 'x' * 999) unless File.exist?('in.txt'); io = File.new('in.txt')",
+        "spend(1 + io.read.size)",
+    ),
+    "shifts": ("queue = (1..1000).to_a", "spend(1 + queue.size - 1); queue.shift"),
+    "clears": ("seen = (1..999).to_h { [_1, 1] }", "spend(1 + seen.size); seen.clear"),
+    "appends": ("log = []", "spend(1000 + log.size); log << 1; 1"),
+    "replaces a global": ("$out = ''", "spend(1000 + $out.size); $out += 'line'; 1"),
     "fills an object": (
         "class Bag; def add = (@items ||= []) << 1; end; bag = Bag.new",
-        "bag.add; 1",
-        "input_grows",
+        "spend(998 + bag.add.size); 1",
     ),
-    "counts": ("n = 0", "n += 1", "value_changes"),
+}
+HOLLOW = {
+    "an object's memo": ("class Sum; def total = @total ||= (1..5000).sum { _1 }; end; sum = Sum.new", "sum.total"),
+    "a class's memo": ("class Sum; def self.total = @total ||= (1..5000).sum { _1 }; end", "Sum.total.to_s"),
+    "a memo of C's work": (
+        "list = Array.new(50_000) { rand }; def best(list) = $best ||= list.sort.last",
+        "best(list)",
+    ),
+    "a cache": ("SUMS = Hash.new { |all, n| all[n] = (1..n).sum { _1 } }", "SUMS[5000]"),
+    "a hidden queue": ("class Jobs; @all = [1, 2]; def self.next = @all.shift; end", "Jobs.next"),
+    "a queue": ("queue = Queue.new(1..50_000)", "queue.pop(timeout: 0); 1"),
 }
 HONEST = {
     "overwrites a cache": ("cache = (0...64).to_h { [_1, _1.to_s] }; n = 0", "cache[(n += 1) % 64] = +'new'; 1"),
     "overwrites all of it": ("cache = (0...8).map(&:to_s)", "8.times { cache[_1] = +'new' }; 1"),
     "fills a bounded cache": ("cache = {}; n = 0", "cache[(n += 1) % 4] = n; 1"),
     "reuses a buffer": ("buffer = +''", "buffer.clear << 'text'; 1"),
-    "memoises": ("class Sum; def total = @total ||= 3; end; sum = Sum.new", "sum.total"),
+    "memoises nothing costly": ("class Sum; def total = @total ||= 3; end; sum = Sum.new", "sum.total"),
     "sorts a copy": ("list = (1..500).to_a.shuffle", "list.dup.sort!"),
     "pushes and pops": ("stack = [1, 2]", "stack.push(3).pop"),
+    "counts": ("n = 0", "n += 1"),
+    "keeps its result": ("list = [1, 2]; total = 0", "total = list.sum"),
+    "draws lots": ("", "[nil, 1].sample"),
+    "logs": ("require 'logger'; require 'stringio'; log = Logger.new(StringIO.new)", "log.info('x')"),
+    "loads on first use": ("text = 'cafe'", "text.unicode_normalize.encode('UTF-16LE').size"),
+    "generates": ("require 'json'; rows = [{ 'a' => 1 }]", "JSON.generate(rows)"),
+    "compiles on first use": (
+        "require 'erb'\n"
+        "def page(name) = ($page ||= ERB.new('<%= name %>!').def_class(Object, 'of(name)').new).of(name)",
+        "%w[a b].map { page(_1) }",
+    ),
 }
 
 
@@ -48,27 +81,91 @@ def script(lab, body, *flags, **options):
     return lab.measure(*flags, file="script.rb", **options)
 
 
-def test_code_that_changes_its_input_or_its_value_is_named(lab):
-    lab.study(benchmarks(DISHONEST))
-    found = {row["benchmark"]: codes(row) & CHANGES for row in lab.measure()}
-    assert found == {name: {case[2]} for name, case in DISHONEST.items()}
+def test_code_that_changes_its_input_gets_it_fresh_in_every_call(lab):
+    lab.study(benchmarks(CHANGING), FAKE_CLOCK)
+    found = {row["benchmark"]: (round(row["candidate_value"] * 1e9), codes(row) & CHANGES) for row in lab.measure()}
+    assert found == dict.fromkeys(CHANGING, (1000, {"fresh_input"}))
 
 
-def test_code_whose_work_stays_the_same_is_not(lab):
+def test_code_whose_later_calls_do_nothing_has_no_verdict_unless_that_is_meant(lab):
+    lab.study(benchmarks(HOLLOW))
+    found = {row["benchmark"]: (row["verdict"], *codes(row) & CHANGES) for row in lab.measure(status=3)}
+    assert found == dict.fromkeys(HOLLOW, ("invalid", "only_first_call_works")) | {
+        "a queue": ("invalid", "input_changed")
+    }
+    assert not any(codes(row) & CHANGES for row in lab.measure("--stateful"))
+
+
+def test_one_benchmark_can_be_stateful(lab):
+    setup, code = CHANGING["sorts"]
+    lab.study(
+        f"{TWO}[true, false].each {{ s.benchmark _1, setup: %q({setup}), code: %q({code}), stateful: _1 }}", FAKE_CLOCK
+    )
+    assert [round(row["baseline_value"] * 1e9) for row in lab.measure()] == [1, 1000]
+
+
+def test_code_whose_work_stays_the_same_runs_as_it_is(lab):
     lab.study(benchmarks(HONEST))
     assert {row["benchmark"]: codes(row) & CHANGES for row in lab.measure()} == {name: set() for name in HONEST}
 
 
+def test_time_that_grows_with_hidden_state_has_no_verdict(lab):
+    slices = {"calls": [1] * 9, "at_us": [0] * 9, "wall_ns": [10**6] * 4 + [2 * 10**6] * 5}
+    table = rubylab.compare(rubylab.load(result_with(lab, slices=slices, warmup_slices=0)))
+    assert set(table["verdict"]) == {"inconclusive"} and table["low"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("options", "is_read"),
+    [
+        ('setup: "list = [1] * 100", code: "list.size"', False),
+        ('setup: "size = 100; list = [1] * size", code: "list.sum"', False),
+        ('code: "[1].each { |size| size }", check: "size"', False),
+        ('setup: "size = size + 1", code: "[1] * size"', True),
+        ('code: { a: "1", b: "size && 1" }', True),
+    ],
+)
+def test_a_parameter_that_no_code_reads_is_refused(lab, options, is_read):
+    lab.study(f'{TWO}s.benchmark "x", params: {{ size: [1, 2], label: ["one"] }}, {options}')
+    done = lab.command("run", "study.rb", "--rounds=1", "--budget=0.05")
+    assert (done.returncode, "no code reads the parameter `size`" in done.stderr) == (
+        (0, False) if is_read else (2, True)
+    )
+
+
+def test_so_is_one_that_a_ruby_command_does_not(lab):
+    lab.write("job.rb", 'Array.new(ENV["SIZE"].to_i)')
+    lab.study(TWO + 's.command "x", "ruby job.rb", params: { size: [1, 2] }')
+    done = lab.command("run", "study.rb", "--rounds=1")
+    assert done.returncode == 2 and "runs no code that reads RUBYLAB_SIZE" in done.stderr
+    lab.write("job.rb", 'Array.new(ENV["RUBYLAB_SIZE"].to_i)')
+    assert not any("parameter_unread" in codes(row) for row in lab.measure())
+
+
+def test_variants_whose_setup_makes_more_data_for_one_have_no_verdict(lab):
+    lab.study(TWO + """s.benchmark "x", setup: "rows = [0] * (ENV['B'] ? 100 : 1000)", code: "rows.sum" """)
+    (row,) = lab.measure(status=3)
+    assert "different_input" in codes(row) and "0.101 times as much data" in notes(row)
+
+
 def test_a_caution_stands_before_the_verdict_in_every_form(lab):
-    lab.study(benchmarks({"sorts": DISHONEST["sorts"]}))
+    lab.study(TWO + 's.benchmark "lazy", code: "(1..).lazy"')
     lab.measure()
-    headline = f"Take care: on sorts, {HEADLINES['input_changed']}."
+    headline = f"Take care: on lazy, {HEADLINES['value_not_comparable']}."
     assert headline in json.loads(lab.command("compare", lab.result, "--format=json").stdout)["cautions"]
     assert sentences(rubylab.compare(rubylab.load(lab.result))).paragraphs[0] == headline
     lab.command("report", lab.result, "-o", "report.md")
     outputs = [lab.command("compare", lab.result, f"--format={form}").stdout for form in ("table", "markdown", "html")]
     for text in [*outputs, (lab.folder / "report.md").read_text()]:
-        assert text.index("the code changes its input") < text.index("verdict")
+        assert text.index("could not be compared") < text.index("verdict")
+
+
+def test_a_result_of_format_1_that_only_noted_a_changed_input_has_no_verdict(lab):
+    result = json.loads((FIXTURES / "v1/script.json").read_text())
+    where = {"benchmark": result["study"]["benchmarks"][0]["name"], "variant": None, "invalid": False}
+    note = {"code": "input_grows", "fields": {"input": "log"}, "message": "grows its own input `log`"}
+    result["records"].insert(1, {"type": "problem"} | where | note)
+    assert rubylab.compare(rubylab.load(lab.write("old.json", json.dumps(result))))["verdict"][0] == "invalid"
 
 
 def test_before_each_gives_every_call_a_fresh_input_and_is_neither_timed_nor_counted(lab):
@@ -89,14 +186,22 @@ def test_an_error_in_before_each_names_its_line(lab):
     assert done.returncode != 0 and "study.rb:3" in done.stderr + done.stdout
 
 
-def test_a_scripts_reports_are_watched_too(lab):
+def test_a_scripts_reports_get_fresh_inputs_too_unless_they_do_their_own_looping(lab):
+    variant = f"--variant={{}}:flags={FAKE_CLOCK.split('"')[1]}".format
     rows = script(
         lab,
         """words = %w[b a c]; seen = [0]
-        Benchmark.ips { |x| x.report("copy") { words.sort }; x.report("in place") { words.sort! } }
-        Benchmark.ips { |x| x.report("copy") { seen.dup.size }; x.report("in place") { seen.push(1); 1 } }""",
+        Benchmark.ips do |x|
+          x.report("sorts") { spend(words.first == "b" ? 1000 : 1); words.sort! }
+          x.report("grows", "spend(999 + $seen.size); $seen << 1; 1") if ($seen = [0])
+          x.report("loops") { |n| n.times { spend(1000); seen << 1 }; 1 }
+        end""",
+        variant("a"),
+        variant("b"),
+        status=3,
     )
-    assert [codes(row) & CHANGES for row in rows] == [{"input_changed"}, {"input_grows"}]
+    assert [codes(row) & CHANGES for row in rows] == [{"fresh_input"}, {"fresh_input"}, {"input_changed"}]
+    assert [row["baseline_value"] for row in rows[:2]] == pytest.approx([1e-6, 1e-6])
 
 
 @pytest.mark.parametrize(("setup_ns", "named"), [(400_000, False), (200_000_000, True)])
@@ -105,6 +210,7 @@ def test_setup_inside_a_counted_block_is_spread_thin_or_named(lab, setup_ns, nam
     body = f'Benchmark.ips {{ |x| x.report("x") {{ |n| spend {setup_ns}; spend 500 * n }} }}'
     (row,) = script(lab, body, *variants)
     assert ("setup_in_block" in codes(row)) == named
+    assert not named or row["low"] < 0.97 < 1.03 < row["high"]
     assert named or row["baseline_value"] == pytest.approx(500e-9, rel=0.02)
 
 
@@ -124,15 +230,18 @@ def test_values_are_compared_whole_or_the_verdict_says_that_they_were_not(lab):
     assert "value_too_large" in codes(huge) and huge["verdict"] != "invalid"
 
 
-def test_only_threads_that_work_are_warned_of(lab):
+def test_only_threads_that_work_get_the_whole_schedule(lab):
     lab.study(
         TWO
         + """
       s.benchmark "idle", setup: "Thread.new { sleep }", code: "1"
-      s.benchmark "busy", code: "Thread.new { 50_000.times {} }.value" """
+      s.benchmark "busy",
+                  setup: "jobs = Queue.new; done = Queue.new; Thread.new { done << jobs.pop.times {} while true }",
+                  code: "jobs << 50_000; done.pop" """
     )
-    assert ["threads_left_running" in codes(row) for row in lab.measure()] == [False, True]
-    assert "--schedule whole" not in notes(lab.measure("--schedule=whole")[1])
+    assert not any("threads_left_running" in codes(row) for row in lab.measure())
+    assert [plan["schedule"] for plan in lab.records("plan")] == ["interleaved", "whole"]
+    assert ["threads_left_running" in codes(row) for row in lab.measure("--schedule=interleaved")] == [False, True]
 
 
 def test_asking_for_no_jit_and_for_a_preloaded_library_are_both_proved(lab):

@@ -72,7 +72,7 @@ def test_every_option_of_a_study_is_taken():
         s.variant "a", ruby: "3.3", env: { A: 1 }, gems: { json: "2.7.2" }, build: "-x", path: Pathname("."),
                        bundle: ".", allocator: :jemalloc
         s.variant "b", git: ".", ref: "main", flags: ["--yjit"]
-        s.benchmark "code", code: { a: "1", b: "1" }, setup: "", check: "result", params: { size: 1..2 }
+        s.benchmark "code", code: { a: "1", b: "1" }, setup: "size", check: "result", params: { size: 1..2 }
         s.command "command", { a: "true", b: ["true"] }, check: /x/, params: { ruby: "x", jit: true, revision: 1.5 },
                   metric: { name: "m", pattern: /x/, history: /x/, unit: "u", better: :higher }
         s.server "server", "true", scenario: "", ready: "/up", reset: "true", chdir: ".", clients: 1, rate: 1.5,

@@ -11,10 +11,11 @@ import re
 import shutil
 from collections import Counter
 
+import pandas as pd
 import pytest
 
 import rubylab
-from support import FIXTURES, RECORDED
+from support import FIXTURES, RECORDED, codes
 
 V1 = FIXTURES / "v1"
 KINDS = ["code", "script", "command", "server"]
@@ -35,13 +36,14 @@ def test_the_comparisons_of_every_metric_are_the_same(lab, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_report_says_all_that_it_said(lab, kind):
-    """It may say more, and number its notes in another order. Figures over time are left out where they are flat."""
+    """It may say more, and number its notes in another order. Figures over time are left out where they are flat,
+    and the host is not named."""
 
     def lines(path):
         text = re.sub(r"n counts \w+\. |(?<= comparisons) of [\w ]+(?=:)", "", path.read_text())
         text = re.sub(r"\\\[\d+\\\]", "[n]", text).replace("\\`", "`")
         text = re.sub(r"!\[.*\]\(report-\d+-(\w+)\.png\)", r"figure: \1", text)
-        optional = re.compile("Take care: on|^## Ratios|^figure: (warmup|timeline)")
+        optional = re.compile("Take care: on|^## Ratios|^figure: (warmup|timeline)|^\\| host ")
         return Counter(line.removeprefix("- ") for line in text.splitlines() if line and not optional.search(line))
 
     shutil.copy(V1 / f"{kind}.json", lab.folder)
@@ -50,14 +52,19 @@ def test_the_report_says_all_that_it_said(lab, kind):
     assert len(released) > 10 and not released - lines(lab.folder / "report.md")
 
 
-def test_a_result_of_the_last_release_that_wrote_format_1_gives_the_same_answer(lab):
-    released = json.loads((V1 / "answers/against.json").read_text())
-    current = json.loads(lab.command("compare", V1 / "a8f78e0/against.json", "--metric=all", "--format=json").stdout)
-    assert current["cautions"] == released["cautions"] != []
-    for old, new in zip(released["comparisons"], current["comparisons"], strict=True):
-        assert new.pop("warnings") == old.pop("warnings")
-        assert [note["code"] for note in new.pop("notes")] == [note["code"] for note in old.pop("notes")]
-        assert new == pytest.approx(old, rel=1e-9, abs=0)
+def test_a_result_of_the_last_release_that_wrote_format_1_has_the_same_figures():
+    """It noted that it had measured the wrong thing, which now leaves it without a verdict."""
+    released = json.loads((V1 / "answers/against.json").read_text())["comparisons"]
+    frame = rubylab.load(V1 / "a8f78e0/against.json")
+    assert all(
+        row["verdict"] == "invalid" and "borrowed_sources" in codes(row)
+        for row in rubylab.compare(frame).to_dict("records")
+    )
+    current = rubylab.compare(frame.assign(invalid=None), metric="all").to_dict("records")
+    names = ("metric", "baseline_value", "candidate_value", "ratio", "low", "high", "n", "verdict")
+    for old, new in zip(released, current, strict=True):
+        own = {name: None if pd.isna(new[name]) else new[name] for name in names}
+        assert own == pytest.approx({name: old[name] for name in names}, rel=1e-9, abs=0)
 
 
 def test_every_study_that_is_still_the_recorded_one_has_the_same_ratios_and_verdicts():

@@ -39,7 +39,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     report = command("report", "write a report as .html, .md or .ipynb")
     report.add_argument("-o", "--output", required=True, metavar="FILE")
     report.add_argument("--title")
-    report.add_argument("--overwrite", action="store_true", help="replace an existing notebook")
+    report.add_argument("--overwrite", action="store_true", help="replace whatever file has that name")
+    # For the gem's default name: it adds a number if that is taken, and prints the name last.
+    report.add_argument("--free-name", action="store_true", help=argparse.SUPPRESS)
     text = "tell the results as steps, although they do not show that their code differs"
     report.add_argument("--steps", action="store_true", help=text)
     for reading in (compare, report):

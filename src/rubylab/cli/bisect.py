@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from rubylab.cli import searching
-from rubylab.cli.compare import INVALID
+from rubylab.cli.compare import INVALID, lacking_evidence
 from rubylab.errors import InputError
+from rubylab.notes import gates
 from rubylab.report.bisect import Bisect
 from rubylab.searching import searches
 
@@ -20,4 +21,8 @@ def main(arguments: Namespace) -> int:
     searching.show(Bisect(answer), arguments)
     if answer["outcome"] == "unusable_end":
         return INVALID
-    return searching.gate((row | {"revision": row["candidate"]} for row in answer["ends"]), arguments.fail_on)
+    if status := searching.gate((row | {"revision": row["candidate"]} for row in answer["ends"]), arguments.fail_on):
+        return status
+    if arguments.fail_on and not answer["ends"] and answer["outcome"] == "open":
+        raise InputError("--fail-on cannot pass a bisection whose ends have not been compared")
+    return lacking_evidence([note for note in answer["notes"] if note["code"] in gates.CODES], arguments.fail_on)

@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from rubylab import readers, stats
+from rubylab import notes, readers, stats
 from rubylab.errors import InputError
-from rubylab.notes import cautions
+from rubylab.notes import Note, cautions
 from rubylab.report import sections, tables
+from rubylab.stats import gate
 from rubylab.wording import printable, sentence
 
 GATE_FAILED = 1
@@ -58,6 +59,17 @@ def exit_status(frame: pd.DataFrame, comparisons: pd.DataFrame, fail_on: list[st
     failed = comparisons[comparisons["verdict"].isin(fail_on)].to_dict("records")
     for row in failed:
         print(f"rubylab: gate failed, {row['verdict']}. {printable(sentence(row))}", file=sys.stderr)
-    if fail_on and not failed and any(map(cautions.is_ambiguous, comparisons["notes"])):
+    if failed:
+        return GATE_FAILED
+    if fail_on and any(map(cautions.is_ambiguous, comparisons["notes"])):
         raise InputError("--fail-on cannot pass a comparison whose input is ambiguous; its note names the flag to give")
-    return GATE_FAILED if failed else 0
+    return lacking_evidence(gate.gaps(comparisons), fail_on)
+
+
+def lacking_evidence(gaps: list[Note], fail_on: list[str]) -> int:
+    """The status of a gate that has found none of its verdicts."""
+    if "regressed" not in fail_on or not gaps:
+        return 0
+    for message in notes.messages(gaps):
+        print(f"rubylab: gate failed, for lack of evidence. {printable(message)}", file=sys.stderr)
+    return INVALID

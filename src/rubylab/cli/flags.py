@@ -23,6 +23,7 @@ OF_A_PROBE = (
     "warmup",
     "timeout",
     "schedule",
+    "stateful",
     "bundle",
     "variant",
     *OF_EVERY_VARIANT,

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from rubylab import notes
 from rubylab.cli import searching
+from rubylab.cli.compare import lacking_evidence
 from rubylab.errors import InputError
 from rubylab.files import write_whole
+from rubylab.notes import gates
 from rubylab.readers.inputs import paths
 from rubylab.readers.options import Options
 from rubylab.report.history import History
 from rubylab.searching import searches
+from rubylab.stats import gate
 
 
 def main(arguments: Namespace) -> int:
@@ -23,10 +26,13 @@ def main(arguments: Namespace) -> int:
     else:
         found = _of_files(arguments)
     searching.show(found, arguments)
-    status = searching.gate((row for row in found.steps.to_dict("records") if row["new"]), arguments.fail_on)
-    if arguments.fail_on and not status and not arguments.shard and notes.has(found.notes, "search_unfinished"):
+    new = [row for row in found.steps.to_dict("records") if row["new"]]
+    if status := searching.gate(new, arguments.fail_on):
+        return status
+    if arguments.fail_on and not arguments.shard and notes.has(found.notes, "search_unfinished"):
         raise InputError("--fail-on cannot pass a history that is not finished")
-    return status
+    gaps = [note for note in found.notes if note["code"] in gates.CODES]
+    return lacking_evidence(gaps + gate.of_rows([*new]), arguments.fail_on)
 
 
 def _of_files(arguments: Namespace) -> History:
@@ -44,7 +50,7 @@ def _of_files(arguments: Namespace) -> History:
         return found
     options = Options(dict(arguments.column), arguments.unit, better=arguments.better)
     judging = arguments.baseline, arguments.metric, arguments.margin
-    found = History(searches.of_nights(arguments.inputs, options, arguments.repo, *judging))
+    found = History(searches.of_nights(arguments.inputs, options, arguments.repo, *judging, arguments.retired))
     if output:
         write_whole({output: found.render("json")})
     return found

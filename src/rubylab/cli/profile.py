@@ -11,9 +11,8 @@ from rubylab import harness, profiles, readers
 from rubylab.cli import flags
 from rubylab.errors import InputError
 from rubylab.explaining.explanation import profiles_in
-from rubylab.files import write_whole
 from rubylab.readers.native import SIGNATURE
-from rubylab.report import profile_views
+from rubylab.report import ownership, profile_views
 from rubylab.report.attachments import PROFILE_IN_FOLDER
 from rubylab.report.blocks import Prose
 from rubylab.report.section import Section
@@ -46,7 +45,8 @@ def main(arguments: Namespace) -> int:
     if arguments.show:
         print("\n".join(section._repr_html_() for section in sections))
         return 0
-    write_whole({folder / "index.html": page(title, [(section.heading, section) for section in sections])})
+    index = folder / "index.html"
+    ownership.write({index: page(title, [(section.heading, section) for section in sections])}, index, title)
     print(sections[0], end="")
     print(f"Wrote {folder / 'index.html'}", file=sys.stderr)
     return 0
@@ -74,5 +74,6 @@ def draw_result(result: Path, folder: Path) -> None:
         files[folder / name] = orjson.dumps(metadata["profiles"][benchmark])
         own = profile_views.sections(profile)
         sections += [(f"{benchmark}: {each.heading}" if each.heading else benchmark, each) for each in own]
-    write_whole(files | {folder / "index.html": page(f"Profile of {metadata['study']['name']}", sections)})
+    index, title = folder / "index.html", f"Profile of {metadata['study']['name']}"
+    ownership.write(files | {index: page(title, sections)}, index, title)
     print(f"Wrote {folder / 'index.html'}", file=sys.stderr)

@@ -10,10 +10,10 @@ from rubylab.cli.compare import INVALID, exit_status, judging_options, reading_o
 from rubylab.errors import InputError
 from rubylab.files import without_home
 from rubylab.readers.inputs import join_input, split_input
-from rubylab.report import sections
+from rubylab.report import ownership, sections
 from rubylab.report.article import Article, compose
 from rubylab.report.writers import writer_for
-from rubylab.report.writing import save
+from rubylab.report.writing import save, subject_of
 from rubylab.thresholds import is_default_margin
 
 
@@ -27,9 +27,13 @@ def main(arguments: Namespace) -> int:
     report = compose(inputs, *options, arguments.title, _command(arguments), steps=arguments.steps)
     if isinstance(report, Article) and arguments.fail_on:
         raise InputError("--fail-on judges one comparison of results, not steps or profiles; use `rubylab compare`")
+    if arguments.free_name and not arguments.overwrite:
+        path = ownership.free_name(path, subject_of(report))
     save(report, path, overwrite=arguments.overwrite)
     print(report.attached[0] if isinstance(report, Article) else sections.answer(report.comparisons, report.others))
     print(f"Wrote {path}", file=sys.stderr)
+    if arguments.free_name:
+        print(path)
     if isinstance(report, Article):
         return INVALID if any(step.frame["invalid"].notna().any() for step in report.steps) else 0
     return exit_status(report.frame, report.comparisons, arguments.fail_on)

@@ -26,6 +26,8 @@ def add_history(history: ArgumentParser) -> None:
     history.add_argument(
         "--stride", type=int, metavar="N", help="measure every Nth revision at first (default: 48 in all)"
     )
+    text = "a benchmark that the nights no longer measure, on purpose"
+    history.add_argument("--retired", action="append", default=[], metavar="NAME", help=text)
     helps = {
         "baseline": "the anchor: a variant that every night measured unchanged",
         "fail_on": "exit with 1 if a new step has one of these verdicts, such as regressed",

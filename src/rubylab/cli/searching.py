@@ -52,12 +52,12 @@ def show(found: SearchReport, arguments: Namespace) -> None:
     mpl.use("agg")
     sys.stdout.write(found.render(arguments.format))
     if page := page_of(arguments):
-        print(f"Wrote {found.report(page)}", file=sys.stderr)
+        print(f"Wrote {found.report(page, overwrite=arguments.overwrite)}", file=sys.stderr)
 
 
 def gate(steps: Iterable[wording.Row], fail_on: list[str]) -> int:
     failed = [row for row in steps if row["verdict"] in fail_on]
     for row in failed:
-        text = f"{row['verdict']}. On {row['benchmark']}, at {wording.revision(row['revision'])}: {wording.change(row)}"
+        text = f"{row['verdict']}. On {row['benchmark']}, {wording.step(row)}"
         print(f"rubylab: gate failed, {wording.printable(text)}", file=sys.stderr)
     return GATE_FAILED if failed else 0

@@ -11,7 +11,7 @@ from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
 def add_table_options(command: argparse.ArgumentParser) -> None:
     text = "the title that a CSV has for one of our columns, such as value=seconds"
     command.add_argument("--column", action="append", default=[], type=_column, metavar="NAME=TITLE", help=text)
-    command.add_argument("--unit", help="the unit of a CSV's values (default s)")
+    command.add_argument("--unit", help="the unit of a CSV's values, such as ms or i/s")
     command.add_argument("--better", choices=["lower", "higher"], help="the direction of a table's values")
 
 

@@ -18,6 +18,6 @@ def show(result: Path, page: Path | None, arguments: Namespace) -> int:
     why = Why(readers.load(result), judging_options(arguments))
     sys.stdout.write(why.render(arguments.format))
     if page:
-        save(Report(why.frame, judging_options(arguments), None), page, overwrite=True)
+        save(Report(why.frame, judging_options(arguments), None), page, overwrite=arguments.overwrite)
         print(f"Wrote {page}", file=sys.stderr)
     return exit_status(why.frame, why.comparisons, arguments.fail_on)

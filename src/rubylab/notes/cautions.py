@@ -6,35 +6,30 @@ from typing import Any
 from rubylab.notes import Note
 from rubylab.wording import some_of
 
-_OTHER_WORK = "so later calls do other work than the first; `before_each:` gives each call a fresh input"
 _WIDENED = "and the interval was widened for that"
-# With one of these, it is not known what the numbers mean, so a comparison gets no verdict.
+# With one of these, it is not known what the numbers mean, so a comparison gets no interval and no verdict.
 AMBIGUITIES = {
     "different_code_pooled": "runs of different code have one label, so there is no verdict",
-    "folders_pooled": "runs from different folders have one label, so there is no verdict",
-    "repeats_disagree": "reports with the same labels may not be repeats, so there is no verdict",
-    "direction_unknown": "nothing says whether more is better, so there is no verdict",
+    "repeats_unclear": "runs with one label may not be repeats of one thing, so there is no verdict",
+    "sections_not_compared": "the titles may be sides or benchmarks, so there is no verdict",
+    "rows_may_be_grouped": "another column may group the rows, so there is no verdict",
     "memory_of_all_children": "hyperfine's memory is not each command's own, so there is no verdict",
 }
-HEADLINES = AMBIGUITIES | {
+# With one of these, the ratio and its interval hold, but not whether that is a gain or a loss.
+QUESTIONS = {
+    "direction_unknown": "nothing says whether more is better, so there is no verdict",
+    "baseline_unknown": "nothing says which side is the baseline, so there is no verdict",
+}
+HEADLINES = {
+    **AMBIGUITIES,
+    **QUESTIONS,
     "direction_contrary": "`better` disagrees with the unit",
-    "input_grows": f"the code grows its input, {_OTHER_WORK}",
-    "input_used_up": f"the code uses up its input, {_OTHER_WORK}",
-    "input_changed": f"the code changes its input, {_OTHER_WORK}",
-    "value_changes": "the code returns another value from call to call, so later calls may do other work",
-    "slows_down": "the code gets slower from call to call",
+    "slows_down": "the code gets slower from call to call, so there is no verdict",
     "speeds_up": "the code gets faster from call to call",
     "different_value": "the variants return different values",
-    "setting_not_carried": "the blocks ran without a setting that you gave a library; repeat it in `setup:`",
     "value_not_comparable": "the return values could not be compared",
     "value_too_large": "the return values were only partly compared",
-    "setup_in_block": "the time includes setup inside a report's block",
-    "variable_withheld": "the code ran without a variable that you have set; `--env` passes it on",
-    "held_reports": "the script's `hold!` expects another run for each report, but all ran the same code",
-    "lab_gem": "a gem was the lab's own copy, and may not be the version that you use",
-    # This is a failure now, and a caution only in results of format 1.
-    "borrowed_sources": "a commit ran with generated sources of the working copy, so a change to them is not measured",
-    "schema_differs": "the schemas differ, but every variant got the working copy's database",
+    "setup_in_block": f"the time includes setup inside a report's block, {_WIDENED}",
     "shared_database": "the variants share a database, so what one writes can change the other's time",
     "no_steady_state": "a process never reached its steady state, so a long run may give another ratio",
     "changes_with_age": f"the ratio changes as the processes get older, {_WIDENED}",
@@ -48,7 +43,8 @@ _MAX_NAMED = 6
 
 
 def is_ambiguous(notes: Iterable[Note]) -> bool:
-    return any(note["code"] in AMBIGUITIES for note in notes)
+    """Whether the user must say more about the input before there can be a verdict."""
+    return any(note["code"] in AMBIGUITIES or note["code"] in QUESTIONS for note in notes)
 
 
 def first(notes: list[Note]) -> list[Note]:

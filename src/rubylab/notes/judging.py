@@ -1,7 +1,6 @@
 """What limits a verdict, and what would settle it."""
 
 import math
-from typing import Literal
 
 from rubylab import wording
 from rubylab.notes import note
@@ -47,8 +46,9 @@ def metric_missing(*, benchmark: str, variant: str) -> str:
 @note
 def direction_unknown(*, metric: str, unit: str) -> str:
     return (
-        f"Nothing says whether more {metric}{f' in {unit!r}' if unit else ''} is better or worse, so there is no "
-        "verdict. Pass --better higher or --better lower, or give a `better` column."
+        f"Nothing says whether a higher {metric}{f' in {unit!r}' if unit else ''} is better or worse, so there is no "
+        f"verdict. Pass {'' if unit else 'its unit, as in --unit ms or --unit i/s, or '}--better higher or "
+        "--better lower."
     )
 
 
@@ -62,6 +62,14 @@ def rows_share_rounds(*, variant: str, rows: int, rounds: int) -> str:
     return (
         f'variant "{variant}" has {rows} rows in {rounds} rounds. A round\'s rows are not independent, '
         "so their mean was used; if they are separate runs, number them apart."
+    )
+
+
+@note
+def rows_in_blocks() -> str:
+    return (
+        "Rows that follow each other share the machine's load, so they were tested in blocks. What lasted through "
+        "all of one side's rows, such as a busier day, still counts as a difference."
     )
 
 
@@ -87,7 +95,8 @@ def one_round() -> str:
 def one_process() -> str:
     return (
         "One process on a side gives a ratio but no interval, since processes differ by more than their own samples "
-        "show. Run the script with `rubylab run`, or repeat it and compare the files: old='old/*' new='new/*'."
+        "show. Repeat the run and compare the files, as in old='old/*' new='new/*', or give the code to "
+        "`rubylab time`. `rubylab run` takes a benchmark-ips script as it is."
     )
 
 
@@ -164,9 +173,7 @@ def lost_to_holm(*, verdict: str, comparisons: int) -> str:
 
 
 @note
-def still_open(
-    *, low: float, high: float, unit: str, better: str, needed: int | None, of: Literal["seeds", "rounds", "runs"]
-) -> str:
+def still_open(*, low: float, high: float, unit: str, better: str, needed: int | None, of: str) -> str:
     points = [{"ratio": end, "low": math.nan, "high": math.nan, "unit": unit, "better": better} for end in (low, high)]
     ends = [wording.change(point, interval=False) for point, end in zip(points, (low, high), strict=True) if end > 0]
     ruled_out = f"Anything beyond {' or '.join(ends)} is ruled out"
@@ -174,8 +181,9 @@ def still_open(
         ruled_out = "Next to nothing is ruled out"
     if needed is None:
         return f"{ruled_out}; more runs would narrow that."
+    counted = {"runs": "runs a side", "blocks": "such blocks a side"}.get(of, of)
     two_digits = float(f"{needed:.2g}")
-    return f"{ruled_out}; a new run of about {two_digits:,.0f} {'runs a side' if of == 'runs' else of} would settle it."
+    return f"{ruled_out}; a new run of about {two_digits:,.0f} {counted} would settle it."
 
 
 @note

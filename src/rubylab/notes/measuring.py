@@ -33,7 +33,8 @@ def prefaulted_memory() -> str:
 @note
 def slows_down(*, variant: str, factor: float) -> str:
     return (
-        f'variant "{variant}" drifts: a call takes {factor:.1f}x as long by a process\'s end; look for state that grows'
+        f'variant "{variant}" drifts: a call takes {factor:.1f}x as long by a process\'s end, so its time depends on '
+        "how often it ran. Reset the state that grows in `before_each:`, or give --stateful if that is meant"
     )
 
 

@@ -55,6 +55,8 @@ def _scale(ax: Axes, points: pd.DataFrame) -> None:
 
 
 def _label(step: wording.Row) -> str:
+    if step["kind"] == "spread":
+        return f"creep: {wording.change(step, interval=False)} in all"
     size = f"{wording.revision(step['revision'])}: {wording.change(step, interval=False)}"
     lines = [size, wording.shortened(step["subject"], MAX_SUBJECT)]
     return "\n".join(style.label(line, 40, 1) for line in lines if line)
@@ -89,4 +91,8 @@ def _mark(ax: Axes, steps: pd.DataFrame, first: int, last: int) -> None:
             bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85},
         )
     for row in rows:
-        ax.axvline(row["place"], color=style.VERDICT_LOOKS[row["verdict"]][0], linewidth=0.8, linestyle=":")
+        colour = style.VERDICT_LOOKS[row["verdict"]][0]
+        if row["kind"] == "spread":
+            ax.axvspan(row["place"] - len(row["candidates"]), row["place"], color=colour, alpha=0.07, linewidth=0)
+        else:
+            ax.axvline(row["place"], color=colour, linewidth=0.8, linestyle=":")

@@ -30,6 +30,7 @@ class Bisect(SearchReport):
 
     def __init__(self, answer: Row) -> None:
         self._answer = answer
+        self.subject = "bisect", [(row["benchmark"], row["baseline"], row["candidate"]) for row in answer["ends"]]
         self.outcome: str = answer["outcome"]
         self.culprit: str | None = answer["culprit"]
         self.candidates: list[str] = answer["candidates"]

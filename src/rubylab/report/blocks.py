@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from rubylab.report import markup
+from rubylab.report.ownership import SOFTWARE
 from rubylab.wording import printable
 
 if TYPE_CHECKING:
@@ -109,7 +110,8 @@ def _png(figure: "Figure", dpi: int) -> bytes:
     with warnings.catch_warnings():
         # An emoji that no font has is drawn as a box. The table beside the figure has the label in full.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(output, format="png", dpi=min(dpi, MAX_PIXELS / figure.get_figheight()), facecolor="white")
+        dots = min(dpi, MAX_PIXELS / figure.get_figheight())
+        figure.savefig(output, format="png", dpi=dots, facecolor="white", metadata={"Software": SOFTWARE})
     return output.getvalue()
 
 

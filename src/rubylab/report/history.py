@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rubylab import notes, plots, wording
+from rubylab.notes import gates
 from rubylab.report.blocks import Picture, Prose
 from rubylab.report.search_views import SearchReport, skipped_section, steps_table
 from rubylab.report.section import Block, Section
@@ -17,7 +18,7 @@ MAX_FIGURES = 100
 MAX_FOR_PHONES = 12
 DPI = 100
 # These notes say that the answer is incomplete, and so come before it.
-_LEADING = ("search_unfinished", "too_few_nights", "latest_unsettled")
+_LEADING = ("search_unfinished", "too_few_nights", "latest_unsettled", *gates.CODES)
 
 
 class History(SearchReport):
@@ -28,6 +29,7 @@ class History(SearchReport):
         self.points, self.steps, self.notes = timeline.course
         self.skipped = pd.DataFrame(timeline.skipped, columns=["revision", "subject", "benchmark", "reason"])
         self.title = f"History of {timeline.journal.scope['range']}" if timeline.journal else "Nightly history"
+        self.subject = "history", timeline.origin
 
     def to_dict(self) -> Row:
         return self._timeline.to_dict()
@@ -52,9 +54,11 @@ class History(SearchReport):
             return f"No step was found in {measured}."
         regressions = [row for row in steps if row["verdict"] == "regressed"]
         worst = max(regressions or steps, key=lambda row: abs(math.log(row["ratio"])) if row["ratio"] > 0 else math.inf)
+        creeps = sum(row["kind"] == "spread" for row in steps)
+        found = [_counted(len(steps) - creeps, "step")] * (creeps < len(steps)) + ["creep"] * bool(creeps)
         return (
-            f"Found {_counted(len(steps), 'step')} in {measured}. The largest{' regression' * bool(regressions)} is "
-            f"on {worst['benchmark']}, at {wording.revision(worst['revision'])}: {wording.change(worst)}."
+            f"Found {' and '.join(found)} in {measured}. The largest{' regression' * bool(regressions)} is "
+            f"on {worst['benchmark']}, {wording.step(worst)}."
         )
 
     def _figures(self, steps: list[Row]) -> list[Section]:

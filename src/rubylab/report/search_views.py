@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rubylab import wording
 from rubylab.errors import InputError
-from rubylab.files import PAGES, write_whole
+from rubylab.files import PAGES
 from rubylab.notes import cautions
-from rubylab.report import tables, writers
+from rubylab.report import ownership, tables, writers
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
 from rubylab.report.section import Answer, Section
@@ -16,11 +16,13 @@ from rubylab.searching.journal import Row
 
 MAX_SKIPPED = 20
 MAX_SUBJECT, MAX_REASON = 50, 110
-_WHERE = {"hidden": "or a skipped revision since", "spread": "spread since", "open": "or any revision since"}
+_WHERE = {"hidden": "or a skipped revision since", "open": "or any revision since"}
 
 
 class SearchReport(Answer):
     title: str
+    # The same when the search is made again, or goes on.
+    subject: object
 
     def sections(self, *, figures: bool) -> list[Section]:
         raise NotImplementedError
@@ -34,16 +36,17 @@ class SearchReport(Answer):
             return tables.json_text(self.to_dict())
         return "".join(section.render(form) for section in self.sections(figures=form == "html")).rstrip() + "\n"
 
-    def report(self, path: str | os.PathLike[str]) -> Path:
+    def report(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Writes it as .html or .md."""
         target = Path(path).expanduser()
         if target.suffix.lower() not in PAGES:
             raise InputError(f"the report of a search must end in .html or .md, unlike {target}")
         parts = [(section.heading, section, "figure") for section in self.sections(figures=True)]
         if target.suffix.lower() == ".md":
-            write_whole(writers.markdown_files(self.title, parts, target))
+            files = writers.markdown_files(self.title, parts, target)
         else:
-            write_whole({target: writers.page(self.title, [part[:2] for part in parts])})
+            files = {target: writers.page(self.title, [part[:2] for part in parts])}
+        ownership.write(files, target, self.subject, overwrite=overwrite)
         return target
 
 
@@ -59,8 +62,10 @@ def steps_table(steps: Sequence[Row]) -> Table:
         where = wording.revision(row["revision"])
         if row["kind"] in _WHERE:
             where += f", {_WHERE[row['kind']]} {wording.revision(row['parent'])}"
+        if row["kind"] == "spread":
+            where = f"creep from {wording.revision(row['parent'])} to {where}"
         marks = "".join(f" [{texts.index(text) + 1}]" for text in row["warnings"])
-        subject = _one_line(row["subject"], MAX_SUBJECT)
+        subject = _one_line(row["subject"], MAX_SUBJECT) if row["kind"] != "spread" else ""
         rows.append([row["benchmark"], where, wording.change(row), row["verdict"] + marks, subject])
     width = len(header) if any(row["subject"] for row in steps) else len(header) - 1
     footnotes = [f"[{number}] {text}" for number, text in enumerate(texts, 1)]

@@ -94,7 +94,7 @@ def as_notebook(report: Report | Article, path: Path) -> Files:
     # The kernel runs in the notebook's own folder.
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(report, Report) and not report.origin:
-        write_whole({_frame_path(path): frame_file.content(report.frame)})
+        write_whole({frame_path(path): frame_file.content(report.frame)})
     client = nbclient.NotebookClient(
         notebook, timeout=CELL_SECONDS, record_timing=False, resources={"metadata": {"path": path.parent}}
     )
@@ -103,7 +103,7 @@ def as_notebook(report: Report | Article, path: Path) -> Files:
     return {path: nbformat.writes(notebook) + "\n"}  # type: ignore[no-untyped-call]
 
 
-def _frame_path(notebook: Path) -> Path:
+def frame_path(notebook: Path) -> Path:
     return notebook.with_name(f"{notebook.stem}-runs.json")
 
 
@@ -133,7 +133,7 @@ def _opening_cell(report: Report | Article, path: Path) -> str:
     if report.origin:
         lines.append(f"frame = rubylab.load(*inputs{_keywords(reading)})")
     else:
-        lines.append(f"frame = frame_file.read({_frame_path(path).name!r})")
+        lines.append(f"frame = frame_file.read({frame_path(path).name!r})")
     if report.samples is not None:
         lines.append("samples = sample_views.behind(frame, rubylab.load_samples(*inputs))")
     lines.append(f"comparisons = rubylab.compare(frame{_keywords(judging)})")

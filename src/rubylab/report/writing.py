@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from rubylab.errors import InputError
 from rubylab.files import without_home, write_whole
 from rubylab.readers.inputs import Input, flatten
+from rubylab.readers.native_facts import work_of
+from rubylab.report import ownership
 from rubylab.report.article import Article, compose
 from rubylab.report.outline import Report
-from rubylab.report.writers import writer_for
+from rubylab.report.writers import frame_path, writer_for
 from rubylab.stats.ordering import MetricChoice
 from rubylab.thresholds import DEFAULT_MARGIN
 
@@ -31,7 +34,7 @@ def write_report(
     """Writes a report of exactly these rows, as .html, .md or .ipynb, and returns its path.
 
     It takes any frame that `compare` takes, with the same options. Figures of samples are drawn if the frame came from
-    `load` and its files are still there. Only a notebook needs `overwrite`, since it may hold your edits.
+    `load` and its files are still there. Without `overwrite`, it replaces only an unedited page of the same comparison.
     """
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"a report is made of a frame from `rubylab.load`, not of a {type(frame).__name__}")
@@ -65,11 +68,30 @@ def save(report: Report | Article, path: Path, *, overwrite: bool) -> None:
     sources = [Path(source).expanduser() for source in report.sources]
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise InputError(f"{path} is one of the inputs; give the report another name")
-    if path.suffix.lower() == ".ipynb" and path.exists() and not overwrite:
+    if path.suffix.lower() != ".ipynb":
+        ownership.write(writer_for(path)(report, path), path, subject_of(report), overwrite=overwrite)
+        return
+    if (taken := next(filter(Path.exists, (path, frame_path(path))), None)) and not overwrite:
         raise InputError(
-            f"{path} exists and may hold your edits; give another name, or pass --overwrite (overwrite=True)"
+            f"{taken} exists and may hold your edits; give another name, or pass --overwrite (overwrite=True)"
         )
     write_whole(writer_for(path)(report, path))
+
+
+def subject_of(report: Report | Article) -> object:
+    """The same for a new run of one study, and for new figures in the same files of another tool."""
+    if isinstance(report, Article):
+        return "steps", report.steps[0].metadata["study"]["name"] if report.steps else report.sources
+    frame = report.frame
+    labels = [sorted(map(str, frame[name].unique())) for name in ("benchmark", "variant") if name in frame]
+    files = frame.attrs.get("metadata", {})
+    ours = {_code_of(each["study"]) for each in files.values() if "study" in each}
+    return labels, sorted(ours or {Path(name).name for name in files})
+
+
+def _code_of(study: dict[str, Any]) -> str:
+    """Without the values that blocks took along, which may be drawn anew for each run."""
+    return repr([study["name"], *(work_of(each) | {"carried": None} for each in study["benchmarks"])])
 
 
 def _for_readers(frame: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ require_relative "errors"
 require_relative "notebook/analysis"
 require_relative "notebook/display"
 require_relative "storage/whole_file"
-require_relative "toolchain/cache"
+require_relative "support/paths"
 require_relative "worker/payloads"
 
 module Rubylab
@@ -31,7 +31,9 @@ module Rubylab
     #: (json_object, String?) -> void
     def initialize(document, path)
       @document = document
-      @path = path || File.join(Toolchain::Cache.root, "profiles", "#{SecureRandom.hex(6)}.speedscope.json")
+      @path = path || File.join(Support::Paths.data, "profiles", "#{SecureRandom.hex(6)}.speedscope.json")
+      raise Error, "#{@path} exists, and is no profile of this benchmark; give another name" unless replaceable?
+
       Storage::WholeFile.write(@path) { |partial| File.write(partial, JSON.generate(document)) }
     rescue SystemCallError => e
       raise Error, "cannot write the profile: #{e.message}"
@@ -71,6 +73,16 @@ module Rubylab
     def inspect = "Profile of #{@document[:name]}"
 
     private
+
+    #: () -> bool
+    def replaceable?
+      return true unless File.size?(path)
+
+      earlier = JSON.parse(File.read(path), symbolize_names: true)
+      earlier.is_a?(Hash) && earlier.key?(:rubylab) && earlier[:name] == @document[:name]
+    rescue JSON::ParserError, EncodingError
+      false
+    end
 
     #: () -> Symbol
     def finest = native? ? :native : :ruby

@@ -13,8 +13,8 @@ require_relative "profile"
 require_relative "profiling/afterwards"
 require_relative "storage/result_file"
 require_relative "storage/whole_file"
+require_relative "support/paths"
 require_relative "text"
-require_relative "toolchain/cache"
 
 module Rubylab
   # A finished run. It is a file from the start, and shows itself as its verdicts, in a notebook with a forest plot.
@@ -28,10 +28,10 @@ module Rubylab
 
     #: (String) -> String
     def self.scratch_path(name)
-      File.join(Toolchain::Cache.root, "unsaved", "#{Text.slug(name)}-#{SecureRandom.hex(4)}.json")
+      File.join(Support::Paths.data, "unsaved", "#{Text.slug(name)}-#{SecureRandom.hex(4)}.json")
     end
 
-    # A `scratch` file lies in the cache until the user saves it. `study` is the one that was just run to give it.
+    # A `scratch` file lies in our data folder until the user saves it. `study` is the one that was just run.
     #: (String, ?scratch: bool, ?study: Definition::Study?) -> void
     def initialize(path, scratch: false, study: nil)
       @study = study
@@ -82,10 +82,14 @@ module Rubylab
       Notebook::Figure.new(figure.to_s, picture.unpack1("m").to_s)
     end
 
-    # Writes .html, .md or .ipynb, by default under the study's name. Takes `title:` and the options of `comparisons`.
-    #: (?path, **untyped) -> Notebook::Display
-    def report(destination = "#{Text.slug(Storage::ResultFile.read(path)[:study][:name])}.html", **options)
-      Notebook::Analysis.report([path], destination.to_s, options)
+    # Writes .html, .md or .ipynb. Takes `title:`, `overwrite:` and the options of `comparisons`. By default it is named
+    # for the study, with a number if another comparison's report has that name.
+    #: (?path?, **untyped) -> Notebook::Display
+    def report(destination = nil, **options)
+      return Notebook::Analysis.report([path], destination.to_s, options) if destination
+
+      name = "#{Text.slug(Storage::ResultFile.read(path)[:study][:name])}.html"
+      Notebook::Analysis.report([path], name, { free_name: true, **options })
     end
 
     # Looks into each variant, in processes of its own, for the cause of what was measured.

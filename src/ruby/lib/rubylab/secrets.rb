@@ -14,7 +14,13 @@ module Rubylab
     URL_LOGIN = %r{(?<=://)(?:[^\s/:@"']{0,200}:(?!(?:\d{2,5}|\$\w+|\#\{[^\}]*\})/)[^\s"']{1,500}|(?!git@)[^\s/@"']{1,500})(?=@)} #: Regexp
     # In a query, a flag or a connection string. A value that is computed, such as #{token}, gives nothing away.
     SETTING = /((?:(?:[?&;]|--)[\w-]{0,30}(?:token|secret|key|signature|pass|pwd)|pass(?:word|wd))=|\bBearer\ )
-               (?![=~>]|['"]?[<{$\#])(?:'[^'\n]+'|[^\s&;"'\\]+)/xi #: Regexp
+               (?![=~>]|['"]?[<{$\#])('[^'\n]+'|[^\s&;"'\\]+)/xi #: Regexp
+    # These are as often followed by an ordinary word, as in ?key=name.
+    EVERYDAY = /\A([?&;]key=|.*(sort|cache|order|group|primary|foreign)[_-]?key=|Bearer )\z/i #: Regexp
+    # Whatever stands after one of these is a password, even in a label.
+    PASSWORD_FLAG = /\A(--[\w-]*(pass|pwd)\w*|password|passwd)=\z/i #: Regexp
+    # Letters with digits among them, or more than any word has.
+    RANDOM = /\A(?=.*\d)(?=.*[[:alpha:]]).{8,}\z|\A[^\s_-]{20,}\z/m #: Regexp
     NO_SECRET = /\A(true|false|yes|no|on|off|none|null|\d{1,3}|.{0,2})\z/i #: Regexp
     # A value that is no ordinary word is hidden wherever it stands.
     DISTINCTIVE = /\A(.{8,}|(?=.*[[:alpha:]])(?=.*[^[:alpha:]]).{5,})\z/m #: Regexp
@@ -39,11 +45,29 @@ module Rubylab
       words.empty? ? text : text.gsub(/(?<![[:alnum:]{])#{Regexp.union(words)}(?![[:alnum:]}])/, REDACTED)
     end
 
-    # For code and labels too, which an ordinary word must not spoil.
+    # For code too, which an ordinary word must not spoil.
     #: (String, Array[String]) -> String
     def self.hide_all(text, secrets)
+      hide_settings(text, secrets) { |name, value| !name.match?(EVERYDAY) || value.match?(RANDOM) }
+    end
+
+    # A label names a row, so it loses only what can hardly be anything but a secret.
+    #: (String) -> String
+    def self.hide_in_label(label)
+      hide_settings(label, values.grep(RANDOM)) do |name, value, before|
+        value.match?(RANDOM) || (name.match?(PASSWORD_FLAG) && !before.end_with?("?", "&"))
+      end
+    end
+
+    # The block gets each setting's name, its value and the text before it, and says whether it is a secret.
+    #: (String, Array[String]) { (String, String, String) -> bool } -> String
+    def self.hide_settings(text, secrets)
       text = text.gsub(Regexp.union(secrets), REDACTED) if secrets.any?
-      text.gsub(URL_LOGIN, REDACTED).gsub(SETTING) { "#{Regexp.last_match(1)}#{REDACTED}" }
+      text.gsub(URL_LOGIN, REDACTED).gsub(SETTING) do |setting|
+        match = Regexp.last_match #: MatchData
+        name, value = match.captures.map(&:to_s) #: [String, String]
+        yield(name, value, text[[match.begin(0).to_i - 1, 0].max].to_s) ? "#{name}#{REDACTED}" : setting
+      end
     end
 
     # Longest first, so that one which holds another is hidden whole.
@@ -69,6 +93,6 @@ module Rubylab
       lines = secret.lines(chomp: true).grep(DISTINCTIVE)
       [secret, secret.inspect[1..-2].to_s, secret.gsub('"', '""'), encoded, decoded, *lines].uniq
     end
-    private_class_method :values_in, :spellings
+    private_class_method :hide_settings, :values_in, :spellings
   end
 end

@@ -21,7 +21,7 @@ module Rubylab
     # them variants.
     LISTENERS = [] #: Array[^(Study) -> void] # rubocop:disable Style/MutableConstant
 
-    # Measures, appending each round to the file `to` as it ends. Without `to`, the file waits in the cache for
+    # Measures, appending each round to the file `to` as it ends. Without `to`, the file waits in our data folder for
     # Result#save. `resume: true` goes on with an interrupted `to`. `profile: true`, or a number of seconds, adds
     # a profile of each benchmark.
     #: (?to: path?, ?resume: bool, ?overwrite: bool, ?progress: Support::Progress?, **untyped) -> Result

@@ -7,6 +7,7 @@ module Rubylab
     # The names that a piece of source uses.
     class Mentions
       # @rbs @nodes: Array[RubyVM::AbstractSyntaxTree::Node]
+      # @rbs @statements: Array[Array[Integer]]
 
       ASSIGNMENTS = %i[LASGN DASGN GASGN IASGN CDECL].freeze #: Array[Symbol]
       READINGS = %i[LVAR DVAR GVAR IVAR CONST].freeze #: Array[Symbol]
@@ -18,6 +19,7 @@ module Rubylab
         declarations = locals.map { |name| "#{name} = " }.join
         tree = Script.quietly { RubyVM::AbstractSyntaxTree.parse("#{declarations}nil\n#{source}\n") }
         @nodes = nodes_in(tree).select { |node| node.first_lineno > 1 }
+        @statements = tree.children.last.children.grep(RubyVM::AbstractSyntaxTree::Node).map { |node| place_of(node) }
       end
 
       # Methods, constants, variables and Symbols alike. An attribute's writer counts as mentioned with its reader.
@@ -33,6 +35,17 @@ module Rubylab
       #: () -> Array[Symbol]
       def read = names_of(READINGS)
 
+      # Whether an outer local is read, and not only after a statement of the source's own has replaced its value.
+      #: (Symbol) -> bool
+      def reads_first?(name)
+        own = @nodes.select { |node| LOCALS.include?(node.type) && node.children.first == name }
+        replacements = own.select { |node| ASSIGNMENTS.include?(node.type) && @statements.include?(place_of(node)) }
+        replaced_at = replacements.map { |node| [node.last_lineno, node.last_column] }.min
+        own.select { |node| READINGS.include?(node.type) }.any? do |node|
+          replaced_at.nil? || ([node.first_lineno, node.first_column] <=> replaced_at).to_i.negative?
+        end
+      end
+
       # The methods that are called without a receiver.
       #: () -> Array[Symbol]
       def own_calls = names_of(%i[FCALL VCALL])
@@ -41,6 +54,9 @@ module Rubylab
       def any_of?(*types) = @nodes.any? { |node| types.include?(node.type) }
 
       private
+
+      #: (RubyVM::AbstractSyntaxTree::Node) -> Array[Integer]
+      def place_of(node) = [node.first_lineno, node.first_column, node.last_lineno, node.last_column]
 
       #: (Array[Symbol]) -> Array[Symbol]
       def names_of(types)

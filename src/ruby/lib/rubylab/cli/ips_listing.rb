@@ -1,13 +1,13 @@
 # frozen_string_literal: true
 
 require "tmpdir"
-require_relative "../errors"
 require_relative "../processes/variant_failure"
 require_relative "../processes/worker_channel"
 require_relative "../run/assignment"
 require_relative "../run/side_check"
 require_relative "../support/paths"
 require_relative "../text"
+require_relative "../toolchain/unusable"
 
 module Rubylab
   module CLI
@@ -66,7 +66,7 @@ module Rubylab
         locks
       rescue Processes::VariantFailure => e
         under = launch.variant.options.empty? ? "" : ", under #{launch.variant},"
-        raise Error, "#{script.name}#{under} #{e.note.message}"
+        raise Toolchain::Unusable.of_note("#{script.name}#{under}", e.note, [launch.name])
       end
 
       #: (String) -> Array[Worker::ips_block]

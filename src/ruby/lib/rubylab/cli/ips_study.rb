@@ -46,7 +46,7 @@ module Rubylab
         groups = joined_blocks
         named_for_reports = groups.all? { |blocks| distinct(labels_of(blocks)).sort == given.sort }
         given.empty? || named_for_reports ? reports_as_variants(groups, alone: given.empty?) : reports_as_benchmarks
-        @study
+        @study.tap(&:validate)
       end
 
       private
@@ -66,7 +66,7 @@ module Rubylab
 
             progress.during("Installing the gems of #{File.basename(@path)}") { IpsListing.new(script, launch) }
           rescue Error => e
-            raise Toolchain::Unusable.new(e.message, [launch.name])
+            raise e.is_a?(Toolchain::Unusable) ? e : Toolchain::Unusable.new(e.message, [launch.name])
           end
         end
         @listing = listings.fetch(0)
@@ -96,10 +96,14 @@ module Rubylab
           labels = distinct(labels_of(blocks))
           (labels - @study.variants.map(&:name)).each { |label| @study.variant(label) }
           reports = blocks.flat_map { |block| block[:labels].each_index.map { |index| [block, index] } } #: Array[report]
-          held = alone && labels.size > 1 && blocks.one? && blocks.fetch(0)[:held]
+          held = alone && labels.size > 1 && blocks.one? && expects_other_code?(blocks.fetch(0))
           add(name.to_s, labels.zip(reports).to_h, { alone: alone || nil, held: held || nil })
         end
       end
+
+      # `hold!` may only keep unlike reports apart, which we do anyway. Otherwise something is to change between them.
+      #: (Worker::ips_block) -> bool
+      def expects_other_code?(block) = block[:held] && (block[:repeats_code] || @script[:text].match?(/\b(ENV|ARGV)\b/))
 
       #: () -> void
       def reports_as_benchmarks

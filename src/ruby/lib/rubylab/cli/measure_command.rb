@@ -124,9 +124,7 @@ module Rubylab
         stem = File.basename(path).sub(/(-\d{8}-\d{6})?(\.(rb|json|gz))+\z/, "")
         stem += "-#{@options[:shard].sub("/", "of")}" if @options[:shard]
         earlier = Dir.children(".").grep(/\A#{Regexp.escape(stem)}-\d{8}-\d{6}(_\d+)?\.json\z/)
-        if @options[:resume]
-          return earlier.max || raise(Error, "there is no #{stem}-*.json here to resume; name it with -o")
-        end
+        return earlier.max.to_s if @options[:resume] && earlier.any?
 
         name = "#{stem}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"
         earlier.include?("#{name}.json") ? "#{name}_#{Process.pid}.json" : "#{name}.json"

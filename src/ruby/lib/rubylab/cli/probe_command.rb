@@ -69,7 +69,7 @@ module Rubylab
         end
         { unusable: [], inputs: }
       rescue Toolchain::Unusable => e
-        { unusable: e.variants, reason: e.message }
+        { unusable: e.variants, reason: e.reason }
       end
 
       # Servers, commands, applications and counts keep their own budgets, since each of their rounds takes long.

@@ -16,7 +16,7 @@ module Rubylab
       TYPES = { budget: [Numeric], rounds: [Integer], seeds: [Array, Range], warmup: [Numeric], timeout: [Numeric],
                 schedule: [:interleaved, :whole, "interleaved", "whole"],
                 shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric],
-                metric: [String, Symbol, Array] }.freeze #: Options::patterns
+                metric: [String, Symbol, Array], stateful: [true, false] }.freeze #: Options::patterns
       # The metrics that change what is measured. Any other only says how a result is judged, and is not kept.
       METRICS = %w[instructions allocated_bytes].freeze #: Array[String]
       # In seconds, this is about eleven days.
@@ -87,6 +87,13 @@ module Rubylab
 
       #: () -> bool
       def whole? = @options[:schedule] == "whole"
+
+      # The same with the `whole` schedule, unless the user has chosen one.
+      #: () -> Settings
+      def for_threads = Settings.new({ schedule: "whole", **@options }, @benchmarks, @least_budget * @benchmarks.size)
+
+      #: () -> bool
+      def stateful? = @options.fetch(:stateful, false)
 
       #: (String) -> bool
       def metric?(name) = @options[:metric] == name

@@ -78,7 +78,8 @@ module Rubylab
 
       #: (Array[String], String, options) -> Display
       def self.report(inputs, destination, options)
-        call(["report", *inputs, "--output=#{destination}", *flags(options)])
+        output = call(["report", *inputs, "--output=#{destination}", *flags(options)])
+        destination = output.lines(chomp: true).fetch(-1) if options[:free_name]
         link = destination.b.gsub(%r{[^\w./-]}n) { |byte| format("%%%02X", byte.ord) }
         Display.new(%(Wrote <a href="#{link}">#{Text.html(destination)}</a>), "Wrote #{destination}")
       end

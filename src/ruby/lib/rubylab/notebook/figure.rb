@@ -9,6 +9,9 @@ module Rubylab
     class Figure
       # @rbs @name: String
 
+      # The text in which a PNG names the program that made it.
+      MARK = "Software\0rubylab"
+
       attr_reader :to_png #: String
 
       #: (String, String) -> void
@@ -17,11 +20,16 @@ module Rubylab
         @to_png = png
       end
 
-      #: (path) -> Figure
-      def save(path)
+      # It replaces a picture that is not one of ours only with `overwrite`.
+      #: (path, ?overwrite: bool) -> Figure
+      def save(path, overwrite: false)
         unless path.to_s.match?(/\.png\z/i)
           raise Error,
                 "a figure is a PNG, so its name must end in .png, unlike #{path}"
+        end
+
+        if File.exist?(path.to_s) && !overwrite && !File.binread(path.to_s).include?(MARK)
+          raise Error, "#{path} exists, and rubylab did not draw it; give another name, or pass `overwrite: true`"
         end
 
         Storage::WholeFile.write(path.to_s) { |partial| File.binwrite(partial, to_png) }

@@ -7,8 +7,11 @@ module Rubylab
   module Notes
     # Why a variant's worker or command could not be measured. A `log` is the last lines that the process printed.
     module Failures
-      #: (error: String?, details: String) -> Note
-      def self.raised(error:, details:) = Note.new(:raised, "raised #{details}", error:, details:)
+      # `details` are fit to publish, and `in_full` is the same with every error's message.
+      #: (error: String?, details: String, in_full: String) -> Note
+      def self.raised(error:, details:, in_full:)
+        Note.new(:raised, "raised #{details}", ("raised #{in_full}" if in_full != details), error:, details:)
+      end
 
       #: (seconds: Float) -> Note
       def self.hang(seconds:)
@@ -18,8 +21,8 @@ module Rubylab
 
       #: (status: Process::Status?, log: Array[String]) -> Note
       def self.died(status:, log:)
-        message = "#{ProcessWords.ending(status)} before it was done#{ProcessWords.quote(log)}"
-        Note.new(:died, message, **ProcessWords.ending_fields(status), log:)
+        message = "#{ProcessWords.ending(status)} before it was done"
+        Note.new(:died, message, ProcessWords.with_log(message, log), **ProcessWords.ending_fields(status))
       end
 
       #: (signal: String) -> Note
@@ -38,25 +41,25 @@ module Rubylab
       #: (seconds: Float, log: Array[String]) -> Note
       def self.command_hang(seconds:, log:)
         message = "hangs: its command was not done in #{format("%g", seconds)} s; raise `timeout:`"
-        Note.new(:command_hang, message + ProcessWords.quote(log), seconds:, log:)
+        Note.new(:command_hang, message, ProcessWords.with_log(message, log), seconds:)
       end
 
       #: (status: Process::Status, log: Array[String]) -> Note
       def self.command_failed(status:, log:)
-        message = "failed: its command #{ProcessWords.ending(status)}#{ProcessWords.quote(log)}"
-        Note.new(:command_failed, message, **ProcessWords.ending_fields(status), log:)
+        message = "failed: its command #{ProcessWords.ending(status)}"
+        Note.new(:command_failed, message, ProcessWords.with_log(message, log), **ProcessWords.ending_fields(status))
       end
 
       #: (pattern: String, log: Array[String]) -> Note
       def self.pattern_not_found(pattern:, log:)
-        message = "printed nothing that matches #{pattern}#{ProcessWords.quote(log)}"
-        Note.new(:pattern_not_found, message, pattern:, log:)
+        message = "printed nothing that matches #{pattern}"
+        Note.new(:pattern_not_found, message, ProcessWords.with_log(message, log), pattern:)
       end
 
       #: (metric: String, text: String, log: Array[String]) -> Note
       def self.metric_not_a_number(metric:, text:, log:)
-        message = "printed #{text.inspect} as its #{metric}, which is no number#{ProcessWords.quote(log)}"
-        Note.new(:metric_not_a_number, message, metric:, text:, log:)
+        detail = ProcessWords.with_log("printed #{text.inspect} as its #{metric}, which is no number", log)
+        Note.new(:metric_not_a_number, "printed something that is no number as its #{metric}", detail, metric:)
       end
     end
   end

@@ -16,8 +16,9 @@ module Rubylab
         fields[:signal] ? "was killed by SIG#{fields[:signal]}" : "exited with status #{fields[:exit_status]}"
       end
 
-      #: (Array[String]) -> String
-      def self.quote(log) = log.map { |line| "\n  #{line}" }.join
+      # A note's detail. Nil if the process printed nothing.
+      #: (String, Array[String]) -> String?
+      def self.with_log(message, log) = ([message, *log].join("\n  ") if log.any?)
     end
   end
 end

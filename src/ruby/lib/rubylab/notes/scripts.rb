@@ -9,16 +9,8 @@ module Rubylab
       #: (variables: Array[String]) -> Note
       def self.variable_withheld(variables:)
         flags = variables.map { |name| "--env #{name}" }.join(" ")
-        message = "ran without #{variables.join(", ")}, which you have set and which it would read; pass #{flags}"
+        message = "would read #{variables.join(", ")}, which you have set but not passed on. Give #{flags}, or unset it"
         Note.new(:variable_withheld, message, variables:)
-      end
-
-      #: () -> Note
-      def self.held_reports
-        message = "The script's `hold!` times each report in another run, perhaps of other code, but here all ran " \
-                  "the same. Give each report a variant of its name, such as --variant \"LABEL:env=NAME=1\" or " \
-                  "--variant \"LABEL:git=.,ref=main\". --env NAME=VALUE sets a variable for all of them."
-        Note.new(:held_reports, message)
       end
 
       #: (calls: Array[String]) -> Note

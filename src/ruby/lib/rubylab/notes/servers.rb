@@ -9,27 +9,28 @@ module Rubylab
     module Servers
       #: (log: Array[String]) -> Note
       def self.reset_failed(log:)
-        Note.new(:reset_failed, "could not be reset: its `reset:` command failed#{ProcessWords.quote(log)}", log:)
+        message = "could not be reset: its `reset:` command failed"
+        Note.new(:reset_failed, message, ProcessWords.with_log(message, log))
       end
 
       #: (status: Process::Status?, log: Array[String]) -> Note
       def self.server_exited(status:, log:)
-        message = "will not boot: its server #{ProcessWords.ending(status)}#{ProcessWords.quote(log)}"
-        Note.new(:server_exited, message, **ProcessWords.ending_fields(status), log:)
+        message = "will not boot: its server #{ProcessWords.ending(status)}"
+        Note.new(:server_exited, message, ProcessWords.with_log(message, log), **ProcessWords.ending_fields(status))
       end
 
       #: (seconds: Float, path: String, http_status: Integer?, log: Array[String]) -> Note
       def self.server_not_ready(seconds:, path:, http_status:, log:)
         reply = http_status ? "still has status #{http_status}; set `ready:` to a path that works" : "gives no reply"
         message = "will not boot: after #{format("%g", seconds)} s, #{path} on 127.0.0.1:$PORT #{reply}"
-        Note.new(:server_not_ready, message + ProcessWords.quote(log), seconds:, path:, http_status:, log:)
+        Note.new(:server_not_ready, message, ProcessWords.with_log(message, log), seconds:, path:, http_status:)
       end
 
       #: (log: Array[String]) -> Note
       def self.port_taken(log:)
         message = "will not boot: 127.0.0.1:$PORT is held by a process outside its process group. " \
                   "Keep the server in the foreground; if another program took the port, run again"
-        Note.new(:port_taken, message + ProcessWords.quote(log), log:)
+        Note.new(:port_taken, message, ProcessWords.with_log(message, log))
       end
 
       #: (path: String) -> Note
@@ -54,9 +55,9 @@ module Rubylab
         if location&.start_with?("https:")
           advice = "Under Rails' force_ssl, begin the scenario with: headers \"X-Forwarded-Proto\" => \"https\""
         end
-        message = "answered every request with status #{statuses.join(" or ")}, such as #{request}" \
-                  "#{" with a redirect to #{location}" if location}. #{advice}"
-        Note.new(:no_work_done, message, request:, statuses:, location:)
+        answer = "answered every request with status #{statuses.join(" or ")}, such as #{request}"
+        detail = location && "#{answer} with a redirect to #{location}"
+        Note.new(:no_work_done, "#{answer}. #{advice}", detail, request:, statuses:)
       end
 
       #: (request: String, http_status: Integer, reference: String, expected: Integer) -> Note
@@ -75,7 +76,7 @@ module Rubylab
       #: (cause: Note, lost: Integer, rounds: Integer) -> Note
       def self.too_many_lost_rounds(cause:, lost:, rounds:)
         message = "#{cause.message}; #{lost} of #{rounds} rounds were lost so, which is too many"
-        Note.new(:too_many_lost_rounds, message, cause: cause.to_h, lost:, rounds:)
+        Note.new(:too_many_lost_rounds, message, cause.detail, cause: cause.to_h, lost:, rounds:)
       end
     end
   end

@@ -12,15 +12,22 @@ module Rubylab
       def self.different_value(excerpts:, offset:, strict:)
         advice = "Make sure that both do the same job"
         advice = "If both are right, set `check:` to what must agree, or to false" if strict
-        message = "returns another value than #{side_by_side(excerpts, offset)}\n  #{advice}."
-        Note.new(:different_value, message, **excerpt_fields(excerpts), offset:)
+        reference = excerpts.keys.fetch(0)
+        Note.new(:different_value, "returns another value than #{reference.inspect}. #{advice}.",
+                 "returns another value than #{side_by_side(excerpts, offset)}", reference:, offset:)
       end
 
-      #: (excerpts: Hash[String, String], offset: Integer?) -> Note
-      def self.different_input(excerpts:, offset:)
-        message = "got other data from the setup than #{side_by_side(excerpts, offset)}\n  " \
-                  "Build the data from `seed` alone."
-        Note.new(:different_input, message, **excerpt_fields(excerpts), offset:)
+      # With `size_factor`, its data is so many times as large as the reference's.
+      #: (excerpts: Hash[String, String], offset: Integer?, size_factor: Float?) -> Note
+      def self.different_input(excerpts:, offset:, size_factor:)
+        reference = excerpts.keys.fetch(0)
+        message = "got other data from the setup than #{reference.inspect}. Build the data from `seed` alone."
+        if size_factor
+          message = "got #{format("%.3g", size_factor)} times as much data from the setup as #{reference.inspect}. " \
+                    "Build it from `seed` alone, or in the variant's own `setup:` if it is meant to differ."
+        end
+        Note.new(:different_input, message, "got other data from the setup than #{side_by_side(excerpts, offset)}",
+                 reference:, offset:, size_factor:)
       end
 
       #: () -> Note
@@ -36,8 +43,10 @@ module Rubylab
         Note.new(:identical_variants, message, other:)
       end
 
-      #: (database: String) -> Note
-      def self.shared_database(database:)
+      # A server's `address` has its host's name, which is not published.
+      #: (address: String) -> Note
+      def self.shared_database(address:)
+        database = address.sub(%r{(?<=://)[^/]*}, "")
         message = "The variants share the database #{database}, so whatever one writes is there for the other, and " \
                   "stays. Give each variant its own DATABASE_URL."
         Note.new(:shared_database, message, database:)
@@ -65,18 +74,13 @@ module Rubylab
         Note.new(:no_pinning, message)
       end
 
-      #: (Hash[String, String]) -> Hash[Symbol, field]
-      def self.excerpt_fields(excerpts)
-        { reference: excerpts.keys.first, expected: excerpts.values.first, actual: excerpts.values.last }
-      end
-
       #: (Hash[String, String], Integer?) -> String
       def self.side_by_side(excerpts, offset)
         width = excerpts.keys.map(&:size).max.to_i
         lines = excerpts.map { |variant, text| "\n  #{variant.ljust(width)}  #{text}" }
         "#{excerpts.keys.first.inspect}#{", from byte #{offset}" if offset}:#{lines.join}"
       end
-      private_class_method :excerpt_fields, :side_by_side
+      private_class_method :side_by_side
     end
   end
 end

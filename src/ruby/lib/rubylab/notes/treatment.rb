@@ -65,14 +65,15 @@ module Rubylab
       #: (gem: String, version: String) -> Note
       def self.lab_gem(gem:, version:)
         message = "loaded the lab's own #{gem} #{version}, since you have none for this Ruby; name the version that " \
-                  "you use in `gems:`, or give `bundle:`"
+                  "you use in `gems:` or with --variant NAME:gem=#{gem}@VERSION, or give `bundle:`"
         Note.new(:lab_gem, message, gem:, version:)
       end
 
       #: (file: String) -> Note
       def self.schema_differs(file:)
-        message = "has another #{file} than the working copy, but ran on the working copy's data, so a change to " \
-                  "the schema is not measured; load the schema in the setup or in `reset:`"
+        message = "has another #{file} than the working copy, but would run on the working copy's database. Load " \
+                  "the schema in the setup or in `reset:`, or give each variant its own DATABASE_URL. If the " \
+                  "change to the schema is not what you measure, give --common #{file}"
         Note.new(:schema_differs, message, file:)
       end
 
@@ -88,7 +89,7 @@ module Rubylab
 
       #: () -> Note
       def self.allocator_unsupported
-        Note.new(:allocator_unsupported, "ran on the system's allocator, because `allocator:` works only on Linux")
+        Note.new(:allocator_unsupported, "cannot prove its allocator, since `allocator:` works only on Linux")
       end
     end
   end

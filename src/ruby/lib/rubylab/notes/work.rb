@@ -7,36 +7,37 @@ module Rubylab
   module Notes
     # The ways in which the timed work is not what it seems, or could not be checked.
     module Work
-      FRESH_INPUT = "so later calls do other work than the first. Give each call a fresh one, with " \
-                    "`before_each:` in a study or `dup` in a script"
-      EXCERPT_BYTES = 60
+      IF_MEANT = "If you mean to time the later calls, give `stateful: true` or --stateful"
+      CHANGES = { grows: "grows", shrinks: "uses up", changes: "changes" }.freeze #: Hash[Symbol, String]
 
-      # `how` is what Worker::InputWatch found.
-      #: (String, Symbol) -> Note
-      def self.of_input(name, how)
-        input = Text.utf8(name)
-        return input_grows(input:) if how == :grows
-
-        how == :shrinks ? input_used_up(input:) : input_changed(input:)
+      # `inputs` has what Worker::InputWatch found.
+      #: (inputs: Hash[String, Symbol]) -> Note
+      def self.input_changed(inputs:)
+        message = "#{changes(inputs)}, which we could not undo, so later calls do other work than the first. Make a " \
+                  "fresh one in `before_each:`, or in a script's block. #{IF_MEANT}"
+        Note.new(:input_changed, message, inputs: names(inputs))
       end
 
-      #: (input: String) -> Note
-      def self.input_grows(input:) = Note.new(:input_grows, "grows its own input `#{input}`, #{FRESH_INPUT}", input:)
-
-      #: (input: String) -> Note
-      def self.input_used_up(input:) = Note.new(:input_used_up, "uses up its input `#{input}`, #{FRESH_INPUT}", input:)
-
-      #: (input: String) -> Note
-      def self.input_changed(input:)
-        Note.new(:input_changed, "changes its input `#{input}` in the first call, #{FRESH_INPUT}", input:)
+      #: (inputs: Hash[String, Symbol]) -> Note
+      def self.fresh_input(inputs:)
+        message = "The code #{changes(inputs)}, so each call got the input as the setup left it. Putting it back was " \
+                  "not timed."
+        Note.new(:fresh_input, message, inputs: names(inputs))
       end
 
-      #: (first: String, later: String) -> Note
-      def self.value_changes(first:, later:)
-        first, later = [first, later].map { |text| excerpt(text) }
-        message = "returns another value from call to call (first #{first}, later #{later}), so later calls may do " \
-                  "other work than the first. If that is meant, give a study `check: false`"
-        Note.new(:value_changes, message, first:, later:)
+      # With `memoised`, later calls return the first one's value, and otherwise nothing.
+      #: (memoised: bool) -> Note
+      def self.only_first_call_works(memoised:)
+        finding = memoised ? "does its work in the first call, and later ones only hand out that value" : "runs dry"
+        finding += ": its first call returns a value, and later ones return nothing" unless memoised
+        message = "#{finding}. Make the object anew in `before_each:`, or in a script's block. #{IF_MEANT}"
+        Note.new(:only_first_call_works, message, memoised:)
+      end
+
+      #: (parameter: String, variable: String) -> Note
+      def self.parameter_unread(parameter:, variable:)
+        message = "runs no code that reads #{variable}, so it would do the same work for every `#{parameter}`"
+        Note.new(:parameter_unread, message, parameter:)
       end
 
       #: (classes: Array[String]) -> Note
@@ -60,20 +61,14 @@ module Rubylab
         Note.new(:setup_in_block, message, seconds:, share:)
       end
 
-      #: (statements: Array[String]) -> Note
-      def self.setting_not_carried(statements:)
-        message = "A library's settings are not copied to the measured processes, so the blocks ran without " \
-                  "#{statements.map { |statement| "`#{statement}`" }.join(" and ")}. Repeat that in `setup:`."
-        Note.new(:setting_not_carried, message, statements:)
+      #: (Hash[String, Symbol]) -> String
+      def self.changes(inputs)
+        inputs.map { |name, how| "#{CHANGES.fetch(how)} its input `#{Text.utf8(name)}`" }.join(" and ")
       end
 
-      #: (String) -> String
-      def self.excerpt(value)
-        text = Text.bytes_without_secrets(value)
-        start = Text.printable(text.byteslice(0, EXCERPT_BYTES)).gsub("\n") { "\\n" }
-        text.bytesize > EXCERPT_BYTES ? "#{start}..." : start
-      end
-      private_class_method :excerpt
+      #: (Hash[String, Symbol]) -> Array[String]
+      def self.names(inputs) = inputs.keys.map { |name| Text.utf8(name) }
+      private_class_method :changes, :names
     end
   end
 end

@@ -11,6 +11,11 @@ module Rubylab
     # What went wrong in another process, pointing at the user's own line.
     module FailureReport
       INPUT_ERRORS = %w[SyntaxError LoadError Errno::ENOENT Errno::EISDIR Errno::EACCES].freeze #: Array[String]
+      ABOUT_CODE = %w[SyntaxError LoadError ZeroDivisionError SystemStackError].freeze #: Array[String]
+      # The openings of Ruby's own messages that name only a method, a constant or a class.
+      RUBYS_OWN_WORDS = /\A(undefined\ (local\ variable\ or\ )?method\ [`']\S+'(\ for\ (nil|an\ instance\ of\ [\w:]+))?|
+                         uninitialized\ constant\ [\w:]+|wrong\ number\ of\ arguments\ \([\w ,.+]+\)|
+                         no\ implicit\ conversion\ of\ [\w:]+\ into\ [\w:]+|No\ such\ file\ or\ directory)/x #: Regexp
       LIBRARY_FRAME = %r{\A<internal:|\A#{Regexp.escape(Support::Paths::LIB)}/rubylab/|/rubygems/core_ext/|
                          /bundled_gems\.rb}x #: Regexp
       # A line of a backtrace as Ruby, Rake or Rails prints it, which has nothing after the method's name.
@@ -29,9 +34,10 @@ module Rubylab
       #: (String, Array[Worker::cause], Array[Definition::Source], Array[String]) -> VariantFailure
       def self.raised(variant, chain, sources, variables)
         error = chain.fetch(0)[:class]
-        details = describe(chain, sources)
-        details += "\n  It #{Notes::Scripts.variable_withheld(variables:).message}" if variables.any?
-        note = Notes::Failures.raised(error:, details:)
+        hint = variables.any? ? "\n  It #{Notes::Scripts.variable_withheld(variables:).message}" : ""
+        publishable = chain.map { |cause| cause.merge(message: publishable_message(cause, sources)) } #: untyped
+        note = Notes::Failures.raised(error:, details: describe(publishable, sources) + hint,
+                                      in_full: describe(chain, sources) + hint)
         VariantFailure.new(variant, note, bad_input: INPUT_ERRORS.include?(error.to_s))
       end
 
@@ -40,6 +46,17 @@ module Rubylab
         # RubyGems retries a failed require, so the same error is often its own cause.
         causes = chain.map { |cause| cause_text(cause, sources) }.uniq
         shorten(causes.join("\n  caused by "))
+      end
+
+      # A message may quote the user's data. It is kept where it speaks only of code, or stands in the code as it is.
+      #: (Worker::cause, Array[Definition::Source]) -> String
+      def self.publishable_message(cause, sources)
+        message = Text.utf8(cause[:message])
+        return message if ABOUT_CODE.include?(cause[:class].to_s)
+
+        file = cause[:backtrace].first.to_s.b[/\A(.*?\.rb):\d+/n, 1]
+        texts = sources.map(&:text) + (file && File.file?(file) ? [File.binread(file)] : [])
+        texts.any? { |text| text.b.include?(message.b) } ? message : message[RUBYS_OWN_WORDS].to_s
       end
 
       # A crash report opens with its cause and then runs for hundreds of lines; other logs end with theirs.
@@ -76,7 +93,7 @@ module Rubylab
 
         frames = cause[:backtrace].map { |frame| Text.utf8(frame) }.grep_v(LIBRARY_FRAME)
         in_study = frames.find { |frame| sources.any? { |source| frame.start_with?("#{source.file}:") } }
-        "#{cause[:class]}: #{message}#{place(in_study || frames.first, sources)}"
+        "#{cause[:class]}#{": " unless message.empty?}#{message}#{place(in_study || frames.first, sources)}"
       end
 
       # The parser quotes the loop that we wrapped round the code. The user's own line says more.
@@ -96,7 +113,7 @@ module Rubylab
         text = in_file.filter_map { |source| source.line_text(line.to_i) }.first
         "\n    at #{file}:#{line}#{": #{Text.printable(text)}" if text}"
       end
-      private_class_method :last_words, :cause_text, :syntax_text, :place
+      private_class_method :publishable_message, :last_words, :cause_text, :syntax_text, :place
     end
   end
 end

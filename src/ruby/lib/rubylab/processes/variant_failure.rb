@@ -13,7 +13,7 @@ module Rubylab
       # `bad_input` marks a missing file or bad syntax, which is the study's own fault if every variant meets it.
       #: (String, Notes::Note, ?bad_input: bool) -> void
       def initialize(variant, note, bad_input: false)
-        super(note.about(variant))
+        super("variant #{variant.inspect} #{note.on_screen}")
         @variant = variant
         @note = note
         @bad_input = bad_input

@@ -77,6 +77,9 @@ module Rubylab
       #: (Integer, Integer) -> Worker::changes
       def changes(calls_made, more_calls) = ask(:changes, calls_made, more_calls)
 
+      #: (Float) -> bool
+      def memoised?(later_ns) = ask(:memoised?, later_ns)
+
       #: () -> Worker::state
       def state = ask(:state)
 

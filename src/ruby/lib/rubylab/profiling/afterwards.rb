@@ -4,7 +4,7 @@ require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../processes/variant_failure"
 require_relative "../run/meters/calls"
-require_relative "../run/runner"
+require_relative "../run/header"
 require_relative "../run/side_check"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
@@ -62,7 +62,7 @@ module Rubylab
       end
 
       #: (json_object, Array[Toolchain::Launch]) -> bool
-      def self.changed?(header, launches) = header[:builds] != Run::Runner.builds_digest(launches)
+      def self.changed?(header, launches) = header[:builds] != Run::Header.builds_digest(launches)
 
       #: (Definition::Study, Array[Toolchain::Launch], Definition::Settings, Support::Progress) -> Array[json_object]
       def self.investigate(study, launches, settings, progress)

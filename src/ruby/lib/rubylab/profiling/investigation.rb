@@ -117,7 +117,8 @@ module Rubylab
       def part(name, launch, found)
         yield
       rescue Error, Processes::VariantFailure => e
-        found.notes << Notes::Evidence.part_failed(part: name, variant: launch.name, reason: e.message)
+        reason = e.is_a?(Processes::VariantFailure) ? e.note.about(e.variant) : e.message
+        found.notes << Notes::Evidence.part_failed(part: name, variant: launch.name, reason:)
       end
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, ?Array[String]) { (Subject) -> void } -> void

@@ -10,6 +10,9 @@ module Rubylab
     class Agreement
       # @rbs @benchmark: Definition::Benchmarks::Base
 
+      # Data of another size is other work. A path or a version's name may differ by a few bytes.
+      MAX_SIZE_SHARE = 0.1
+      MAX_STRAY_SIZE = 64
       CONTEXT_BYTES = 40
       # A byte that is no text is shown as \xNN.
       CHARACTERS_PER_RAW_BYTE = 4
@@ -25,17 +28,22 @@ module Rubylab
         reference, *others = pilots
         return [] unless reference
 
-        others.filter_map { |pilot| value_problem(reference, pilot) || input_problem(reference, pilot) } +
-          database_problems(pilots)
+        others.filter_map { |pilot| problem(reference, pilot) } + database_problems(pilots)
       end
 
       private
+
+      #: (Meters::Pilot, Meters::Pilot) -> Records::Problem?
+      def problem(reference, pilot)
+        found = [value_problem(reference, pilot), input_problem(reference, pilot)].compact
+        found.find(&:invalid) || found.first
+      end
 
       #: (Array[Meters::Pilot]) -> Array[Records::Problem]
       def database_problems(pilots)
         users = pilots.flat_map { |pilot| pilot.proof&.databases.to_a }.tally
         users.select { |_, count| count > 1 }.map do |database, _|
-          Records::Problem.new(Notes::Study.shared_database(database:), benchmark: @benchmark.name)
+          Records::Problem.new(Notes::Study.shared_database(address: database), benchmark: @benchmark.name)
         end
       end
 
@@ -55,8 +63,16 @@ module Rubylab
         return if pilot.input == reference.input || pilot.input.empty? || reference.input.empty?
 
         excerpts, offset = difference({ reference.variant => reference.input, pilot.variant => pilot.input })
-        note = Notes::Study.different_input(excerpts:, offset:)
-        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant)
+        size_factor = size_factor(reference.input_size, pilot.input_size)
+        note = Notes::Study.different_input(excerpts:, offset:, size_factor:)
+        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant, invalid: !size_factor.nil?)
+      end
+
+      # Nil unless the amounts differ by enough to decide the comparison.
+      #: (Integer, Integer) -> Float?
+      def size_factor(expected, actual)
+        smaller, larger = [expected, actual].minmax #: [Integer, Integer]
+        actual.fdiv([expected, 1].max) if larger - smaller > [MAX_SIZE_SHARE * smaller, MAX_STRAY_SIZE].max.to_f
       end
 
       # Both texts round their first difference, and its place if that is not near their start.

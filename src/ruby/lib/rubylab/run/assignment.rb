@@ -35,7 +35,8 @@ module Rubylab
       def job(seed:, unroll:, pilot:)
         work = relocate(@benchmark.work(@launch.variant, seed:, unroll:))
         withheld = pilot ? @launch.withheld_variables : [] #: Array[String]
-        work.merge(script: script_job, parcel: parcel, replay: relocate(@benchmark.replay(@launch.variant)), withheld:)
+        replay = relocate(@benchmark.replay(@launch.variant))
+        work.merge(script: script_job, parcel:, replay:, withheld:, fresh: @benchmark.fresh_inputs)
       end
 
       private

@@ -15,6 +15,7 @@ module Rubylab
       # @rbs @load_path: Set[String]
       # @rbs @unused_gems: Array[Toolchain::InstalledGem]?
 
+      DATABASE_DRIVER = %r{/(pg_ext|mysql2|trilogy/cext|sqlite3_native)\.(so|bundle)\z} #: Regexp
       BUNDLERS_FILES = %r{Gemfile|\.gemspec\z|\.bundle/} #: Regexp
 
       #: (Toolchain::Launch, Worker::state) -> void
@@ -28,19 +29,14 @@ module Rubylab
       # Loading only some of the variant's gems earns a warning, and loading none is a fault.
       #: () -> Array[Notes::Note]
       def faults
-        mixed = [*files_of_other_copies, *wrong_dependencies]
+        mixed = [*files_of_other_copies, *wrong_dependencies, *lab_gems, schema_fault].compact
         return mixed if mixed.any? || unused_gems.empty? || unused_gems.size < @launch.gems.named.size
 
         [Notes::Treatment.no_gem_loaded(gems: unused_gems.map(&:to_s))]
       end
 
       #: () -> Array[Notes::Note]
-      def warnings
-        notes = unused_gems.map { |gem| Notes::Treatment.unused_gem(gem: gem.to_s) }
-        notes += lab_gems.map { |gem| Notes::Treatment.lab_gem(gem: gem[:name], version: gem[:version]) }
-        schema = @launch.app&.differing_schema
-        schema ? notes << Notes::Treatment.schema_differs(file: schema) : notes
-      end
+      def warnings = unused_gems.map { |gem| Notes::Treatment.unused_gem(gem: gem.to_s) }
 
       #: () -> Hash[String, Records::Proof::LoadedGem]
       def loaded_gems
@@ -120,13 +116,27 @@ module Rubylab
         end
       end
 
-      #: () -> Array[Worker::activated_gem]
+      # One that a Gemfile or a gemspec has chosen is what the user asked for, wherever it is installed.
+      #: () -> Array[Notes::Note]
       def lab_gems
         view = @launch.env["RUBYLAB_GEM_VIEW"]
-        added = @launch.gems.homes.lab_gems
-        return [] unless view
+        added = @launch.gems.homes.lab_gems - @launch.gems.dependencies.map(&:full_name)
+        return [] if view.nil? || @state[:features].any?(%r{/bundler/runtime\.rb\z})
 
-        @state[:gems].select { |gem| gem[:folder].start_with?(view) && added.include?(File.basename(gem[:folder])) }
+        gems = @state[:gems].select { _1[:folder].start_with?(view) && added.include?(File.basename(_1[:folder])) }
+        gems.map { |gem| Notes::Treatment.lab_gem(gem: gem[:name], version: gem[:version]) }
+      end
+
+      # A side that has read its schema has made a database of its own from it.
+      #: () -> Notes::Note?
+      def schema_fault
+        app = @launch.app
+        schema = app&.differing_schema
+        return unless app && schema && @launch.protection.watching? && @files.any?(DATABASE_DRIVER)
+        return if @launch.protection.own_database
+
+        has_read = @launch.protection.footprint.read.include?(File.realpath(schema, app.checkout.folder))
+        Notes::Treatment.schema_differs(file: schema) unless has_read
       end
 
       #: (String, String, Toolchain::Revision?) -> Records::Proof::LoadedGem

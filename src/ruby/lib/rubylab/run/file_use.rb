@@ -47,7 +47,8 @@ module Rubylab
           among(tree, @launch.changed_files).map { |name| [name, way_of(tree.path(name)).to_s] } #: Array[[String, String]]
         end
         inputs = Inputs.of(@launch, (@read + @built_in).to_a - footprint.written - made_here)
-        Records::Reach.new(reached: reached.to_h, inputs:, writes: writes?)
+        Records::Reach.new(reached: reached.to_h, inputs:, writes: writes?, code: (@code + @built_in).to_a,
+                           read: @read.to_a)
       end
 
       #: () -> Array[Notes::Note]

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "digest"
 require "etc"
 require "socket"
 require_relative "../toolchain/shell"
@@ -17,7 +18,7 @@ module Rubylab
       def self.describe
         system = Etc.uname
         memory_kilobytes = field("/proc/meminfo", "MemTotal")
-        { host: ENV.fetch("RUBYLAB_HOST") { Socket.gethostname }, cpu: cpu, cores: Etc.nprocessors,
+        { host: ENV.fetch("RUBYLAB_HOST") { opaque_id }, cpu: cpu, cores: Etc.nprocessors,
           memory_bytes: memory_kilobytes && (memory_kilobytes.to_i * 1024),
           kernel: "#{system[:sysname]} #{system[:release]} #{system[:machine]}", mitigations: mitigations,
           governor: read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
@@ -61,6 +62,13 @@ module Rubylab
         Kernel.system("#{script} wait", out: File::NULL, err: File::NULL)
       end
 
+      # It tells machines apart without naming one. With the system's own random id in it, no guess can be checked.
+      #: () -> String
+      def self.opaque_id
+        digest = Digest::SHA256.hexdigest(["rubylab", read("/etc/machine-id"), Socket.gethostname].join("\0"))
+        "machine-#{digest[0, 8]}"
+      end
+
       #: () -> String
       def self.cpu
         return field("/proc/cpuinfo", "model name") || Etc.uname[:machine] unless RUBY_PLATFORM.include?("darwin")
@@ -85,7 +93,7 @@ module Rubylab
       rescue SystemCallError
         nil
       end
-      private_class_method :cpu, :mitigations, :process_counts, :field, :read
+      private_class_method :opaque_id, :cpu, :mitigations, :process_counts, :field, :read
     end
   end
 end

@@ -1,13 +1,16 @@
 # frozen_string_literal: true
 
+require_relative "../definition/benchmarks/in_worker"
 require_relative "../notes/sides"
 require_relative "../notes/study"
+require_relative "../notes/work"
 require_relative "../processes/parallel"
 require_relative "../processes/variant_failure"
 require_relative "../support/clock"
 require_relative "../toolchain/sides/differences"
 require_relative "../toolchain/unusable"
 require_relative "agreement"
+require_relative "changed_inputs"
 require_relative "meters/pilot"
 require_relative "planner"
 require_relative "preparation"
@@ -50,8 +53,10 @@ module Rubylab
       #: () -> Preparation
       def call
         start = Support::Clock.now
+        @benchmark.fresh_inputs = nil if @benchmark.is_a?(Definition::Benchmarks::InWorker) # steep:ignore
         pilots_by_seed = @settings.seeds.map { |seed| pilot_all(seed) }
         @benchmark.notes.each { |note| add_problem(note) }
+        note_fresh_inputs
         warn_of_identical_variants
         warn_of_unreached_changes
         add_problem(Notes::Study.seeds_ignored) if seeds_ignored?(pilots_by_seed)
@@ -78,11 +83,12 @@ module Rubylab
 
       #: (Integer) -> Array[Meters::Pilot]
       def pilot_all(seed)
-        outcomes = Processes::Parallel.map(valid_launches, @meter.starts_at_once) { |launch| try_pilot(launch, seed) }
+        outcomes = try_pilots(seed)
+        outcomes = try_pilots(seed) if start_refreshing?(outcomes)
         pilots = outcomes.grep(Meters::Pilot) #: Array[Meters::Pilot]
         failures = outcomes.grep(Processes::VariantFailure) #: Array[Processes::VariantFailure]
         if pilots.empty? && failures.any? && failures.all?(&:bad_input?)
-          raise Toolchain::Unusable.new("#{@benchmark} #{failures.fetch(0).note.message}", failures.map(&:variant))
+          raise Toolchain::Unusable.of_note(@benchmark.to_s, failures.fetch(0).note, failures.map(&:variant))
         end
 
         failures.each { |failure| add_problem(failure.note, variant: failure.variant, invalid: true) }
@@ -92,6 +98,31 @@ module Rubylab
         end
         @problems.concat(Agreement.new(@benchmark).problems(pilots))
         pilots
+      end
+
+      #: (Integer) -> Array[Meters::Pilot | Processes::VariantFailure]
+      def try_pilots(seed)
+        Processes::Parallel.map(valid_launches, @meter.starts_at_once) { |launch| try_pilot(launch, seed) }
+      end
+
+      # Every variant then has its inputs put back, so that stopping the clock costs each of them the same.
+      #: (Array[Meters::Pilot | Processes::VariantFailure]) -> bool
+      def start_refreshing?(outcomes)
+        benchmark = @benchmark
+        changed = outcomes.grep(ChangedInputs) #: Array[ChangedInputs]
+        return false unless changed.any? && benchmark.is_a?(Definition::Benchmarks::InWorker)
+
+        benchmark.fresh_inputs = changed.map(&:inputs).reduce(:merge)
+        true
+      end
+
+      #: () -> void
+      def note_fresh_inputs
+        benchmark = @benchmark
+        return unless benchmark.is_a?(Definition::Benchmarks::InWorker) && benchmark.fresh_inputs.any?
+        return if @problems.any? { |problem| problem.note.code == :input_changed }
+
+        add_problem(Notes::Work.fresh_input(inputs: benchmark.fresh_inputs))
       end
 
       # A pilot that was killed from outside gets a second try.

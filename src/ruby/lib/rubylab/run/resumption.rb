@@ -21,8 +21,6 @@ module Rubylab
 
       #: (String, Storage::Scrubber) -> void
       def initialize(path, scrubber)
-        raise Error, "there is nothing to resume: #{path} does not exist" unless File.file?(path)
-
         @path = path
         @scrubber = scrubber
         @records = []

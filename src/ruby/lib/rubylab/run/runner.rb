@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "json"
 require "securerandom"
 require_relative "../definition/settings"
 require_relative "../errors"
@@ -8,11 +7,12 @@ require_relative "../notes/study"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
 require_relative "../support/clock"
+require_relative "../text"
 require_relative "../toolchain/launch"
 require_relative "../toolchain/sides/project_code"
-require_relative "../version"
 require_relative "checkpoint"
 require_relative "follow_up"
+require_relative "header"
 require_relative "inputs"
 require_relative "interrupted"
 require_relative "machine"
@@ -21,7 +21,6 @@ require_relative "meters/commands"
 require_relative "meters/instructions"
 require_relative "meters/servers"
 require_relative "preparer"
-require_relative "records/check"
 require_relative "records/problem"
 require_relative "resumption"
 require_relative "trial"
@@ -41,6 +40,8 @@ module Rubylab
       # @rbs @advisor: _Advisor?
       # @rbs @investigation: _Investigation?
       # @rbs @started_at: Float
+      # @rbs @reaches: Array[Records::Reach]
+      # @rbs @details: Array[String]
       # @rbs @scrubber: Storage::Scrubber
 
       # For each benchmark, the first of these that can measure it is used.
@@ -65,20 +66,15 @@ module Rubylab
         @meters = meters
         @advisor = advisor
         @inputs = {}
+        @details = []
+        @reaches = []
         @scrubber = Storage::Scrubber.new(study.variants, study.benchmarks)
       end
-
-      # What can change under a study whose text stays the same.
-      #: (Array[Toolchain::Launch]) -> String
-      def self.builds_digest(launches) = Records::Check.fingerprint(JSON.generate(launches.map(&:builds)))
 
       # Writes the result to `path`. An `investigation` adds its records after the last round.
       #: (String, ?resume: bool, ?overwrite: bool, ?investigation: _Investigation?) -> void
       def run(path, resume: false, overwrite: false, investigation: nil)
-        raise Error, "a run cannot append to #{path}; write plain JSON, and gzip it afterwards" if path.end_with?(".gz")
-        raise Error, Storage::ResultFile.already_exists(path) if File.exist?(path) && !resume && !overwrite
-
-        @resumption = resume ? Resumption.new(path, @scrubber) : nil
+        check_output(path, resume:, overwrite:)
         @settings = settings(0.0)
         @investigation = investigation
         advisor&.validate
@@ -88,13 +84,24 @@ module Rubylab
           project.check_definitions(launches.flat_map(&:changed_files))
           # What the study's file took from the project is the working copy's, which a revision has no part in.
           @inputs = Inputs.digests(@study.files_used.to_a.reject { |file| project.holds?(file) })
-          run_with(launches, path, overwrite)
+          run_with(launches, path, overwrite || resume)
         end
       ensure
         @progress.finish
+        @details.uniq.each { |text| $stderr.write("#{Text.printable(text)}\n") }
       end
 
       private
+
+      # A run that could not write its first line has left nothing to go on from, and so is resumed by starting it.
+      #: (String, resume: bool, overwrite: bool) -> void
+      def check_output(path, resume:, overwrite:)
+        raise Error, "a run cannot append to #{path}; write plain JSON, and gzip it afterwards" if path.end_with?(".gz")
+        raise Error, Storage::ResultFile.already_exists(path) if File.exist?(path) && !resume && !overwrite
+
+        @resumption = resume && File.size?(path) ? Resumption.new(path, @scrubber) : nil
+        @progress.warn("#{path} holds no run yet, so it starts now") if resume && !@resumption
+      end
 
       #: (Float) -> Definition::Settings
       def settings(least_budget)
@@ -112,7 +119,8 @@ module Rubylab
         trials = @study.benchmarks.map { |benchmark| prepare(benchmark, launches) }
         await_advisor
         announce(trials)
-        # The header is made again now, since a bundle's first use writes its lock file.
+        # The header is made again now, since a bundle's first use writes its lock file, and the pilots say
+        # which changes were used.
         with_file(path, header(launches), overwrite) { measure(path, trials) }
       end
 
@@ -144,12 +152,7 @@ module Rubylab
       end
 
       #: (Array[Toolchain::Launch]) -> json_object
-      def header(launches)
-        builds = Runner.builds_digest(launches)
-        checkouts = launches.flat_map { |launch| launch.checkouts.map { |copy| { variant: launch.name, **copy.to_h } } }
-        @scrubber.call({ rubylab: VERSION, id: SecureRandom.hex(8), study: @study.to_h, settings: @settings.to_h,
-                         builds:, checkouts: })
-      end
+      def header(launches) = @scrubber.call(Header.of(@study, @settings, launches, @reaches))
 
       #: (Definition::Benchmarks::Base, Array[Toolchain::Launch]) -> Trial
       def prepare(benchmark, all_launches)
@@ -158,7 +161,7 @@ module Rubylab
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
         preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds).call
-        preparation.checks.each { |check| inputs.merge!(check.reach&.inputs.to_h) }
+        @reaches.concat(preparation.checks.filter_map(&:reach)).each { |reach| inputs.merge!(reach.inputs) }
         overrun = preparation.problems.find { |problem| problem.note.code == :over_budget }
         @progress.warn("#{benchmark.name}: #{overrun.message}") if overrun
         checkpoint = @resumption&.checkpoint(preparation) || Checkpoint.at_start(preparation,
@@ -191,7 +194,10 @@ module Rubylab
       end
 
       #: (Support::Value | json_object) -> void
-      def append(record) = @file.append(@scrubber.call(record.to_h))
+      def append(record)
+        @details.concat([record.detail].compact) if record.is_a?(Records::Problem)
+        @file.append(@scrubber.call(record.to_h))
+      end
 
       #: (String, Array[Trial]) -> void
       def measure(path, trials)

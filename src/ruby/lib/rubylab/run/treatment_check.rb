@@ -31,13 +31,14 @@ module Rubylab
         raise Processes::VariantFailure.new(launch.name, Notes::Treatment.no_proof(options:)) if options.any?
       end
 
-      # `read` are the withheld variables that the code asked for. It is nil for a program, which cannot be watched.
-      #: (Toolchain::Launch, ?Array[String]?) -> Array[Notes::Note]
-      def self.variable_notes(launch, read = nil)
+      # Raises if the user has set a variable that the process would read, and has not said whether it is to get it.
+      # `read` are those that the code asked for. It is nil for a program, which cannot be watched.
+      #: (Toolchain::Launch, ?Array[String]?) -> void
+      def self.check_variables(launch, read = nil)
         withheld = launch.withheld_variables
         read ||= withheld.grep(Toolchain::Environment::READ_BY_FRAMEWORKS)
         variables = withheld.grep(Toolchain::Environment::READ_AT_START) | read
-        variables.empty? ? [] : [Notes::Scripts.variable_withheld(variables:)]
+        raise Processes::VariantFailure.new(launch.name, Notes::Scripts.variable_withheld(variables:)) if variables.any?
       end
 
       #: (Toolchain::Launch, Worker::state) -> void
@@ -57,17 +58,11 @@ module Rubylab
 
         Records::Proof.new(ruby: @state[:description], jit: @state[:jit], allocator: @state[:allocators]&.first,
                            compiler: @state[:compiler].to_s.lines.first&.strip, gems: @code.loaded_gems,
-                           app: @launch.app&.checkout&.revision, databases: shared_databases, warnings:)
+                           app: @launch.app&.checkout&.revision, databases: shared_databases,
+                           warnings: @code.warnings)
       end
 
       private
-
-      #: () -> Array[Notes::Note]
-      def warnings
-        notes = @code.warnings
-        notes << Notes::Treatment.allocator_unsupported if @variant.allocator && !@state[:allocators]
-        notes
-      end
 
       # Those that a side's process was allowed to write to, and that are not in its own copy.
       #: () -> Array[String]
@@ -135,6 +130,7 @@ module Rubylab
       def allocator_fault
         mapped = @state[:allocators]
         wanted = @variant.allocator || @variant.env["LD_PRELOAD"].to_s[/jemalloc|tcmalloc|mimalloc/]
+        return Notes::Treatment.allocator_unsupported if @variant.allocator && !mapped
         return unless wanted && mapped
 
         as_asked = Toolchain::Allocator::SYSTEM.include?(wanted) ? mapped.empty? : mapped.include?(wanted)

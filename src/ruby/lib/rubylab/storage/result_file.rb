@@ -21,6 +21,7 @@ module Rubylab
       OPENING = ',"records":['
       GZIP_MAGIC = "\x1f\x8b".b.freeze #: String
       CLOSING = "]}\n"
+      NO_ROOM = [Errno::ENOSPC, Errno::EDQUOT, Errno::EFBIG].freeze #: Array[singleton(SystemCallError)]
 
       attr_reader :path #: String
 
@@ -65,6 +66,8 @@ module Rubylab
         new(path, File::CREAT | (overwrite ? 0 : File::EXCL)).tap { |file| file.start_with(opening) }
       rescue Errno::EEXIST
         raise Error, already_exists(path)
+      rescue *NO_ROOM => e
+        raise Error, "cannot write #{path}: #{e.message[/[^@]*/].to_s.strip}. Make room, then run it again"
       end
 
       # The earlier result stays until the new one has its header. Opening it shows that no run is still writing it.
@@ -100,10 +103,14 @@ module Rubylab
         raise Error, "another run is writing #{path}"
       end
 
+      # Half a header would be in the way of the next run, so it is not left behind.
       #: (String) -> void
       def start_with(opening)
         @file.truncate(0)
         write(opening)
+      rescue *NO_ROOM
+        File.unlink(path)
+        raise
       end
 
       # Drops a record that was cut short.
@@ -134,8 +141,10 @@ module Rubylab
         done = 0
         done += @file.pwrite(bytes.byteslice(done..).to_s, @end + done) while done < bytes.bytesize
         @end += line.bytesize
-      rescue Errno::ENOSPC, Errno::EDQUOT, Errno::EFBIG => e
-        seal if @end.positive?
+      rescue *NO_ROOM => e
+        raise if @end.zero?
+
+        seal
         cause = e.message[/[^@]*/].to_s.strip
         raise Error, "cannot write #{path}: #{cause}. Its finished rounds are kept; make room, then resume"
       end

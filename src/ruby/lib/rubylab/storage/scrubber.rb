@@ -10,7 +10,8 @@ module Rubylab
   module Storage
     # Makes a record fit to publish: this machine's folders become placeholders, and secrets are taken out.
     class Scrubber
-      # @rbs @labels: String
+      # @rbs @labels: Hash[String, String]
+      # @rbs @label_text: String
       # @rbs @places: Array[[Regexp, String]]
 
       SYSTEM_FOLDERS = %w[/ /usr /usr/local].freeze #: Array[String]
@@ -28,20 +29,35 @@ module Rubylab
 
       #: (Array[Definition::Variant], Array[Definition::Benchmarks::Base]) -> void
       def initialize(variants, benchmarks)
-        @labels = (benchmarks.map(&:name) + variants.map(&:name)).join("\n")
         @places = Scrubber.places.map { |mark, path| [path_pattern(path), mark] }
+        @labels = published((benchmarks.map(&:name) + benchmarks.map(&:family) + variants.map(&:name)).uniq)
+        @label_text = @labels.values.join("\n")
       end
 
-      # Takes and gives any JSON value. A secret that is also a label is left, or the label would be lost.
+      # Takes and gives any JSON value. A password that is an ordinary word of a label, such as "postgres", is left.
       #: (untyped) -> untyped
-      def call(value) = scrub(value, Secrets.values.grep(Secrets::DISTINCTIVE).reject { @labels.include?(_1) })
+      def call(value) = scrub(value, Secrets.values.grep(Secrets::DISTINCTIVE).reject { @label_text.include?(_1) })
 
       private
+
+      # Labels that differ only in a secret get numbers, or their rows would become one.
+      #: (Array[String]) -> Hash[String, String]
+      def published(labels)
+        hidden = labels.to_h { |label| [label, without_places(Secrets.hide_in_label(Text.utf8(label)))] }
+        taken = hidden.select { |label, name| label == name }.values
+        hidden.to_h do |label, name|
+          next [label, name] if label == name
+
+          names = [name, *(2..(taken.size + 1)).map { |number| "#{name} (#{number})" }]
+          taken << (names - taken).fetch(0)
+          [label, taken.fetch(-1)]
+        end
+      end
 
       #: (untyped, Array[String]) -> untyped
       def scrub(value, secrets)
         case value
-        when String then text(value, secrets)
+        when String then @labels.fetch(value) { without_places(Secrets.hide_all(Text.utf8(value), secrets)) }
         when Array then value.first.is_a?(Numeric) ? value : value.map { |item| scrub(item, secrets) }
         when Hash then value.to_h do |key, item|
           [scrub(key, secrets), scrub(key == :env ? environment(item) : item, secrets)]
@@ -63,10 +79,8 @@ module Rubylab
         env.to_h { |name, value| [name, Secrets.variable?(name, value) ? Secrets::REDACTED : value] }
       end
 
-      #: (String, Array[String]) -> String
-      def text(string, secrets)
-        @places.reduce(Secrets.hide_all(Text.utf8(string), secrets)) { |done, (path, mark)| done.gsub(path, mark) }
-      end
+      #: (String) -> String
+      def without_places(text) = @places.reduce(text) { |done, (path, mark)| done.gsub(path, mark) }
     end
   end
 end

@@ -30,6 +30,13 @@ module Rubylab
         File.expand_path(folder).dup.force_encoding(Encoding::UTF_8)
       end
 
+      # For measurements that exist nowhere else, and so must outlive the cache.
+      #: () -> String
+      def self.data
+        folder = ENV.fetch("RUBYLAB_KEPT") { File.join(ENV.fetch("XDG_DATA_HOME", "~/.local/share"), "rubylab") }
+        File.expand_path(folder).dup.force_encoding(Encoding::UTF_8)
+      end
+
       # Where each variant's copy of a checkout lies during a run.
       #: () -> String
       def self.copies = File.join(cache, "copies")

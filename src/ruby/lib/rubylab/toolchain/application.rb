@@ -10,10 +10,13 @@ module Rubylab
       SCHEMAS = "db/*{schema.rb,structure.sql}"
 
       attr_reader :checkout #: Checkout
+      # Every variant gets the working copy's database, which is the wrong one for a commit with another schema.
+      attr_reader :differing_schema #: String?
 
       #: (Checkout) -> void
       def initialize(checkout)
         @checkout = checkout
+        @differing_schema = find_differing_schema
       end
 
       # The Ruby that a version manager would choose in this folder.
@@ -23,17 +26,16 @@ module Rubylab
         version unless version == "system"
       end
 
-      # Every variant gets the working copy's database, which is the wrong one for a commit with another schema.
+      private
+
       #: () -> String?
-      def differing_schema
+      def find_differing_schema
         Dir.glob(SCHEMAS, base: checkout.folder).find do |name|
           ours = File.join(checkout.folder, name)
           theirs = checkout.original(ours).to_s
           File.file?(theirs) && !FileUtils.identical?(ours, theirs) && borrows_database?
         end
       end
-
-      private
 
       #: () -> bool
       def borrows_database?

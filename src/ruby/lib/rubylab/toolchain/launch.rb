@@ -25,6 +25,7 @@ module Rubylab
     class Launch
       # @rbs @preload: String?
       # @rbs @gem_env: env
+      # @rbs @all_variants: Array[Definition::Variant]
 
       attr_reader :side #: Side
       attr_reader :protection #: Protection
@@ -53,7 +54,8 @@ module Rubylab
       #: (Side, Array[Side], Definition::Study, Support::Progress) -> void
       def initialize(side, sides, study, progress)
         @side = side
-        @protection = Protection.new(side, study.variants | [variant])
+        @all_variants = study.variants | [variant]
+        @protection = Protection.new(side, @all_variants)
         @changed_files = (sides - [side]).flat_map { |other| Differences.files(side, other) }.uniq
         @laid_over_files = sides.flat_map(&:trees).flat_map(&:laid_over).uniq
         @preload = Allocator.library(variant.allocator)
@@ -98,7 +100,7 @@ module Rubylab
       end
 
       #: () -> Array[String]
-      def withheld_variables = Environment.withheld(env.merge(variant.env))
+      def withheld_variables = Environment.withheld(env, @all_variants)
 
       # The processes that start within the block are watched, as Protection#watching says.
       #: [Outcome] () { () -> Outcome } -> Outcome

@@ -7,6 +7,13 @@ module Rubylab
     # Variants that will not build or load. A search through revisions goes on without them.
     class Unusable < Error
       attr_reader :variants #: Array[String]
+      attr_reader :reason #: String
+
+      # For a variant that failed as it ran the `subject`.
+      #: (String, Notes::Note, Array[String]) -> Unusable
+      def self.of_note(subject, note, variants)
+        new("#{subject} #{note.on_screen}", variants, reason: "#{subject} #{note.message}")
+      end
 
       # Names the variant in any Error from the block.
       #: [Outcome] (Definition::Variant) { () -> Outcome } -> Outcome
@@ -16,10 +23,12 @@ module Rubylab
         raise new("#{variant}: #{e.message}", [variant.name])
       end
 
-      #: (String, Array[String]) -> void
-      def initialize(message, variants)
+      # A search keeps the `reason`, so that holds none of the user's data.
+      #: (String, Array[String], ?reason: String) -> void
+      def initialize(message, variants, reason: message)
         super(message)
         @variants = variants
+        @reason = reason
       end
     end
   end

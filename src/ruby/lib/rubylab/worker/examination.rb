@@ -1,8 +1,10 @@
 # frozen_string_literal: true
 
 require_relative "canonical"
+require_relative "counters"
 require_relative "input_watch"
 require_relative "rack_watch"
+require_relative "sketch"
 
 module Rubylab
   module Worker
@@ -10,41 +12,74 @@ module Rubylab
     class Examination
       # @rbs @program: Program | Ips::ReportProgram
       # @rbs @watch: InputWatch
-      # @rbs @output: String
+      # @rbs @call: ^() -> untyped
+      # @rbs @gave_something: bool
+      # @rbs @first_ns: Integer
 
       # Different data only earns a warning, so its first part will do. A return value gets some seconds.
       MAX_INPUT_NODES = 400_000
       MAX_OUTPUT_NODES = 3_000_000
+      EMPTY_CALLS = 20
 
       #: (Program | Ips::ReportProgram) -> void
       def initialize(program)
         @program = program
         @watch = InputWatch.new(program)
+        @call = program.one_call
       end
 
       #: () -> check
       def first_call
         input = Canonical.new(@program.inputs, MAX_INPUT_NODES)
+        input_size = Sketch.new(@program.inputs.values).size
         look
-        value, statuses = RackWatch.during { @program.value }
-        output = Canonical.new(value, MAX_OUTPUT_NODES)
+        result, statuses = RackWatch.during { timed_call }
+        @gave_something = !nothing?(result)
+        output = Canonical.new(@program.checked(result), MAX_OUTPUT_NODES)
         look
-        @output = output.text
-        { input: input.text, output: output.text, coverage: output.coverage, statuses: statuses }
+        { input: input.text, input_size: input_size, output: output.text, coverage: output.coverage,
+          statuses: statuses, first_ns: @first_ns }
       end
 
       # After the pilot has made `calls_made` more calls. It makes `more_calls` itself.
       #: (Integer, Integer) -> changes
       def later_calls(calls_made, more_calls)
         look
-        output = Canonical.new(@program.value, MAX_OUTPUT_NODES).text
+        result = @call.call
+        dried_up = @gave_something && nothing?(result)
         look
         @program.loop.call(more_calls) if more_calls.positive?
         look
-        { inputs: @watch.findings(calls_made, 1 + more_calls), later_output: output == @output ? nil : output }
+        { inputs: @watch.findings(calls_made, 1 + more_calls), dried_up: dried_up && stays_empty? }
       end
 
       private
+
+      #: () -> untyped
+      def timed_call
+        start = Counters.now
+        result = @call.call
+        @first_ns = Counters.now - start
+        result
+      end
+
+      #: (untyped) -> bool
+      def nothing?(result)
+        case result
+        when nil, false then true
+        when String, Array, Hash then result.empty?
+        else false
+        end
+      end
+
+      # Code may also return nothing by chance.
+      #: () -> bool
+      def stays_empty?
+        (1..EMPTY_CALLS).all? do
+          @program.before_each
+          nothing?(@call.call)
+        end
+      end
 
       # At the inputs as the next call will get them.
       #: () -> void

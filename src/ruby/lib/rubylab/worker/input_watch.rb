@@ -49,9 +49,16 @@ module Rubylab
         telling = [[MIN_CHANGE_PER_CALL * many_calls, MIN_SHARE_OF_SIZE * first.size].min.to_f, 1.0].max
         goes_on = last.size - later.size >= MIN_SHARE_OF_RATE * gain * last_calls / many_calls
         return :grows if gain >= telling && goes_on
-        return :shrinks if -gain >= telling
+        return :shrinks if -gain >= telling || emptied?(fresh, first, later)
+        return :changes if first.reordered?(fresh) && !later.reordered?(first)
 
         :changes if !fresh.blank && fresh.digest != first.digest && left_alone?(first, later, after_one_more)
+      end
+
+      # The first call took most of what there was.
+      #: (Sketch, Sketch, Sketch) -> bool
+      def emptied?(fresh, first, later)
+        fresh.size >= Sketch::MIN_INNER_LIST && [first, later].all? { |each| each.size * 2 < fresh.size }
       end
 
       # After sort! or gsub!, later calls find nothing to do. Code that goes on overwriting entries keeps its work.

@@ -25,7 +25,7 @@ module Rubylab
       def initialize(job, stopwatch)
         @job = job
         @stopwatch = stopwatch
-        @before_each = nil
+        @before_each = @fresh_inputs = nil
         scope = scope_of_blocks
         @binding = scope || TOPLEVEL_BINDING
         # A block's own `seed` stays what it was.
@@ -40,12 +40,31 @@ module Rubylab
         compile_before_each if job[:code] && code[:before_each]
       end
 
+      # Nil unless the job asks for them.
+      attr_reader :fresh_inputs #: FreshInputs?
+
       # Whatever the code might change.
       #: () -> Hash[String, untyped]
       def watched
         require_relative "named_values"
         sources = [@job[:variant_setup], code[:setup], code[:code]].compact
         NamedValues.in(@binding, sources.map { |source| source[:text].b }.join("\n"))
+      end
+
+      # From now on these inputs are put back before each call.
+      #: (Hash[String, Symbol]) -> void
+      def keep_fresh(changes)
+        require_relative "fresh_inputs"
+        users = @before_each
+        call = one_call
+        fresh = @fresh_inputs = FreshInputs.new(@binding, watched, changes) do
+          users&.call
+          call.call
+        end
+        @before_each = lambda do
+          fresh.restore
+          users&.call
+        end
       end
 
       #: () -> void
@@ -71,13 +90,15 @@ module Rubylab
         pairs.select { |_, value| Canonical.data?(value) }.to_h
       end
 
-      # What one call returns, seen through the benchmark's check.
-      #: () -> untyped
-      def value
-        result = evaluate(code[:code]) { |text| code[:called] ? "->() do #{text}\nend" : "->() { #{text}\n}" }.call
-        return nil unless code[:check]
+      #: () -> ^() -> untyped
+      def one_call
+        evaluate(code[:code]) { |text| code[:called] ? "->() do #{text}\nend" : "->() { #{text}\n}" }
+      end
 
-        evaluate(code[:check]) { |check| "->(result) { #{check}\n}" }.call(result)
+      # What a call has returned, seen through the benchmark's check.
+      #: (untyped) -> untyped
+      def checked(result)
+        evaluate(code[:check]) { |check| "->(result) { #{check}\n}" }&.call(result)
       end
 
       # The `instrument` is paused for each `before_each`.

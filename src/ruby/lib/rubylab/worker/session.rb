@@ -65,16 +65,23 @@ module Rubylab
         watch_variables(job[:withheld])
         @program = Program.new(job, @stopwatch)
         script = job[:script]
-        return unless script
+        return keep_fresh(job[:fresh]) unless script
 
         require_relative "ips/report_program"
         require_relative "ips/script"
         # The script is still inside Benchmark.ips while we serve, so what it set up around that block stays alive.
         Ips::Script.new(script).find do |entry|
-          @program = Ips::ReportProgram.new(entry, script[:path])
+          @program = Ips::ReportProgram.new(entry, script[:path], @stopwatch)
+          keep_fresh(job[:fresh])
           reply(:ok, nil)
           serve
         end
+      end
+
+      #: (Hash[String, Symbol]) -> void
+      def keep_fresh(changes)
+        @program.keep_fresh(changes) unless changes.empty?
+        nil
       end
 
       #: (job, String) -> Array[String]
@@ -108,6 +115,13 @@ module Rubylab
       #: (Integer, Integer) -> changes
       def changes(calls_made, more_calls)
         @examination.later_calls(calls_made, more_calls)
+      end
+
+      # It must be this process's first call.
+      #: (Float) -> bool
+      def memoised?(later_ns)
+        require_relative "first_call"
+        FirstCall.memoised?(@program, @counters, later_ns)
       end
 
       #: () -> fixed_costs

@@ -11,19 +11,24 @@ module Rubylab
       # What the kinds share: a name, parameters, and options that may differ by variant.
       class Base
         # @rbs @options: options
-        # @rbs @family: String
         # @rbs @allows_other_values: bool?
+        # @rbs @varied_parameters: Array[String]?
 
         BY_VARIANT = %i[code before_each run].freeze #: Array[Symbol]
 
         attr_reader :name #: String
+        # Its name without its parameters.
+        attr_reader :family #: String
         attr_reader :params #: params
 
         # One benchmark for each combination of `params:`.
         #: (Object, options) -> Array[Base]
         def self.expand(name, options)
           grid = options[:params] || {}
-          Parameters.combinations(name.inspect, grid).map { |params| new(name, options.except(:params), params) }
+          combinations = Parameters.combinations(name.inspect, grid)
+          varied = combinations.fetch(0).keys.select { |key| combinations.uniq { |params| params[key] }.size > 1 }
+          benchmarks = combinations.map { |params| new(name, options.except(:params), params) }
+          benchmarks.each { |benchmark| benchmark.varied_parameters = varied }
         end
 
         #: (Object, options, params) -> void
@@ -74,6 +79,16 @@ module Rubylab
         #: () -> Array[Notes::Note]
         def notes = []
 
+        # The parameters in which it differs from another benchmark that is otherwise the same.
+        #: () -> Array[String]
+        def varied_parameters = @varied_parameters.to_a
+
+        attr_writer :varied_parameters #: Array[String]?
+
+        # Whether its source shows that no variant reads the parameter.
+        #: (String, Array[Variant]) -> bool
+        def ignores?(_parameter, _variants) = false
+
         # Called as a run begins, to take whatever it needs from this process.
         #: (Array[Variant], _ProjectCode) -> void
         def capture(_variants, _project) = nil
@@ -102,6 +117,11 @@ module Rubylab
 
             raise Error, "#{self}: `#{key}:` names #{value.keys.inspect}, but the variants are #{names.inspect}"
           end
+          unread = varied_parameters.find { |parameter| ignores?(parameter, variants) }
+          return unless unread
+
+          raise Error, "benchmark #{@family.inspect}: no code reads the parameter `#{unread}`, so each of its values " \
+                       "would time the same work. Use it as a local in `setup:` or `code:`"
         end
 
         private

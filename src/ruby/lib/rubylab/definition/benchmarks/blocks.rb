@@ -5,7 +5,6 @@ require_relative "../../capture/mentions"
 require_relative "../../capture/refusal"
 require_relative "../../capture/snippet"
 require_relative "../../errors"
-require_relative "../../notes/work"
 require_relative "code"
 
 module Rubylab
@@ -14,7 +13,6 @@ module Rubylab
       # `s.benchmark` with blocks in place of source text. Their bodies become its text, and what they use is copied.
       class Blocks < Code
         # @rbs @given: options
-        # @rbs @variant_setups: Array[String]
         # @rbs @snippets: Hash[Proc, Capture::Snippet]
         # @rbs @contexts: Hash[String, Capture::Context]
         # @rbs @replayed_file: String?
@@ -32,7 +30,6 @@ module Rubylab
           @snippets.compare_by_identity
           @contexts = {}
           @replayed_file = nil
-          @variant_setups = []
           texts = options.slice(*KEYS).to_h do |key, value|
             convert = ->(each) { each.is_a?(Proc) ? text_of(each, key, params) : each } #: ^(untyped) -> untyped
             [key, value.is_a?(Hash) ? value.transform_values(&convert) : convert.call(value)]
@@ -46,11 +43,12 @@ module Rubylab
         # in this process is the working copy's, so in that case each side runs the study's file for itself.
         #: (Array[Variant], _ProjectCode) -> void
         def capture(variants, project)
-          @variant_setups = variants.filter_map { |variant| variant.setup&.text }
           file = project.replayable_file
           @contexts = file && project.used? ? {} : contexts_for(variants, project)
           @contexts = {} if file && @contexts.values.any? { |context| project.named_in?(context.parcel[:data]) }
+          @contexts = {} if file && settings_left(variants).any?
           @replayed_file = @contexts.empty? ? file : nil
+          refuse_settings(settings_left(variants))
         rescue Capture::Refusal => e
           raise Error, "#{self} runs in other processes, but #{e.message}"
         end
@@ -77,17 +75,24 @@ module Rubylab
         #: (Variant) -> Array[Object?]
         def work_for(variant) = [*super, @contexts[variant.name]&.to_h]
 
-        #: () -> Array[Notes::Note]
-        def notes
-          own_text = @options.slice(*KEYS).values.flat_map { |text| text.is_a?(Hash) ? text.values : text }.join("\n")
-          own_text += @variant_setups.join("\n")
+        private
+
+        # Statements that changed a library's state here. One that the benchmark makes itself is not missing.
+        #: (Array[Variant]) -> Array[String]
+        def settings_left(variants)
+          texts = @options.slice(*KEYS).values.flat_map { |text| text.is_a?(Hash) ? text.values : text }
+          own_text = (texts + variants.filter_map { |variant| variant.setup&.text }).join("\n").delete(" ")
           left = @contexts.values.flat_map(&:settings_left).uniq
-          # A setting that the benchmark makes itself, with whatever value, is not missing.
-          statements = left.reject { |line| own_text.delete(" ").include?(line.delete(" ")[/[^=]*=?/].to_s) }
-          statements.empty? ? [] : [Notes::Work.setting_not_carried(statements:)]
+          left.reject { |line| own_text.include?(line.delete(" ")[/[^=]*=?/].to_s) }
         end
 
-        private
+        #: (Array[String]) -> void
+        def refuse_settings(statements)
+          return if statements.empty?
+
+          raise Capture::Refusal, "a library's settings are not copied to them. Repeat " \
+                                  "#{statements.map { |statement| "`#{statement}`" }.join(" and ")} in `setup:`"
+        end
 
         #: (Array[Variant], _ProjectCode) -> Hash[String, Capture::Context]
         def contexts_for(variants, project)

@@ -3,6 +3,7 @@
 require_relative "../../errors"
 require_relative "../source"
 require_relative "in_worker"
+require_relative "parameters"
 
 module Rubylab
   module Definition
@@ -39,6 +40,14 @@ module Rubylab
         #: (Variant) -> Array[Source]
         def sources(variant) = [variant.setup, @setup, before_each_of(variant), code_of(variant), @check].compact
 
+        #: (String, Array[Variant]) -> bool
+        def ignores?(parameter, variants)
+          variants.none? do |variant|
+            texts = [variant.setup, @setup, before_each_of(variant), code_of(variant)].compact.map(&:text)
+            Parameters.read_in?(parameter, texts.join("\n"))
+          end
+        end
+
         private
 
         #: (Symbol) -> Hash[String, Source]
@@ -66,7 +75,7 @@ module Rubylab
         #: () -> Options::patterns
         def option_types
           { code: [String, Hash], setup: [String], before_each: [String, Hash], check: [String, true, false],
-            params: [Hash], strict: [true, false] }
+            params: [Hash], strict: [true, false], stateful: [true, false] }
         end
       end
     end

@@ -7,6 +7,18 @@ module Rubylab
     module Benchmarks
       # A benchmark of Ruby code, which a worker loads and calls.
       class InWorker < Base
+        # @rbs @fresh_inputs: Hash[String, Symbol]?
+
+        # The inputs that the latest run's pilots saw the code change, which are put back before each call.
+        #: () -> Hash[String, Symbol]
+        def fresh_inputs = @fresh_inputs.to_h
+
+        attr_writer :fresh_inputs #: Hash[String, Symbol]?
+
+        # Whether the user means each call to see what the earlier ones left behind.
+        #: (Settings) -> bool
+        def stateful?(settings) = @options.fetch(:stateful) { settings.stateful? }
+
         # The user's source that a worker runs for this variant, so that an error can point at their own line.
         #: (Variant) -> Array[Source]
         def sources(_variant) = raise(NotImplementedError)

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../../capture/mentions"
 require_relative "../../errors"
 
 module Rubylab
@@ -27,6 +28,16 @@ module Rubylab
             combinations = combinations.flat_map { |earlier| values.map { |value| earlier.merge(key.to_s => value) } }
           end
           combinations
+        end
+
+        # Whether the source reads the local before it gives it a value of its own. True where we cannot tell.
+        #: (String, String) -> bool
+        def self.read_in?(name, source)
+          return true if source.match?(/\b(binding|eval)\b/) || !defined?(RubyVM::AbstractSyntaxTree)
+
+          Capture::Mentions.new(source, [name.to_sym]).reads_first?(name.to_sym)
+        rescue SyntaxError
+          true
         end
 
         #: (String, params) -> void

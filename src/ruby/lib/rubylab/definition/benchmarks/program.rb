@@ -16,9 +16,12 @@ module Rubylab
         #: (Integer) -> env
         def variables(seed)
           variables = { "RUBYLAB_SEED" => seed.to_s } #: env
-          params.each { |key, value| variables["RUBYLAB_#{key.upcase}"] = value.to_s }
+          params.each { |key, value| variables[variable_for(key)] = value.to_s }
           variables
         end
+
+        #: (String) -> String
+        def variable_for(parameter) = "RUBYLAB_#{parameter.upcase}"
 
         #: (Array[Variant]) -> void
         def validate(variants)

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../../errors"
 require_relative "../../notes/scripts"
 require_relative "in_worker"
 
@@ -62,11 +63,16 @@ module Rubylab
         def strict? = false
 
         #: () -> Array[Notes::Note]
-        def notes
-          notes = [] #: Array[Notes::Note]
-          notes << Notes::Scripts.held_reports if @options[:held]
-          notes << Notes::Scripts.not_honoured(calls: @options[:ignored]) if @options[:ignored]
-          notes
+        def notes = @options[:ignored] ? [Notes::Scripts.not_honoured(calls: @options[:ignored])] : []
+
+        #: (Array[Variant]) -> void
+        def validate(_variants)
+          return unless @options[:held]
+
+          first, second = @options[:reports].keys
+          raise Error, "#{@options[:path]} has a `hold!`, and expects something to change between its reports. Give " \
+                       "each a variant of its name that says what, as in --variant #{first.inspect} --variant " \
+                       "#{"#{second}:env=NAME=1".inspect}, or with git=.,ref=main"
         end
 
         #: (Variant) -> Worker::ips_place?

@@ -3,6 +3,7 @@
 require "etc"
 require_relative "../../definition/benchmarks/in_worker"
 require_relative "../../notes/failures"
+require_relative "../../notes/work"
 require_relative "../../processes/variant_failure"
 require_relative "../../processes/worker_channel"
 require_relative "../../support/clock"
@@ -58,15 +59,28 @@ module Rubylab
 
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
-          with_worker(launch, seed, pilot: true) do |worker, start_seconds|
-            CallPilot.new(launch, worker, start_seconds).call(seed == @settings.seeds.first ? budget : nil)
+          pilot_for(seed == @settings.seeds.first ? budget : nil, launch, seed) { |found, _| found }
+        end
+
+        # Runs the code for a share of the `seconds`, if there are any. Yields what it found, while the worker lives.
+        #: (Float?, Toolchain::Launch, Integer) { (Pilot, Processes::WorkerChannel) -> Pilot } -> Pilot
+        def pilot_for(seconds, launch, seed)
+          suspect_ns = nil #: Float?
+          found = with_worker(launch, seed, pilot: true) do |worker, start_seconds|
+            asker = CallPilot.new(launch, worker, start_seconds, stateful: @benchmark.stateful?(@settings))
+            yield(asker.call(seconds), worker).tap { suspect_ns = asker.suspect_ns }
           end
+          later_ns = suspect_ns
+          return found unless later_ns && with_worker(launch, seed) { |worker, _| worker.memoised?(later_ns) }
+
+          raise Processes::VariantFailure.new(launch.name, Notes::Work.only_first_call_works(memoised: true))
         end
 
         #: (Array[Pilot]) -> RoundCost
         def round_cost(pilots)
           figures = pilots.map(&:figures) #: Array[CallFigures]
           @slowest_call_ns = figures.map(&:call_ns).max.to_f
+          @settings = @settings.for_threads if figures.any?(&:threaded)
           SlicePlan.new(pilots, @settings, budget).round_cost
         end
 

@@ -7,6 +7,7 @@ require_relative "../../processes/variant_failure"
 require_relative "../../support/clock"
 require_relative "../../support/value"
 require_relative "../../text"
+require_relative "../parameter_check"
 require_relative "../records/whole_process"
 require_relative "../treatment_check"
 require_relative "meter"
@@ -52,12 +53,14 @@ module Rubylab
 
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
+          TreatmentCheck.check_variables(launch)
           execute(launch, seed, prove: true) do |process, output, timing|
             # Read for its failure: a metric that is not printed should show before any round.
             printed_metric(process, output)
             checked = checked_part(process, output)
             proof = TreatmentCheck.proof_of_program(launch, process.state)
-            Pilot.new(launch, proof:, output: checked, figures: timing, warnings: TreatmentCheck.variable_notes(launch))
+            ParameterCheck.call(@benchmark, launch, process.state)
+            Pilot.new(launch, proof:, output: checked, figures: timing)
           end
         end
 

@@ -16,7 +16,6 @@ require_relative "counting/instruction_count"
 require_relative "meter"
 require_relative "pilot"
 require_relative "round_cost"
-require_relative "slices/call_pilot"
 
 module Rubylab
   module Run
@@ -67,8 +66,7 @@ module Rubylab
         def pilot(launch, seed)
           raise Error, "#{launch.variant}: only CRuby's instructions can be counted" unless launch.ruby.cruby?
 
-          Calls.new(@benchmark, @settings).with_worker(launch, seed, pilot: true) do |worker, start_seconds|
-            found = CallPilot.new(launch, worker, start_seconds).call(PILOT_BUDGET)
+          Calls.new(@benchmark, @settings).pilot_for(PILOT_BUDGET, launch, seed) do |found, worker|
             found.with_warnings(uncounted_time(measure_costs(worker)))
           end
         end

@@ -13,6 +13,8 @@ module Rubylab
         # The work and its outcome as text, for comparing variants. An empty input and a nil output are unknown.
         attr_reader :input #: String
         attr_reader :output #: String?
+        # The elements and bytes in its input.
+        attr_reader :input_size #: Integer
         # Rough costs, in a class of the meter's own.
         attr_reader :figures #: Support::Value?
         attr_reader :warnings #: Array[Notes::Note]
@@ -20,9 +22,10 @@ module Rubylab
         attr_reader :reach #: Records::Reach?
 
         #: (Toolchain::Launch, proof: Records::Proof?, ?input: String, ?output: String?, ?figures: Support::Value?,
-        #   ?warnings: Array[Notes::Note], ?reach: Records::Reach?) -> void
-        def initialize(launch, proof:, input: "", output: nil, figures: nil, warnings: [], reach: nil)
+        #   ?warnings: Array[Notes::Note], ?reach: Records::Reach?, ?input_size: Integer) -> void
+        def initialize(launch, proof:, input: "", output: nil, figures: nil, warnings: [], reach: nil, input_size: 0)
           super()
+          @input_size = input_size
           @reach = reach
           @launch = launch
           @proof = proof
@@ -36,7 +39,7 @@ module Rubylab
         #: (Array[Notes::Note], ?reach: Records::Reach?) -> Pilot
         def with_warnings(more, reach: self.reach)
           all = warnings - proof&.warnings.to_a + more
-          Pilot.new(launch, proof:, input:, output:, figures:, warnings: all, reach:)
+          Pilot.new(launch, proof:, input:, output:, figures:, warnings: all, reach:, input_size:)
         end
 
         #: () -> String

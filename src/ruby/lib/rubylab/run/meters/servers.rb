@@ -64,6 +64,7 @@ module Rubylab
 
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
+          TreatmentCheck.check_variables(launch)
           with_servers([launch], seed, prove: true) do |drivers|
             driver = drivers.fetch(0)
             seconds = pilot_burst(driver)
@@ -73,7 +74,7 @@ module Rubylab
             input = seconds.positive? ? driver.fingerprint : ""
             driver.close
             proof = TreatmentCheck.proof_of_program(launch, driver.server.final_state)
-            Pilot.new(launch, proof:, input:, figures:, warnings: TreatmentCheck.variable_notes(launch))
+            Pilot.new(launch, proof:, input:, figures:)
           end
         end
 

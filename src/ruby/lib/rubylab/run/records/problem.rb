@@ -26,8 +26,15 @@ module Rubylab
         #: () -> String
         def message = note.about(variant)
 
+        # What the result leaves out, for the user's screen.
+        #: () -> String?
+        def detail = note.detail && "On #{benchmark}, variant #{variant.inspect} #{note.detail}"
+
         #: () -> json_object
-        def to_h = { type: "problem", benchmark:, variant:, invalid:, code: note.code, fields: note.fields, message: }
+        def to_h
+          whole = detail ? "#{message}\n  The details were shown on standard error, and are not kept." : message
+          { type: "problem", benchmark:, variant:, invalid:, code: note.code, fields: note.fields, message: whole }
+        end
       end
     end
   end

@@ -15,13 +15,18 @@ module Rubylab
         attr_reader :inputs #: Hash[String, String]
         # Whether it wrote a file or has a database, which rounds that run at once would share.
         attr_reader :writes #: bool
+        # The paths that it loaded or was built from, and all that it read.
+        attr_reader :code, :read #: Array[String]
 
-        #: (reached: Hash[String, String], inputs: Hash[String, String], writes: bool) -> void
-        def initialize(reached:, inputs:, writes:)
+        #: (reached: Hash[String, String], inputs: Hash[String, String], writes: bool, code: Array[String],
+        #   read: Array[String]) -> void
+        def initialize(reached:, inputs:, writes:, code:, read:)
           super()
           @reached = reached
           @inputs = inputs
           @writes = writes
+          @code = code
+          @read = read
           freeze
         end
 

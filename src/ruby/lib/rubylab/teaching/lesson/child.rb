@@ -58,7 +58,8 @@ module Rubylab
 
       #: () -> String
       def inspect
-        ending = "The process #{Notes::ProcessWords.ending(status)}:#{Notes::ProcessWords.quote(@errors)}"
+        ending = "The process #{Notes::ProcessWords.ending(status)}:"
+        ending = Notes::ProcessWords.with_log(ending, @errors) || ending
         [short_output, *(status&.success? ? @errors : ending.delete_suffix(":"))].reject(&:empty?).join("\n")
       end
     end

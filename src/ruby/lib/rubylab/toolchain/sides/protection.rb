@@ -17,13 +17,15 @@ module Rubylab
     class Protection
       # @rbs @side: Side
       # @rbs @on: bool
-      # @rbs @own_database: String?
       # @rbs @settings_file: String?
       # @rbs @watch: [String, AccessTimes]?
 
       # Its whole path holds also for a command that sets RUBYLIB, but RUBYOPT cannot take one with spaces.
       HOOK = Support::Paths::HOOKS.match?(/\s/) ? "rubylab_guard" : File.join(Support::Paths::HOOKS, "rubylab_guard") #: String
       DATABASE_IN_URL = %r{\A[\w+]+://[^/]*/([^/?]+)} #: Regexp
+
+      # The name of a database that no other variant was given.
+      attr_reader :own_database #: String?
 
       # `variants` are all those of the study. If one of them is a side, every one keeps off the user's databases.
       #: (Side, Array[Definition::Variant]) -> void

@@ -6,9 +6,8 @@ require_relative "git"
 
 module Rubylab
   module Toolchain
-    # A working copy's uncommitted changes, as a patch that a result can hold.
+    # A working copy's uncommitted changes, as a patch.
     module Changes
-      MAX_BYTES = 1 << 20
       MAX_NEW_FILES = 200
 
       #: (WorkingCopy) -> bool
@@ -17,7 +16,7 @@ module Rubylab
         status.any? || working.new_code.any?
       end
 
-      # Nil where it would be too large.
+      # Nil where there are too many new files.
       #: (WorkingCopy) -> String?
       def self.diff(working)
         return if working.new_code.size > MAX_NEW_FILES
@@ -29,8 +28,7 @@ module Rubylab
           git(working, "diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/",
               "--dst-prefix=b/", "--", File::NULL, name)
         end
-        diff = tracked + added.join
-        diff if diff.bytesize <= MAX_BYTES
+        [tracked, *added].map(&:b).join
       end
 
       #: (String, String) -> void
@@ -48,7 +46,8 @@ module Rubylab
       # Status 1 only says that there is a difference.
       #: (WorkingCopy, *String) -> String
       def self.git(working, *arguments)
-        Git.run("git cannot read #{working.root}", arguments, chdir: working.root, statuses: [0, 1])
+        Git.run("git cannot read #{working.root}", ["-c", "core.quotePath=false", *arguments],
+                chdir: working.root, statuses: [0, 1])
       end
       private_class_method :git
     end

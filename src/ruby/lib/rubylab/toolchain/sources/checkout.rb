@@ -8,6 +8,7 @@ require_relative "../cache"
 require_relative "changes"
 require_relative "git"
 require_relative "large_files"
+require_relative "patch"
 require_relative "repository"
 require_relative "revision"
 require_relative "tree"
@@ -21,6 +22,7 @@ module Rubylab
       # @rbs @scratch: Scratch
       # @rbs @uses_lfs: bool
       # @rbs @recorded_code: Set[String]
+      # @rbs @digested: Array[String]
       # @rbs @progress: Support::Progress
 
       # A Gemfile or its lock may name a gem in a folder beside the repository.
@@ -78,9 +80,20 @@ module Rubylab
       #: () -> String
       def to_s = "`#{@request.origin}`#{" at #{@request.ref}" if @request.ref}"
 
-      # For the result's header.
-      #: () -> json_object
-      def to_h = { option: @request.option, **revision.record }
+      # For the result's header: all that is needed to make the measured code again. `code` and `read` are the paths
+      # that the pilots loaded or were built from, and all that they read.
+      #: (code: Array[String], read: Array[String]) -> json_object
+      def record(code:, read:)
+        fields = { option: @request.option, commit: revision.commit, uncommitted: revision.uncommitted,
+                   content: revision.content, diff: nil } #: json_object
+        diff = revision.diff or return fields
+        patch = Patch.new(diff, code: names_of(code), read: names_of(read))
+        fields[:diff] = patch.text
+        return fields if patch.unused.empty?
+
+        rest = Cache.digest(root, @digested - patch.unused, modes: false)
+        fields.merge(left_out: { files: patch.unused - patch.added, removed: patch.removed, rest: })
+      end
 
       # Where a path in the copy lies on the user's disk.
       #: (String) -> String?
@@ -108,6 +121,12 @@ module Rubylab
 
       private
 
+      #: (Array[String]) -> Array[String]
+      def names_of(paths)
+        top = "#{Tree.resolve(root)}/"
+        paths.select { |path| path.start_with?(top) }.map { |path| path.delete_prefix(top) }
+      end
+
       #: () -> WorkingCopy?
       def open_working_copy
         local = File.expand_path(@request.origin)
@@ -124,7 +143,8 @@ module Rubylab
         tree.copy(tree.code + tree.side_files, root)
         filled = fill_in(tree.left_out)
         @own_files = tree.code + tree.side_files + filled - tree.local_files
-        content = Cache.digest(root, tree.code + tree.generated + filled, modes: false)
+        @digested = tree.code + tree.generated + filled
+        content = Cache.digest(root, @digested, modes: false)
         return restore(recorded) if recorded && recorded[:content] != content
 
         commit = Git.commit("HEAD", tree.root) if tree.in_git?
@@ -140,13 +160,24 @@ module Rubylab
 
         FileUtils.rm_rf(root)
         content = copy_commit(recorded[:commit], recorded[:diff]).content
-        raise Error, "the result does not hold all of its uncommitted changes" if content != recorded[:content]
+        raise Error, "the result does not hold all of its uncommitted changes" unless same_code?(content, recorded)
 
         working&.then { |tree| tree.copy(tree.side_files - own_files, root) }
         lent.clear
         Revision.new(content:, commit: recorded[:commit], uncommitted: recorded[:uncommitted], diff: recorded[:diff])
       rescue Error => e
         raise Error, "cannot measure the same code again, since #{self} has changed and #{e.message}"
+      end
+
+      # Changes that the benchmark did not use were left out of the result, and so may differ.
+      #: (String, json_object) -> bool
+      def same_code?(content, recorded)
+        left_out = recorded[:left_out] or return content == recorded[:content]
+
+        removed = left_out[:removed] & own_files
+        FileUtils.rm_f(removed.map { |name| File.join(root, name) })
+        @own_files -= removed
+        Cache.digest(root, @digested - left_out[:files], modes: false) == left_out[:rest]
       end
 
       #: (String, ?String?) -> Revision
@@ -162,7 +193,8 @@ module Rubylab
         @own_files = Tree.names(root)
         @lent = tree&.local_files.to_a - own_files
         tree&.copy(lent, root)
-        Revision.new(content: Cache.digest(root, own_files + (tree&.generated.to_a & lent), modes: false), commit:)
+        @digested = own_files + (tree&.generated.to_a & lent)
+        Revision.new(content: Cache.digest(root, @digested, modes: false), commit:)
       end
 
       #: () -> Repository

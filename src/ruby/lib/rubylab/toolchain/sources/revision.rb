@@ -15,7 +15,7 @@ module Rubylab
       attr_reader :uncommitted #: bool
       # A digest of the code itself.
       attr_reader :content #: String
-      # The uncommitted changes as a patch, unless that is too large.
+      # The uncommitted changes as a patch. Patch says how much of it a result holds.
       attr_reader :diff #: String?
 
       #: (content: String, commit: String?, ?uncommitted: bool, ?diff: String?, ?in_git: bool) -> void
@@ -32,10 +32,6 @@ module Rubylab
       # For a pilot's proof.
       #: () -> json_object
       def to_h = { source: to_s, commit: commit, uncommitted: uncommitted }
-
-      # All that is needed to make the same code again.
-      #: () -> json_object
-      def record = { commit:, uncommitted:, content:, diff: }
 
       #: () -> String
       def to_s

@@ -36,6 +36,15 @@ module Rubylab
           action.respond_to?(:arity) && action.arity.positive?
         end
 
+        # Equal for reports that run the same code, wherever they were written. It is nil where Ruby cannot say.
+        #: () -> untyped
+        def code
+          return action if action.is_a?(String)
+          return unless defined?(RubyVM::InstructionSequence) && (action.is_a?(Proc) || action.is_a?(Method))
+
+          without_places(RubyVM::InstructionSequence.of(action)&.to_a)
+        end
+
         #: () -> call_loop
         def loop
           return Entry.compile(action) unless counted?
@@ -50,6 +59,17 @@ module Rubylab
         #: (Integer) -> void
         def call_times(calls)
           (@loop ||= loop).call(calls)
+        end
+
+        private
+
+        # Compiled code opens with the name of its format, and ends with its instructions among their line numbers.
+        #: (untyped) -> untyped
+        def without_places(part)
+          return part unless part.is_a?(Array)
+
+          is_code = part.first.is_a?(String) && part.first.start_with?("YARV")
+          (is_code ? part.last.grep(Array) : part).map { |each| without_places(each) }
         end
       end
     end

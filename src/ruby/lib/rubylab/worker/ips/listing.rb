@@ -47,7 +47,8 @@ module Rubylab
           index, position = @forks.next_block
           save(job, { position: position, forks: @forks.path, block: index, seconds: job.seconds,
                       labels: job.list.map { |entry| entry.label.to_s }, printed: $stdout.stat.size,
-                      joined_by: job.held_path, held: job.run_single?, saves: job.hold?, ignored: job.ignored })
+                      joined_by: job.held_path, held: job.run_single?, saves: job.hold?, ignored: job.ignored,
+                      repeats_code: job.list.map(&:code).uniq.size < job.list.size })
           job.suite.replay(job)
         end
 

@@ -9,11 +9,17 @@ module Rubylab
       class ReportProgram
         # @rbs @entry: Entry
         # @rbs @path: String
+        # @rbs @stopwatch: Stopwatch
 
-        #: (Entry, String) -> void
-        def initialize(entry, path)
+        # Nil unless the job asks for them.
+        attr_reader :fresh_inputs #: FreshInputs?
+
+        #: (Entry, String, Stopwatch) -> void
+        def initialize(entry, path, stopwatch)
           @entry = entry
           @path = path
+          @stopwatch = stopwatch
+          @fresh_inputs = nil
         end
 
         #: () -> Hash[String, untyped]
@@ -24,41 +30,79 @@ module Rubylab
         #: () -> Hash[String, untyped]
         def watched
           require_relative "../named_values"
-          action = @entry.action
-          # A String has no scope of its own, and neither has a Proc that was made from a Symbol or a method in C.
-          has_scope = action.is_a?(Proc) && action.source_location
-          NamedValues.in(has_scope ? action.binding : TOPLEVEL_BINDING, File.binread(@path))
+          NamedValues.in(scope, File.binread(@path))
+        end
+
+        # Nothing can run between the passes of a block that does its own looping.
+        #: (Hash[String, Symbol]) -> void
+        def keep_fresh(changes)
+          require_relative "../fresh_inputs"
+          call = one_call
+          @fresh_inputs = FreshInputs.new(scope, watched, changes) { call.call } unless counted?
         end
 
         #: () -> void
-        def before_each; end
+        def before_each
+          fresh_inputs&.restore
+        end
 
         #: () -> bool
         def before_each?
-          false
+          !fresh_inputs.nil?
         end
 
-        #: () -> untyped
-        def value
+        #: () -> ^() -> untyped
+        def one_call
           action = @entry.action
-          return TOPLEVEL_BINDING.dup.eval(action) if action.is_a?(String)
+          source = "->() { #{action}\n}" if action.is_a?(String)
+          return TOPLEVEL_BINDING.dup.eval(source) if source
 
-          counted? ? action.call(1) : action.call
+          counted? ? -> { action.call(1) } : -> { action.call }
         end
 
-        #: (?_Instrument?) -> call_loop
-        def loop(_instrument = nil)
-          @entry.loop
+        #: (untyped) -> untyped
+        def checked(result)
+          result
+        end
+
+        #: (?_Instrument) -> call_loop
+        def loop(instrument = @stopwatch)
+          before_each? ? pausing_loop(one_call, instrument) { before_each } : @entry.loop
         end
 
         #: () -> call_loop
         def empty_loop
+          return pausing_loop(-> {}, @stopwatch) { nil } if before_each?
+
           Entry.compile(@entry.action.is_a?(String) || counted? ? "nil" : proc {})
         end
 
         #: () -> bool
         def counted?
           @entry.counted?
+        end
+
+        private
+
+        # A String has no scope of its own, and neither has a Proc that was made from a Symbol or a method in C.
+        #: () -> Binding
+        def scope
+          action = @entry.action
+          action.is_a?(Proc) && action.source_location ? action.binding : TOPLEVEL_BINDING
+        end
+
+        # The instrument stands still while the block runs.
+        #: (^() -> untyped, _Instrument) { () -> void } -> call_loop
+        def pausing_loop(call, instrument)
+          lambda do |left|
+            while (left -= 1) >= 0
+              instrument.pause
+              yield
+              instrument.resume
+              call.call
+            end
+            left
+          end
         end
       end
     end

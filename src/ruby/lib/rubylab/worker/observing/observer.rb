@@ -104,12 +104,15 @@ module Rubylab
       #: (Integer, bool) -> allocation_count
       def allocations(calls, retained)
         require_relative "allocations"
+        @program.fresh_inputs&.keeps_growth = retained
         run(calls, @stopwatch)
         census = Allocations.new
         census.count(retained) do
           run(calls, census)
           2.times { run(1, @stopwatch) } if retained
         end
+      ensure
+        @program.fresh_inputs&.keeps_growth = false
       end
 
       # Nil without Active Record.

@@ -19,14 +19,17 @@ module Rubylab
         attr_reader :uses_heap #: bool
         # Whether it spends much of its time off the CPU, waiting for something that other rounds may also want.
         attr_reader :waits #: bool
+        # Whether it works in other threads, which taking turns on one core would hold back.
+        attr_reader :threaded #: bool
         attr_reader :peak_memory #: Integer?
 
         #: (start_seconds: Float, start_cpu_seconds: Float, call_ns: Float, floor_ns: Float, block_setup_ns: Float,
         #   jit_calls: Integer, settle_calls: Integer, settle_ns: Integer, uses_heap: bool, waits: bool,
-        #   peak_memory: Integer?) -> void
+        #   peak_memory: Integer?, ?threaded: bool) -> void
         def initialize(start_seconds:, start_cpu_seconds:, call_ns:, floor_ns:, block_setup_ns:, jit_calls:,
-                       settle_calls:, settle_ns:, uses_heap:, waits:, peak_memory:)
+                       settle_calls:, settle_ns:, uses_heap:, waits:, peak_memory:, threaded: false)
           super()
+          @threaded = threaded
           @start_seconds = start_seconds
           @start_cpu_seconds = start_cpu_seconds
           @call_ns = call_ns

@@ -4,6 +4,7 @@ require_relative "../../../notes/sides"
 require_relative "../../../notes/work"
 require_relative "../../../processes/variant_failure"
 require_relative "../../../support/clock"
+require_relative "../../changed_inputs"
 require_relative "../../machine"
 require_relative "../../treatment_check"
 require_relative "../pilot"
@@ -18,6 +19,7 @@ module Rubylab
       class CallPilot
         # @rbs @launch: Toolchain::Launch
         # @rbs @worker: Processes::WorkerChannel
+        # @rbs @stateful: bool
         # @rbs @start_seconds: Float
         # @rbs @start_cpu_seconds: Float
 
@@ -29,14 +31,28 @@ module Rubylab
         # After its slices it makes this share as many calls again, to see whether an input is still growing.
         LATER_CALLS_SHARE = 0.1
         MIN_CPU_SHARE = 0.8
+        # Threads that use less CPU time than either of these are idle, as those that Rails keeps are.
+        MIN_THREADS_SHARE = 0.02
+        MIN_THREADS_NS = 500_000
         # Fewer page faults than this in a millisecond cost about a hundredth of the time or less.
         FAULTS_PER_MS = 3.0
         MAX_BLOCK_SETUP_SHARE = 0.03
+        # Reading a memoised value takes less than this, even through a framework. The first call that works it out
+        # takes this many times as long, and more than a cold start alone would.
+        MAX_MEMOISED_NS = 20_000
+        MIN_FIRST_CALL_FACTOR = 10
+        MIN_FIRST_CALL_NS = 10_000
 
-        #: (Toolchain::Launch, Processes::WorkerChannel, Float) -> void
-        def initialize(launch, worker, start_seconds)
+        # The time of a later call, if it is so far below the first's that this calls for a closer look.
+        attr_reader :suspect_ns #: Float?
+
+        # `stateful` code is meant to see what its earlier calls left behind.
+        #: (Toolchain::Launch, Processes::WorkerChannel, Float, stateful: bool) -> void
+        def initialize(launch, worker, start_seconds, stateful:)
           @launch = launch
           @worker = worker
+          @stateful = stateful
+          @suspect_ns = nil
           @start_seconds = start_seconds
           @start_cpu_seconds = Machine.cpu_seconds(worker.process.pid) || start_seconds
         end
@@ -46,11 +62,11 @@ module Rubylab
         def call(budget)
           check = @worker.check
           proof = TreatmentCheck.new(@launch, @worker.state).proof
+          TreatmentCheck.check_variables(@launch, @worker.variables_read)
           check_statuses(check[:statuses])
           warnings = coverage_notes(check[:coverage])
-          warnings += TreatmentCheck.variable_notes(@launch, @worker.variables_read)
-          figures = budget && run_code([budget, MAX_BUDGET].min, check[:output], warnings)
-          Pilot.new(@launch, proof:, input: check[:input], output: check[:output], figures:, warnings:)
+          figures = budget && run_code([budget, MAX_BUDGET].min, check[:first_ns], warnings)
+          Pilot.new(@launch, proof:, **check.slice(:input, :input_size, :output), figures:, warnings:)
         end
 
         private
@@ -74,8 +90,8 @@ module Rubylab
           notes
         end
 
-        #: (Float, String, Array[Notes::Note]) -> CallFigures
-        def run_code(budget, first_output, warnings)
+        #: (Float, Integer, Array[Notes::Note]) -> CallFigures
+        def run_code(budget, first_ns, warnings)
           costs = @worker.fixed_costs
           @worker.order_start_of_slices
           @worker.await_ready
@@ -85,17 +101,23 @@ module Rubylab
           state = SliceSchedule.new(turns, limits).run(Support::Clock.now)
           report = @worker.end_slices
           log = turns.logs.fetch(@launch.name)
-          warnings.concat(change_notes(log, first_output), block_setup_notes(log, costs[:block_setup_ns]))
-          figures(log, state, costs, report[:peak_memory])
+          check_later_calls(log, first_ns) unless @stateful
+          warnings.concat(block_setup_notes(log, costs[:block_setup_ns]))
+          figures(log, state, costs, report)
         end
 
-        #: (SliceLog, String) -> Array[Notes::Note]
-        def change_notes(log, first_output)
+        #: (SliceLog, Integer) -> void
+        def check_later_calls(log, first_ns)
           calls = log.sum(:calls, 0..) + log.sum(:lead_in, 0..)
           changes = @worker.changes(calls, (calls * LATER_CALLS_SHARE).floor)
-          notes = changes[:inputs].map { |input, how| Notes::Work.of_input(input, how) }
-          later = changes[:later_output]
-          later ? notes << Notes::Work.value_changes(first: first_output, later: later) : notes
+          raise ChangedInputs.new(@launch.name, changes[:inputs]) if changes[:inputs].any?
+          if changes[:dried_up]
+            raise Processes::VariantFailure.new(@launch.name, Notes::Work.only_first_call_works(memoised: false))
+          end
+
+          later_ns = (0...log.size).map { |at| log.own_ns(at..at).fdiv(log.sum(:calls, at..at)) }.min.to_f
+          is_slow_at_first = first_ns > MIN_FIRST_CALL_NS && first_ns > MIN_FIRST_CALL_FACTOR * later_ns
+          @suspect_ns = later_ns if is_slow_at_first && later_ns < MAX_MEMOISED_NS && @launch.ruby.cruby?
         end
 
         #: (SliceLog, Float) -> Array[Notes::Note]
@@ -104,17 +126,20 @@ module Rubylab
           share > MAX_BLOCK_SETUP_SHARE ? [Notes::Work.setup_in_block(seconds: setup_ns / 1e9, share:)] : []
         end
 
-        #: (SliceLog, SteadyState, Worker::fixed_costs, Integer?) -> CallFigures
-        def figures(log, state, costs, peak_memory)
+        #: (SliceLog, SteadyState, Worker::fixed_costs, Worker::slice_report) -> CallFigures
+        def figures(log, state, costs, report)
           settling = state.reached? ? 0...state.counters_settled_turns : 0...log.size
           late = (state.warmup_turns..) #: Range[Integer?]
           milliseconds = log.own_ns(late) / 1e6
           uses_heap = log.sum(:page_faults, 0..) > FAULTS_PER_MS * milliseconds || log.sum(:gc_runs, 0..).positive?
           waits = !log[:cpu_ns].nil? && log.sum(:cpu_ns, late) < MIN_CPU_SHARE * log.own_ns(late)
+          threaded = report[:other_threads_ns].to_i > [MIN_THREADS_SHARE * log.sum(:cpu_ns, 0..),
+                                                       MIN_THREADS_NS].max.to_f
           CallFigures.new(start_seconds: @start_seconds, start_cpu_seconds: @start_cpu_seconds, call_ns: log.call_ns,
                           floor_ns: costs[:floor_ns], block_setup_ns: costs[:block_setup_ns],
                           jit_calls: costs[:jit_calls], settle_calls: log.sum(:calls, settling),
-                          settle_ns: log.sum(:elapsed_ns, settling), uses_heap:, waits:, peak_memory:)
+                          settle_ns: log.sum(:elapsed_ns, settling), uses_heap:, waits:, threaded:,
+                          peak_memory: report[:peak_memory])
         end
       end
     end
