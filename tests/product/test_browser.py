@@ -253,16 +253,16 @@ def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, 
     screenshot(browser, "python-notebook")
 
     table = tmp_path / "timings.csv"
-    table.write_text("build,took\n" + "".join(f"red,{10 + n / 10}\nblue,{30 - n / 10}\n" for n in range(5)))
+    table.write_text("build,took (ms)\n" + "".join(f"red,{10 + n / 10}\nblue,{30 - n / 10}\n" for n in range(5)))
     press(browser, "Upload")
     wait_for(browser, lambda: "nothing is chosen yet" in outputs(browser))
     # The button's file input is not on the page, and would open a dialog that a headless browser lacks.
     browser.execute_script("HTMLInputElement.prototype.click = function () { document.body.append(this) }")
     browser.find_element(By.CSS_SELECTOR, ".widget-upload").click()
     browser.find_element(By.CSS_SELECTOR, "body > input[type=file]").send_keys(str(table))
-    wait_for(browser, lambda: "This table has build, took." in outputs(browser))
+    wait_for(browser, lambda: "This table has build, took (ms)." in outputs(browser))
     Select(control(browser, "Variant column")).select_by_visible_text("build")
-    Select(control(browser, "Value column")).select_by_visible_text("took")
+    Select(control(browser, "Value column")).select_by_visible_text("took (ms)")
     wait_for(browser, lambda: "Baseline: red." in outputs(browser))
     Select(control(browser, "Baseline")).select_by_visible_text("blue")
     wait_for(browser, lambda: "red is 2.92x faster than blue" in outputs(browser))

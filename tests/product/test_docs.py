@@ -160,10 +160,12 @@ def test_the_nightly_workflow_is_valid_and_its_gate_fails_once_a_slowdown_has_la
     for night, cost in enumerate([1000] * 4 + [1300] * 2):
         commit = project.commit({"lib/my_gem.rb": f"{work(cost)} # {night}"})
         assert shell(lab, scripts["Measure beside the anchor"], GITHUB_RUN_ID=str(night), **env).returncode == 0
-        if night in (0, 5):
+        if night in (0, 3, 5):
             statuses.append(shell(lab, scripts["Look for a new step"], **env).returncode)
     summary = (lab.folder / ".git/summary").read_text()
-    assert statuses == [0, 1] and "1.30x slower" in summary and project.git("rev-parse", f"{commit}^")[:8] in summary
+    # A single night is no evidence yet.
+    assert statuses == [3, 0, 1] and "1.30x slower" in summary
+    assert project.git("rev-parse", f"{commit}^")[:8] in summary
 
 
 @pytest.mark.parametrize("part", [path.stem.removeprefix("bench-") for path in sorted(RECORDED.glob("bench-*.json"))])

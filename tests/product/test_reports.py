@@ -23,7 +23,7 @@ LABELS = [*AWKWARD_LABELS, "[link](x) `code` *star* ![i](y)", "@someone #12 \\"]
 @pytest.fixture
 def awkward(lab):
     runs = {label: [1 + at, 1.01 + at, 0.99 + at] for at, label in enumerate(LABELS)}
-    frame_of("<script>alert(1)</script>", **runs).to_csv(lab.folder / "runs.csv", index=False)
+    frame_of("<script>alert(1)</script>", **runs).assign(unit="s").to_csv(lab.folder / "runs.csv", index=False)
     return lab
 
 
@@ -32,7 +32,7 @@ def cells(page):
 
 
 def test_json_has_the_documented_fields_and_null_for_the_unknown(lab):
-    frame_of(a=[2], b=[1]).to_csv(lab.folder / "runs.csv", index=False)
+    frame_of(a=[2], b=[1]).assign(unit="s").to_csv(lab.folder / "runs.csv", index=False)
     document = json.loads(lab.command("compare", "runs.csv", "--format=json").stdout)
     row = {"benchmark": "b", "metric": "time", "unit": "s", "better": "lower", "baseline": "a", "candidate": "b"}
     row |= {"baseline_value": 2, "candidate_value": 1, "ratio": 0.5, "low": None, "high": None, "p": None, "n": 1}
@@ -53,7 +53,7 @@ def test_labels_stay_text_in_every_format(awkward):
 
 
 def test_a_label_cannot_steer_the_terminal(lab):
-    frame_of(**{"a": [1], "\x1b[2Jb": [2]}).to_csv(lab.folder / "runs.csv", index=False)
+    frame_of(**{"a": [1], "\x1b[2Jb": [2]}).assign(unit="s").to_csv(lab.folder / "runs.csv", index=False)
     assert "\\x1B[2Jb" in lab.command("compare", "runs.csv").stdout
 
 
@@ -63,14 +63,14 @@ def test_a_label_cannot_steer_the_terminal(lab):
         ([1.05, 1.051, 1.049], [], 0),
         ([1.05, 1.051, 1.049], ["--fail-on=regressed"], 1),
         ([1.05, 1.051, 1.049], ["--fail-on=regressed", "--margin=10%"], 0),
-        ([0.7, 1.0, 1.4], ["--fail-on=regressed"], 0),
+        ([0.7, 1.0, 1.4], ["--fail-on=regressed"], 3),
         ([0.7, 1.0, 1.4], ["--fail-on=regressed,inconclusive"], 1),
         ([], ["--fail-on=regressed"], 2),
         ([1], ["--fail-on=slower"], 2),
     ],
 )
 def test_the_gate(lab, candidate, flags, status):
-    frame_of(a=[1, 1.001, 0.999], b=candidate).to_csv(lab.folder / "runs.csv", index=False)
+    frame_of(a=[1, 1.001, 0.999], b=candidate).assign(unit="s").to_csv(lab.folder / "runs.csv", index=False)
     assert lab.command("compare", "runs.csv", *flags).returncode == status
 
 

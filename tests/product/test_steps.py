@@ -96,7 +96,9 @@ def test_steps_without_a_baseline_carry_a_warning_and_repeats_are_no_steps(proje
     found, over_last = ratios(project, "start", "halve")
     assert found == [[0.5], [0.5]] and "steps_not_paired" in codes(over_last.iloc[0])
     for flags, is_series in [([], False), (["--steps"], True)]:
-        assert project.command("report", "start.json", "repeat.json", "-o", "r.md", *flags).returncode == 0
+        assert (
+            project.command("report", "start.json", "repeat.json", "-o", "r.md", "--overwrite", *flags).returncode == 0
+        )
         assert ("Step 1" in (project.folder / "r.md").read_text()) == is_series
 
 

@@ -14,7 +14,7 @@ def bench(lab, monkeypatch):
     monkeypatch.chdir(lab.folder)
     factors = [1] * 10 + [3, 3]
     parts = [frame_of(f"b{n}", old=NOISE, new=[factor * each for each in NOISE]) for n, factor in enumerate(factors)]
-    pd.concat(parts).to_csv("runs.csv", index=False)
+    pd.concat(parts).assign(unit="s").to_csv("runs.csv", index=False)
     return Workbench(["runs.csv", FIXTURES / "v1/code.json"], "runs.csv", lab.folder / "uploads")
 
 

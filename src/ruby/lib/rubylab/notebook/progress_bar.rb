@@ -25,6 +25,9 @@ module Rubylab
       #: () -> void
       def finish = ::IRuby.clear_output(false)
 
+      #: (String) -> void
+      def confide(text) = $stdout.write("#{Text.printable(text)}\n")
+
       private
 
       #: (String, Float?) -> void

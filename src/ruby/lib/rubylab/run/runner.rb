@@ -7,7 +7,6 @@ require_relative "../notes/study"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
 require_relative "../support/clock"
-require_relative "../text"
 require_relative "../toolchain/launch"
 require_relative "../toolchain/sides/project_code"
 require_relative "checkpoint"
@@ -88,7 +87,7 @@ module Rubylab
         end
       ensure
         @progress.finish
-        @details.uniq.each { |text| $stderr.write("#{Text.printable(text)}\n") }
+        @details.uniq.each { |text| @progress.confide(text) }
       end
 
       private

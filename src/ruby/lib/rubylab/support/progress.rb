@@ -44,6 +44,10 @@ module Rubylab
       #: (String) -> void
       def warn(text) = say(text)
 
+      # For what the result leaves out. Nothing else will show it, so even a silent run does.
+      #: (String) -> void
+      def confide(text) = $stderr.write("#{Text.printable(text)}\n")
+
       #: (String, Integer, Integer, Float, Float) -> void
       def round(benchmark, number, rounds, seconds_left, fraction)
         return if number > 1 && Clock.now - @shown_at < interval

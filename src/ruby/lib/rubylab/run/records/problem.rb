@@ -32,7 +32,7 @@ module Rubylab
 
         #: () -> json_object
         def to_h
-          whole = detail ? "#{message}\n  The details were shown on standard error, and are not kept." : message
+          whole = detail ? "#{message}\n  The details were shown during the run, and are not kept." : message
           { type: "problem", benchmark:, variant:, invalid:, code: note.code, fields: note.fields, message: whole }
         end
       end
