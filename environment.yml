@@ -19,7 +19,7 @@ dependencies:
   - ruptures=1.1.10
   - squarify=0.4.3
   - orjson=3.12.0
-  - charset-normalizer=3.5.2
+  - beautifulsoup4=4.15.0
   - pyyaml=6.0.3
   - jinja2=3.1.6
   - wcwidth=0.9.2

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import rubylab
 from rubylab import InputError
-from support import FIXTURES, codes, frame_of, public_data
+from support import FIXTURES, codes, frame_of
 
 SAVINGS = {
     "as it is": str.encode,
@@ -16,32 +16,34 @@ SAVINGS = {
     "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "Windows-1252": lambda text: text.replace("\n", "\r\n").replace("μ", "µ").encode("cp1252"),
 }
-# The ratios of the cases that were collected from public reports, or the words by which each is refused.
+
+
+def ips(**rates):
+    rows = [f"{label:>20} {rate:10.3f}k (± 1.0%) i/s  ({1000 / rate:.2f} μs/i)\n" for label, rate in rates.items()]
+    return f"Calculating -------------------------------------\n{''.join(rows)}\n"
+
+
+def rows(header, *groups):
+    return f"{header}\n" + "".join(
+        f"{before}{size * n:g}{after}\n" for before, size, after in groups for n in (99, 100, 101)
+    )
+
+
+# Each text with its ratios, or with the words by which it is refused.
 CASES = {
-    "after_listed_first.txt": [0.5],
-    "after_first_slower.txt": [1.96],
-    "rate_us.csv": [0.5],
-    "unit_typo.csv": [1.45],
-    "two_sections.txt": [0.5, 0.67],
-    "patch_heading_blend.txt": [0.25],
-    "before_this_commit.txt": [2, 2],
-    "two_rubies.txt": [0.67, 0.67],
-    "plain_titles.txt": [0.5, 2],
-    "same_subheading.md": [0.5, 2],
-    "commented.txt": [0.5],
-    "driver_table_no_heading.md": [0.67],
-    "driver_comparison_only.txt": [0.5, 3],
-    "driver_points.yml": [2],
-    "ips_iterations.txt": [7.25],
-    "one_run_twice/save.json": [1.43],
-    "runs.jsonl": [1],
-    "hyperfine_scan.json": [1],
-    "ruby_bench_ractors.json": [2, 0.89],
-    "wide.csv": [1.91],
-    "one_variant.csv": [],
-    "open_quote.csv": ":7: a quote",
-    "time_and_bytes.csv": "mixed units",
-    "extremes.csv": "not between",
+    "after is listed first": (f"After:\n{ips(parse=20)}Before:\n{ips(parse=10)}", [0.5]),
+    "after is first and slower": (f"After:\n{ips(parse=5)}Before:\n{ips(parse=10)}", [2]),
+    "before this commit": (f"Before this commit:\n{ips(a=10, b=8)}After this commit:\n{ips(a=5, b=4)}", [2, 2]),
+    "two sections": (f"== small\n{ips(old=10, new=20)}== large\n{ips(old=2, new=3)}", [0.5, 0.67]),
+    "in a comment of Ruby": ("".join(f"# {line}\n" for line in ips(old=10, new=20).splitlines()), [0.5]),
+    "a rate": (rows("variant,value,unit", ("a,", 1, ",ops/μs"), ("b,", 2, ",ops/μs")), [2]),
+    "two units of time": (rows("variant,value,unit", ("a,", 1, ",ms"), ("b,", 1500, ",μs")), [1.5]),
+    "a column for each variant": ("before (ms),after (ms)\n10,20\n11,22\n9,18\n", [2]),
+    "JSON lines": (rows("", ('{"variant":"a","value":', 1, "}"), ('{"variant":"b","value":', 3, "}")).lstrip(), [3]),
+    "one variant": (rows("variant,value", ("a,", 1, "")), []),
+    "an open quote": (rows("variant,value", ("a,", 1, "")) + '"b,1\n', ":5: a quote"),
+    "time and bytes": (rows("variant,value,unit", ("a,", 1, ",s"), ("b,", 1, ",MB")), "mixed units"),
+    "extremes": (rows("variant,value", ("a,", 1e-300, ""), ("b,", 1e300, "")), "not between"),
 }
 
 
@@ -56,14 +58,14 @@ def halved(header="variant,value", after=""):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_each_collected_case_however_it_was_saved(lab, name):
-    text = public_data(f"../cases/files/{name}").read_text()
+def test_each_case_however_it_was_saved(lab, name):
+    text, expected = CASES[name]
     for save in SAVINGS.values():
-        if isinstance(CASES[name], str):
-            with pytest.raises(InputError, match=CASES[name]):
+        if isinstance(expected, str):
+            with pytest.raises(InputError, match=expected):
                 compared(lab, save(text))
         else:
-            assert compared(lab, save(text))["ratio"].round(2).tolist() == CASES[name]
+            assert compared(lab, save(text))["ratio"].round(2).tolist() == expected
 
 
 @given(

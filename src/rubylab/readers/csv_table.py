@@ -127,20 +127,14 @@ def _parse(document: Document, header: Header) -> list[np.ndarray]:
     if b"\0" in body:
         line = header.line + body.count(b"\n", 0, body.index(b"\0"))
         raise document.error(line, "a cell holds a NUL character; remove it")
-    for width in (len(header.titles), len(header.titles) + _SPARE_CELLS):
-        try:
-            table = pd.read_csv(
-                io.BytesIO(body),
-                sep=header.delimiter,
-                names=range(width),
-                dtype=object,
-                na_filter=False,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-            )
-            return [table[name].to_numpy() for name in table]
-        except pd.errors.ParserError as error:
-            problem = str(error)
+    most_cells = max(line.count(header.delimiter.encode()) for line in io.BytesIO(body)) + 1
+    width = min(max(most_cells, len(header.titles)), len(header.titles) + _SPARE_CELLS)
+    options = {"dtype": object, "na_filter": False, "skipinitialspace": True, "skip_blank_lines": False}
+    try:
+        table = pd.read_csv(io.BytesIO(body), sep=header.delimiter, names=range(width), **options)  # type: ignore[call-overload]
+        return [table[name].to_numpy() for name in table]
+    except pd.errors.ParserError as error:
+        problem = str(error)
     if open_quote := re.search(r"inside string starting at row (\d+)", problem):
         raise document.error(header.line + int(open_quote[1]), "a quote opens here and is never closed")
     place = re.search(r"in line (\d+)", problem)

@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import json
 import math
 import re
 import unicodedata
@@ -9,8 +10,8 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import orjson
+from bs4.dammit import UnicodeDammit
 
 from rubylab import wording
 from rubylab.errors import InputError
@@ -18,8 +19,8 @@ from rubylab.notes import Note
 from rubylab.notes import reading as says
 
 MAX_BYTES = 512 * 2**20
-# What editors, shells and spreadsheets write, the likeliest first. Among all encodings, a short file is a guess.
-ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
+# What spreadsheets write where they do not write Unicode.
+OLDER_ENCODINGS = ["windows-1252", "latin-1"]
 # The formats of Excel, Numbers and LibreOffice.
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OUR_OWN_MARK = b'{"format":"rubylab-result"'
@@ -92,16 +93,12 @@ class Document:
 
     def _decode(self, data: bytes) -> str:
         """Empty for a file that is not text."""
-        if self.is_workbook:
+        if self.is_workbook or self.is_empty:
             return ""
-        # Colour codes and tables count as mess, so no amount of it may rule an encoding out.
-        matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, enable_fallback=False)
-        best = min(matches, key=_unlikeliness, default=None)
-        if best is None:
-            return ""
-        if best.encoding in ("cp1252", "latin_1"):
+        decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *OLDER_ENCODINGS])
+        if decoded.original_encoding in OLDER_ENCODINGS:
             self.warnings.append(says.not_utf8(file=self.name))
-        text = unicodedata.normalize("NFC", str(best)).removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
+        text = unicodedata.normalize("NFC", decoded.unicode_markup or "")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _parse_json(self) -> Any:
@@ -120,12 +117,6 @@ class Document:
             cause = "is truncated" if "end of data" in error.msg else "is not valid JSON"
             self.json_error = self.error(error.lineno, f"the file {cause} ({error.msg})")
         return None
-
-
-def _unlikeliness(match: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
-    """The library ranks by how much a text looks like prose, which tables do not. It would turn "µs" into "Âµs"."""
-    is_half_of_utf_16 = str(match)[:400].count("\0") > 2
-    return is_half_of_utf_16, ENCODINGS.index(match.encoding.replace("_be", "_le"))
 
 
 def is_positive(value: Any) -> bool:

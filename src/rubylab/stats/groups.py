@@ -1,6 +1,7 @@
 """Gathers a frame's rows into each variant's replicates. Nothing here depends on how the rows are sorted."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rubylab import notes, schema
-from rubylab.codes import Codes, combinations, rows_by_code
 from rubylab.errors import InputError
 from rubylab.notes import Note, cells
 from rubylab.notes import judging as says
@@ -18,33 +18,7 @@ from rubylab.stats.ordering import MetricChoice, choose_metrics, variant_order
 from rubylab.stats.tidy import tidy
 
 Floats = NDArray[np.float64]
-_TEXT_COLUMNS = [column.name for column in schema.RUNS if column.dtype == "str" and not column.descriptive]
-_NUMBER_COLUMNS = ("value", "floor", "variant_order", "planned_looks", "contrary", *schema.FACTORS)
-
-
-class _Text(NamedTuple):
-    """A column of text. Its codes are in the order of the texts."""
-
-    codes: Codes
-    texts: NDArray[np.object_]
-
-    @classmethod
-    def of(cls, column: "pd.Series[Any]") -> "_Text":
-        return cls(column.cat.codes.to_numpy(), column.cat.categories.to_numpy(dtype=object))
-
-    def at(self, rows: Codes) -> NDArray[np.object_]:
-        return self.texts[self.codes[rows]]
-
-    def distinct(self, rows: Codes) -> list[str]:
-        return list(self.texts[np.flatnonzero(np.bincount(self.codes[rows]))])
-
-
-class _Table(NamedTuple):
-    text: dict[str, _Text]
-    numbers: dict[str, NDArray[Any]]
-    rounds: Codes
-    # In microseconds. NaN where a row has none.
-    times: Floats
+_GROUP = ["benchmark", "metric"]
 
 
 @dataclass
@@ -108,26 +82,18 @@ def groups(
     rows = choose_metrics(every, metric)
     if warnings is not None and len(rows) < len(every):
         warnings += _left_out(every, rows)
-    columns = {name: _Text.of(rows[name]) for name in _TEXT_COLUMNS}
-    rounds = _round_codes(rows)
-    if paired:
-        columns["pair"] = _pairs_by_round(columns["seed"], rounds)
-    table = _Table(columns, {name: rows[name].to_numpy() for name in _NUMBER_COLUMNS}, rounds, _times(rows))
+    rows = _numbered(rows, paired=bool(paired))
+    found = _empty_groups(rows)
     overall = {name: place for place, name in enumerate(variant_order(every))}
-
-    found = []
-    for at in rows_by_code(combinations(columns["benchmark"].codes, columns["metric"].codes)[0]):
-        group = _group(table, at, for_tests=for_tests)
-        group.sides.sort(key=lambda side: (side.place, overall[side.name]))
-        found.append(group)
+    for group, sides in zip(found, _sides(rows, for_tests=for_tests), strict=True):
+        group.sides = sorted(sides, key=lambda side: (side.place, overall[side.name]))
+    _note_directions(found, rows)
     return found
 
 
 def _left_out(every: pd.DataFrame, chosen: pd.DataFrame) -> list[Note]:
     def labels(rows: pd.DataFrame) -> list[tuple[str, str]]:
-        names = ["benchmark", "variant"]
-        first_rows = combinations(*(rows[name].cat.codes.to_numpy() for name in names))[1]
-        return list(rows[names].iloc[first_rows].itertuples(index=False, name=None))
+        return list(rows[["benchmark", "variant"]].drop_duplicates().itertuples(index=False, name=None))
 
     kept = set(labels(chosen))
     compared = {benchmark for benchmark, _ in kept}
@@ -135,120 +101,152 @@ def _left_out(every: pd.DataFrame, chosen: pd.DataFrame) -> list[Note]:
     return [says.metric_missing(benchmark=benchmark, variant=variant) for benchmark, variant in missing]
 
 
-def _times(rows: pd.DataFrame) -> Floats:
-    if "at" not in rows or rows["at"].dtype.kind != "M":
-        return np.broadcast_to(np.nan, len(rows))
-    return np.asarray((rows["at"] - rows["at"].min()) / pd.Timedelta(microseconds=1), dtype=float)
+def _numbered(rows: pd.DataFrame, *, paired: bool) -> pd.DataFrame:
+    """With the number of each row's `group` and `side`, and in an order that does not depend on how the rows lay.
 
-
-def _round_codes(rows: pd.DataFrame) -> Codes:
-    """In the order of the rounds' numbers, or else of their names. -1 where a row has no round."""
-    rounds = rows["round"]
-    if rounds.dtype.kind in "iu" and not rounds.hasnans and 0 <= rounds.min() <= rounds.max() < np.iinfo(np.int32).max:
-        return rounds.to_numpy(dtype=np.int64)
-    codes, names = pd.factorize(rounds)
-    keys = pd.DataFrame(
-        {"number": pd.to_numeric(names.to_numpy(dtype=object), errors="coerce"), "name": names.astype("str")}
+    A permutation test's random draws go by position. `round` becomes a rank, and is NaN where a row has none.
+    """
+    has_times = "at" in rows and rows["at"].dtype.kind == "M"
+    rows = rows[[column.name for column in schema.RUNS if not column.descriptive] + ["contrary"]].assign(
+        group=rows.groupby(_GROUP, sort=False).ngroup(),
+        side=rows.groupby([*_GROUP, "variant"], sort=False).ngroup(),
+        round=_round_ranks(rows["round"]),
+        at=(rows["at"] - rows["at"].min()).dt.total_seconds() if has_times else np.nan,
+        # So that seed 10 comes after seed 9.
+        seed_digits=rows["seed"].str.len(),
     )
-    return np.append(np.argsort(keys.sort_values(["number", "name"]).index), -1)[codes]
+    if paired:
+        if rows["round"].hasnans:
+            raise InputError("pairing needs a `round` in every row")
+        numbers = rows.groupby(["seed", "round"], sort=False).ngroup().astype("category")
+        rows["pair"] = numbers.cat.rename_categories(lambda number: f"round {number}")
+    return rows.sort_values(["side", "round", "seed_digits", "seed", "pair", "source", "value"], ignore_index=True)
 
 
-def _pairs_by_round(seeds: _Text, rounds: Codes) -> _Text:
-    if rounds.min() < 0:
-        raise InputError("pairing needs a `round` in every row")
-    codes, first_rows = combinations(seeds.codes, rounds)
-    return _Text(codes, np.array([f"round {number}" for number in range(len(first_rows))], dtype=object))
+def _round_ranks(rounds: "pd.Series[Any]") -> "pd.Series[float]":
+    """By the rounds' numbers, or else by their names."""
+    if rounds.dtype.kind in "iuf":
+        return rounds.astype(float)
+    keys = pd.DataFrame({"number": pd.to_numeric(rounds, errors="coerce"), "name": rounds.astype("str")})
+    return keys.groupby(["number", "name"], dropna=False).ngroup().where(rounds.notna()).astype(float)
 
 
-def _in_one_order(table: _Table, rows: Codes) -> Codes:
-    """The same however the rows lie. A permutation test's random draws go by position."""
-    rounds = table.rounds[rows].astype(np.uint64)
-    if (rounds[1:] > rounds[:-1]).all():
-        return rows
-    seeds = table.text["seed"]
-    # So that seed 10 comes after seed 9.
-    digits = np.array([len(seed) for seed in seeds.texts])[seeds.codes[rows]]
-    keys = [rounds, digits, *(table.text[name].codes[rows] for name in ("seed", "pair", "source"))]
-    varying = [key for key in keys if key.min() != key.max()]
-    return rows[np.lexsort([table.numbers["value"][rows], *reversed(varying)])]
+def _empty_groups(rows: pd.DataFrame) -> list[Group]:
+    found: dict[int, Group] = {}
+    kinds = rows[["group", *_GROUP, "unit", "better"]].drop_duplicates()
+    for number, benchmark, metric, unit, better in kinds.itertuples(index=False):
+        group = found.setdefault(number, Group(benchmark, metric, unit, better, []))
+        if unit != group.unit:
+            mixed = sorted(set(kinds.loc[kinds["group"] == number, "unit"]))
+            raise InputError(f"{metric} of {benchmark!r} is in mixed units: {', '.join(mixed)}")
+        if {better, group.better} == {"lower", "higher"}:
+            raise InputError(f"{metric} of {benchmark!r} has `better` as lower in some rows and as higher in others")
+        group.better = group.better or better
+    return [found[number] for number in sorted(found)]
 
 
-def _group(table: _Table, rows: Codes, *, for_tests: bool) -> Group:
-    benchmark, metric = (table.text[name].at(rows[:1])[0] for name in ("benchmark", "metric"))
-    units, directions = (table.text[name].distinct(rows) for name in ("unit", "better"))
-    if len(units) > 1:
-        raise InputError(f"{metric} of {benchmark!r} is in mixed units: {', '.join(units)}")
-    if {"lower", "higher"} <= set(directions):
-        raise InputError(f"{metric} of {benchmark!r} has `better` as lower in some rows and as higher in others")
-    by_variant = rows_by_code(combinations(table.text["variant"].codes[rows])[0])
-    ordered = [_in_one_order(table, rows[at]) for at in by_variant]
-    sides = [_side(table, own) for own in ordered]
-    if for_tests:
-        _take_in_blocks(table, sides, ordered)
-    better = directions[-1]
-    is_contrary = table.numbers["contrary"][rows].any()
-    for side in sides:
-        if not better:
-            side.warnings.append(says.direction_unknown(metric=metric, unit=units[0]))
-        elif is_contrary:
-            side.warnings.append(says.direction_contrary(metric=metric, better=better))
-    return Group(benchmark, metric, units[0], better or "lower", sides)
+def _note_directions(found: list[Group], rows: pd.DataFrame) -> None:
+    for group, is_contrary in zip(found, rows.groupby("group")["contrary"].any(), strict=True):
+        for side in group.sides:
+            if not group.better:
+                side.warnings.append(says.direction_unknown(metric=group.metric, unit=group.unit))
+            elif is_contrary:
+                side.warnings.append(says.direction_contrary(metric=group.metric, better=group.better))
+        group.better = group.better or "lower"
 
 
-def _take_in_blocks(table: _Table, sides: list[Side], rows_of_sides: list[Codes]) -> None:
-    """Only rows that nothing ties together already. If one side's are not independent, no side's are trusted."""
-    orders = []
-    are_needed = False
-    for side, rows in zip(sides, rows_of_sides, strict=True):
-        times = table.times[rows]
-        timed = bool(np.isfinite(times).all() and np.ptp(times))
-        is_plain = len(side.values) == len(rows) and not side.invalid and not side.pairs.any()
-        if not is_plain or len(table.text["seed"].distinct(rows)) > 1 or not (timed or table.rounds[rows].min() >= 0):
-            return
-        orders.append(np.argsort(times, kind="stable") if timed else np.arange(len(rows)))
-        sources = len(table.text["source"].distinct(rows))
-        are_needed = are_needed or blocks.are_needed(side.values[orders[-1]], sources, timed=timed)
-    for at, order in enumerate(orders if are_needed else []):
-        means = blocks.means(sides[at].values[order])
-        sides[at] = replace(sides[at].take(order[: len(means)]), values=means, in_blocks=True)
-        sides[at].warnings.append(says.rows_in_blocks())
+def _sides(rows: pd.DataFrame, *, for_tests: bool) -> list[list[Side]]:
+    """Those of each group."""
+    replicates = _replicates(rows)
+    column = {name: replicates[name].to_numpy() for name in ("value", "seed", "host", "pair", "at", *schema.FACTORS)}
+    places = replicates.groupby("side").indices
+    findings = _notes(rows)
+    by_group: defaultdict[int, list[tuple[Side, _Sequence | None]]] = defaultdict(list)
+    for facts in _facts_of_sides(rows).itertuples():
+        at = places[facts.Index]
+        warnings, invalid = findings[facts.Index]
+        if len(at) < facts.rows:
+            warnings.append(says.rows_share_rounds(variant=facts.variant, rows=facts.rows, rounds=len(at)))
+        side = Side(
+            facts.variant,
+            values=column["value"][at],
+            seeds=column["seed"][at],
+            hosts=column["host"][at],
+            pairs=column["pair"][at],
+            floor=facts.floor,
+            warnings=warnings,
+            invalid=invalid,
+            place=facts.place,
+            planned_looks=int(facts.looks),
+            factors={name: column[name][at] for name in schema.FACTORS},
+        )
+        by_group[facts.group].append((side, _sequence(side, facts, column["at"][at]) if for_tests else None))
+    return [_in_blocks_if_needed(by_group[number]) for number in sorted(by_group)]
 
 
-def _side(table: _Table, rows: Codes) -> Side:
-    name = table.text["variant"].at(rows[:1])[0]
-    warnings, invalid = _notes(table, rows)
-    values = table.numbers["value"][rows]
-    replicates, first = _replicates(table, rows)
-    first_rows = rows[first]
-    if len(first_rows) < len(values):
-        warnings.append(says.rows_share_rounds(variant=name, rows=len(values), rounds=len(first_rows)))
-        values = np.bincount(replicates, weights=values) / np.bincount(replicates)
-    seeds, hosts, pairs = (table.text[part].at(first_rows) for part in ("seed", "host", "pair"))
-    # `fmin` passes over NaN, which stands for "not known".
-    floor = float(np.fmin.reduce(table.numbers["floor"][rows]))
-    place = float(np.fmin.reduce(table.numbers["variant_order"][rows], initial=math.inf))
-    looks = int(np.fmax.reduce(table.numbers["planned_looks"][rows], initial=1))
-    factors = {factor: table.numbers[factor][first_rows] for factor in schema.FACTORS}
-    return Side(name, values, seeds, hosts, pairs, floor, warnings, invalid, place, looks, factors)
+def _facts_of_sides(rows: pd.DataFrame) -> Any:
+    by_side = rows.groupby("side")
+    facts = {
+        "group": by_side["group"].first(),
+        "variant": by_side["variant"].first(),
+        "rows": by_side.size(),
+        "rounds": by_side["round"].count(),
+        "sources": by_side["source"].nunique(),
+        "floor": by_side["floor"].min(),
+        "place": by_side["variant_order"].min().fillna(math.inf),
+        "looks": by_side["planned_looks"].max().fillna(1).clip(lower=1),
+    }
+    return pd.DataFrame(facts)
 
 
-def _notes(table: _Table, rows: Codes) -> tuple[list[Note], list[Note]]:
-    warnings: list[Note] = []
-    failures: list[Note] = []
-    columns = [table.text[name] for name in ("warning", "invalid", "notes_json")]
-    first_rows = rows[combinations(*(column.codes[rows] for column in columns))[1]]
-    for texts in zip(*(column.at(first_rows) for column in columns), strict=True):
-        own, failure = cells.read(cells.Cells(*texts))
-        warnings += own
-        if failure:
-            failures.append(failure)
-    return notes.distinct(warnings), notes.distinct(failures)
-
-
-def _replicates(table: _Table, rows: Codes) -> tuple[Codes, Codes]:
+def _replicates(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows of one pair, or of one file's round, are one replicate. A row with neither is a replicate by itself."""
-    pairs, rounds = table.text["pair"], table.rounds[rows]
-    unpaired = (pairs.texts == "")[pairs.codes[rows]]
-    own_number = np.where(rounds < 0, rounds.max() + 1 + np.arange(len(rows)), rounds)
-    keys = [table.text["source"].codes[rows], table.text["seed"].codes[rows], own_number]
-    return combinations(pairs.codes[rows], *(key * unpaired for key in keys))
+    unpaired = rows["pair"] == ""
+    alone = rows.index.to_series().where(rows["round"].isna())
+    keys = [
+        rows["side"],
+        rows["pair"],
+        *(each.where(unpaired) for each in (rows["source"], rows["seed"], rows["round"], alone)),
+    ]
+    by_replicate = rows.groupby(keys, sort=False, dropna=False)
+    return by_replicate.head(1).assign(value=by_replicate["value"].agg("mean", skipna=False).to_numpy())
+
+
+def _notes(rows: pd.DataFrame) -> dict[int, tuple[list[Note], list[Note]]]:
+    """For each side, its warnings and its failures."""
+    found: defaultdict[int, tuple[list[Note], list[Note]]] = defaultdict(lambda: ([], []))
+    for side, *texts in rows[["side", *cells.Cells._fields]].drop_duplicates().itertuples(index=False):
+        warnings, failure = cells.read(cells.Cells(*texts))
+        found[side][0].extend(warnings)
+        found[side][1].extend([failure] if failure else [])
+    return {side: (notes.distinct(warnings), notes.distinct(failures)) for side, (warnings, failures) in found.items()}
+
+
+class _Sequence(NamedTuple):
+    """The order in which a side's values were measured, and whether they depend on their neighbours in it."""
+
+    order: NDArray[np.intp]
+    is_dependent: bool
+
+
+def _sequence(side: Side, facts: Any, times: Floats) -> _Sequence | None:
+    """None for rows that something ties together already, or that have no order."""
+    timed = bool(np.isfinite(times).all() and np.ptp(times))
+    is_plain = len(side.values) == facts.rows and not side.invalid and not side.pairs.any()
+    if not is_plain or len(set(side.seeds)) > 1 or not (timed or facts.rounds == facts.rows):
+        return None
+    order = np.argsort(times, kind="stable") if timed else np.arange(facts.rows)
+    return _Sequence(order, blocks.are_needed(side.values[order], facts.sources, timed=timed))
+
+
+def _in_blocks_if_needed(sides: list[tuple[Side, _Sequence | None]]) -> list[Side]:
+    """If one side's rows are not independent, no side's are trusted."""
+    sequences = [sequence for _, sequence in sides if sequence]
+    if len(sequences) < len(sides) or not any(sequence.is_dependent for sequence in sequences):
+        return [side for side, _ in sides]
+    found = []
+    for (side, _), (order, _) in zip(sides, sequences, strict=True):
+        means = blocks.means(side.values[order])
+        warnings = [*side.warnings, says.rows_in_blocks()]
+        found.append(replace(side.take(order[: len(means)]), values=means, in_blocks=True, warnings=warnings))
+    return found

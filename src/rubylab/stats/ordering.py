@@ -62,8 +62,10 @@ def choose_metrics(frame: pd.DataFrame, metric: MetricChoice) -> pd.DataFrame:
     """Of a tidy frame. Without a name, each benchmark's main metric: time, unless it reports another one first."""
     if metric == "all":
         return frame
+    if metric is None and len(frame["metric"].cat.categories) == 1:
+        return frame
     if metric is None:
-        return frame if len(frame["metric"].cat.categories) == 1 else frame[_is_main(frame)]
+        return frame[frame["metric"].astype("str") == frame["benchmark"].map(_main_metrics(frame)).astype("str")]
     if frame["value"].isna().all():
         # Nothing was measured, and the reason for that matters more than the metric's name.
         return frame
@@ -73,13 +75,6 @@ def choose_metrics(frame: pd.DataFrame, metric: MetricChoice) -> pd.DataFrame:
         if name not in available:
             raise InputError(f"there is no metric {name!r}; these inputs have {', '.join(available)}")
     return frame[frame["metric"].isin(wanted)]
-
-
-def _is_main(frame: pd.DataFrame) -> "pd.Series[bool]":
-    main = _main_metrics(frame)
-    benchmarks, names = frame["benchmark"].cat, frame["metric"].cat
-    wanted = names.categories.get_indexer(pd.Index([main.get(name) for name in benchmarks.categories]))
-    return names.codes == wanted[benchmarks.codes]
 
 
 def _main_metrics(frame: pd.DataFrame) -> dict[str, str]:

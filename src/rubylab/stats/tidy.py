@@ -1,14 +1,11 @@
 """Accepts any frame that a user has filtered or built, and gives it the columns that the statistics rely on."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from rubylab import metrics, schema, units
-from rubylab.codes import combinations
 from rubylab.errors import InputError
 
 # No measurement lies beyond this or its reciprocal, and a ratio of two such values still fits a figure.
@@ -24,8 +21,7 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     index = frame.index
     frame = frame.reset_index(drop=True)
     frame.attrs = {}
-    for column in _NEEDED:
-        frame[column.name] = _standard_column(frame, column, index)
+    frame = frame.assign(**{column.name: _standard_column(frame, column, index) for column in _NEEDED})
     _standardize(frame)
     _check_values(frame, index)
     return frame
@@ -34,29 +30,22 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
 def _standard_column(frame: pd.DataFrame, column: schema.Column, index: "pd.Index[int]") -> Any:
     name, is_text = column.name, column.dtype == "str"
     if name not in frame:
-        return _categories([_DEFAULT_LABELS.get(name, "")], np.zeros(len(frame), dtype=np.int8)) if is_text else np.nan
+        return pd.Categorical([_DEFAULT_LABELS.get(name, "")]).repeat(len(frame)) if is_text else np.nan
     if not is_text:
         # A user's rounds may have names, such as the days of the week.
         return frame["round"] if name == "round" else numbers(frame, name)
-    cells = np.asarray(frame[name].astype("str").array, dtype=object)
-    is_label = name in ("variant", *_DEFAULT_LABELS)
-    distinct = set(cells.tolist())
+    texts = frame[name].astype("str")
+    if name in ("variant", *_DEFAULT_LABELS):
+        _check_labels(texts, name, index)
+    return texts.fillna("").astype("category")
+
+
+def _check_labels(labels: "pd.Series[str]", name: str, index: "pd.Index[int]") -> None:
+    if labels.hasnans:
+        raise InputError(f"row {index[int(labels.isna().argmax())]} has no {name}")
     # pandas groups text only as far as its first NUL, and so would blend two labels.
-    if is_label and (damaged := [label for label in distinct if isinstance(label, str) and "\0" in label]):
+    if damaged := [label for label in set(labels.tolist()) if "\0" in label]:
         raise InputError(f"the {name} {min(damaged)!r} holds a NUL character; remove it")
-    codes, texts = pd.factorize(cells if len(distinct) > 1 else cells[:1])
-    codes = np.broadcast_to(codes, len(cells))
-    if is_label and codes.min() < 0:
-        raise InputError(f"row {index[int(codes.argmin())]} has no {name}")
-    # A missing cell has the code -1, and so takes the last text.
-    return _categories([*texts, ""] if codes.min() < 0 else list(texts), codes)
-
-
-def _categories(texts: Sequence[str], codes: NDArray[Any]) -> pd.Categorical:
-    """The text of each row, where `texts` may have one twice."""
-    places, distinct = pd.factorize(np.array(texts, dtype=object), sort=True)
-    narrow = places.astype(np.int8 if len(distinct) < np.iinfo(np.int8).max else np.int32)
-    return pd.Categorical.from_codes(narrow[codes], pd.Index(distinct, dtype="str"), validate=False)
 
 
 def numbers(frame: pd.DataFrame, name: str) -> "pd.Series[float]":
@@ -87,9 +76,9 @@ def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:
 
 def _standardize(frame: pd.DataFrame) -> None:
     names = ["metric", "unit", "better"]
-    codes, first_rows = combinations(*(frame[name].cat.codes.to_numpy() for name in names))
+    codes = frame.groupby(names, sort=False).ngroup().to_numpy()
     kinds = [
-        (metric, unit, better.strip().lower()) for metric, unit, better in frame[names].iloc[first_rows].to_numpy()
+        (metric, unit, better.strip().lower()) for metric, unit, better in frame[names].drop_duplicates().to_numpy()
     ]
     if unknown := {better for _, _, better in kinds} - {"", "lower", "higher"}:
         raise InputError(f"`better` is {min(unknown)!r}; it must be lower or higher")
@@ -105,5 +94,5 @@ def _standardize(frame: pd.DataFrame) -> None:
         contrary.append(bool(better and implied and better != implied))
     frame["value"] = units.standardized(frame["value"].to_numpy(), written, codes)
     for name, texts in zip(names, zip(*standard, strict=True), strict=True):
-        frame[name] = _categories(texts, codes)
+        frame[name] = pd.Categorical(texts).take(codes)
     frame["contrary"] = np.array(contrary)[codes]
