@@ -1,20 +1,22 @@
-"""The gem's Minitest suite. It runs from here so that it shares the two workers, and no core waits for it."""
+"""The gem's Minitest suite, a file at a time. It runs from here so that it shares the two workers."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
 
 from support import ROOT, RUBY
 
-SUITE = ROOT / "tests" / "ruby" / "all.rb"
+FOLDER = ROOT / "tests" / "ruby"
 SUMMARY = re.compile(r"(?P<runs>\d+) runs, \d+ assertions, 0 failures, 0 errors, (?P<skips>\d+) skips")
 
 
-def test_the_gems_unit_tests_pass():
-    done = subprocess.run([RUBY, SUITE, "--seed=1", "--show-skips"], capture_output=True, text=True, check=False)
+@pytest.mark.parametrize("file", sorted(FOLDER.glob("*_test.rb")), ids=lambda file: file.stem)
+def test_the_gems_unit_tests_pass(file):
+    command = [RUBY, f"-r{FOLDER / 'helper.rb'}", file, "--seed=1", "--show-skips"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     summary = SUMMARY.search(done.stdout)
-    assert int(summary["runs"]) > 0
-    if int(summary["skips"]) > 0:
-        pytest.skip(done.stdout)
+    without_jruby = 0 if shutil.which("jruby") else done.stdout.count("needs jruby")
+    assert int(summary["runs"]) > 0 and int(summary["skips"]) == without_jruby, done.stdout

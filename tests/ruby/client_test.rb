@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "net/http"
 require "socket"
 
 # How a client times its requests, on a clock that moves only when the test says so.
@@ -35,7 +36,8 @@ class ClientTest < Minitest::Test
       client = Load::Client.new("a", 0, 1, Load::Client.connection(silent.addr[1], 0.05))
       failure = assert_raises(Rubylab::Run::RoundFailure) { client.act(SCENARIO, nil) }
 
-      assert_equal [:request_timed_out, { request: "GET /page" }], [failure.note.code, failure.note.fields]
+      assert_equal [:request_failed, { request: "GET /page", case: "request_timed_out" }],
+                   [failure.note.code, failure.note.fields]
     end
   end
 

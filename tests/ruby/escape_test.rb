@@ -65,6 +65,8 @@ class EscapeTest < Minitest::Test
   def test_under_gc_stress_and_compaction
     strings = Array.new(6) { |size| "\0é" * (30 * size) } << "é".encode("UTF-16LE")
     wanted = JSON.generate(strings)
+    # Loading the extension under stress would take minutes.
+    Escape::Native.available?
     GC.verify_compaction_references(expand_heap: true, toward: :empty)
     GC.auto_compact = true
     GC.stress = true

@@ -23,15 +23,11 @@ module Rubylab
 
         #: (Worker::costs, Integer?) -> void
         def initialize(costs, page_faults)
-          super()
           per_call = costs[:totals].transform_values { |total| total&.fdiv(costs[:calls]) }
-          @call_ns = per_call[:wall_ns].to_f - per_call[:stolen_ns].to_f
-          @cpu_ns = per_call[:cpu_ns].to_f
-          @gc_runs = per_call[:gc_runs].to_f
-          @gc_ns = per_call[:gc_ns]
-          @kernel_ns = costs[:kernel_share]&.then { |share| share * @cpu_ns }
-          @page_faults = @kernel_ns && page_faults&.fdiv(costs[:calls])
-          freeze
+          kernel_ns = costs[:kernel_share]&.then { |share| share * per_call[:cpu_ns].to_f }
+          super(call_ns: per_call[:wall_ns].to_f - per_call[:stolen_ns].to_f, cpu_ns: per_call[:cpu_ns].to_f,
+                gc_runs: per_call[:gc_runs].to_f, gc_ns: per_call[:gc_ns], kernel_ns:,
+                page_faults: kernel_ns && page_faults&.fdiv(costs[:calls]))
         end
 
         # The time on a core and outside the kernel, which is all that perf samples and valgrind counts.

@@ -14,9 +14,8 @@ require_relative "meter"
 require_relative "slices/byte_count"
 require_relative "slices/call_pilot"
 require_relative "slices/slice_plan"
-require_relative "slices/slice_schedule"
-require_relative "slices/steady_state"
-require_relative "slices/turns"
+require_relative "slices/slice_rounds"
+require_relative "slices/timed_worker"
 
 module Rubylab
   module Run
@@ -26,7 +25,7 @@ module Rubylab
         # @rbs @benchmark: Definition::Benchmarks::InWorker
         # @rbs @settings: Definition::Settings
         # @rbs @cores: Array[Integer]
-        # @rbs @late_warmup_seconds: Float
+        # @rbs @rounds: SliceRounds
         # @rbs @slowest_call_ns: Float
         # @rbs @byte_counts: Hash[[String, Integer], Integer]
 
@@ -48,8 +47,7 @@ module Rubylab
           @settings = settings
           # Shuffled, so that runs which share a machine do not all pick the same core.
           @cores = Machine.separate_cores.shuffle
-          # The warm-up that the witness turned out to need, which a shorter round might not see.
-          @late_warmup_seconds = 0.0
+          @rounds = SliceRounds.new(fixed_warmup: !settings.warmup.nil?)
           @slowest_call_ns = 0.0
           @byte_counts = Hash.new(0)
         end
@@ -81,7 +79,12 @@ module Rubylab
           figures = pilots.map(&:figures) #: Array[CallFigures]
           @slowest_call_ns = figures.map(&:call_ns).max.to_f
           @settings = @settings.for_threads if figures.any?(&:threaded)
-          SlicePlan.new(pilots, @settings, budget).round_cost
+          # A variant has one copy of its files and its database, for one process at a time. An application may write
+          # on a request that its pilot did not make.
+          writes = pilots.any? { |pilot| pilot.launch.app || pilot.reach&.writes }
+          by_variant = pilots.map(&:variant).zip(figures).to_h #: Hash[String, CallFigures]
+          SlicePlan.new(by_variant, @settings, budget, cores: Etc.nprocessors,
+                                                       lanes: writes ? 1 : @cores.size).round_cost
         end
 
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
@@ -130,42 +133,24 @@ module Rubylab
         def take_turns(workers, sizes, slot)
           workers.each(&:order_start_of_slices)
           workers.each(&:await_ready)
-          turns = Turns.new(workers, sizes.transform_values(&:block_setup_ns), slot.random)
-          schedule = SliceSchedule.new(turns, limits(sizes.values, slot))
-          state = schedule.run(slot.deadline)
-          @late_warmup_seconds = schedule.seconds_until(state.counters_settled_turns) if slot.witness && state.reached?
-          origin_ns = turns.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i
+          outcome = @rounds.run(workers.map { |worker| TimedWorker.new(worker) }, sizes, slot, Support::Clock)
+          origin_ns = outcome.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i
           workers.map do |worker|
-            size = sizes.fetch(worker.variant)
-            unsettled = size.jit && !schedule.jit_warmed? ? :jit : state.unsettled[worker.variant]
-            report = checked_report(worker, size)
-            log = turns.logs.fetch(worker.variant)
-            report[:allocated_bytes] = allocated_bytes(worker, log, state, slot)
-            Records::SlicedProcess.new(variant: worker.variant, slices: log.recorded(origin_ns), lead_in: size.lead_in,
-                                       warmup_slices: state.warmup_turns, unsettled:, report:)
+            variant = worker.variant
+            report = checked_report(worker, sizes.fetch(variant))
+            log = outcome.logs.fetch(variant)
+            report[:allocated_bytes] = allocated_bytes(worker, log, outcome.warmup_turns, slot)
+            Records::SlicedProcess.new(variant:, slices: log.recorded(origin_ns), warmup_slices: outcome.warmup_turns,
+                                       unsettled: outcome.unsettled[variant], **report.except(:jit))
           end
         end
 
         # Unless they were asked for, bytes are counted in each variant's first rounds alone, and only for quick calls.
-        #: (Processes::WorkerChannel, SliceLog, SteadyState, Slot) -> Float?
-        def allocated_bytes(worker, log, state, slot)
+        #: (Processes::WorkerChannel, SliceLog, Integer, Slot) -> Float?
+        def allocated_bytes(worker, log, warmup_turns, slot)
           is_early = (@byte_counts[[worker.variant, slot.seed]] += 1) <= ByteCount::ROUNDS
           is_cheap = is_early && ByteCount.affordable?(@slowest_call_ns, budget)
-          ByteCount.call(worker, log, state.warmup_turns..) if is_cheap || @settings.metric?("allocated_bytes")
-        end
-
-        #: (Array[SliceSizing::Variant], Slot) -> SliceSchedule::Limits
-        def limits(sizes, slot)
-          # Every process runs for as long as the one that needs the longest warm-up.
-          planned_warmup = sizes.map(&:warmup_seconds).max.to_f * sizes.size
-          measured = sizes.sum(0.0, &:min_seconds) #: Float
-          # However short the time, a warm-up may take as long as the least that is measured after it.
-          least = (planned_warmup + measured) / SteadyState::MAX_WARMUP_SHARE
-          max_seconds = [slot.limit - Support::Clock.now, least].max
-          late_warmup = @settings.warmup ? 0.0 : [@late_warmup_seconds, max_seconds * SteadyState::MAX_WARMUP_SHARE].min
-          SliceSchedule::Limits.new(jit_calls: sizes.map(&:jit_calls).max.to_i, fixed_warmup: !@settings.warmup.nil?,
-                                    min_warmup: [planned_warmup, late_warmup].max, max_seconds:,
-                                    min_seconds: [measured, late_warmup].max)
+          ByteCount.call(worker, log, warmup_turns..) if is_cheap || @settings.metric?("allocated_bytes")
         end
 
         #: (Processes::WorkerChannel, SliceSizing::Variant) -> Worker::slice_report

@@ -29,14 +29,6 @@ module Rubylab
         # The seconds from a command's start to its exit.
         class Timing < Support::Value
           attr_reader :time, :cpu_time #: Float
-
-          #: (time: Float, cpu_time: Float) -> void
-          def initialize(time:, cpu_time:)
-            super()
-            @time = time
-            @cpu_time = cpu_time
-            freeze
-          end
         end
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?

@@ -6,6 +6,7 @@ require_relative "../../definition/settings"
 require_relative "../../errors"
 require_relative "../../notes/evidence"
 require_relative "../../processes/variant_failure"
+require_relative "../../support/value"
 require_relative "../records/whole_process"
 require_relative "call_costs"
 require_relative "calls"
@@ -39,6 +40,16 @@ module Rubylab
         COUNT_SLOWDOWN = 120
         MIN_PROCESS_SECONDS = 2.5
 
+        # What a pilot found without valgrind.
+        class Figures < Support::Value
+          attr_reader :calls #: CallFigures
+          attr_reader :costs #: CallCosts
+          attr_reader :before_each #: bool
+
+          #: () -> json_object
+          def to_h = calls.to_h
+        end
+
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
           return unless settings.instructions?
@@ -67,14 +78,17 @@ module Rubylab
           raise Error, "#{launch.variant}: only CRuby's instructions can be counted" unless launch.ruby.cruby?
 
           Calls.new(@benchmark, @settings).pilot_for(PILOT_BUDGET, launch, seed) do |found, worker|
-            found.with_warnings(uncounted_time(measure_costs(worker)))
+            costs = measure_costs(worker)
+            figures = Figures.new(calls: found.figures, costs:, before_each: @before_each)
+            found.with_warnings(uncounted_time(costs), figures:)
           end
         end
 
         #: (Array[Pilot]) -> RoundCost
         def round_cost(pilots)
-          sizing = CountSizing.new(@costs.values, before_each: @before_each)
-          seconds = pilots.sum(0.0) { |pilot| process_seconds(pilot, sizing) } #: Float
+          figures = pilots.map(&:figures) #: Array[Figures]
+          sizing = CountSizing.new(figures.map(&:costs), before_each: figures.any?(&:before_each))
+          seconds = figures.sum(0.0) { |each| process_seconds(each.calls, each.costs, sizing) } #: Float
           RoundCost.new(min_seconds: seconds, usual_seconds: seconds, sizing:, lanes: [starts_at_once, MAX_LANES].min,
                         nominal_seconds: MIN_PROCESS_SECONDS * pilots.size, min_rounds: MIN_ROUNDS)
         end
@@ -115,10 +129,9 @@ module Rubylab
           share > MAX_UNCOUNTED_SHARE ? [Notes::Evidence.uncounted_time(share: share.round(2).to_f)] : []
         end
 
-        #: (Pilot, CountSizing) -> Float
-        def process_seconds(pilot, sizing)
-          figures = pilot.figures #: CallFigures
-          call_seconds = @costs.fetch(pilot.variant).call_ns / 1e9
+        #: (CallFigures, CallCosts, CountSizing) -> Float
+        def process_seconds(figures, costs, sizing)
+          call_seconds = costs.call_ns / 1e9
           warmup_seconds = (figures.jit_calls + (2 * sizing.counted_calls)) * call_seconds
           boot = [MIN_PROCESS_SECONDS, BOOT_SLOWDOWN * (figures.start_cpu_seconds + warmup_seconds)].max
           boot + (COUNT_SLOWDOWN * sizing.counted_calls * call_seconds)

@@ -21,26 +21,17 @@ module Rubylab
         # Nil until the files that it used have been checked.
         attr_reader :reach #: Records::Reach?
 
-        #: (Toolchain::Launch, proof: Records::Proof?, ?input: String, ?output: String?, ?figures: Support::Value?,
-        #   ?warnings: Array[Notes::Note], ?reach: Records::Reach?, ?input_size: Integer) -> void
-        def initialize(launch, proof:, input: "", output: nil, figures: nil, warnings: [], reach: nil, input_size: 0)
-          super()
-          @input_size = input_size
-          @reach = reach
-          @launch = launch
-          @proof = proof
-          @input = launch.side.without_own_folders(input)
-          @output = output && launch.side.without_own_folders(output)
-          @figures = figures
-          @warnings = [*proof&.warnings, *warnings]
-          freeze
+        DEFAULTS = { input_size: 0, figures: nil, reach: nil }.freeze #: Hash[Symbol, untyped]
+
+        #: (Toolchain::Launch, proof: Records::Proof?, ?input: String, ?output: String?, ?warnings: Array[Notes::Note], **untyped) -> void
+        def initialize(launch, proof:, input: "", output: nil, warnings: [], **others)
+          side = launch.side
+          super(launch:, proof:, input: side.without_own_folders(input),
+                output: output && side.without_own_folders(output), warnings: [*proof&.warnings, *warnings], **others)
         end
 
-        #: (Array[Notes::Note], ?reach: Records::Reach?) -> Pilot
-        def with_warnings(more, reach: self.reach)
-          all = warnings - proof&.warnings.to_a + more
-          Pilot.new(launch, proof:, input:, output:, figures:, warnings: all, reach:, input_size:)
-        end
+        #: (Array[Notes::Note], **untyped) -> Pilot
+        def with_warnings(more, **changes) = with(warnings: warnings + more, **changes)
 
         #: () -> String
         def variant = launch.name

@@ -19,20 +19,7 @@ module Rubylab
         # Fewer would say nothing, so these are run whatever the budget.
         attr_reader :min_rounds #: Integer
 
-        #: (min_seconds: Float, usual_seconds: Float, nominal_seconds: Float, ?sizing: Support::Value?, ?lanes: Integer,
-        #   ?elastic: bool, ?min_rounds: Integer) -> void
-        def initialize(min_seconds:, usual_seconds:, nominal_seconds:, sizing: nil, lanes: 1, elastic: false,
-                       min_rounds: 0)
-          super()
-          @min_seconds = min_seconds
-          @usual_seconds = usual_seconds
-          @nominal_seconds = nominal_seconds
-          @sizing = sizing
-          @lanes = lanes
-          @elastic = elastic
-          @min_rounds = min_rounds
-          freeze
-        end
+        DEFAULTS = { sizing: nil, lanes: 1, elastic: false, min_rounds: 0 }.freeze #: Hash[Symbol, untyped]
       end
     end
   end

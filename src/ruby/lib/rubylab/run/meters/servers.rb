@@ -53,6 +53,8 @@ module Rubylab
         #: (Definition::Benchmarks::Server, Definition::Settings) -> void
         def initialize(benchmark, settings)
           super()
+          # Only now, since it takes a third as long to load as the whole gem.
+          require "net/http"
           @benchmark = benchmark
           @settings = settings
           @paces = Pace.by_variants

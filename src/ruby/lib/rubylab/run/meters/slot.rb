@@ -17,24 +17,9 @@ module Rubylab
         # The witness is a round that lasts several times as long as the others, to show what older processes do.
         attr_reader :witness #: bool
 
-        #: (seed: Integer, random: Random, deadline: Float, limit: Float, lane: Integer, witness: bool) -> void
-        def initialize(seed:, random:, deadline:, limit:, lane:, witness:)
-          super()
-          @seed = seed
-          @random = random
-          @deadline = deadline
-          @limit = limit
-          @lane = lane
-          @witness = witness
-          freeze
-        end
-
         # The same, with one of so many equal parts of the time that is left.
         #: (Float, Integer) -> Slot
-        def part(now, parts)
-          Slot.new(seed:, random:, lane:, witness:, deadline: now + ((deadline - now) / parts),
-                   limit: now + ((limit - now) / parts))
-        end
+        def part(now, parts) = with(deadline: now + ((deadline - now) / parts), limit: now + ((limit - now) / parts))
       end
     end
   end

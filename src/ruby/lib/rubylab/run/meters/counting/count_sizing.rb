@@ -22,11 +22,9 @@ module Rubylab
 
         #: (Array[CallCosts], before_each: bool) -> void
         def initialize(costs, before_each:)
-          super()
           slowest_ns = [*costs.map(&:cpu_ns), 1.0].max
-          @counted_calls = (COUNTED_NS / slowest_ns).ceil.clamp(1, before_each ? MAX_CALLS_WITH_BEFORE_EACH : MAX_CALLS)
-          @collector = costs.any? { |each| each.gc_runs > MAX_GC_RUNS_PER_CALL }
-          freeze
+          counted_calls = (COUNTED_NS / slowest_ns).ceil.clamp(1, before_each ? MAX_CALLS_WITH_BEFORE_EACH : MAX_CALLS)
+          super(counted_calls:, collector: costs.any? { |each| each.gc_runs > MAX_GC_RUNS_PER_CALL })
         end
       end
     end

@@ -9,14 +9,6 @@ module Rubylab
         # The part of a plan that belongs to the meter of servers. Both count the actions of one client.
         class BurstSizing < Support::Value
           attr_reader :warmup_actions, :burst_actions #: Integer
-
-          #: (warmup_actions: Integer, burst_actions: Integer) -> void
-          def initialize(warmup_actions:, burst_actions:)
-            super()
-            @warmup_actions = warmup_actions
-            @burst_actions = burst_actions
-            freeze
-          end
         end
       end
     end

@@ -2,7 +2,6 @@
 
 require "digest"
 require "json"
-require "net/http"
 require_relative "../../../definition/benchmarks/server"
 require_relative "../../../notes/servers"
 require_relative "../../../support/clock"
@@ -27,8 +26,6 @@ module Rubylab
           # @rbs @request_sent_at: Float?
           # @rbs @common_headers: Hash[String, String]
 
-          DROPPED = [SystemCallError, IOError, Timeout::Error, Net::HTTPBadResponse,
-                     Net::HTTPHeaderSyntaxError].freeze #: Array[singleton(Exception)]
           KEEP_ALIVE_SECONDS = 10
           FIRST_SERVER_ERROR = 500
           # A shorter sleep would overshoot by more than it waits.
@@ -44,6 +41,12 @@ module Rubylab
             http.open_timeout = http.read_timeout = http.write_timeout = timeout
             http.keep_alive_timeout = KEEP_ALIVE_SECONDS
             http
+          end
+
+          # The errors of a connection that is lost.
+          #: () -> Array[singleton(Exception)]
+          def self.dropped
+            [SystemCallError, IOError, Timeout::Error, Net::HTTPBadResponse, Net::HTTPHeaderSyntaxError]
           end
 
           # The `clock` times the requests, and waits for those that fall due at a fixed rate.
@@ -172,7 +175,7 @@ module Rubylab
             raise RoundFailure.new(@variant, Notes::Servers.server_error(request:, http_status: status))
           rescue Timeout::Error
             raise RoundFailure.new(@variant, Notes::Servers.request_timed_out(request:))
-          rescue *DROPPED
+          rescue *Client.dropped
             raise RoundFailure.new(@variant, Notes::Servers.connection_dropped(request:))
           end
         end

@@ -17,20 +17,6 @@ module Rubylab
           # Where a redirect leads.
           attr_reader :location #: String?
 
-          #: (start: Float, seconds: Float, status: Integer, client: Integer, name: String, expected: bool,
-          #   location: String?) -> void
-          def initialize(start:, seconds:, status:, client:, name:, expected:, location:)
-            super()
-            @start = start
-            @seconds = seconds
-            @status = status
-            @client = client
-            @name = name
-            @expected = expected
-            @location = location
-            freeze
-          end
-
           #: () -> bool
           def served? = expected || (200..299).cover?(status)
         end

@@ -139,7 +139,7 @@ module Rubylab
           #: (String) -> Object?
           def read_json(path)
             JSON.parse(fetch(path, @benchmark.request_timeout).body.to_s)
-          rescue JSON::ParserError, *Client::DROPPED
+          rescue JSON::ParserError, *Client.dropped
             nil
           end
 
@@ -164,7 +164,7 @@ module Rubylab
           #: (Float) -> Integer?
           def ready_status(timeout)
             fetch(@benchmark.ready_path, timeout).code.to_i
-          rescue *Client::DROPPED
+          rescue *Client.dropped
             nil
           end
 

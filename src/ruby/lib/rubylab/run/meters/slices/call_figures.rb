@@ -13,6 +13,9 @@ module Rubylab
         attr_reader :call_ns, :floor_ns, :block_setup_ns #: Float
         # The calls after which the JIT compiles a method. Zero without a JIT.
         attr_reader :jit_calls #: Integer
+        # The JIT's name, and whether it compiles for seconds, in threads or programs of its own.
+        attr_reader :jit #: String?
+        attr_reader :slow_jit #: bool
         # The calls, and their time, until the counters were steady. Zero if they were so from the start.
         attr_reader :settle_calls, :settle_ns #: Integer
         # Whether the code takes new pages or sets off collections. Such code can look steady and change later.
@@ -22,27 +25,6 @@ module Rubylab
         # Whether it works in other threads, which taking turns on one core would hold back.
         attr_reader :threaded #: bool
         attr_reader :peak_memory #: Integer?
-
-        #: (start_seconds: Float, start_cpu_seconds: Float, call_ns: Float, floor_ns: Float, block_setup_ns: Float,
-        #   jit_calls: Integer, settle_calls: Integer, settle_ns: Integer, uses_heap: bool, waits: bool,
-        #   peak_memory: Integer?, ?threaded: bool) -> void
-        def initialize(start_seconds:, start_cpu_seconds:, call_ns:, floor_ns:, block_setup_ns:, jit_calls:,
-                       settle_calls:, settle_ns:, uses_heap:, waits:, peak_memory:, threaded: false)
-          super()
-          @threaded = threaded
-          @start_seconds = start_seconds
-          @start_cpu_seconds = start_cpu_seconds
-          @call_ns = call_ns
-          @floor_ns = floor_ns
-          @block_setup_ns = block_setup_ns
-          @jit_calls = jit_calls
-          @settle_calls = settle_calls
-          @settle_ns = settle_ns
-          @uses_heap = uses_heap
-          @waits = waits
-          @peak_memory = peak_memory
-          freeze
-        end
       end
     end
   end

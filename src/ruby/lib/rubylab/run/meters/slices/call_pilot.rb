@@ -8,8 +8,8 @@ require_relative "../../changed_inputs"
 require_relative "../../machine"
 require_relative "../../treatment_check"
 require_relative "../pilot"
-require_relative "call_figures"
-require_relative "slice_schedule"
+require_relative "pilot_slices"
+require_relative "timed_worker"
 require_relative "turns"
 
 module Rubylab
@@ -23,19 +23,8 @@ module Rubylab
         # @rbs @start_seconds: Float
         # @rbs @start_cpu_seconds: Float
 
-        # The shares of the budget for which it runs the code: at least, and at most while waiting for a steady state.
-        MIN_SHARE = 0.015
-        MAX_SHARE = 0.06
-        # A larger budget goes to the rounds, which wait for their own steady state.
-        MAX_BUDGET = 10.0
         # After its slices it makes this share as many calls again, to see whether an input is still growing.
         LATER_CALLS_SHARE = 0.1
-        MIN_CPU_SHARE = 0.8
-        # Threads that use less CPU time than either of these are idle, as those that Rails keeps are.
-        MIN_THREADS_SHARE = 0.02
-        MIN_THREADS_NS = 500_000
-        # Fewer page faults than this in a millisecond cost about a hundredth of the time or less.
-        FAULTS_PER_MS = 3.0
         MAX_BLOCK_SETUP_SHARE = 0.03
         # Reading a memoised value takes less than this, even through a framework. The first call that works it out
         # takes this many times as long, and more than a cold start alone would.
@@ -65,7 +54,7 @@ module Rubylab
           TreatmentCheck.check_variables(@launch, @worker.variables_read)
           check_statuses(check[:statuses])
           warnings = coverage_notes(check[:coverage])
-          figures = budget && run_code([budget, MAX_BUDGET].min, check[:first_ns], warnings)
+          figures = budget && run_code(budget, check[:first_ns], proof.jit, warnings)
           Pilot.new(@launch, proof:, **check.slice(:input, :input_size, :output), figures:, warnings:)
         end
 
@@ -90,20 +79,18 @@ module Rubylab
           notes
         end
 
-        #: (Float, Integer, Array[Notes::Note]) -> CallFigures
-        def run_code(budget, first_ns, warnings)
+        #: (Float, Integer, String?, Array[Notes::Note]) -> CallFigures
+        def run_code(budget, first_ns, jit, warnings)
           costs = @worker.fixed_costs
           @worker.order_start_of_slices
           @worker.await_ready
-          turns = Turns.new([@worker], { @launch.name => costs[:block_setup_ns] }, Random.new(0))
-          limits = SliceSchedule::Limits.new(jit_calls: costs[:jit_calls], min_warmup: 0.0, fixed_warmup: false,
-                                             min_seconds: budget * MIN_SHARE, max_seconds: budget * MAX_SHARE)
-          state = SliceSchedule.new(turns, limits).run(Support::Clock.now)
+          slices = PilotSlices.new(TimedWorker.new(@worker), costs, budget, Support::Clock)
           report = @worker.end_slices
-          log = turns.logs.fetch(@launch.name)
-          check_later_calls(log, first_ns) unless @stateful
-          warnings.concat(block_setup_notes(log, costs[:block_setup_ns]))
-          figures(log, state, costs, report)
+          check_later_calls(slices.log, first_ns) unless @stateful
+          warnings.concat(block_setup_notes(slices.log, costs[:block_setup_ns]))
+          slices.figures(other_threads_ns: report[:other_threads_ns], peak_memory: report[:peak_memory],
+                         start_seconds: @start_seconds, start_cpu_seconds: @start_cpu_seconds, jit:,
+                         slow_jit: !@launch.ruby.cruby? || jit == "mjit")
         end
 
         #: (SliceLog, Integer) -> void
@@ -124,22 +111,6 @@ module Rubylab
         def block_setup_notes(log, setup_ns)
           share = setup_ns / (setup_ns + Turns.slice_ns([log.call_ns], setup_ns))
           share > MAX_BLOCK_SETUP_SHARE ? [Notes::Work.setup_in_block(seconds: setup_ns / 1e9, share:)] : []
-        end
-
-        #: (SliceLog, SteadyState, Worker::fixed_costs, Worker::slice_report) -> CallFigures
-        def figures(log, state, costs, report)
-          settling = state.reached? ? 0...state.counters_settled_turns : 0...log.size
-          late = (state.warmup_turns..) #: Range[Integer?]
-          milliseconds = log.own_ns(late) / 1e6
-          uses_heap = log.sum(:page_faults, 0..) > FAULTS_PER_MS * milliseconds || log.sum(:gc_runs, 0..).positive?
-          waits = !log[:cpu_ns].nil? && log.sum(:cpu_ns, late) < MIN_CPU_SHARE * log.own_ns(late)
-          threaded = report[:other_threads_ns].to_i > [MIN_THREADS_SHARE * log.sum(:cpu_ns, 0..),
-                                                       MIN_THREADS_NS].max.to_f
-          CallFigures.new(start_seconds: @start_seconds, start_cpu_seconds: @start_cpu_seconds, call_ns: log.call_ns,
-                          floor_ns: costs[:floor_ns], block_setup_ns: costs[:block_setup_ns],
-                          jit_calls: costs[:jit_calls], settle_calls: log.sum(:calls, settling),
-                          settle_ns: log.sum(:elapsed_ns, settling), uses_heap:, waits:, threaded:,
-                          peak_memory: report[:peak_memory])
         end
       end
     end

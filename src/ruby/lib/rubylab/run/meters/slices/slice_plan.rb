@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "etc"
-require_relative "../../machine"
 require_relative "../round_cost"
 require_relative "slice_sizing"
 require_relative "steady_state"
@@ -15,15 +13,15 @@ module Rubylab
       class SlicePlan
         # @rbs @settings: Definition::Settings
         # @rbs @budget: Float
-        # @rbs @pilots: Array[Pilot]
+        # @rbs @by_variant: Hash[String, CallFigures]
+        # @rbs @cores: Integer
         # @rbs @figures: Array[CallFigures]
         # @rbs @lanes: Integer
 
         # The usual life of a process after its setup, and that of one which takes pages or sets off collections.
         LIFE_SECONDS = 0.08
         LIFE_SECONDS_WITH_HEAP = 0.5
-        # A life is at least so many times the warm-up that the pilot needed, and so many turns.
-        LIFE_PER_WARMUP = 4
+        # A life is at least so many turns.
         TURNS_PER_LIFE = 8
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
         LIFE_PER_SETUP = 2
@@ -42,19 +40,21 @@ module Rubylab
         MIN_BUDGET_FOR_LANES = 1.0
         NOMINAL_SECONDS_PER_VARIANT = 0.25
 
-        #: (Array[Pilot], Definition::Settings, Float) -> void
-        def initialize(pilots, settings, budget)
+        # The machine has so many `cores`, and can hold so many `lanes` each to a core of its own.
+        #: (Hash[String, CallFigures], Definition::Settings, Float, cores: Integer, lanes: Integer) -> void
+        def initialize(by_variant, settings, budget, cores:, lanes:)
           @settings = settings
           @budget = budget
-          @pilots = pilots
-          @figures = pilots.map(&:figures) #: Array[CallFigures]
-          @lanes = usable_lanes
+          @by_variant = by_variant
+          @figures = by_variant.values
+          @cores = cores
+          @lanes = usable_lanes(lanes)
         end
 
         #: () -> RoundCost
         def round_cost
-          count = @pilots.size
-          warmups = @pilots.sum(0.0) { |pilot| warmup_seconds(pilot) } #: Float
+          count = @figures.size
+          warmups = @figures.sum(0.0) { |figures| warmup_seconds(figures) } #: Float
           start = setup_seconds + warmups
           least = start + (count * (first_call_seconds + min_measure_seconds))
           settled = start + (count * settle_seconds / SteadyState::MAX_WARMUP_SHARE)
@@ -69,19 +69,16 @@ module Rubylab
 
         #: () -> SliceSizing
         def sizing
-          variants = @pilots.each_with_index.to_h do |pilot, index|
-            [pilot.variant, variant_sizing(pilot, @figures.fetch(index))]
-          end
+          variants = @by_variant.transform_values { |figures| variant_sizing(figures) }
           SliceSizing.new(variants:, schedule: @settings.whole? ? "whole" : "interleaved")
         end
 
-        #: (Pilot, CallFigures) -> SliceSizing::Variant
-        def variant_sizing(pilot, figures)
+        #: (CallFigures) -> SliceSizing::Variant
+        def variant_sizing(figures)
           calls = (slice_ns / figures.call_ns).clamp(1.0, Turns::MAX_CALLS.to_f).round(1).to_f
-          SliceSizing::Variant.new(calls:, lead_in: Turns.lead_in(figures.call_ns, slice_ns), turn_seconds:,
-                                   block_setup_ns: figures.block_setup_ns, jit_calls: figures.jit_calls,
-                                   warmup_seconds: warmup_seconds(pilot), min_seconds: min_measure_seconds,
-                                   jit: pilot.jit, pin: !slow_jit?(pilot))
+          SliceSizing::Variant.new(calls:, block_setup_ns: figures.block_setup_ns, jit_calls: figures.jit_calls,
+                                   warmup_seconds: warmup_seconds(figures), min_seconds: min_measure_seconds,
+                                   jit: figures.jit, pin: !figures.slow_jit)
         end
 
         #: () -> Float
@@ -91,11 +88,8 @@ module Rubylab
         #: () -> Float
         def turn_seconds = @figures.sum(0.0) { |figures| [figures.call_ns, slice_ns].max } / @figures.size / 1e9
 
-        #: (Pilot) -> bool
-        def slow_jit?(pilot) = !pilot.launch.ruby.cruby? || pilot.jit == "mjit"
-
-        #: (Pilot) -> Float
-        def warmup_seconds(pilot) = @settings.warmup || (slow_jit?(pilot) ? SLOW_JIT_WARMUP_SECONDS : 0.0)
+        #: (CallFigures) -> Float
+        def warmup_seconds(figures) = @settings.warmup || (figures.slow_jit ? SLOW_JIT_WARMUP_SECONDS : 0.0)
 
         # The first call is always warm-up.
         #: () -> Float
@@ -107,7 +101,7 @@ module Rubylab
         # A slow setup is never followed by a mere moment of measuring.
         #: () -> Float
         def min_measure_seconds
-          after_setup = [setup_seconds, @budget / 2].min / @pilots.size
+          after_setup = [setup_seconds, @budget / 2].min / @figures.size
           [MIN_MEASURE_SECONDS, turn_seconds, after_setup].max.to_f
         end
 
@@ -115,7 +109,7 @@ module Rubylab
         def life_seconds
           usual = @figures.any?(&:uses_heap) ? LIFE_SECONDS_WITH_HEAP : LIFE_SECONDS
           usual *= WHOLE_SCHEDULE_FACTOR if @settings.whole?
-          [usual, LIFE_PER_WARMUP * settle_seconds, TURNS_PER_LIFE * turn_seconds].max.to_f
+          [usual, TURNS_PER_LIFE * turn_seconds].max.to_f
         end
 
         # A round's setups run side by side, on the cores that its lane has.
@@ -123,21 +117,18 @@ module Rubylab
         def setup_seconds
           return @figures.sum(0.0, &:start_seconds) if @settings.whole?
 
-          cores = @lanes > 1 ? 1 : Etc.nprocessors
+          cores = @lanes > 1 ? 1 : @cores
           [@figures.map(&:start_seconds).max.to_f, @figures.sum(0.0, &:start_cpu_seconds) / cores].max
         end
 
         # Each lane is a core of its own. Code that waits may share what it waits for, so it gets one lane.
-        #: () -> Integer
-        def usable_lanes
+        #: (Integer) -> Integer
+        def usable_lanes(most)
           return 1 if @settings.whole? || @budget < MIN_BUDGET_FOR_LANES
-          return 1 if @figures.any?(&:waits) || @pilots.any? { |pilot| slow_jit?(pilot) }
-          # A variant has one copy of its files and its database, for one process at a time. An application may write
-          # on a request that its pilot did not make.
-          return 1 if @pilots.any? { |pilot| pilot.launch.app || pilot.reach&.writes }
+          return 1 if @figures.any?(&:waits) || @figures.any?(&:slow_jit)
 
           fitting = MAX_BYTES_FOR_LANES / [@figures.sum { |figures| figures.peak_memory.to_i }, 1].max
-          [Machine.separate_cores.size, @settings.cores || MAX_LANES, fitting].min.to_i.clamp(1, nil)
+          [most, @settings.cores || MAX_LANES, fitting].min.to_i.clamp(1, nil)
         end
       end
     end

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../../../support/clock"
 require_relative "../../../support/value"
 require_relative "steady_state"
 require_relative "turns"
@@ -12,6 +11,7 @@ module Rubylab
       class SliceSchedule
         # @rbs @turns: Turns
         # @rbs @limits: Limits
+        # @rbs @clock: _Clock
         # @rbs @start: Float
         # @rbs @turn_ends: Array[Float]
         # @rbs @jit_warmed: bool
@@ -26,17 +26,6 @@ module Rubylab
           attr_reader :min_seconds #: Float
           # Past this, it waits no longer for the steady state.
           attr_reader :max_seconds #: Float
-
-          #: (jit_calls: Integer, min_warmup: Float, fixed_warmup: bool, min_seconds: Float, max_seconds: Float) -> void
-          def initialize(jit_calls:, min_warmup:, fixed_warmup:, min_seconds:, max_seconds:)
-            super()
-            @jit_calls = jit_calls
-            @min_warmup = min_warmup
-            @fixed_warmup = fixed_warmup
-            @min_seconds = min_seconds
-            @max_seconds = max_seconds
-            freeze
-          end
         end
 
         # Each time that the steady state has not come, the round goes on to this multiple of its age.
@@ -46,8 +35,9 @@ module Rubylab
         # This bounds the size of a round's record, also where the code's clock stands still.
         MAX_TURNS = 4000
 
-        #: (Turns, Limits) -> void
-        def initialize(turns, limits)
+        #: (Turns, Limits, _Clock) -> void
+        def initialize(turns, limits, clock)
+          @clock = clock
           @turns = turns
           @limits = limits
           @turn_ends = []
@@ -56,7 +46,7 @@ module Rubylab
 
         #: (Float) -> SteadyState
         def run(deadline)
-          @start = Support::Clock.now
+          @start = @clock.now
           earliest = warm_up
           warmed_at = age
           run_until([deadline - @start, warmed_at + @limits.min_seconds].max)
@@ -77,7 +67,7 @@ module Rubylab
         def seconds_until(turns) = turns.zero? ? 0.0 : @turn_ends.fetch(turns - 1)
 
         #: () -> Float
-        def age = Support::Clock.now - @start
+        def age = @clock.now - @start
 
         private
 

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../../machine"
 require_relative "slice_log"
 
 module Rubylab
@@ -9,7 +8,7 @@ module Rubylab
       # In each turn every worker gets one slice, in random order and one at a time. All slices of a turn last about
       # equally long, so whatever the machine does in that moment it does to every variant.
       class Turns
-        # @rbs @workers: Array[Processes::WorkerChannel]
+        # @rbs @workers: Array[_Worker]
         # @rbs @random: Random
         # @rbs @block_setup_ns: Float
         # @rbs @page_faults: Hash[String, Integer?]
@@ -51,13 +50,13 @@ module Rubylab
         end
 
         # `block_setup_ns` has an entry for each variant.
-        #: (Array[Processes::WorkerChannel], Hash[String, Float], Random) -> void
+        #: (Array[_Worker], Hash[String, Float], Random) -> void
         def initialize(workers, block_setup_ns, random)
           @workers = workers
           @random = random
           @block_setup_ns = block_setup_ns.values.max.to_f
           @logs = workers.to_h { |worker| [worker.variant, SliceLog.new(0.0, block_setup_ns.fetch(worker.variant))] }
-          @page_faults = workers.to_h { |worker| [worker.variant, Machine.page_faults(worker.process.pid)] }
+          @page_faults = workers.to_h { |worker| [worker.variant, worker.page_faults] }
         end
 
         #: () -> Integer
@@ -91,12 +90,11 @@ module Rubylab
           fitting.clamp(1, [last * MAX_GROWTH, MAX_CALLS].min)
         end
 
-        # The page faults are read from outside, so that the worker makes no garbage for them.
-        #: (Processes::WorkerChannel, calls: Integer, lead_in: Integer, long: bool) -> void
+        #: (_Worker, calls: Integer, lead_in: Integer, long: bool) -> void
         def slice(worker, calls:, lead_in:, long:)
           reading = worker.slice(lead_in, calls)
           before = @page_faults[worker.variant]
-          after = @page_faults[worker.variant] = Machine.page_faults(worker.process.pid)
+          after = @page_faults[worker.variant] = worker.page_faults
           page_faults = before && ((after || before) - before)
           logs.fetch(worker.variant).add(reading, calls:, lead_in:, long:, page_faults:)
         end

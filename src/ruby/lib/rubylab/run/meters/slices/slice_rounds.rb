@@ -1,0 +1,59 @@
+# frozen_string_literal: true
+
+require_relative "../../../support/value"
+require_relative "slice_schedule"
+require_relative "steady_state"
+require_relative "turns"
+
+module Rubylab
+  module Run
+    module Meters
+      # Decides how long each round of one benchmark warms up and measures. It sees only readings and a clock.
+      class SliceRounds
+        # @rbs @fixed_warmup: bool
+        # @rbs @late_warmup_seconds: Float
+
+        # The slices of each variant, where its warm-up ended, and what was still changing in those that never settled.
+        class Outcome < Support::Value
+          attr_reader :logs #: Hash[String, SliceLog]
+          attr_reader :warmup_turns #: Integer
+          attr_reader :unsettled #: Hash[String, Symbol]
+        end
+
+        # With a `fixed_warmup`, the user has said how long that is.
+        #: (fixed_warmup: bool) -> void
+        def initialize(fixed_warmup:)
+          @fixed_warmup = fixed_warmup
+          # The warm-up that the witness turned out to need, which a shorter round might not see.
+          @late_warmup_seconds = 0.0
+        end
+
+        #: (Array[_Worker], Hash[String, SliceSizing::Variant], Slot, _Clock) -> Outcome
+        def run(workers, sizes, slot, clock)
+          turns = Turns.new(workers, sizes.transform_values(&:block_setup_ns), slot.random)
+          schedule = SliceSchedule.new(turns, limits(sizes.values, slot.limit - clock.now), clock)
+          state = schedule.run(slot.deadline)
+          @late_warmup_seconds = schedule.seconds_until(state.counters_settled_turns) if slot.witness && state.reached?
+          uncompiled = sizes.select { |_, size| size.jit && !schedule.jit_warmed? }.transform_values { :jit }
+          Outcome.new(logs: turns.logs, warmup_turns: state.warmup_turns, unsettled: state.unsettled.merge(uncompiled))
+        end
+
+        private
+
+        #: (Array[SliceSizing::Variant], Float) -> SliceSchedule::Limits
+        def limits(sizes, seconds_at_most)
+          # Every process runs for as long as the one that needs the longest warm-up.
+          planned_warmup = sizes.map(&:warmup_seconds).max.to_f * sizes.size
+          measured = sizes.sum(0.0, &:min_seconds) #: Float
+          # However short the time, a warm-up may take as long as the least that is measured after it.
+          least = (planned_warmup + measured) / SteadyState::MAX_WARMUP_SHARE
+          max_seconds = [seconds_at_most, least].max
+          late_warmup = @fixed_warmup ? 0.0 : [@late_warmup_seconds, max_seconds * SteadyState::MAX_WARMUP_SHARE].min
+          SliceSchedule::Limits.new(jit_calls: sizes.map(&:jit_calls).max.to_i, fixed_warmup: @fixed_warmup,
+                                    min_warmup: [planned_warmup, late_warmup].max, max_seconds:,
+                                    min_seconds: [measured, late_warmup].max)
+        end
+      end
+    end
+  end
+end

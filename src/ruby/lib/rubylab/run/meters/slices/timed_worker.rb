@@ -1,0 +1,29 @@
+# frozen_string_literal: true
+
+require_relative "../../machine"
+
+module Rubylab
+  module Run
+    module Meters
+      # A real worker, as Turns sees it. The tests put simulated ones in its place.
+      class TimedWorker
+        # @rbs @channel: Processes::WorkerChannel
+
+        #: (Processes::WorkerChannel) -> void
+        def initialize(channel)
+          @channel = channel
+        end
+
+        #: () -> String
+        def variant = @channel.variant
+
+        #: (Integer, Integer) -> Array[Integer?]
+        def slice(lead_in, calls) = @channel.slice(lead_in, calls)
+
+        # They are read from outside, so that the worker makes no garbage for them.
+        #: () -> Integer?
+        def page_faults = Machine.page_faults(@channel.process.pid)
+      end
+    end
+  end
+end

@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+require_relative "simulation/cases"
+
+# Whole runs with the default settings, on processes whose true costs are known.
+class SimulatedRunsTest < Minitest::Test
+  RUNS = Hash.new { |known, name| known[name] = Simulation.runs(name, 1..2) }
+  # Most rounds end before these have warmed up, and too little of the change falls within one for it to be seen.
+  SEEN_ONLY_BY_THE_WITNESS = ["a cache that fills", "a cache that fills on both sides"].freeze
+  # A round has too few such calls to show that its second one is still cold.
+  BIASED = ["slow calls"].freeze
+
+  (Simulation::CASES.keys - SEEN_ONLY_BY_THE_WITNESS - BIASED).each do |name|
+    define_method(:"test_the_ratio_is_right_with_#{name.tr(" ", "_")}") do
+      assert_in_delta 0, RUNS[name].sum(&:error) / RUNS[name].size, 0.025
+    end
+  end
+
+  def test_the_witness_has_the_ratio_that_the_short_rounds_miss
+    SEEN_ONLY_BY_THE_WITNESS.flat_map { |name| RUNS[name] }.each do |run|
+      assert_in_delta run.true_log_ratio, run.rounds.find { |round| round.slot.witness }.log_ratio, 0.045
+    end
+  end
+
+  def test_slow_calls_get_enough_turns_to_outweigh_a_cold_one
+    assert_in_delta 0, RUNS["slow calls"].first.error, 0.07
+  end
+
+  def test_both_lanes_are_used_and_one_round_is_a_witness_that_lives_far_longer
+    run = RUNS["quiet code"].first
+    witnesses, others = run.rounds.partition { |round| round.slot.witness }
+
+    assert_equal [0, 1], others.map { |round| round.slot.lane }.uniq.sort
+    assert_equal 1, witnesses.size
+    assert_operator witnesses.first.seconds, :>, 5 * others.map(&:seconds).max
+  end
+
+  def test_every_run_keeps_to_its_budget_and_settles
+    Simulation::CASES.each do |name, (_, _, options)|
+      budget = options.to_h.fetch(:budget, 10.0)
+
+      RUNS[name].each do |run|
+        assert_in_delta budget, run.seconds, 0.15 * budget, name
+        refute_predicate run, :unsettled?, name
+      end
+    end
+  end
+
+  def test_cheap_code_gets_many_rounds_and_code_that_works_its_heap_gets_longer_ones
+    cheap, heap = ["quiet code", "rare major collections"].map { |name| RUNS[name].first.rounds.size }
+
+    assert_operator cheap, :>, 30
+    assert_operator heap, :<, cheap / 2
+  end
+
+  def test_a_jit_that_never_finishes_is_named
+    endless = Simulation::Code.new(jit: "yjit", cold_calls: 10**6, cold_factor: 2)
+    run = Simulation::Run.new(Simulation::PLAIN, endless, seed: 1, budget: 2.0)
+
+    assert_equal [{ "candidate" => :jit }], run.rounds.map { |round| round.outcome.unsettled }.uniq
+  end
+end
