@@ -84,12 +84,17 @@ def notes(row):
     return "\n".join(row["warnings"])
 
 
+def case_of(note):
+    """Its code, or where several cases share that, the name of its own."""
+    return note["fields"].get("case", note["code"])
+
+
 def codes(holder):
-    """The codes of a row's notes, or of those in `attrs`, with the codes of the causes inside them."""
+    """As `case_of`, for a row's notes or those in `attrs`, and for the causes inside them."""
 
     def within(value):
         if isinstance(value, dict):
-            own = {value["code"]} if "code" in value else set()
+            own = {value.get("fields", {}).get("case", value["code"])} if "code" in value else set()
             return own | within(list(value.values()))
         return {code for item in value for code in within(item)} if isinstance(value, list) else set()
 

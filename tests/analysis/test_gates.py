@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import rubylab
-from rubylab.notes import gates
 from rubylab.stats import gate, nights, sequential
 from support import FIXTURES, frame_of
 
@@ -87,7 +86,7 @@ def nightly(seed, count):
     ]
     course = nights.course(pd.concat(parts), None, None, 0.02)
     has_step = (course.steps["new"] & (course.steps["verdict"] == "regressed")).any()
-    return not has_step and not any(note["code"] in gates.CODES for note in course.notes)
+    return not has_step and not any(note["severity"] == "no_evidence" for note in course.notes)
 
 
 @pytest.mark.parametrize("count", [30, 90])

@@ -10,7 +10,7 @@ import pytest
 import rubylab
 from projects import Project
 from rubylab import notes, plots, stats
-from support import AWKWARD_LABELS, FIXTURES, ROOT
+from support import AWKWARD_LABELS, FIXTURES, ROOT, case_of
 
 START = date(2026, 1, 1)
 
@@ -86,7 +86,7 @@ def test_an_anchor_cancels_a_change_of_runner(lab):
     assert found(history) == [["work", day(20), "regressed"]] and not history.notes
     (folder / f"{day(3)}.json").write_text('[{"name": "work", "ips": 5}]')
     (note,) = rubylab.history(folder).notes
-    assert (note["code"], note["fields"]["nights"]) == ("nights_without_anchor", [day(3)])
+    assert (case_of(note), note["fields"]["nights"]) == ("nights_without_anchor", [day(3)])
 
 
 @pytest.mark.parametrize("fact", ["host", "ruby"])
@@ -126,7 +126,7 @@ def test_nights_are_ordered_by_what_their_names_hold(lab, form):
     lab.write("nights/broken.json", '[{"name": "work", "ip')
     history = rubylab.history(folder)
     assert history.steps["place"].tolist() == [8] and sorted(history.skipped["revision"]) == ["broken.json", "latest"]
-    assert notes.has(history.notes, "ordered_by_name") == (form == "run-{}")
+    assert ("ordered_by_name" in map(case_of, history.notes)) == (form == "run-{}")
 
 
 def test_nights_that_are_named_for_commits_take_their_order_and_subjects_from_git(lab):

@@ -8,7 +8,7 @@ import pytest
 
 import rubylab
 from rubylab import stats
-from support import FIXTURES, codes, frame_of, result_with, samples_of
+from support import FIXTURES, case_of, codes, frame_of, result_with, samples_of
 
 SCRIPT = (FIXTURES / "v1/script.json").read_text()
 IPS = "a 4.000k (± 1.0%) i/s\nb 2.000k (± 1.0%) i/s\n"
@@ -21,7 +21,7 @@ def check(table, code, fields, words):
     """The note is there once, among the table's own or its rows', and its sentence is among the warnings beside it."""
     holders = [holder for holder in [table.attrs, *table.to_dict("records")] if code in codes(holder)]
     assert holders, [table.attrs["warnings"], *table["warnings"]]
-    note = next(note for note in holders[0]["notes"] if note["code"] == code)
+    note = next(note for note in holders[0]["notes"] if case_of(note) == code)
     assert {name: note["fields"][name] for name in fields} == fields
     assert words in note["message"] and note["message"] in holders[0]["warnings"]
 
@@ -109,10 +109,8 @@ STEADY = [10**6] * 9
 MEASURING = {
     "slows_down": (sliced([10**6] * 4 + [2 * 10**6] * 5), {"factor": 2}, "2.0x as long"),
     "speeds_up": (sliced([3 * 10**6] * 4 + [10**6] * 5), {"factor": 3}, "raise --warmup"),
-    "heap_still_growing": (sliced(STEADY, page_faults=450), {"faults_per_ms": 50}, "50 page faults"),
     "threads_left_running": (sliced(STEADY, threads=2), {"variant": "inject"}, "--schedule whole"),
     "cpu_time_differs": (sliced(STEADY, cpu_share=0.25), {"cpu_share": 0.25}, "25% of its time"),
-    "prefaulted_memory": (sliced(STEADY, prefault=True), {}, "64 MiB"),
     "client_busy": (served(client_cpu_seconds=6), {"busy_share": 0.6}, "busy for 60%"),
     "requests_refused": (served([200, 404]), {}, "4xx status"),
 }
@@ -127,7 +125,17 @@ def test_a_note_of_measuring(lab, code):
 @pytest.mark.parametrize("process", [sliced(STEADY, prefault=False), served()], ids=["code", "server"])
 def test_a_sound_process_earns_none_of_them(lab, process):
     table = rubylab.compare(rubylab.load(result_with(lab, **process)), metric="all")
-    assert not set().union(*map(codes, table.to_dict("records"))) & MEASURING.keys()
+    assert not set().union(*map(codes, table.to_dict("records"))) & {*MEASURING}
+    assert not any("MiB" in warning or "faults" in warning for warnings in table["warnings"] for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    ("process", "words"),
+    [(sliced(STEADY, page_faults=450), "50 page faults"), (sliced(STEADY, prefault=True), "64 MiB")],
+)
+def test_the_doubts_of_the_first_release_about_its_heaps_are_kept(lab, process, words):
+    table = rubylab.compare(rubylab.load(result_with(lab, **process)), metric="all")
+    assert any(words in warning for warnings in table["warnings"] for warning in warnings)
 
 
 def test_a_round_that_was_left_out_is_named_with_its_cause():
@@ -185,5 +193,10 @@ def test_the_notes_of_means_summaries_and_percentiles():
 
 def test_json_output_has_each_warning_as_a_note(lab):
     document = json.loads(lab.command("compare", lab.write("1.json", hyperfine(times=[4])), "--format=json").stdout)
-    for holder, code in [(document, "commands_in_sequence"), (document["comparisons"][0], "one_process")]:
-        assert holder["notes"] == [{"code": code, "fields": {}, "message": holder["warnings"][0]}]
+    whole, row = (
+        (document, "not_interleaved", "commands_in_sequence"),
+        (document["comparisons"][0], "too_few_runs", "one_process"),
+    )
+    for holder, code, case in (whole, row):
+        note = {"code": code, "severity": "remark", "fields": {"case": case}, "headline": ""}
+        assert holder["notes"] == [note | {"message": holder["warnings"][0]}]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rubylab
-from support import codes, frame_of, result_with
+from support import case_of, codes, frame_of, result_with
 
 ROUNDS = 12
 DOUBTS = {"changes_with_age", "depends_on_slice_length", "witness_disagrees"}
@@ -38,7 +38,7 @@ def judge(frame):
 )
 def test_a_disagreement_is_said_first_and_the_interval_covers_it(factors, code, other_ratio):
     row = judge(run(np.random.default_rng(1), **factors))
-    assert row["notes"][0]["code"] == code and codes(row) & DOUBTS == {code}
+    assert case_of(row["notes"][0]) == code and codes(row) & DOUBTS == {code}
     assert row["low"] < min(2, other_ratio) and max(2, other_ratio) < row["high"]
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import orjson
 
-from rubylab import notes
-from rubylab.notes import Note
+from rubylab import notes, upgrade
+from rubylab.notes import Note, Severity
 
 _SEPARATOR = "\n\n"
 
@@ -34,7 +34,7 @@ def read(cells: Cells) -> tuple[list[Note], Note | None]:
         warnings = notes.behind(sentences, warnings)
     if not cells.invalid:
         return warnings, None
-    return warnings, notes.behind([cells.invalid], stored_invalid)[0]
+    return warnings, notes.behind([cells.invalid], stored_invalid, Severity.INVALID)[0]
 
 
 @functools.lru_cache(maxsize=256)
@@ -43,10 +43,8 @@ def _parse(notes_json: str) -> tuple[list[Note], list[Note]]:
     try:
         stored = orjson.loads(notes_json)
         invalid = [stored["invalid"]] if stored["invalid"] else []
-        return [_checked(each) for each in stored["warnings"]], [_checked(each) for each in invalid]
+        return [notes.stored(upgrade.note(each)) for each in stored["warnings"]], [
+            notes.stored(upgrade.note(each, is_failure=True)) for each in invalid
+        ]
     except (ValueError, KeyError, TypeError):
         return [], []
-
-
-def _checked(stored: Note) -> Note:
-    return Note(code=str(stored["code"]), fields=dict(stored["fields"]), message=str(stored["message"]))

@@ -2,27 +2,24 @@
 
 import math
 
-from rubylab.notes import note
+from rubylab.notes import Severity, note
 from rubylab.wording import some_of
 
 _MAX_NAMED = 4
 
 
-@note
+@note(Severity.NO_EVIDENCE)
 def not_ruled_out(*, benchmark: str, metric: str, factor: float) -> str:
     if not math.isfinite(factor):
         return f"On {benchmark}, {metric} has no interval, so no slowdown is ruled out."
     return f"On {benchmark}, {metric} may still be {factor:.2f}x worse. More runs or a quieter machine would tell."
 
 
-@note
+@note(Severity.NO_EVIDENCE)
 def latest_unusable(*, names: list[str], reason: str) -> str:
     return f"What is latest has no usable measurement ({some_of(names, _MAX_NAMED)}): {reason.rstrip('.')}."
 
 
-@note
+@note(Severity.NO_EVIDENCE)
 def stopped_reporting(*, benchmark: str, last: str) -> str:
     return f"{benchmark!r} has stopped reporting, after {last}. If that is meant, give its name to --retired."
-
-
-CODES = ("not_ruled_out", "latest_unusable", "stopped_reporting")

@@ -3,13 +3,13 @@
 import math
 
 from rubylab import wording
-from rubylab.notes import note
+from rubylab.notes import Severity, note
 
 # An interval that reaches past this ratio has ruled out nothing worth a sentence.
 _HOPELESS_RATIO = 100
 
 
-@note
+@note(Severity.REMARK, code="not_interleaved")
 def steps_not_paired() -> str:
     return (
         "Some steps share no baseline with an earlier one, so their gains compare runs that were made at different "
@@ -17,12 +17,12 @@ def steps_not_paired() -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="not_compared")
 def baseline_absent(*, benchmark: str, baseline: str) -> str:
     return f"{benchmark!r} has no runs of the baseline {baseline!r} and was left out."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def baseline_undecided(*, variants: list[str]) -> str:
     return (
         f"{' and '.join(map(repr, variants))} have the same `variant_order`, as they do when they were loaded apart, "
@@ -30,7 +30,7 @@ def baseline_undecided(*, variants: list[str]) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="not_compared")
 def single_variant(*, benchmark: str, variant: str, others_exist: bool) -> str:
     remedy = "name two sets of files, as in before=a/*.json after=b/*.json"
     if others_exist:
@@ -38,12 +38,12 @@ def single_variant(*, benchmark: str, variant: str, others_exist: bool) -> str:
     return f"{benchmark!r} has only the variant {variant!r}, so there is nothing to compare it with; {remedy}."
 
 
-@note
+@note(Severity.REMARK, code="not_compared")
 def metric_missing(*, benchmark: str, variant: str) -> str:
     return f"{variant!r} has runs of {benchmark!r}, but none of the metric that was compared; see --metric."
 
 
-@note
+@note(Severity.QUESTION, "nothing says whether more is better, so there is no verdict")
 def direction_unknown(*, metric: str, unit: str) -> str:
     return (
         f"Nothing says whether a higher {metric}{f' in {unit!r}' if unit else ''} is better or worse, so there is no "
@@ -52,12 +52,12 @@ def direction_unknown(*, metric: str, unit: str) -> str:
     )
 
 
-@note
+@note(Severity.CAUTION, "`better` disagrees with the unit")
 def direction_contrary(*, metric: str, better: str) -> str:
     return f"The `better` of {metric} disagrees with its unit. It was judged as better when {better}; check both."
 
 
-@note
+@note(Severity.REMARK, code="rows_combined")
 def rows_share_rounds(*, variant: str, rows: int, rounds: int) -> str:
     return (
         f'variant "{variant}" has {rows} rows in {rounds} rounds. A round\'s rows are not independent, '
@@ -65,7 +65,7 @@ def rows_share_rounds(*, variant: str, rows: int, rounds: int) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="rows_combined")
 def rows_in_blocks() -> str:
     return (
         "Rows that follow each other share the machine's load, so they were tested in blocks. What lasted through "
@@ -73,12 +73,12 @@ def rows_in_blocks() -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def runs_without_partner(*, runs: int) -> str:
     return f"{runs} runs have no partner in their round and were left out."
 
 
-@note
+@note(Severity.REMARK)
 def not_interleaved() -> str:
     return (
         "These runs were not interleaved, so whatever else changed between them (load, temperature) counts as a "
@@ -86,12 +86,12 @@ def not_interleaved() -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="too_few_runs")
 def one_round() -> str:
     return "One round gives a ratio but no interval; run more rounds (--rounds, --budget)."
 
 
-@note
+@note(Severity.REMARK, code="too_few_runs")
 def one_process() -> str:
     return (
         "One process on a side gives a ratio but no interval, since processes differ by more than their own samples "
@@ -100,37 +100,37 @@ def one_process() -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="too_few_runs")
 def summary_without_spread() -> str:
     return "Without an SD and two runs or more on each side there is no interval."
 
 
-@note
+@note(Severity.REMARK)
 def coarse_clock() -> str:
     return "Every run has the same value, so the clock may be too coarse; time more work per run."
 
 
-@note
+@note(Severity.REMARK)
 def few_seeds(*, seeds: int) -> str:
     return f"The interval rests on {seeds} seed means and so is wide; use 5 seeds or more."
 
 
-@note
+@note(Severity.REMARK)
 def too_few_runs(*, method: str) -> str:
     return f"{method} cannot give a 95% interval from so few runs; run 6 or more, or use the t method."
 
 
-@note
+@note(Severity.REMARK)
 def zero_values() -> str:
     return "Some runs are zero, so the difference was tested and the ratio's interval is approximate."
 
 
-@note
+@note(Severity.REMARK)
 def depends_on_seed(*, lowest: float, highest: float, p: float) -> str:
     return f"The ratio depends on the seed, from {lowest:.3f} to {highest:.3f} (p = {p:.2g}); see `seed_ratios`."
 
 
-@note
+@note(Severity.CAUTION, "the ratio changes as the processes get older, and the interval was widened for that")
 def changes_with_age(*, ratio: float, late_ratio: float) -> str:
     return (
         f"The ratio is {late_ratio:.3f} in the later half of each round, against {ratio:.3f} in all. The interval "
@@ -138,7 +138,11 @@ def changes_with_age(*, ratio: float, late_ratio: float) -> str:
     )
 
 
-@note
+@note(
+    Severity.CAUTION,
+    "a pair of older processes gave another ratio, and the interval was widened for that",
+    code="changes_with_age",
+)
 def witness_disagrees(*, ratio: float, old_ratio: float) -> str:
     return (
         f"The processes that were kept alive longest came to a ratio of {old_ratio:.3f}, against {ratio:.3f} in all. "
@@ -146,7 +150,7 @@ def witness_disagrees(*, ratio: float, old_ratio: float) -> str:
     )
 
 
-@note
+@note(Severity.CAUTION, "long slices gave another ratio than short ones, and the interval was widened for that")
 def depends_on_slice_length(*, ratio: float, long_ratio: float) -> str:
     return (
         f"The ratio is {long_ratio:.3f} in long slices, against {ratio:.3f} in all, so taking turns costs one variant "
@@ -154,17 +158,17 @@ def depends_on_slice_length(*, ratio: float, long_ratio: float) -> str:
     )
 
 
-@note
+@note(Severity.REMARK)
 def both_at_floor() -> str:
     return "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
 
 
-@note
+@note(Severity.REMARK)
 def one_at_floor(*, variant: str) -> str:
     return f'variant "{variant}" is at the harness\'s floor, so the ratio understates the change.'
 
 
-@note
+@note(Severity.REMARK)
 def lost_to_holm(*, verdict: str, comparisons: int) -> str:
     return (
         f"Alone this would be `{verdict}`, but it loses that to Holm's correction for {comparisons} "
@@ -172,7 +176,7 @@ def lost_to_holm(*, verdict: str, comparisons: int) -> str:
     )
 
 
-@note
+@note(Severity.REMARK)
 def still_open(*, low: float, high: float, unit: str, better: str, needed: int | None, of: str) -> str:
     points = [{"ratio": end, "low": math.nan, "high": math.nan, "unit": unit, "better": better} for end in (low, high)]
     ends = [wording.change(point, interval=False) for point, end in zip(points, (low, high), strict=True) if end > 0]
@@ -186,11 +190,11 @@ def still_open(*, low: float, high: float, unit: str, better: str, needed: int |
     return f"{ruled_out}; a new run of about {two_digits:,.0f} {counted} would settle it."
 
 
-@note
+@note(Severity.REMARK)
 def left_out_of_mean(*, benchmarks: list[str]) -> str:
     return f"The geometric mean leaves out {', '.join(benchmarks)}, which lack a usable ratio for some variant."
 
 
-@note
+@note(Severity.REMARK, code="too_few_runs")
 def thin_tail(*, percentile: float, needed: int) -> str:
     return f"p{percentile:g} needs {needed} samples in each run, and some have fewer; make the runs longer."

@@ -1,8 +1,8 @@
 """What the slices and requests of a result show about how it was measured."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
-from rubylab.notes import note
+from rubylab.notes import Severity, note
 
 _MAX_CAUSES = 3
 _WHOLE_SCHEDULE = "interleaving on one core suits neither threads nor child processes, so use --schedule whole"
@@ -19,18 +19,11 @@ class LostRound(TypedDict):
     round: int
     variant: str
     code: str
+    fields: dict[str, Any]
     message: str
 
 
-@note
-def prefaulted_memory() -> str:
-    return (
-        "Peak memory includes 64 MiB that was touched beforehand, as this code's garbage would fill it in a long run; "
-        'to see the code\'s own peak, give a variant `allocator: "malloc"`.'
-    )
-
-
-@note
+@note(Severity.CAUTION, "the code gets slower from call to call, so there is no verdict")
 def slows_down(*, variant: str, factor: float) -> str:
     return (
         f'variant "{variant}" drifts: a call takes {factor:.1f}x as long by a process\'s end, so its time depends on '
@@ -38,12 +31,12 @@ def slows_down(*, variant: str, factor: float) -> str:
     )
 
 
-@note
+@note(Severity.CAUTION, "the code gets faster from call to call")
 def speeds_up(*, variant: str, factor: float) -> str:
     return f'variant "{variant}" drifts: a call is {factor:.1f}x as fast at the end of a process; raise --warmup'
 
 
-@note
+@note(Severity.CAUTION, "a process never reached its steady state, so a long run may give another ratio")
 def no_steady_state(*, variant: str, cause: str, unsteady: int, rounds: int) -> str:
     return (
         f'variant "{variant}" never reached its steady state in {unsteady} of {rounds} rounds: '
@@ -51,7 +44,7 @@ def no_steady_state(*, variant: str, cause: str, unsteady: int, rounds: int) -> 
     )
 
 
-@note
+@note(Severity.CAUTION, "the budget had room for too few rounds for the run to check itself")
 def few_rounds(*, rounds: int, better_budget: int) -> str:
     return (
         f"The budget had room for only {rounds} rounds, too few for the run to check itself or to show how processes "
@@ -59,20 +52,12 @@ def few_rounds(*, rounds: int, better_budget: int) -> str:
     )
 
 
-@note
-def heap_still_growing(*, variant: str, faults_per_ms: float) -> str:
-    return (
-        f'variant "{variant}" was still taking new memory while it was timed ({faults_per_ms:.0f} page faults a '
-        "millisecond). If a long run would stop doing that, it looks slower than it is; raise --warmup or --budget"
-    )
-
-
-@note
+@note(Severity.REMARK, code="concurrent_work")
 def threads_left_running(*, variant: str) -> str:
     return f'variant "{variant}" leaves threads running; {_WHOLE_SCHEDULE}'
 
 
-@note
+@note(Severity.REMARK, code="concurrent_work")
 def cpu_time_differs(*, variant: str, cpu_share: float) -> str:
     return (
         f'variant "{variant}" spends {cpu_share:.0%} of its time on the CPU. If it only sleeps or waits, that is '
@@ -80,7 +65,7 @@ def cpu_time_differs(*, variant: str, cpu_share: float) -> str:
     )
 
 
-@note
+@note(Severity.REMARK)
 def client_busy(*, variant: str, busy_share: float) -> str:
     return (
         f'variant "{variant}" may be held back by the client, which was busy for {busy_share:.0%} of the load; '
@@ -88,17 +73,17 @@ def client_busy(*, variant: str, busy_share: float) -> str:
     )
 
 
-@note
+@note(Severity.REMARK)
 def requests_refused(*, variant: str, refused: int, requests: int) -> str:
     return f'variant "{variant}" answered {refused} of {requests} requests with a 4xx status; check the scenario'
 
 
-@note
+@note(Severity.REMARK)
 def rounds_left_out(*, lost: list[LostRound], rounds: int) -> str:
     causes = [f'in round {each["round"]}, variant "{each["variant"]}" {each["message"]}' for each in lost]
     return f"{len(lost)} of {rounds} rounds were left out for all variants: {'; '.join(causes[:_MAX_CAUSES])}."
 
 
-@note
+@note(Severity.INVALID)
 def not_timed(*, variant: str) -> str:
     return f'variant "{variant}" was not timed, since no other was left to compare it with'

@@ -2,40 +2,40 @@
 
 import shlex
 
-from rubylab.notes import note
+from rubylab.notes import Severity, note
 from rubylab.wording import place, some_of
 
 _MAX_FACT_LENGTH = 160
 _MAX_FILES = 3
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def copy_of_file(*, file: str, original: str) -> str:
     return f"{file} is a copy of {original} and was read once."
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def same_run_twice(*, file: str, original: str) -> str:
     return f"{file} holds the same run as {original}, which was read in its place."
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def file_passed_over(*, file: str, empty: bool) -> str:
     return f"{file} {'is empty' if empty else 'is not a result in a known format'} and was passed over."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def not_utf8(*, file: str) -> str:
     return f"{file} is not UTF-8 and was read as Windows-1252; check its labels."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def named_by_path(*, files_by_variant: dict[str, int]) -> str:
     counts = " and ".join(f"{count} as {variant!r}" for variant, count in files_by_variant.items())
     return f"The files were told apart by their paths: {counts}. To choose, give each as NAME=GLOB."
 
 
-@note
+@note(Severity.QUESTION, "nothing says which side is the baseline, so there is no verdict")
 def baseline_unknown(*, variants: list[str]) -> str:
     return (
         f"Nothing says which of {some_of([*map(repr, variants)], _MAX_FILES)} is the baseline, so there is no verdict. "
@@ -43,7 +43,7 @@ def baseline_unknown(*, variants: list[str]) -> str:
     )
 
 
-@note
+@note(Severity.UNCLEAR, "runs with one label may not be repeats of one thing, so there is no verdict")
 def repeats_unclear(*, places: list[str], spread: float | None) -> str:
     """`places` are files, or the line of a page at which the reports begin."""
     reason = f"one is {spread:.3g} times another" if spread else "their names do not show them to be repeats"
@@ -53,7 +53,7 @@ def repeats_unclear(*, places: list[str], spread: float | None) -> str:
     )
 
 
-@note
+@note(Severity.UNCLEAR, "another column may group the rows, so there is no verdict")
 def rows_may_be_grouped(*, file: str, column: str) -> str:
     return (
         f"{file}: the values depend on the column {column!r}, so there is no verdict. If it names benchmarks, pass "
@@ -61,19 +61,19 @@ def rows_may_be_grouped(*, file: str, column: str) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def summary_rows(*, file: str, labels: list[str]) -> str:
     return f"{file}: the rows {some_of([*map(repr, labels)], _MAX_FILES)} are no runs, and were left out."
 
 
-@note
+@note(Severity.REMARK)
 def inputs_differ(*, fact: str, variant: str | None, values_by_file: dict[str, str]) -> str:
     listed = "; ".join(f"{value[:_MAX_FACT_LENGTH]!r} in {file}" for file, value in values_by_file.items())
     owner = f" of {variant!r}" if variant else ""
     return f"The inputs differ in {fact}{owner}: {listed}."
 
 
-@note
+@note(Severity.UNCLEAR, "runs of different code have one label, so there is no verdict", code="repeats_unclear")
 def different_code_pooled(*, variant: str, fact: str, places: list[str]) -> str:
     return (
         f"The runs of {variant!r} differ in {fact} ({', '.join(places[:_MAX_FILES])}), so there is no verdict. To "
@@ -81,7 +81,7 @@ def different_code_pooled(*, variant: str, fact: str, places: list[str]) -> str:
     )
 
 
-@note
+@note(Severity.UNCLEAR, "the titles may be sides or benchmarks, so there is no verdict")
 def sections_not_compared(*, file: str) -> str:
     return (
         f"{file} has the same labels under several titles, which may be sides or benchmarks. To compare the titles "
@@ -89,24 +89,24 @@ def sections_not_compared(*, file: str) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def line_skipped(*, file: str, line: int, more: int = 0) -> str:
     if more:
         return f"{place(file, line)}: this line and {more} others hold no measurement, and were left out."
     return f"{place(file, line)}: this line is garbled and was left out."
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def result_missing(*, file: str, line: int, label: str) -> str:
     return f"{place(file, line)}: {label!r} warms up here, but has no result."
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def memory_rows_not_read(*, file: str, line: int) -> str:
     return f"{place(file, line)}: the rows of benchmark-memory, from here on, were not read."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def read_as_wide(*, file: str, variants: list[str], unit: str) -> str:
     return (
         f"{file} was read with a column for each variant ({', '.join(variants)}), a row for each run, and "
@@ -114,12 +114,12 @@ def read_as_wide(*, file: str, variants: list[str], unit: str) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def several_metrics(*, file: str, metrics: list[str]) -> str:
     return f"{file} holds the metrics {', '.join(metrics)}. One is compared by default, and --metric all gives all."
 
 
-@note
+@note(Severity.UNCLEAR, "hyperfine's memory is not each command's own, so there is no verdict")
 def memory_of_all_children(*, file: str) -> str:
     return (
         f"{file}: hyperfine 1.20 records the largest of all processes so far as each one's memory, so there is no "
@@ -127,27 +127,27 @@ def memory_of_all_children(*, file: str) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def placeholder_times(*, file: str, benchmark: str | None, executable: str) -> str:
     return f"{file}: {benchmark!r} of {executable!r} has only a placeholder for its times, and was left out."
 
 
-@note
+@note(Severity.REMARK, code="unfinished_run")
 def shards_missing(*, shards: list[str]) -> str:
     return f"Shard {', '.join(shards)} is not among the inputs, so its rounds are missing."
 
 
-@note
+@note(Severity.REMARK)
 def unfinished_run(*, file: str) -> str:
     return f"{file} is from a run that did not finish; `rubylab run --resume` goes on with it."
 
 
-@note
+@note(Severity.REMARK, code="unfinished_run")
 def truncated_result(*, file: str, line: int) -> str:
     return f"{place(file, line)}: the file is truncated here; the whole rounds before were read."
 
 
-@note
+@note(Severity.REMARK, code="not_interleaved")
 def commands_in_sequence() -> str:
     return (
         "hyperfine runs one command after the other, so drift of the machine looks like a difference; "
@@ -155,13 +155,13 @@ def commands_in_sequence() -> str:
     )
 
 
-@note
+@note(Severity.INVALID, code="died")
 def run_failed(*, file: str, line: int | None, command: str, run: int, exit_status: int | None) -> str:
     ending = "was killed by a signal" if exit_status is None else f"failed with exit code {exit_status}"
     return f"{place(file, line)}: run {run} of {command!r} {ending}"
 
 
-@note
+@note(Severity.INVALID, code="died")
 def time_not_positive(*, file: str, line: int | None, command: str, run: int, seconds: float | None) -> str:
     return (
         f"{place(file, line)}: run {run} of {command!r} has the time {'null' if seconds is None else seconds}. "
@@ -169,17 +169,17 @@ def time_not_positive(*, file: str, line: int | None, command: str, run: int, se
     )
 
 
-@note
+@note(Severity.INVALID, code="died")
 def job_failed(*, file: str, line: int, job: str, executable: str) -> str:
     return f"{place(file, line)}: {job!r} failed on {executable or 'its Ruby'}"
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def label_replaced(*, file: str) -> str:
     return f"{file} repeats a label; as in benchmark-ips, the last row replaces the earlier one."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def labels_repeat(*, file: str) -> str:
     return (
         f"{file} repeats its labels, and each report was taken as another run of the same code. "
@@ -187,26 +187,26 @@ def labels_repeat(*, file: str) -> str:
     )
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def rate_disagrees(*, file: str, line: int, label: str) -> str:
     return f"{place(file, line)}: this rate of {label!r} differs from its measurement, which was used."
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def benchmark_missing(*, file: str, benchmark: str | None, executable: str) -> str:
     return f"{file} has no {benchmark!r} for {executable!r}; ruby-bench leaves out a benchmark that failed."
 
 
-@note
+@note(Severity.REMARK, code="input_left_out")
 def warmup_not_times(*, file: str, benchmark: str | None) -> str:
     return f"{file}: `warmup` of {benchmark!r} holds no times (bytes, by its size) and was not read."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def units_converted(*, file: str, line: int, unit: str, earlier: str) -> str:
     return f"{place(file, line)}: mixed units ({unit!r} here, {earlier!r} above); all were converted."
 
 
-@note
+@note(Severity.REMARK, code="read_this_way")
 def similar_labels(*, file: str, line: int, label: str, earlier: str) -> str:
     return f"{place(file, line)}: {label!r} and {earlier!r} were kept apart; is that meant?"

@@ -10,14 +10,14 @@ module Rubylab
       def self.variable_withheld(variables:)
         flags = variables.map { |name| "--env #{name}" }.join(" ")
         message = "would read #{variables.join(", ")}, which you have set but not passed on. Give #{flags}, or unset it"
-        Note.new(:variable_withheld, message, variables:)
+        Note.invalid(:variable_withheld, message, variables:)
       end
 
       #: (calls: Array[String]) -> Note
       def self.not_honoured(calls:)
         message = "The script's #{calls.map { |call| "`#{call}`" }.join(", ")} had no effect, since rubylab has its " \
                   "own statistics and reads and writes none of benchmark-ips's files."
-        Note.new(:not_honoured, message, calls:)
+        Note.remark(:not_honoured, message, calls:)
       end
     end
   end

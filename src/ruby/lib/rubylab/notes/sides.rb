@@ -14,49 +14,49 @@ module Rubylab
       #: (file: String) -> Note
       def self.file_of_working_copy(file:)
         message = "has its own copy of the project, but used #{file} from your checkout; use a relative path"
-        Note.new(:file_of_working_copy, message, file:)
+        Note.invalid(:file_of_working_copy, message, file:)
       end
 
       #: (files: Array[String]) -> Note
       def self.borrowed_sources(files:)
         message = "needs #{listed(files)}, which a build left in the working copy. Its commit has no Rake `file` " \
                   "task or Make rule that made it; if both sides are to get the same file, name it with --common"
-        Note.new(:borrowed_sources, message, files:)
+        Note.invalid(:whose_file, message, files:, case: "borrowed_sources")
       end
 
       #: (files: Array[String]) -> Note
       def self.lfs_pointer(files:)
         message = "read only the Git LFS pointer of #{listed(files)}; get the content with `git lfs fetch`, for " \
                   "each side's commit"
-        Note.new(:lfs_pointer, message, files:)
+        Note.invalid(:lfs_pointer, message, files:)
       end
 
       #: (file: String) -> Note
       def self.whose_file(file:)
         message = "used #{file}, which differs between the sides and could be the benchmark's or the project's. " \
                   "Give --common #{file} to have it the same on both, or --common '!#{file}' to measure its change"
-        Note.new(:whose_file, message, file:)
+        Note.invalid(:whose_file, message, file:)
       end
 
       #: (file: String) -> Note
       def self.write_refused(file:)
         message = "was stopped from writing #{file}, which is yours and not its own copy. Use a relative path, or " \
                   "allow it with --share"
-        Note.new(:write_refused, message, file:)
+        Note.invalid(:write_refused, message, file:)
       end
 
       #: (store: String) -> Note
       def self.store_read_only(store:)
         message = "tried to write to #{STORE_NAMES.fetch(store)}, which is read-only for it. Give each variant a " \
                   "DATABASE_URL in `env:`, each with another database's name, or allow it with --share #{store}"
-        Note.new(:store_read_only, message, store:)
+        Note.invalid(:write_refused, message, store:, case: "store_read_only")
       end
 
       #: (store: String) -> Note
       def self.store_unprotected(store:)
         message = "was stopped from using #{STORE_NAMES.fetch(store)}, since we could not keep it from writing " \
                   "there. Point it at a server that you can spare, and allow that with --share #{store}"
-        Note.new(:store_unprotected, message, store:)
+        Note.invalid(:write_refused, message, store:, case: "store_unprotected")
       end
 
       #: (statuses: Array[Integer]) -> Note
@@ -64,27 +64,28 @@ module Rubylab
         message = "got only status #{statuses.join(" or ")} from the Rack application, so it would time a refusal " \
                   "and not the page. Check RAILS_ENV, the host and https. If that answer is the work to be " \
                   "measured, give --expect-status #{statuses.fetch(0)}"
-        Note.new(:request_not_served, message, statuses:)
+        Note.invalid(:no_work_done, message, statuses:, case: "request_not_served")
       end
 
       # `other` is the variant that it differs from in these files.
       #: (other: String, files: Array[String]) -> Note
       def self.change_not_reached(other:, files:)
         message = "differs from #{other.inspect} in #{listed(files)}, but the benchmark used none of that"
-        Note.new(:change_not_reached, message, other:, files: files.first(MAX_RECORDED_FILES), count: files.size)
+        Note.remark(:change_not_reached, message, other:, files: files.first(MAX_RECORDED_FILES),
+                                                  count: files.size).as_caution
       end
 
       #: (files: Array[String]) -> Note
       def self.laid_over(files:)
         message = "got #{listed(files)} from the working copy, as part of the benchmark or because git ignores it"
-        Note.new(:laid_over, message, files: files.first(MAX_RECORDED_FILES), count: files.size)
+        Note.remark(:laid_over, message, files: files.first(MAX_RECORDED_FILES), count: files.size)
       end
 
       #: (branch: String, commit: String, commits: Integer) -> Note
       def self.branch_moved_on(branch:, commit:, commits:)
         message = "is commit #{commit[0, 12]}, where the working copy left #{branch}. That branch has gained " \
                   "#{commits} #{commits == 1 ? "commit" : "commits"} since, which the verdict leaves out"
-        Note.new(:branch_moved_on, message, branch:, commit:, commits:)
+        Note.remark(:branch_moved_on, message, branch:, commit:, commits:)
       end
 
       #: (Array[String]) -> String

@@ -13,8 +13,9 @@ module Rubylab
         advice = "Make sure that both do the same job"
         advice = "If both are right, set `check:` to what must agree, or to false" if strict
         reference = excerpts.keys.fetch(0)
-        Note.new(:different_value, "returns another value than #{reference.inspect}. #{advice}.",
-                 "returns another value than #{side_by_side(excerpts, offset)}", reference:, offset:)
+        note = Note.remark(:different_value, "returns another value than #{reference.inspect}. #{advice}.",
+                           "returns another value than #{side_by_side(excerpts, offset)}", reference:, offset:)
+        strict ? note.as_invalid : note.as_caution("the variants return different values")
       end
 
       # With `size_factor`, its data is so many times as large as the reference's.
@@ -26,21 +27,22 @@ module Rubylab
           message = "got #{format("%.3g", size_factor)} times as much data from the setup as #{reference.inspect}. " \
                     "Build it from `seed` alone, or in the variant's own `setup:` if it is meant to differ."
         end
-        Note.new(:different_input, message, "got other data from the setup than #{side_by_side(excerpts, offset)}",
-                 reference:, offset:, size_factor:)
+        detail = "got other data from the setup than #{side_by_side(excerpts, offset)}"
+        note = Note.remark(:different_input, message, detail, reference:, offset:, size_factor:)
+        size_factor ? note.as_invalid : note
       end
 
       #: () -> Note
       def self.seeds_ignored
         message = "Every seed gave the same data and the same result, so the seeds test nothing; build the input " \
                   "from `seed`."
-        Note.new(:seeds_ignored, message)
+        Note.remark(:seeds_ignored, message)
       end
 
       #: (other: String) -> Note
       def self.identical_variants(other:)
         message = "is the same as variant #{other.inspect} in every way; if that is not meant, check its options"
-        Note.new(:identical_variants, message, other:)
+        Note.remark(:identical_variants, message, other:)
       end
 
       # A server's `address` has its host's name, which is not published.
@@ -49,7 +51,8 @@ module Rubylab
         database = address.sub(%r{(?<=://)[^/]*}, "")
         message = "The variants share the database #{database}, so whatever one writes is there for the other, and " \
                   "stays. Give each variant its own DATABASE_URL."
-        Note.new(:shared_database, message, database:)
+        Note.remark(:shared_database, message, database:)
+            .as_caution("the variants share a database, so what one writes can change the other's time")
       end
 
       # `seconds` includes the pilots and every setup.
@@ -57,21 +60,22 @@ module Rubylab
       def self.over_budget(seconds:, budget:)
         message = "With its setups and pilots, even the fewest rounds need about #{format("%.1f", seconds)} s, more " \
                   "than the budget of #{format("%g", budget)} s. Raise --budget for a narrower answer."
-        Note.new(:over_budget, message, seconds:, budget:)
+        Note.remark(:over_budget, message, seconds:, budget:)
       end
 
       #: (max_time: Float) -> Note
       def self.out_of_time(max_time:)
         message = "The run reached its limit of #{format("%g", max_time)} s before the answer was as sure as was " \
                   "asked for; raise --max-time."
-        Note.new(:out_of_time, message, max_time:)
+        Note.remark(:out_of_time, message, max_time:)
+            .as_caution("the time ran out before the answer was as sure as was asked for")
       end
 
       #: () -> Note
       def self.no_pinning
         message = "This system cannot hold a process to one core (that needs Linux and taskset), so expect wider " \
                   "intervals."
-        Note.new(:no_pinning, message)
+        Note.remark(:no_pinning, message)
       end
 
       #: (Hash[String, String], Integer?) -> String

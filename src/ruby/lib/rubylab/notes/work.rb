@@ -15,14 +15,14 @@ module Rubylab
       def self.input_changed(inputs:)
         message = "#{changes(inputs)}, which we could not undo, so later calls do other work than the first. Make a " \
                   "fresh one in `before_each:`, or in a script's block. #{IF_MEANT}"
-        Note.new(:input_changed, message, inputs: names(inputs))
+        Note.invalid(:input_changed, message, inputs: names(inputs))
       end
 
       #: (inputs: Hash[String, Symbol]) -> Note
       def self.fresh_input(inputs:)
         message = "The code #{changes(inputs)}, so each call got the input as the setup left it. Putting it back was " \
                   "not timed."
-        Note.new(:fresh_input, message, inputs: names(inputs))
+        Note.remark(:fresh_input, message, inputs: names(inputs))
       end
 
       # With `memoised`, later calls return the first one's value, and otherwise nothing.
@@ -31,13 +31,13 @@ module Rubylab
         finding = memoised ? "does its work in the first call, and later ones only hand out that value" : "runs dry"
         finding += ": its first call returns a value, and later ones return nothing" unless memoised
         message = "#{finding}. Make the object anew in `before_each:`, or in a script's block. #{IF_MEANT}"
-        Note.new(:only_first_call_works, message, memoised:)
+        Note.invalid(:input_changed, message, memoised:, case: "only_first_call_works")
       end
 
       #: (parameter: String, variable: String) -> Note
       def self.parameter_unread(parameter:, variable:)
         message = "runs no code that reads #{variable}, so it would do the same work for every `#{parameter}`"
-        Note.new(:parameter_unread, message, parameter:)
+        Note.invalid(:parameter_unread, message, parameter:)
       end
 
       #: (classes: Array[String]) -> Note
@@ -45,20 +45,23 @@ module Rubylab
         names = classes.map { |name| Text.utf8(name) }
         message = "returns a value that could not be compared, since it holds an object of class " \
                   "#{names.join(", ")}. Set `check:` to an expression over `result`, such as `result.first(10)`"
-        Note.new(:value_not_comparable, message, classes: names)
+        Note.remark(:value_not_comparable, message, classes: names)
+            .as_caution("the return values could not be compared")
       end
 
       #: () -> Note
       def self.value_too_large
         message = "returns a value so large that only its first part was compared. Set `check:` to a summary of it"
-        Note.new(:value_too_large, message)
+        Note.remark(:value_not_comparable, message, case: "value_too_large")
+            .as_caution("the return values were only partly compared")
       end
 
       #: (seconds: Float, share: Float) -> Note
       def self.setup_in_block(seconds:, share:)
         message = "spends #{format("%.3g", seconds * 1000)} ms outside its block's loop, which adds about " \
                   "#{(share * 100).round}% to its time. Move that setup above the report"
-        Note.new(:setup_in_block, message, seconds:, share:)
+        Note.remark(:setup_in_block, message, seconds:, share:)
+            .as_caution("the time includes setup inside a report's block, and the interval was widened for that")
       end
 
       #: (Hash[String, Symbol]) -> String
