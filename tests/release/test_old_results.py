@@ -1,7 +1,7 @@
-"""Results that release 4711f5c wrote give the answers that it gave.
+"""What released versions stored opens whole, and gives the answers that they gave.
 
-The files in fixtures/v1 are real runs of that release, and those in fixtures/v1/answers are what it printed for them
-and for data/recorded. fixtures/v1/a8f78e0 has a run of that later release. None of them is ever regenerated.
+The files in fixtures/v1 are real runs of release 4711f5c, and those in its folders a8f78e0 and searches are runs of
+that later release. fixtures/v1/answers has what each made of them and of data/recorded. None is ever regenerated.
 """
 
 import gzip
@@ -15,11 +15,27 @@ import pandas as pd
 import pytest
 
 import rubylab
+from rubylab import upgrade
 from support import FIXTURES, RECORDED, codes
 
 V1 = FIXTURES / "v1"
 KINDS = ["code", "script", "command", "server"]
-RECORDED_ANSWERS = json.loads(gzip.decompress((V1 / "answers/recorded.json.gz").read_bytes()))
+
+
+def answers(*names):
+    return {key: value for name in names for key, value in read(V1 / f"answers/{name}.json.gz").items()}
+
+
+def read(path):
+    return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
+
+
+RECORDED_ANSWERS = answers("recorded", "recorded-a8f78e0")
+FRAMES = answers("frames-4711f5c", "frames-a8f78e0")
+OF_FORMAT_1 = b'{"format":"rubylab-result","version":1,'
+RECORDED_IN_FORMAT_1 = [
+    path for path in sorted(RECORDED.glob("*.json.gz")) if gzip.decompress(path.read_bytes()).startswith(OF_FORMAT_1)
+]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -67,16 +83,72 @@ def test_a_result_of_the_last_release_that_wrote_format_1_has_the_same_figures()
         assert own == pytest.approx({name: old[name] for name in names}, rel=1e-9, abs=0)
 
 
-def test_every_study_that_is_still_the_recorded_one_has_the_same_ratios_and_verdicts():
-    paths = {hashlib.sha256(path.read_bytes()).hexdigest()[:16]: path for path in RECORDED.glob("*.json.gz")}
-    unchanged = paths.keys() & RECORDED_ANSWERS.keys()
-    assert unchanged
-    for digest in unchanged:
-        frame = rubylab.load(paths[digest])
-        for metric, released in RECORDED_ANSWERS[digest].items():
-            table = rubylab.compare(frame, metric=None if metric == "main" else metric)
-            current = table[released["columns"]].astype(object).where(table.notna(), None).to_numpy().tolist()
-            assert current == [pytest.approx(row, rel=1e-9, abs=0) for row in released["data"]], paths[digest].name
+@pytest.mark.parametrize("path", RECORDED_IN_FORMAT_1, ids=lambda path: path.name)
+def test_a_recorded_study_has_the_same_ratios_and_verdicts(path):
+    frame = rubylab.load(path)
+    for metric, released in RECORDED_ANSWERS[hashlib.sha256(path.read_bytes()).hexdigest()[:16]].items():
+        table = rubylab.compare(frame, metric=None if metric == "main" else metric)
+        assert rows_of(table, released["columns"]) == [pytest.approx(row, rel=1e-9, abs=0) for row in released["data"]]
+
+
+def rows_of(table, columns):
+    rows = table[columns].astype(object).where(table.notna(), None).to_numpy().tolist()
+    return [[cell.isoformat() if isinstance(cell, pd.Timestamp) else cell for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize("name", FRAMES)
+def test_every_cell_of_the_runs_and_the_samples_is_the_same(name, monkeypatch):
+    """The notes are compared by the other tests."""
+    monkeypatch.chdir(V1)
+    for part, released in FRAMES[name].items():
+        table = pd.DataFrame(released["data"], columns=released["columns"], dtype=object)
+        columns = [each for each in table if each not in ("warning", "invalid", "notes_json")]
+        current = (rubylab.load if part == "runs" else rubylab.load_samples)(name)
+        assert rows_of(current, columns) == [pytest.approx(row, rel=1e-12, abs=0) for row in rows_of(table, columns)]
+
+
+def leaves(value):
+    """Each value with the name of its field, which for a list's items is the list's."""
+    for name, item in value.items():
+        for each in item if isinstance(item, list) else [item]:
+            yield from leaves(each) if isinstance(each, dict) else [(name, repr(each))]
+
+
+@pytest.mark.parametrize("name", [*FRAMES, "searches/bisect.json", "searches/history.json"])
+def test_the_upgrade_loses_no_value(name):
+    renamed = {"takers": "variants", "least_seconds": "min_seconds", "settle_slices": "jit_calls"}
+    change = upgrade.search if name.startswith("searches") else upgrade.result
+    before, after = read(V1 / name), change(read(V1 / name))
+    kept = Counter(leaves(after))
+    lost = Counter((renamed.get(field, field), value) for field, value in leaves(before)) - kept
+    # A merged code lives on as its note's case.
+    lost = {field for field, value in lost if not (field == "code" and ("case", value) in kept)}
+    assert after["version"] == 2 and lost - {"prefault", "invalid", "message", "reported"} == {"version"}
+
+
+@pytest.mark.parametrize("kind", ["bisect", "history"])
+def test_a_search_gives_the_same_answer(lab, kind):
+    def holds(current, released):
+        if isinstance(released, dict):
+            return all(holds(current[name], value) for name, value in released.items() if name != "notes")
+        if isinstance(released, list):
+            return len(current) == len(released) and all(map(holds, current, released))
+        return current == pytest.approx(released, rel=1e-9)
+
+    current = json.loads(lab.command(kind, V1 / f"searches/{kind}.json", "--format=json").stdout)
+    assert holds(current, read(V1 / f"answers/{kind}.json")), current
+
+
+def test_an_explanation_of_format_1_names_the_line_that_allocates():
+    assert any("pair.rb:2" in finding for finding in rubylab.why(V1 / "a8f78e0/why.json").findings)
+
+
+def test_a_run_that_an_earlier_release_began_is_not_mixed_with_new_rounds(lab):
+    shutil.copy(V1 / "a8f78e0/script.json", lab.result)
+    lab.study('s.benchmark "x", code: { a: "1", b: "2" }')
+    done = lab.command("run", "study.rb", "-o", "result.json", "--resume")
+    assert done.returncode == 2 and "an earlier rubylab began it" in done.stderr
+    assert lab.result.read_bytes() == (V1 / "a8f78e0/script.json").read_bytes()
 
 
 @pytest.mark.parametrize("kind", KINDS)

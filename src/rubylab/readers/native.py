@@ -1,4 +1,4 @@
-"""Our own result files. A run is one process, and the runs of one round are a pair. docs/formats.md has the format."""
+"""Our own result files. A run is one process, and the runs of one round are a pair. See docs/result-file.md."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import orjson
 
-from rubylab import notes
+from rubylab import notes, upgrade
 from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
@@ -49,6 +49,7 @@ def read(document: Document) -> Reading | None:
         kind = min(unknown)
         raise document.error(document.line_of(kind), f"a record has the unknown type {kind!r}; was the file edited?")
 
+    result = upgrade.result(result)
     records = _by_benchmark(result["records"])
     general = records[None]
     warnings += notes.distinct(native_problems.note_of(problem) for problem in general["problem"])
@@ -107,8 +108,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     stateful = benchmark["options"].get("stateful", result["settings"].get("stateful", False))
     native_diagnosis.keep_stolen_time_of_threads(records["round"])
     runs = []
-    # The file calls the variants that take part in a benchmark its "takers".
-    for variant in plan["takers"]:
+    for variant in plan["variants"]:
         rounds = [
             (record, process)
             for record in records["round"]
@@ -126,7 +126,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
         invalid = native_problems.failure(records, variant)
         for run in own:
             run.parameters, run.warnings, run.invalid = parameters, warnings, invalid
-            run.planned_looks = max(each.get("planned_looks", 1) for each in records["plan"])
+            run.planned_looks = max(each["planned_looks"] for each in records["plan"])
         checks = [check for check in records["check"] if check["variant"] == variant]
         native_facts.describe(own, definitions[variant], checks)
         runs += own
@@ -138,7 +138,7 @@ def _measured_run(document: Document, result: Record, plan: Record, record: Reco
     run = Run(record["benchmark"], process["variant"], [], record["round"], record["seed"], host=record["host"])
     run.pair = f"{result['id']}-{record['round']}"
     run.at = datetime.fromtimestamp(record["at"], UTC)
-    witness_weight = plan["witness_weight"] if record.get("witness") else None
+    witness_weight = plan["witness_weight"] if record["witness"] else None
     native_processes.fill(run, process, record["at"] - result["records"][0]["at"], witness_weight)
     if not run.values[0].value >= 0:
         raise document.error(None, f"round {run.round} of {run.variant!r} has a negative or missing value")

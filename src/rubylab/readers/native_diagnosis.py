@@ -15,8 +15,6 @@ from rubylab.readers.reading import Run
 # A process drifts if the last third of its slices differs from the first by this factor.
 DRIFT_FACTOR = 1.3
 MIN_SLICES_IN_A_THIRD = 3
-# At some microseconds each, this many are about a twentieth of the time.
-MANY_FAULTS_PER_MS = 20
 # Code on one thread spends about all of its time on the CPU. Under a millisecond, the CPU clock is too coarse to tell.
 MIN_CPU_SHARE, MAX_CPU_SHARE = 0.6, 1.25
 MIN_NS_FOR_CPU_SHARE = 1e6
@@ -45,17 +43,14 @@ def diagnose(variant: str, processes: list[Record], plan: Record, *, stateful: b
         findings += requests.diagnose(variant, served)
     if sliced := [process for process in processes if "slices" in process]:
         findings.append(None if stateful else _drift(variant, sliced))
-        # rubylab 0.1 tuned malloc so that a settled process took no new pages, and did not look for a steady state.
-        if "unsettled" not in sliced[0]:
-            findings.append(_growth(variant, sliced))
-        if plan["schedule"] == "interleaved" and plan["variants"][variant]["pin"]:
+        if plan["schedule"] == "interleaved" and plan["sizing"][variant]["pin"]:
             findings.append(_concurrency(variant, sliced))
     return [finding for finding in findings if finding]
 
 
 def few_rounds(last_plan: Record) -> list[Note]:
     """Only where the budget chose the number, and not the user."""
-    if not last_plan.get("elastic") or last_plan["rounds"] >= MIN_ROUNDS_FOR_SELF_CHECK:
+    if not last_plan["elastic"] or last_plan["rounds"] >= MIN_ROUNDS_FOR_SELF_CHECK:
         return []
     better_budget = math.ceil(ROUNDS_IN_BETTER_BUDGET * last_plan["seconds_per_round"])
     return [says.few_rounds(rounds=last_plan["rounds"], better_budget=better_budget)]
@@ -82,18 +77,6 @@ def _late_over_early(process: Record) -> float:
     return float(np.median(times[-third:]) / early) if early else 1.0
 
 
-def _growth(variant: str, processes: list[Record]) -> Note | None:
-    rate = float(np.median([_faults_per_ms(process) for process in processes]))
-    return says.heap_still_growing(variant=variant, faults_per_ms=rate) if rate >= MANY_FAULTS_PER_MS else None
-
-
-def _faults_per_ms(process: Record) -> float:
-    calls = measured(process, "calls")
-    timed_share = calls.sum() / (calls + process["lead_in"]).sum()
-    milliseconds = measured(process, "own_ns").sum() / 1e6
-    return float(process["page_faults"] * timed_share / max(milliseconds, 1))
-
-
 def _concurrency(variant: str, processes: list[Record]) -> Note | None:
     if "cpu_ns" not in processes[0]["slices"]:
         return None
@@ -108,7 +91,8 @@ def _concurrency(variant: str, processes: list[Record]) -> Note | None:
 
 def keep_stolen_time_of_threads(rounds: list[Record]) -> None:
     """Only the main thread's wait for a core is known. Where other threads work, no variant has any taken off."""
-    processes = [process for record in rounds for process in record["processes"] if "other_threads_ns" in process]
+    processes = [process for record in rounds for process in record["processes"]]
+    processes = [process for process in processes if process.get("other_threads_ns") is not None]
     variants = {process["variant"] for process in processes}
     if any(_uses_threads([each for each in processes if each["variant"] == name]) for name in variants):
         for process in processes:
@@ -116,7 +100,7 @@ def keep_stolen_time_of_threads(rounds: list[Record]) -> None:
 
 
 def _uses_threads(processes: list[Record]) -> bool:
-    if "other_threads_ns" not in processes[0]:
+    if processes[0]["other_threads_ns"] is None:
         return bool(max(process["threads"] for process in processes) > 1)
     cpu_ns = sum(np.sum(process["slices"].get("cpu_ns", 0)) for process in processes)
     others_ns = sum(process["other_threads_ns"] or 0 for process in processes)

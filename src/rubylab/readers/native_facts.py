@@ -1,8 +1,6 @@
 """What a result of our own says that each variant was: its machine, its code, and what its pilots proved."""
 
-import hashlib
 import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,8 +10,6 @@ from rubylab.readers import ruby_description
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Fact, Run
 
-# rubylab 0.1 kept a checkout's commit only in this form.
-_SOURCE = re.compile(r"commit (?P<commit>[0-9a-f]+)(?P<uncommitted> with uncommitted changes)?")
 # Where a script lay, and how rubylab took it, do not change what it runs.
 _NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored")
 
@@ -48,10 +44,7 @@ def _revision(variant: Record, proof: Record) -> str | None:
     return ", ".join(f"{name}@{version}" for name, version in versions.items()) or None
 
 
-def _commit(gem: Record) -> str | None:
-    fields = gem
-    if "commit" not in gem and (old := _SOURCE.fullmatch(gem["source"])):
-        fields = old.groupdict()
+def _commit(fields: Record) -> str | None:
     if not fields.get("commit"):
         return None
     # The suffix is the one that `git describe --dirty` uses.
@@ -61,15 +54,11 @@ def _commit(gem: Record) -> str | None:
 def environments(result: Record, records: Mapping[str | None, RecordsByType]) -> dict[str, dict[Fact, str]]:
     study, starts = result["study"], records[None]["start"]
     machine = _machine(starts[0]["machine"]) if starts else {}
-    if machine and result["version"] == 1:
-        # It has the host's own name, and these facts go into reports.
-        host = Fact("host", "machine")
-        machine[host] = f"machine-{hashlib.sha256(machine[host].encode()).hexdigest()[:8]}"
     found = {}
     for variant in study["variants"]:
         options = [key for key in ("flags", "env", "build", "setup") if key in variant]
         facts = machine | {Fact(key): _text(variant[key]) for key in options}
-        for checkout in result.get("checkouts", []):
+        for checkout in result["checkouts"]:
             # Two working copies of one commit may hold different changes.
             if checkout["variant"] == variant["name"] and (checkout["uncommitted"] or not checkout["commit"]):
                 facts[Fact(f"digest of its {checkout['option']}")] = checkout["content"][:12]
@@ -84,6 +73,7 @@ def environments(result: Record, records: Mapping[str | None, RecordsByType]) ->
 
 
 def _machine(machine: Record) -> dict[Fact, str]:
+    machine = machine | {"host": machine.get("shown_host", machine["host"])}
     facts = {Fact(key, "machine"): str(machine[key]) for key in ("host", "cpu", "cores", "kernel")}
     return facts | {Fact(f"mitigation {name}", "machine"): state for name, state in machine["mitigations"].items()}
 

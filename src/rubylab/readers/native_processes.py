@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rubylab.notes import measuring as says
+from rubylab import notes
 from rubylab.readers import requests
 from rubylab.readers.reading import Run, Series, Value
 
@@ -47,7 +47,7 @@ def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
         run.values.append(Value.of("allocations", _whole_if_steady(per_call["allocations"])))
         run.values.append(Value.of("gc_runs", per_call["gc_runs"]))
     if process["peak_memory"]:
-        warning = says.prefaulted_memory() if process["prefault"] else None
+        warning = notes.text(process["memory_remark"]) if "memory_remark" in process else None
         run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning))
     if process.get("allocated_bytes") is not None:
         run.values.append(Value.of("allocated_bytes", process["allocated_bytes"]))
@@ -67,7 +67,7 @@ def _series(slices: dict[str, NDArray[np.float64]], part: slice, phase: str, rou
 
 
 def _factors(process: Record, witness_weight: float | None) -> dict[str, float]:
-    """As `schema.FACTORS` describes. Empty for a result of rubylab 0.1, whose processes were too short-lived."""
+    """As `schema.FACTORS` describes. Empty for a process that had no long slices to check itself with."""
     slices = process["slices"]
     if "long" not in slices:
         return {}

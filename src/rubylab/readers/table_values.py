@@ -64,7 +64,7 @@ def read(
         if standard != kind.unit or bool(earlier) != bool(unit):
             problem = f"mixed units: {unit or 'none'!r} here, {earlier or 'none'!r} above"
             raise document.error(table.line_of(row), problem + ("" if metric else "; a `metric` column parts them"))
-        if earlier != unit.lower() and not any(each["code"] == "units_converted" for each in warnings):
+        if earlier != unit.lower() and not any(each["fields"].get("case") == "units_converted" for each in warnings):
             warnings.append(
                 says.units_converted(file=document.name, line=table.line_of(row), unit=unit, earlier=earlier)
             )

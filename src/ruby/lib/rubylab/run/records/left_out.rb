@@ -13,12 +13,7 @@ module Rubylab
 
         #: (Notes::Note, benchmark: String, variant: String, round: Integer) -> void
         def initialize(note, benchmark:, variant:, round:)
-          super()
-          @note = note
-          @benchmark = benchmark
-          @variant = variant
-          @round = round
-          freeze
+          super(note:, benchmark:, variant:, round:)
         end
 
         #: () -> json_object

@@ -24,37 +24,14 @@ module Rubylab
         # What the meter needs for a round, in a class of that meter's own.
         attr_reader :sizing #: Support::Value?
 
-        #: (benchmark: String, variants: Array[String], ?rounds: Integer, ?seconds_per_round: Float, ?lanes: Integer,
-        #   ?witness_weight: Float, ?elastic: bool, ?look: Integer, ?planned_looks: Integer,
-        #   ?sizing: Support::Value?) -> void
-        def initialize(benchmark:, variants:, rounds: 0, seconds_per_round: 0.0, lanes: 1, witness_weight: 1.0,
-                       elastic: false, look: 1, planned_looks: 1, sizing: nil)
-          super()
-          @benchmark = benchmark
-          @variants = variants
-          @rounds = rounds
-          @seconds_per_round = seconds_per_round
-          @lanes = lanes
-          @witness_weight = witness_weight
-          @elastic = elastic
-          @look = look
-          @planned_looks = planned_looks
-          @sizing = sizing
-          freeze
-        end
-
-        #: (?rounds: Integer, ?seconds_per_round: Float, ?look: Integer, ?planned_looks: Integer) -> Plan
-        def with(rounds: @rounds, seconds_per_round: @seconds_per_round, look: @look, planned_looks: @planned_looks)
-          Plan.new(benchmark:, variants:, rounds:, seconds_per_round:, lanes:, witness_weight:, elastic:, look:,
-                   planned_looks:, sizing:)
-        end
+        DEFAULTS = { rounds: 0, seconds_per_round: 0.0, lanes: 1, witness_weight: 1.0, elastic: false, look: 1, planned_looks: 1, sizing: nil }.freeze #: Hash[Symbol, untyped]
 
         #: (Integer) -> Float
         def weight_of(round) = round.zero? ? witness_weight : 1.0
 
         #: () -> json_object
         def to_h
-          { type: "plan", benchmark:, takers: variants, rounds:, seconds_per_round:, lanes:, witness_weight:, elastic:,
+          { type: "plan", benchmark:, variants:, rounds:, seconds_per_round:, lanes:, witness_weight:, elastic:,
             look:, planned_looks:, **sizing.to_h }
         end
       end

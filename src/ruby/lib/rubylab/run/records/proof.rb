@@ -14,14 +14,7 @@ module Rubylab
           attr_reader :extensions #: Hash[String, String]
           attr_reader :revision #: Toolchain::Revision?
 
-          #: (version: String, extensions: Hash[String, String], ?revision: Toolchain::Revision?) -> void
-          def initialize(version:, extensions:, revision: nil)
-            super()
-            @version = version
-            @extensions = extensions
-            @revision = revision
-            freeze
-          end
+          DEFAULTS = { revision: nil }.freeze #: Hash[Symbol, untyped]
 
           #: () -> json_object
           def to_h = { version:, **revision.to_h, extensions: }
@@ -35,21 +28,6 @@ module Rubylab
         attr_reader :databases #: Array[String]
         # What was amiss without making the variant invalid.
         attr_reader :warnings #: Array[Notes::Note]
-
-        #: (ruby: String, jit: String?, allocator: String?, compiler: String?, gems: Hash[String, LoadedGem],
-        #   app: Toolchain::Revision?, databases: Array[String], warnings: Array[Notes::Note]) -> void
-        def initialize(ruby:, jit:, allocator:, compiler:, gems:, app:, databases:, warnings:)
-          super()
-          @ruby = ruby
-          @jit = jit
-          @allocator = allocator
-          @compiler = compiler
-          @gems = gems
-          @app = app
-          @databases = databases
-          @warnings = warnings
-          freeze
-        end
 
         #: () -> json_object
         def to_h

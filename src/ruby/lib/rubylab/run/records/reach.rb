@@ -18,18 +18,6 @@ module Rubylab
         # The paths that it loaded or was built from, and all that it read.
         attr_reader :code, :read #: Array[String]
 
-        #: (reached: Hash[String, String], inputs: Hash[String, String], writes: bool, code: Array[String],
-        #   read: Array[String]) -> void
-        def initialize(reached:, inputs:, writes:, code:, read:)
-          super()
-          @reached = reached
-          @inputs = inputs
-          @writes = writes
-          @code = code
-          @read = read
-          freeze
-        end
-
         # A result is published, so it names no input. A resumed run can name them from its own pilot.
         #: () -> json_object
         def to_h = { reached:, inputs: inputs.transform_keys { |path| Reach.mark_of(path) } }

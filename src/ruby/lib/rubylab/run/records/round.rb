@@ -13,19 +13,6 @@ module Rubylab
         attr_reader :witness #: bool
         attr_reader :processes #: Array[Support::Value]
 
-        #: (benchmark: String, number: Integer, seed: Integer, started_at: Time, witness: bool,
-        #   processes: Array[Support::Value]) -> void
-        def initialize(benchmark:, number:, seed:, started_at:, witness:, processes:)
-          super()
-          @benchmark = benchmark
-          @number = number
-          @seed = seed
-          @started_at = started_at
-          @witness = witness
-          @processes = processes
-          freeze
-        end
-
         # The seed is text, since many JSON readers round large integers.
         #: () -> json_object
         def to_h

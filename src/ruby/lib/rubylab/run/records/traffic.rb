@@ -13,21 +13,6 @@ module Rubylab
         attr_reader :fingerprint #: String
         attr_reader :load_seconds, :client_cpu_seconds #: Float
         attr_reader :rate, :server_cpu_seconds #: Float?
-
-        #: (requests: Hash[Symbol, Array[Integer]], warmup_requests: Integer, fingerprint: String, load_seconds: Float,
-        #   rate: Float?, client_cpu_seconds: Float, server_cpu_seconds: Float?) -> void
-        def initialize(requests:, warmup_requests:, fingerprint:, load_seconds:, rate:, client_cpu_seconds:,
-                       server_cpu_seconds:)
-          super()
-          @fingerprint = fingerprint
-          @warmup_requests = warmup_requests
-          @load_seconds = load_seconds
-          @rate = rate
-          @client_cpu_seconds = client_cpu_seconds
-          @server_cpu_seconds = server_cpu_seconds
-          @requests = requests
-          freeze
-        end
       end
     end
   end

@@ -15,12 +15,7 @@ module Rubylab
 
           #: (String, String, number, ?better: String?) -> void
           def initialize(name, unit, value, better: nil)
-            super()
-            @name = name
-            @unit = unit
-            @value = value
-            @better = better
-            freeze
+            super(name:, unit:, value:, better:)
           end
 
           #: () -> json_object
@@ -35,12 +30,7 @@ module Rubylab
 
           #: (String, String, Array[number], ?at_us: Array[Integer]?) -> void
           def initialize(name, unit, values, at_us: nil)
-            super()
-            @name = name
-            @unit = unit
-            @values = values
-            @at_us = at_us
-            freeze
+            super(name:, unit:, values:, at_us:)
           end
 
           #: () -> json_object
@@ -52,15 +42,7 @@ module Rubylab
         attr_reader :series #: Array[Series]
         attr_reader :traffic #: Traffic?
 
-        #: (variant: String, metrics: Array[Metric], series: Array[Series], ?traffic: Traffic?) -> void
-        def initialize(variant:, metrics:, series:, traffic: nil)
-          super()
-          @variant = variant
-          @metrics = metrics
-          @series = series
-          @traffic = traffic
-          freeze
-        end
+        DEFAULTS = { traffic: nil }.freeze #: Hash[Symbol, untyped]
 
         #: () -> json_object
         def to_h = { variant:, metrics: metrics.map(&:to_h), series: series.map(&:to_h), **traffic.to_h }
