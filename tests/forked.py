@@ -1,6 +1,6 @@
-"""Runs the command in a process that is forked from one that has imported the libraries, but nothing of ours.
+"""Runs the command in a process that is forked from one that has done its imports, and has drawn a figure.
 
-Those imports take a second, and the tests start the command many hundreds of times.
+Those take two seconds, and the tests start the command many hundreds of times.
 """
 
 import multiprocessing
@@ -13,7 +13,7 @@ from pathlib import Path
 
 STREAMS = ("stdin", "stdout", "stderr")
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["pandas", "scipy.special", "matplotlib.pyplot", "charset_normalizer", "orjson"])
+CONTEXT.set_forkserver_preload(["preloaded"])
 
 
 def run(command, folder, stdin, seconds):

@@ -2,6 +2,7 @@
 
 # Boots the forum once, and loads one URL in turns with our client and with wrk. Prints pairs of requests a second.
 
+require "net/http"
 require "rubylab"
 
 PATH = "/topics/7"
@@ -14,7 +15,7 @@ study = Rubylab.study("wrk") do |s|
 end
 benchmark = study.benchmarks.first
 # The forum's variant copies nothing, so its launch needs no cleaning up.
-launch = Rubylab::Toolchain::Launch.open(study.variants, Rubylab::Support::Progress.new, &:first)
+launch = Rubylab::Toolchain::Launches.new.open(study.variants, Rubylab::Support::Progress.new, &:first)
 Load = Rubylab::Run::Meters::Load
 server = Load::RunningServer.new(launch, benchmark, 1, prove: false)
 begin

@@ -12,7 +12,7 @@ inputs = {
 helpers = <<~'RUBY'
   require "json"
   require "oj"
-  require "rubylab/escape"
+  require "rubylab/teaching/escape"
   Strings = Struct.new(:keys, :values) do
     def self.of(name) = new([], []).tap { _1.collect(Rubylab::Payloads.data(name)) }
     def self.dense = Array.new(200) { Array.new(1000) { %W[a b c d " \\ \n \t].sample }.join }

@@ -1,18 +1,15 @@
 """How exact and how honest the harness is on identical code, beside its peers. Takes about 25 minutes."""
 
 import itertools
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from bench import pairs
 from bench.tools import (
-    RELEASE,
     Observation,
     load_on_two_cores,
     progress,
-    released_gem,
     with_driver,
     with_ips,
     with_rubylab,
@@ -23,8 +20,8 @@ from rubylab.report.markup import Grid
 SECONDS, SHORT_SECONDS = 10, 2
 REPEATS, SHORT_RUNS, TWO_PERCENT_RUNS = 2, 4, 2
 MACHINES = {"quiet": False, "bursty load": True}
-TOOLS = ("rubylab", RELEASE, "benchmark-ips", "benchmark-driver")
-SMALL_HASH = 'require "json"; require "rubylab/payloads"; data = Rubylab::Payloads.data("small hash")'
+TOOLS = ("rubylab", "benchmark-ips", "benchmark-driver")
+SMALL_HASH = 'require "json"; require "rubylab/worker/payloads"; data = Rubylab::Payloads.data("small hash")'
 GENERATE = "JSON.generate(data)"
 # Each workload's setup and code.
 WORKLOADS = {
@@ -48,15 +45,14 @@ TWO_PERCENT = [
 def measure() -> list[Observation]:
     """Each repeat goes through every case, so that all of them meet the machine's good and bad minutes alike."""
     seen: list[Observation] = []
-    with released_gem() as release:
-        for repeat, (machine, loaded) in itertools.product(range(REPEATS), MACHINES.items()):
-            with load_on_two_cores(loaded):
-                for workload, (setup, code) in WORKLOADS.items():
-                    progress(f"{workload}, {machine}, {repeat + 1} of {REPEATS}")
-                    where = {"workload": workload, "machine": machine}
-                    seen += [where | each for each in _identical(setup, code, release)]
-                for setup, codes in TWO_PERCENT * TWO_PERCENT_RUNS:
-                    seen.append({"test": "2%", "machine": machine} | with_rubylab(setup, codes, SECONDS))
+    for repeat, (machine, loaded) in itertools.product(range(REPEATS), MACHINES.items()):
+        with load_on_two_cores(loaded):
+            for workload, (setup, code) in WORKLOADS.items():
+                progress(f"{workload}, {machine}, {repeat + 1} of {REPEATS}")
+                where = {"workload": workload, "machine": machine}
+                seen += [where | each for each in _identical(setup, code)]
+            for setup, codes in TWO_PERCENT * TWO_PERCENT_RUNS:
+                seen.append({"test": "2%", "machine": machine} | with_rubylab(setup, codes, SECONDS))
     for _ in range(3):
         empty = ("nil", "nil")
         seen.append({"test": "empty", "tool": "rubylab"} | with_rubylab("", empty, SHORT_SECONDS))
@@ -65,11 +61,10 @@ def measure() -> list[Observation]:
     return seen
 
 
-def _identical(setup: str, code: str, release: Path) -> list[Observation]:
+def _identical(setup: str, code: str) -> list[Observation]:
     same = (code, code)
     by_tool = {
         "rubylab": with_rubylab(setup, same, SECONDS),
-        RELEASE: with_rubylab(setup, same, SECONDS, gem=release),
         "benchmark-ips": with_ips(setup, same, SECONDS),
         "benchmark-driver": with_driver(setup, same, SECONDS),
     }
@@ -119,12 +114,11 @@ def _widths(same: pd.DataFrame) -> Grid:
     )
     table = []
     for workload, rows in [*same.groupby("workload", sort=False), ("all six", same)]:
-        ours, released = (rows[rows["tool"] == tool] for tool in ("rubylab", RELEASE))
-        width, released_width = (np.exp(each["log_width"].mean()) for each in (ours, released))
-        widths = [f"{width:.2%}", f"{released_width:.2%}", f"{width / released_width:.2f}"]
+        ours = rows[rows["tool"] == "rubylab"]
+        width = np.exp(ours["log_width"].mean())
         shares = [f"{ours['timed'].mean():.0%}", f"{ours['timed_of_core'].mean():.0%}"]
-        table.append([str(workload), f"{ours['n'].median():.0f}", *widths, *shares])
-    header = ["workload", "rounds", "half-width", f"half-width, {RELEASE}", "ratio", "timed", "timed, of each core"]
+        table.append([str(workload), f"{ours['n'].median():.0f}", f"{width:.2%}", *shares])
+    header = ["workload", "rounds", "half-width", "timed", "timed, of each core"]
     return Grid(header, table, frozenset(header[1:]))
 
 

@@ -12,7 +12,8 @@ class Pair(NamedTuple):
     in_forum: bool = False
 
 
-TWEETS = 'require "json"; require "rubylab/payloads"; text = Rubylab::Payloads.text("tweets"); data = JSON.parse(text)'
+TWEETS = 'require "json"; require "rubylab/worker/payloads"; text = Rubylab::Payloads.text("tweets")'
+TWEETS += "; data = JSON.parse(text)"
 LOG = 'lines = Array.new(300) { |n| "2026-01-#{n % 28 + 1} GET /topics/#{n * 7} #{n % 9 == 0 ? 500 : 200} #{n}ms" }'
 POINTS = (
     "Point = Struct.new(:x, :y) { def norm = x.abs + y.abs }; points = Array.new(2000) { |n| Point.new(n, -n) }; "

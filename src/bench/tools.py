@@ -12,14 +12,14 @@ from typing import Any
 
 import rubylab
 from rubylab import harness
-from rubylab.notes import cautions
 
 Observation = dict[str, Any]
 
 RUNS = Path(__file__).resolve().parents[2] / "data" / "runs"
-RELEASE = "4711f5c"
 LAB_JSON = "3.1.0"
-REPORT_MEMORY = 'at_exit { puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }; load ARGV.shift'
+# The peers' times hold no start of Python either, so the gem is told that there is none to judge its result.
+REPORT_MEMORY = 'require "rubylab"; def (Rubylab::Notebook::Analysis).available? = false\n'
+REPORT_MEMORY += 'at_exit { puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }; load ARGV.shift'
 # Busy for up to 0.6 s over more memory than a core's own caches hold, then idle for up to 0.6 s.
 BURSTS = """
 random, buffer, parent = Random.new(ARGV[0].to_i), "x" * 8_000_000, Process.ppid
@@ -57,24 +57,14 @@ def load_on_two_cores(on: bool) -> Iterator[None]:
             burner.wait()
 
 
-def run_study(folder: Path, source: str, *flags: str, gem: Path = harness.GEM) -> tuple[Path, Observation]:
+def run_study(folder: Path, source: str, *flags: str) -> tuple[Path, Observation]:
     """The result's path, and what the run cost."""
     study, result = folder / "study.rb", folder / "result.json"
     study.write_text(source)
     start = time.monotonic()
-    output = ruby("-e", REPORT_MEMORY, gem / "exe" / "rubylab-measure", study, "-o", result, "--print-path", *flags)
+    output = ruby("-e", REPORT_MEMORY, harness.GEM / "exe" / "rubylab-measure", study, "-o", result, *flags)
     cost = {"seconds": time.monotonic() - start, "runner_bytes": int(output.split()[-1]) * 1024}
     return result, cost | {"result_bytes": result.stat().st_size}
-
-
-@contextmanager
-def released_gem() -> Iterator[Path]:
-    """The gem as it was released, from this repository's history."""
-    with scratch() as folder:
-        root = Path(__file__).resolve().parents[2]
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src/ruby"], cwd=root)
-        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
-        yield folder / "src/ruby"
 
 
 def with_rubylab(
@@ -83,7 +73,6 @@ def with_rubylab(
     seconds: float,
     *,
     options: tuple[str, str] = ("", ""),
-    gem: Path = harness.GEM,
 ) -> Observation:
     """`options` are each variant's, as Ruby."""
     # The peers load the lab's json, which a variant gets only by name.
@@ -94,12 +83,12 @@ def with_rubylab(
       s.benchmark "x", setup: {literal(setup)}, code: {{ a: {literal(codes[0])}, b: {literal(codes[1])} }}, check: false
     end"""
     with scratch() as folder:
-        result, cost = run_study(folder, source, f"--budget={seconds}", gem=gem)
+        result, cost = run_study(folder, source, f"--budget={seconds}")
         frame = rubylab.load(result)
         timed = _timed_seconds(json.loads(result.read_text())["records"])
     row = rubylab.compare(frame).iloc[0]
     figures = {name: float(row[name]) for name in ("ratio", "low", "high", "n")}
-    doubts = [note["code"] for note in row["notes"] if note["code"] in cautions.HEADLINES]
+    doubts = [note["code"] for note in row["notes"] if note["headline"]]
     best = frame.loc[frame["metric"] == "time", "value"].min()
     return figures | cost | timed | {"verdict": row["verdict"], "best": best, "cautions": doubts}
 

@@ -14,5 +14,5 @@ Gem::Specification.new do |spec|
   # ext/ is not declared as an extension: it is built on first use, so that installing needs no compiler.
   spec.files = Dir.glob("{lib,ext,exe}/**/*", base: __dir__).select { |file| File.file?(File.join(__dir__, file)) }
   spec.bindir = "exe"
-  spec.executables = %w[rubylab-measure rubylab-time rubylab-profile rubylab-probe rubylab-doctor]
+  spec.executables = %w[rubylab-measure]
 end

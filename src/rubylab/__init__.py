@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rubylab.stats import compare
     from rubylab.tracing import bisect, history
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "bisect",

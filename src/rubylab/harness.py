@@ -1,21 +1,21 @@
 """Starts the Ruby half. The gem travels inside this package, so any Ruby from 3.1 on PATH is enough."""
 
 import contextlib
-import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import IO, Any
 
+from rubylab import link
 from rubylab.errors import InputError
 
-INTERRUPTED = 130
-_COMPLAINT = "rubylab: "
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PACKAGE = Path(__file__).resolve().parent
 # In a wheel the gem is inside the package, and in a checkout beside it.
 GEM = _PACKAGE / "ruby" if (_PACKAGE / "ruby").is_dir() else _PACKAGE.parent / "ruby"
@@ -29,98 +29,73 @@ def ruby() -> str:
     return found
 
 
-def _command(program: str, arguments: list[str]) -> list[str]:
-    return [ruby(), str(GEM / "exe" / program), *arguments]
+class Gem:
+    """A running Ruby that answers the calls which its cli/services.rb lists, and may call our `services` meanwhile.
 
-
-def _environment() -> dict[str, str]:
-    env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
-    return env | {"RUBYLAB_PYTHON": sys.executable}
-
-
-def become(program: str, arguments: list[str]) -> NoReturn:
-    """One of the gem's programs takes this process's place."""
-    command = _command(program, arguments)
-    os.execvpe(command[0], command, _environment())
-
-
-def call(program: str, arguments: list[str], hear: Callable[[str], None] | None = None) -> tuple[int, str]:
-    """Runs one of the gem's programs, and returns its exit status and standard output.
-
-    It holds a pipe from us, and stops as if interrupted when that closes, so even `kill -9` here ends the run.
-    `hear` gets the lines of its standard error, which otherwise is ours.
+    It stops as if interrupted when the link closes, so even `kill -9` here ends a run.
     """
-    command = _command(program, arguments)
-    read_end, write_end = os.pipe()
-    env = _environment() | {"RUBYLAB_PARENT_PIPE": str(read_end)}
-    errors = subprocess.PIPE if hear else None
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, pass_fds=[read_end], env=env) as process:
-        os.close(read_end)
+
+    def __init__(self, services: link.Services | None = None) -> None:
+        command = [ruby(), str(GEM / "exe" / "rubylab-measure")]
+        ours, theirs = socket.socketpair()
+        env = {name: value for name, value in os.environ.items() if name not in ("RUBYOPT", "RUBYLIB")}
+        env[link.VARIABLE] = str(theirs.fileno())
+        # All that it prints is progress. In a notebook, that must go through the kernel to reach the cell.
+        output = subprocess.PIPE if sys.stderr is not sys.__stderr__ else 2
+        with theirs:
+            self._process = subprocess.Popen(
+                command, stdout=output, stderr=subprocess.STDOUT, pass_fds=[theirs.fileno()], env=env
+            )
+        self._link = link.Link(ours, services or {})
+        self._relay = threading.Thread(target=_relay, args=[self._process.stdout], daemon=True)
+        self._relay.start()
+        self._was_interrupted = False
+
+    def call(self, name: str, **arguments: object) -> Any:
         try:
-            with _passing_on_interrupts(process):
-                if hear and process.stderr:
-                    # The output is one path, which waits in its pipe meanwhile.
-                    for line in process.stderr:
-                        hear(line.decode(errors="replace"))
-                output = process.communicate()[0]
+            with self._passing_on_interrupts():
+                answer = self._link.call(name, **arguments)
+        except link.ClosedError:
+            if not self._was_interrupted:
+                raise InputError(f"Ruby ended with status {self._process.wait()} before it was done") from None
+        if self._was_interrupted:
+            raise KeyboardInterrupt
+        return answer
+
+    def close(self) -> None:
+        """Waits until it has cleaned up."""
+        self._link.close()
+        self._process.wait()
+        self._relay.join()
+
+    @contextlib.contextmanager
+    def _passing_on_interrupts(self) -> Iterator[None]:
+        """Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept."""
+
+        def pass_on(*_: object) -> None:
+            self._was_interrupted = True
+            self._process.send_signal(signal.SIGINT)
+
+        is_main = threading.current_thread() is threading.main_thread()
+        names = [
+            name for name in _INTERRUPTS if is_main and (name == signal.SIGINT or callable(signal.getsignal(name)))
+        ]
+        handlers = {name: signal.signal(name, pass_on) for name in names}
+        try:
+            yield
         finally:
-            os.close(write_end)
-    return _shell_status(process.returncode), os.fsdecode(output).strip()
+            for name, handler in handlers.items():
+                signal.signal(name, handler)
 
 
-def output_of(program: str, arguments: list[str]) -> str:
-    """As `call`, with the program's failure as an exception. What else it says goes to our standard error."""
-    complaint: list[str] = []
-
-    def hear(line: str) -> None:
-        if complaint or line.startswith(_COMPLAINT):
-            complaint.append(line)
-        else:
-            sys.stderr.write(line)
-
-    status, output = call(program, arguments, hear)
-    message = "".join(complaint).removeprefix(_COMPLAINT).strip()
-    if status == INTERRUPTED:
-        raise KeyboardInterrupt(message)
-    if status:
-        raise InputError(message or f"Ruby ended with status {status}")
-    sys.stderr.writelines(complaint)
-    return output
+def call(name: str, services: link.Services | None = None, **arguments: object) -> Any:
+    """One call to a Ruby of its own."""
+    with contextlib.closing(Gem(services)) as gem:
+        return gem.call(name, **arguments)
 
 
-def ask(program: str, arguments: list[str]) -> dict[str, Any]:
-    """For a program that answers in JSON."""
-    return dict(json.loads(output_of(program, arguments)))
-
-
-def cache() -> Path:
-    """The gem's `Support::Paths.cache`."""
-    usual = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"), "rubylab")
-    return Path(os.environ.get("RUBYLAB_CACHE", usual)).expanduser()
-
-
-def data() -> Path:
-    """The gem's `Support::Paths.data`."""
-    usual = Path(os.environ.get("XDG_DATA_HOME", "~/.local/share"), "rubylab")
-    return Path(os.environ.get("RUBYLAB_KEPT", usual)).expanduser()
-
-
-@contextlib.contextmanager
-def _passing_on_interrupts(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """Ctrl-C may reach both of us or only us. The gem acts on the first that it gets, and says what it kept."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, lambda *_: process.send_signal(signal.SIGINT))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
-def _shell_status(returncode: int) -> int:
-    """Python gives minus the signal for a process that was killed, and a shell gives 128 plus the signal."""
-    if returncode == 1:
-        # Ruby itself has failed, and said why. To the user, 1 would mean a failed gate.
-        return 2
-    return returncode if returncode >= 0 else 128 - returncode
+def _relay(output: IO[bytes] | None) -> None:
+    if output:
+        with output:
+            for line in output:
+                sys.stderr.write(line.decode(errors="replace"))

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from rubylab import harness, readers
-from rubylab.cli import flags
+from rubylab import flags, measuring, readers
 from rubylab.explaining.explanation import has_evidence
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = N
     measuring, as in `budget=5`, `seeds=[1, 2, 3]`, `against="main"` or `variant=["old:ruby=3.3", "new"]`.
     `metric="instructions"` counts in place of timing, `profile=True` adds profiles, and `quiet=True` hides progress.
     """
-    return _measure(study, output, options, [])
+    return _measure(study, output, options, {})
 
 
 def why(source: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: object) -> "Why":
@@ -34,20 +33,15 @@ def why(source: str | os.PathLike[str], output: str | os.PathLike[str] | None = 
     judging = {"baseline": options.pop("baseline", None)}
     frame = readers.load(Path(source).expanduser()) if Path(source).suffix.lower() in (".json", ".gz") else None
     if frame is None or not has_evidence(frame):
-        frame = _measure(source, output, options, ["--explain"])
+        frame = _measure(source, output, options, {"explain": True})
     return Why(frame, judging)
 
 
 def _measure(
-    study: str | os.PathLike[str], output: str | os.PathLike[str] | None, options: dict[str, object], words: list[str]
+    study: str | os.PathLike[str], output: str | os.PathLike[str] | None, given: dict[str, object], own: flags.Options
 ) -> pd.DataFrame:
-    words += ["--quiet"] if options.pop("quiet", False) else []
-    words += _words(options | {"output": output and os.path.expanduser(output)})
-    path = harness.output_of("rubylab-measure", [*words, "--print-path", "--", os.path.expanduser(study)])
-    return readers.load(Path(os.path.relpath(path)))
-
-
-def _words(options: dict[str, object]) -> list[str]:
-    known = flags.by_attribute("measuring", "running", "profiling", "variants")
-    known["metric"] = flags.by_attribute("judging")["metric"]
-    return flags.of_options(options, known, "`run`")
+    known = {**flags.in_groups("measuring", "running", "profiling", "variants")}
+    known["metric"] = flags.in_groups("judging")["metric"]
+    own["quiet"] = bool(given.pop("quiet", False))
+    options = flags.options(given | {"output": output and os.path.expanduser(output)}, known, "`run`")
+    return readers.load(measuring.measure(study, options | own))

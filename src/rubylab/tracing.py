@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from rubylab.cli import flags
+from rubylab import flags
 from rubylab.errors import InputError
 from rubylab.readers.inputs import Input, flatten
 from rubylab.readers.options import Options
@@ -53,4 +53,4 @@ def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]
     own["quiet"] = options.pop("quiet", False)
     if not own["quiet"]:
         own["say"] = lambda text: print(text, file=sys.stderr)
-    return Request(os.fspath(study), revisions, flags=flags.of_a_probe(options), **own)
+    return Request(os.fspath(study), revisions, options=flags.options(options, flags.of_a_search(), "a search"), **own)

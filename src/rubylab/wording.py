@@ -1,4 +1,4 @@
-"""Ratios in words, the same in tables, figures and reports. Imports nothing else of ours but units."""
+"""Ratios in words, the same in tables, figures and reports."""
 
 import math
 import os
@@ -7,17 +7,19 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rubylab import units
+from rubylab.harness import GEM
 
 Row = Mapping[Any, Any]
 
 _UNBOUNDED = 1e6
 _MAX_DECIMALS = 12
-# A value after `token=` or `secret=` counts only if it is no word, so that a label such as ?token=expired stays.
-_PASSWORD = re.compile(
-    r"(?<=://)[^\s/:@]{0,100}:(?!\d{2,5}/)\S{1,200}(?=@)|(?<=password=)(?<![?&]password=)(?![#$<{])[^\s&;'\"]+"
-    r"|(?:(?<=token=)|(?<=password=)|(?<=secret=))(?![#$<{])(?=[^\s&;'\"]{8})(?![a-z_-]{1,19}(?![^\s&;'\"]))[^\s&;'\"]+",
-    re.IGNORECASE,
+_SECRETS = dict(
+    line.split(" ", 1)
+    for line in (GEM / "lib/rubylab/secrets.txt").read_text().splitlines()
+    if not line.startswith("#")
 )
+_URL_LOGIN = re.compile(_SECRETS["url_login"])
+_SETTING = re.compile("({password_name}|(?:{secret_name})(?='?(?:{random_value}))){value}".format(**_SECRETS), re.I)
 
 
 def without_home_folder(text: str) -> str:
@@ -35,7 +37,7 @@ def printable(text: str) -> str:
 
     Another tool's file may have a password in a command. The gem has taken them out of our own.
     """
-    text = _PASSWORD.sub("{{redacted}}", text) if "=" in text or "@" in text else text
+    text = _SETTING.sub(r"\1{{redacted}}", _URL_LOGIN.sub("{{redacted}}", text))
     text = without_home_folder(text) if "/" in text else text
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]):02X}", text)
 

@@ -184,7 +184,7 @@ def test_an_ignored_generated_source_is_made_by_each_commits_rakefile_or_else_re
     )
     tiny.edit({"table.txt": "6"})
     assert against(tiny) == [2, 6]
-    assert "borrowed_sources" not in {problem["code"] for problem in tiny.records("problem")}
+    assert "borrowed_sources" not in codes({"notes": tiny.records("problem")})
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_each_way_in_which_a_command_fails(lab):
     rows = by_benchmark(lab.measure(status=3))
     assert len(rows) == 5 and all(code in codes(row) and row["verdict"] == "invalid" for code, row in rows.items())
     fields = rows["command_failed"]["notes"][0]["fields"]
-    assert fields == {"variant": "a", "exit_status": 4, "signal": None}
+    assert fields == {"variant": "a", "case": "command_failed", "exit_status": 4, "signal": None}
 
 
 def test_code_or_a_command_that_never_ends_is_a_hang(lab):
@@ -77,7 +77,7 @@ def test_the_gems_own_command_judges_and_gates_as_the_python_one_does(lab):
         return subprocess.run(command, cwd=lab.folder, text=True, capture_output=True, check=False)
 
     lab.study(TWO + 's.benchmark "x", code: { a: "[]", b: "[[]]" }, check: false')
-    for flags, words in [(["--margin=lots"], "the margin must be"), (["--fail-on=regressed", "--print-path"], "judge")]:
+    for flags, words in [(["--margin=lots"], "the margin must be"), (["--fail-on=slower"], "the verdicts are")]:
         refused = measure(*flags)
         assert refused.returncode == 2 and words in refused.stderr and not lab.result.exists()
     done = measure("--metric=allocations", "--format=csv", "--fail-on=regressed")

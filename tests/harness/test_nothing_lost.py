@@ -93,18 +93,20 @@ def simple_study(lab):
 
 def test_a_full_disk_leaves_a_whole_file(lab):
     simple_study(lab)
-    limit = (600_000, 600_000)
+    lab.measure(rounds=4)
+    limit = (lab.result.stat().st_size * 2 // 3,) * 2
+    lab.result.unlink()
     run = lab.start(
         "run",
         "study.rb",
         "-o",
         "result.json",
-        "--rounds=1000",
-        "--budget=0.3",
+        "--rounds=4",
+        "--budget=0.2",
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
     assert "finished rounds are kept" in run.communicate()[1] and run.returncode == 2
-    assert 0 < len(lab.records("round")) < 1000
+    assert 0 < len(lab.records("round")) < 4
 
 
 def test_a_torn_last_record_is_reported_and_resumed_over(lab):

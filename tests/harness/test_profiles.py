@@ -13,6 +13,8 @@ import rubylab
 from projects import Project, gemspec, script
 from rubylab import profiles
 from rubylab.explaining.explanation import profiles_in
+from rubylab.report import for_ruby
+from support import case_of
 
 STUDY = """
   s.variant "old", gems: { "json" => "2.7.2" }; s.variant "new", gems: { "json" => "2.7.3" }
@@ -61,7 +63,7 @@ def test_a_scripts_profile_starts_at_its_block_and_has_the_times_of_its_run(lab)
     heaviest = found.stacks.sort_values("seconds").groupby("frames")["stack"].last().to_dict()
     assert heaviest == {"native": ("rb_str_sum",), "ruby": ("(benchmark)", "String#sum")}
     # No C has lines here, so the heat map that is shown by default must be that of Ruby.
-    assert "Hottest lines of Ruby" in lab.command("profile", "r-profile/profile.speedscope.json", "--show=lines").stdout
+    assert "Hottest lines of Ruby" in for_ruby.profile(lab.folder / "r-profile/profile.speedscope.json", "lines")
     assert lab.command("report", "r-profile", "-o", "r.md").returncode == 0
     assert "![Flame graph of work: ruby frames]" in (lab.folder / "r.md").read_text()
 
@@ -83,7 +85,7 @@ def test_without_perf_the_ruby_profile_comes_with_the_remedy(lab):
     assert any("Object#encode" in stack for stack in found.stacks["stack"])
 
     document = json.loads((lab.folder / "out/profile.speedscope.json").read_text())
-    assert [note["code"] for note in document["rubylab"]["coded_notes"]] == ["no_native_frames"]
+    assert [case_of(note) for note in document["rubylab"]["coded_notes"]] == ["no_native_frames"]
     for each in document["profiles"]:
         assert each["type"] == "sampled" and len(each["samples"]) == len(each["weights"])
         assert max(map(max, each["samples"])) < len(document["shared"]["frames"])
@@ -94,7 +96,7 @@ def test_without_stackprof_the_native_profile_says_why_it_is_alone(lab):
     found = profile(lab, preamble='Rubylab::Profiling::Profiler.const_set(:STACKPROF_VERSION, "0.0.404")\n')
     document = json.loads((lab.folder / "out/profile.speedscope.json").read_text())
     assert set(found.stacks["frames"]) == {"native"} and "stackprof 0.0.404" in found.notes[0]
-    assert {note["code"] for note in document["rubylab"]["coded_notes"]} == {"no_ruby_frames"}
+    assert {case_of(note) for note in document["rubylab"]["coded_notes"]} == {"no_ruby_frames"}
 
 
 def test_the_hottest_function_is_the_one_with_the_most_time_of_its_own():

@@ -120,7 +120,7 @@ def test_time_takes_like_snippets_a_dash_and_variants(lab):
     for words, message in [
         (["1"], "two snippets"),
         (["1", "(2"], "SyntaxError"),
-        (["1", "2", "--resume"], "rubylab run"),
+        (["1", "2", "--resume"], "unrecognized arguments: --resume"),
     ]:
         done = lab.command("time", *words)
         assert done.returncode in (2, 3) and message in done.stderr + done.stdout

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import FAKE_CLOCK, ROOT, RUBY, Lab, codes
+from support import FAKE_CLOCK, ROOT, RUBY, Lab, case_of, codes
 
 BRIEF = ["--rounds=2", "--budget=0.2", "--seconds=0.2", "--format=json"]
 
@@ -111,7 +111,7 @@ def test_identical_code_has_no_finding_and_a_command_is_said_to_be_out_of_reach(
     lab.study('s.variant "a"; s.variant "b"; s.command "true"')
     answer = json.loads(why(lab, "--overwrite"))
     assert answer["comparisons"] and "no command or server" in answer["missing"][0]
-    assert {note["code"] for note in lab.records("profile")[0]["document"]["rubylab"]["coded_notes"]} == {
+    assert {case_of(note) for note in lab.records("profile")[0]["document"]["rubylab"]["coded_notes"]} == {
         "out_of_reach"
     }
 
@@ -121,7 +121,7 @@ def test_a_part_that_fails_costs_only_itself(lab):
       code: { a: "GC.start; [[]]; nil", b: "fail_when_counted; nil" }""")
     assert json.loads(why(lab))["heap"][0]["variant"] == "a"
     found = lab.records("profile")[0]["document"]["rubylab"]["coded_notes"]
-    assert {"part_failed", "allocations_missed"} <= {note["code"] for note in found}
+    assert {"part_failed", "allocations_missed"} <= {case_of(note) for note in found}
 
 
 def test_a_call_that_allocates_a_gigabyte_is_counted_in_far_less_memory(lab):

@@ -6,7 +6,6 @@ import pytest
 
 import rubylab
 from rubylab.lab import sentences
-from rubylab.notes.cautions import HEADLINES
 from support import FAKE_CLOCK, FIXTURES, codes, notes, result_with
 
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
@@ -151,7 +150,7 @@ def test_variants_whose_setup_makes_more_data_for_one_have_no_verdict(lab):
 def test_a_caution_stands_before_the_verdict_in_every_form(lab):
     lab.study(TWO + 's.benchmark "lazy", code: "(1..).lazy"')
     lab.measure()
-    headline = f"Take care: on lazy, {HEADLINES['value_not_comparable']}."
+    headline = "Take care: on lazy, the return values could not be compared."
     assert headline in json.loads(lab.command("compare", lab.result, "--format=json").stdout)["cautions"]
     assert sentences(rubylab.compare(rubylab.load(lab.result))).paragraphs[0] == headline
     lab.command("report", lab.result, "-o", "report.md")

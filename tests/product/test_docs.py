@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import rubylab
 from projects import Project, forum_gemfile, gemspec, script, with_rails
 from rubylab.report.markup import as_markdown
 from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab, codes, notes
@@ -21,7 +22,7 @@ WORKFLOW = ROOT / "docs/examples/benchmark.yml"
 NIGHTLY = ROOT / "docs/examples/nightly.yml"
 # The examples as they stand, with less measuring.
 BRIEF = f"""rubylab() {{
-  case "$1" in run | why) set -- "$1" --rounds 2 --budget 0.2 "${{@:2}}" ;; esac
+  case "$1 $2" in run* | why* | "bisect "*.rb | "history "*.rb) set -- "$1" --rounds 2 --budget 0.2 "${{@:2}}" ;; esac
   {RUBYLAB} "$@"
 }}
 """
@@ -44,9 +45,10 @@ def write_files(lab, page):
             lab.write(named[1], text)
 
 
-@pytest.mark.parametrize(
-    "name", ["blocks", "studies", "scripts", "servers", "verdicts", "formats", "command", "why", "teaching"]
-)
+WITH_EXAMPLES = "blocks studies scripts servers verdicts formats command why teaching history recipes".split()  # noqa: SIM905
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_a_pages_examples_run(lab, name):
     page = ROOT / "docs" / f"{name}.md"
     write_files(lab, page)
@@ -108,11 +110,30 @@ def test_the_manuals_rails_recipe_times_a_page_of_a_newly_generated_application(
 
 
 def test_no_other_page_has_an_example_that_is_not_run():
-    without_examples = ("method", "figures", "contributing", "ci", "notes", "glossary", "history", "databases")
-    without_examples += ("README", "CHANGELOG")
-    others = [page for page in PAGES if page.stem in without_examples]
-    assert len(PAGES) == len(others) + 10
+    others = [page for page in PAGES if page.stem not in (*WITH_EXAMPLES, "projects")]
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
+
+
+def test_an_example_that_is_run_has_each_flag_option_and_function_that_the_manual_names():
+    pages = [page for page in PAGES if page.stem not in ("CHANGELOG", "contributing", "figures", "teaching")]
+    examples = [text for page in PAGES for language, text in blocks(page) if language in ("sh", "python", "ruby")]
+    shown = "".join([*examples, WORKFLOW.read_text(), NIGHTLY.read_text()])
+    prose = "".join(re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S) for page in pages)
+    code = " ".join(re.findall(r"`([^`\n]+)`", prose))
+    named = set(re.findall(r"(?<![\w-])--[a-z-]+|(?<![\w:/=])[a-z_]+:(?![\w/:])|\b[Rr]ubylab(?:::\w+)?\.\w+", code))
+    named |= {f"{module}.{name}" for module in ("stats", "plots") for name in getattr(rubylab, module).__all__}
+    not_ours = {"--disable-yjit", "--template", "--with-cppflags", "--yjit-stats", "--yjit-trace-exits", "suite:"}
+    no_calls = {
+        "rubylab.coded_notes",
+        "rubylab.gemspec",
+        "rubylab.plots",
+        "rubylab.stats",
+        "rubylab.profiles",
+        "--help",
+    }
+    # These need an installed application or many nights, and have tests of their own.
+    elsewhere = {"app:", "reset:", "history:", "--bundle", "--retired", "--steps"}
+    assert {name for name in named if name not in shown} == not_ours | no_calls | elsewhere
 
 
 def test_the_workflow_is_valid_and_its_gate_fails_a_slower_pull_request(lab):

@@ -18,12 +18,15 @@ PACKAGE = ROOT / "src/rubylab"
 LAYERS = [
     {"__main__", "lab", "running", "tracing", "workbench"},
     {"cli"},
-    {"report"},
+    {"services", "measuring"},
+    {"report", "advising"},
     {"explaining", "searching"},
     {"plots", "profiles"},
     {"readers", "stats"},
     {"notes"},
-    {"wording", "metrics", "thresholds", "harness", "files"},
+    {"wording", "metrics", "judging", "flags", "upgrade"},
+    {"thresholds", "harness", "files"},
+    {"link"},
     {"units", "schema", "errors", "codes"},
 ]
 
@@ -46,6 +49,7 @@ def test_imports_run_one_way():
     assert imports.keys() == depth.keys() and "stats" in imports["plots"]
     uses = [(part, other) for part, names in imports.items() for other in names & depth.keys() - {part}]
     assert [(part, other) for part, other in uses if depth[other] <= depth[part]] == []
+    assert [part for part, names in imports.items() if "cli" in names] in (["__main__", "cli"], ["cli", "__main__"])
     assert "readers" not in imports["plots"] and "matplotlib" not in imports["stats"] | imports["readers"]
 
 
@@ -77,23 +81,38 @@ def test_the_frames_have_the_schemas_columns():
     assert tuple(rubylab.compare(frame).columns) == schema.COMPARISONS
 
 
-def note_codes():
-    python = [re.findall(r"^@note\ndef (\w+)", path.read_text(), re.M) for path in (PACKAGE / "notes").glob("*.py")]
-    gem = ROOT / "src/ruby/lib/rubylab/notes"
-    ruby = [re.findall(r"Note\.new\(:(\w+)", path.read_text()) for path in gem.glob("*.rb")]
-    return [code for codes in python + ruby for code in codes]
+def defined_notes():
+    """The severity, the code and the case of each. A note that can have two severities is there twice."""
+    found = set()
+    for path in (PACKAGE / "notes").glob("*.py"):
+        for severity, rest, name in re.findall(
+            r"^@note\(\s*Severity\.(\w+)(.*?)^def (\w+)", path.read_text(), re.M | re.S
+        ):
+            found.add((severity.lower(), (re.findall(r'code="(\w+)"', rest) or [name])[0], name))
+    for path in (ROOT / "src/ruby/lib/rubylab/notes").glob("*.rb"):
+        for name, body in re.findall(r"def self\.(\w+)(.*?)(?=def self|\Z)", path.read_text(), re.S):
+            for severity, code in re.findall(r"Note\.(invalid|remark)\(:(\w+)", body):
+                found.add(("caution" if "as_caution" in body else severity, code, name))
+                found |= {("invalid", code, name)} if "as_invalid" in body else set()
+    return found
 
 
-def test_every_note_has_a_code_of_its_own_a_line_in_the_manual_and_a_test():
-    codes = note_codes()
-    assert {"raised", "still_open"} <= set(codes) and len(codes) == len(set(codes))
-    table = [line.split("|")[1] for line in (ROOT / "docs/notes.md").read_text().splitlines() if line.startswith("| `")]
-    assert set(re.findall(r"`(\w+)`", "".join(table))) == {*codes, "text"}
-    files = [
-        path for path in (ROOT / "tests").glob("*/*") if path.suffix in (".py", ".rb") and "layout" not in path.name
-    ]
-    quoted = set(re.findall(r'[":](\w+)', "".join(path.read_text() for path in files)))
-    assert set(codes) - quoted == set()
+def test_the_manual_lists_every_code_under_its_severity():
+    sections = re.findall(r"^## `(\w+)`(.*?)(?=^## |\Z)", (ROOT / "docs/notes.md").read_text(), re.M | re.S)
+    listed = {(severity, code) for severity, text in sections for code in re.findall(r"^\| `(\w+)` \|", text, re.M)}
+    assert listed == {(severity, code) for severity, code, _ in defined_notes()} | {("remark", "text")}
+
+
+def test_every_case_of_a_note_is_looked_for_by_a_test():
+    """Only a whole string counts, so a word in a comment or in a message does not."""
+    python = [ast.parse(path.read_text()) for path in (ROOT / "tests").glob("*/test_*.py") if "layout" not in path.name]
+    looked_for = {node.value for tree in python for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    # There a variant or a benchmark is named for the note that it must earn.
+    studies = "".join((ROOT / f"tests/harness/test_{name}.py").read_text() for name in ("gem_notes", "work"))
+    looked_for.update(re.findall(r's\.(?:variant|benchmark|command) "(\w+)"', studies))
+    for path in (ROOT / "tests/ruby").glob("*_test.rb"):
+        looked_for.update(re.findall(r'(?:(?<=\[:)|(?<=case: "))\w+', path.read_text()))
+    assert {case for _, _, case in defined_notes()} - looked_for == set()
 
 
 def test_the_two_commands_take_the_same_flags(lab):

@@ -1,7 +1,6 @@
 """The `rubylab` command. Results go to standard output; progress and errors go to standard error."""
 
 import codecs
-import functools
 import gc
 import importlib
 import io
@@ -13,12 +12,12 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from rubylab.cli.arguments import parse
-from rubylab.errors import InputError
-from rubylab.harness import INTERRUPTED
+from rubylab.link import describe
 from rubylab.wording import printable
 
 BAD_INPUT = 2
 OUR_FAULT = 70
+INTERRUPTED = 130
 # What a shell reports for a process that SIGPIPE ended.
 PIPE_CLOSED = 141
 
@@ -31,20 +30,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         return _run(argv)
-    except InputError as error:
-        return _complain(str(error), BAD_INPUT)
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    except KeyboardInterrupt as interrupt:
+        return _complain(str(interrupt), INTERRUPTED)
     except BrokenPipeError:
         return _complain("", PIPE_CLOSED)
-    except OSError as error:
-        return _complain(f"cannot use {error.filename or 'the output'}: {error.strerror or error}", BAD_INPUT)
-    except MemoryError:
-        return _complain("there is not enough memory for these inputs", BAD_INPUT)
     except Exception as error:
-        if os.environ.get("RUBYLAB_DEBUG"):
-            raise
-        return _complain(f"a fault of our own: {error!r}. RUBYLAB_DEBUG=1 shows where; please report it", OUR_FAULT)
+        failure = describe(error)
+        if failure["kind"] == "input":
+            return _complain(failure["message"], BAD_INPUT)
+        return _complain(
+            f"a fault of our own: {failure['message']}. RUBYLAB_DEBUG=1 shows where; please report it", OUR_FAULT
+        )
 
 
 def _run(argv: Sequence[str] | None) -> int:
@@ -54,7 +50,7 @@ def _run(argv: Sequence[str] | None) -> int:
             signal.signal(name, signal.default_int_handler)
     try:
         arguments = parse(argv)
-        status: int = import_command(arguments.command).main(arguments)
+        status: int = _import_command(arguments.command).main(arguments)
     finally:
         if sys.stdout:
             sys.stdout.flush()
@@ -71,8 +67,7 @@ def _complain(message: str, status: int) -> int:
     return status
 
 
-@functools.cache
-def import_command(name: str) -> ModuleType:
+def _import_command(name: str) -> ModuleType:
     """Each command imports only what it needs."""
     # Importing pandas makes many objects and no garbage, so collecting during it, or over it later, is lost time.
     gc.disable()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rubylab import __version__
 from rubylab.cli import flags, search_arguments
 from rubylab.cli.shared_arguments import add_judging, add_table_options
+from rubylab.flags import in_groups
 
 _TAKE_SCRIPTS = ("run", "why", "profile")
 _SEARCHES = ("history", "bisect")
@@ -40,8 +41,6 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     report.add_argument("-o", "--output", required=True, metavar="FILE")
     report.add_argument("--title")
     report.add_argument("--overwrite", action="store_true", help="replace whatever file has that name")
-    # For the gem's default name: it adds a number if that is taken, and prints the name last.
-    report.add_argument("--free-name", action="store_true", help=argparse.SUPPRESS)
     text = "tell the results as steps, although they do not show that their code differs"
     report.add_argument("--steps", action="store_true", help=text)
     for reading in (compare, report):
@@ -52,10 +51,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     search_arguments.add_history(command("history", "find the steps over a range, or in a folder of nightly results"))
     search_arguments.add_bisect(command("bisect", "find the commit or release that made a benchmark change"))
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
-    _add_advising(commands.add_parser("advise", description="used by the gem: says which benchmarks need more rounds"))
-    _add_showing(commands.add_parser("show", description="used by the gem: draws a result for a notebook"))
-    serve = commands.add_parser("serve", description="used by the gem: runs the commands that it sends")
-    serve.add_argument("commands", nargs="*", help="those to import at once")
+    commands.add_parser("serve", description="used by the gem: answers its calls")
     command("doctor", "check the set-up and measure this machine's noise")
     words, script_arguments = _split(list(sys.argv[1:] if argv is None else argv))
     arguments, unknown = top.parse_known_args(words)
@@ -69,6 +65,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if unknown:
         # The command's own parser, so that its flags are the ones listed.
         commands.choices[arguments.command].error(f"unrecognized arguments: {' '.join(unknown)}")
+    arguments.judging = flags.judging(arguments)
     return arguments
 
 
@@ -101,19 +98,14 @@ def _add_timing(time: argparse.ArgumentParser) -> None:
     flags.declare(
         time,
         "measuring",
+        # The others are about a result file that is kept.
+        in_groups("measuring").keys() - {"resume", "shard", "yes"},
         output={"help": "keep the result in this file"},
         budget={"help": "wall time before the first look at the verdict (default: 0.5 for each snippet)"},
         max_time={"help": "the limit for the whole run (default: 5 for each snippet)"},
-        **{name: {"help": argparse.SUPPRESS} for name in ("resume", "shard", "yes")},
     )
     flags.declare(time, "variants")
     add_judging(time)
-
-
-def _add_showing(show: argparse.ArgumentParser) -> None:
-    show.add_argument("result")
-    show.add_argument("--figure")
-    show.add_argument("--options", default="{}", help="the figure's, as JSON")
 
 
 def _add_inputs(command: argparse.ArgumentParser) -> None:
@@ -125,26 +117,12 @@ def _add_inputs(command: argparse.ArgumentParser) -> None:
     command.add_argument("--pool", action="store_true", help="runs with one label are repeats, whatever differs")
 
 
-def _add_advising(advise: argparse.ArgumentParser) -> None:
-    advise.add_argument("result")
-    advise.add_argument("--seconds", type=float, required=True, help="the time that is left")
-    advise.add_argument("--planned-looks", type=int, required=True)
-    advise.add_argument("--precision", type=float)
-    add_judging(advise)
-
-
 def _add_profiling(profile: argparse.ArgumentParser) -> None:
     profile.add_argument(
         "study",
         nargs="?",
         metavar="FILE",
         help="a study, a benchmark-ips script, a saved profile or result, or a JSON payload",
-    )
-    text = "print one view as HTML, for notebooks"
-    profile.add_argument(
-        "--show",
-        choices=["hottest", "ruby", "native", "lines", "ruby-lines", "native-lines", "difference", "payload"],
-        help=text,
     )
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")
     flags.declare(profile, "profiling")

@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from rubylab.cli import searching
-from rubylab.cli.compare import INVALID, lacking_evidence
+from rubylab.cli.compare import give
 from rubylab.errors import InputError
-from rubylab.notes import gates
+from rubylab.notes import Severity
+from rubylab.report.answer import INVALID, of_gaps
 from rubylab.report.bisect import Bisect
 from rubylab.searching import searches
 
@@ -21,8 +22,14 @@ def main(arguments: Namespace) -> int:
     searching.show(Bisect(answer), arguments)
     if answer["outcome"] == "unusable_end":
         return INVALID
-    if status := searching.gate((row | {"revision": row["candidate"]} for row in answer["ends"]), arguments.fail_on):
+    if status := searching.gate(
+        (row | {"revision": row["candidate"]} for row in answer["ends"]), arguments.judging.fail_on
+    ):
         return status
-    if arguments.fail_on and not answer["ends"] and answer["outcome"] == "open":
+    if arguments.judging.fail_on and not answer["ends"] and answer["outcome"] == "open":
         raise InputError("--fail-on cannot pass a bisection whose ends have not been compared")
-    return lacking_evidence([note for note in answer["notes"] if note["code"] in gates.CODES], arguments.fail_on)
+    return give(
+        of_gaps(
+            [note for note in answer["notes"] if note["severity"] == Severity.NO_EVIDENCE], arguments.judging.fail_on
+        )
+    )

@@ -1,7 +1,6 @@
 """`rubylab doctor`: what is set up, and how small a change this machine can show."""
 
 import importlib.util
-import shutil
 import sys
 import tempfile
 from argparse import Namespace
@@ -10,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import t as student
 
-from rubylab import harness, readers, stats, units
+from rubylab import harness, measuring, readers, stats, units
 
 BUDGET = 10
 STUDY = """
@@ -23,25 +22,19 @@ end
 
 
 def main(arguments: Namespace) -> int:  # noqa: ARG001 -- every command takes them
-    status, findings = harness.call("rubylab-doctor", [])
-    if status:
-        return status
+    findings = harness.call("doctor")
     kernel = Path(sys.prefix, "share", "jupyter", "kernels", "ruby").is_dir() and importlib.util.find_spec("jupyterlab")
-    print(findings)
+    print(*findings, sep="\n")
     print(
         "ok       JupyterLab with the Ruby kernel" if kernel else "missing  notebooks: run `make setup` in a checkout"
     )
     print(f"\nMeasuring identical code on both sides for {BUDGET} s", flush=True)
-    folder = Path(tempfile.mkdtemp())
-    try:
-        (folder / "doctor.rb").write_text(STUDY)
-        flags = [f"--budget={BUDGET}", f"--output={folder / 'noise.json'}", "--print-path", "--quiet"]
-        status, path = harness.call("rubylab-measure", [str(folder / "doctor.rb"), *flags])
-        if not status:
-            print(describe_noise(readers.load(Path(path))))
-    finally:
-        shutil.rmtree(folder)
-    return status
+    with tempfile.TemporaryDirectory() as folder:
+        study = Path(folder, "doctor.rb")
+        study.write_text(STUDY)
+        options = {"budget": BUDGET, "output": study.with_suffix(".json"), "quiet": True}
+        print(describe_noise(readers.load(measuring.measure(study, options))))
+    return 0
 
 
 def describe_noise(frame: pd.DataFrame) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from rubylab import notes
 from rubylab.cli import searching
-from rubylab.cli.compare import lacking_evidence
+from rubylab.cli.compare import give
 from rubylab.errors import InputError
 from rubylab.files import write_whole
-from rubylab.notes import gates
+from rubylab.notes import Severity
 from rubylab.readers.inputs import paths
 from rubylab.readers.options import Options
+from rubylab.report.answer import of_gaps
 from rubylab.report.history import History
 from rubylab.searching import searches
 from rubylab.stats import gate
@@ -27,12 +28,12 @@ def main(arguments: Namespace) -> int:
         found = _of_files(arguments)
     searching.show(found, arguments)
     new = [row for row in found.steps.to_dict("records") if row["new"]]
-    if status := searching.gate(new, arguments.fail_on):
+    if status := searching.gate(new, arguments.judging.fail_on):
         return status
-    if arguments.fail_on and not arguments.shard and notes.has(found.notes, "search_unfinished"):
+    if arguments.judging.fail_on and not arguments.shard and notes.has(found.notes, "search_unfinished"):
         raise InputError("--fail-on cannot pass a history that is not finished")
-    gaps = [note for note in found.notes if note["code"] in gates.CODES]
-    return lacking_evidence(gaps + gate.of_rows([*new]), arguments.fail_on)
+    gaps = [note for note in found.notes if note["severity"] == Severity.NO_EVIDENCE]
+    return give(of_gaps(gaps + gate.of_rows([*new]), arguments.judging.fail_on))
 
 
 def _of_files(arguments: Namespace) -> History:
@@ -49,7 +50,7 @@ def _of_files(arguments: Namespace) -> History:
         journals[0].save(found.to_dict())
         return found
     options = Options(dict(arguments.column), arguments.unit, better=arguments.better)
-    judging = arguments.baseline, arguments.metric, arguments.margin
+    judging = arguments.judging.baseline, arguments.judging.metric, arguments.judging.margin
     found = History(searches.of_nights(arguments.inputs, options, arguments.repo, *judging, arguments.retired))
     if output:
         write_whole({output: found.render("json")})

@@ -14,7 +14,6 @@ from rubylab.explaining.explanation import profiles_in
 from rubylab.readers.native import SIGNATURE
 from rubylab.report import ownership, profile_views
 from rubylab.report.attachments import PROFILE_IN_FOLDER
-from rubylab.report.blocks import Prose
 from rubylab.report.section import Section
 from rubylab.report.writers import Files, page
 
@@ -25,10 +24,8 @@ def main(arguments: Namespace) -> int:
     folder = Path(arguments.output or f"{source.name.partition('.')[0]}-profile")
     if source.suffix.lower() not in (".json", ".gz"):
         saved = folder / PROFILE_IN_FOLDER
-        words = [f"--output={saved}", *flags.given(arguments, "profiling", "variants"), "--", str(source)]
-        status, _ = harness.call("rubylab-profile", words + arguments.script_arguments)
-        if status:
-            return status
+        options = flags.given(arguments, "profiling", "variants")
+        harness.call("profile", file=source, options=options, arguments=arguments.script_arguments, output=saved)
         print(f"Wrote {saved}, which speedscope opens", file=sys.stderr)
         source = saved
 
@@ -41,22 +38,12 @@ def main(arguments: Namespace) -> int:
         sections = [Section("", profile_views.payload(data, source.name))]
     else:
         profile = profiles.load(source)
-        title, sections = f"Profile of {profile.name}", _sections(profile, arguments.show)
-    if arguments.show:
-        print("\n".join(section._repr_html_() for section in sections))
-        return 0
+        title, sections = f"Profile of {profile.name}", profile_views.sections(profile)
     index = folder / "index.html"
     ownership.write({index: page(title, [(section.heading, section) for section in sections])}, index, title)
     print(sections[0], end="")
     print(f"Wrote {folder / 'index.html'}", file=sys.stderr)
     return 0
-
-
-def _sections(profile: profiles.Profile, only: str | None) -> list[Section]:
-    if only in (None, "payload"):
-        return profile_views.sections(profile)
-    nothing = Prose(["The profile has nothing for this view.", *profile.notes])
-    return [Section("", profile_views.view(profile, str(only)) or [nothing])]
 
 
 def draw_result(result: Path, folder: Path) -> None:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 
 from rubylab.cli import flags
 from rubylab.cli.shared_arguments import add_judging, add_table_options
+from rubylab.flags import OF_A_SEARCH, OF_EVERY_VARIANT
 
 _RANGE = "RANGE is A..B in git, or NAME@A..B for the releases of a gem"
 _METRIC = "the one to follow, such as allocations or instructions (default: each benchmark's main one)"
@@ -40,7 +41,7 @@ def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
     flags.declare(
         command,
         "measuring",
-        (*flags.OF_A_PROBE, "output", "max_time", "resume", "overwrite"),
+        (*OF_A_SEARCH, "output", "max_time", "resume", "overwrite"),
         output={"help": "keep the runs and the answer in this .json file; a .html or .md name also gets a report"},
         budget={
             "help": "wall time for each benchmark in the shortest run (default for Ruby code: 1.2 for each revision)"
@@ -52,7 +53,7 @@ def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
     flags.declare(
         command,
         "variants",
-        ("variant", "repo", *flags.OF_EVERY_VARIANT),
+        ("variant", "repo", *OF_EVERY_VARIANT),
         variant={"help": "options for every revision, such as mine:ruby=3.3"},
     )
     flags.declare(command, "profiling", ("benchmark",), benchmark={"help": benchmark})

@@ -3,17 +3,16 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
 
-from rubylab import wording
-from rubylab.cli import flags
-from rubylab.cli.compare import GATE_FAILED
+from rubylab import flags, wording
 from rubylab.errors import InputError
 from rubylab.files import PAGES
+from rubylab.report.answer import GATE_FAILED
 from rubylab.report.search_views import SearchReport
 from rubylab.searching.request import Request
 
@@ -31,10 +30,14 @@ def request(arguments: Namespace) -> Request:
     return Request(
         study=arguments.inputs[0],
         range=arguments.inputs[1],
-        flags=flags.of_a_probe({name: getattr(arguments, name) for name in flags.OF_A_PROBE}),
+        options=flags.options(
+            {name: getattr(arguments, name) for name in flags.OF_A_SEARCH}, flags.of_a_search(), "it"
+        ),
+        metric=arguments.judging.metric,
+        margin=arguments.judging.margin,
         output=Path(os.path.expanduser(arguments.output)).with_suffix(".json") if arguments.output else None,
         say=lambda text: print(wording.printable(text), file=sys.stderr),
-        **{name: getattr(arguments, name) for name in ("repo", "benchmark", "metric", "margin", "max_time")},
+        **{name: getattr(arguments, name) for name in ("repo", "benchmark", "max_time")},
         **{name: getattr(arguments, name) for name in ("overwrite", "script_arguments")},
     )
 
@@ -44,8 +47,7 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        print("rubylab: Interrupted. The finished runs are kept, and the same command goes on.", file=sys.stderr)
-        raise
+        raise KeyboardInterrupt("Interrupted. The finished runs are kept, and the same command goes on.") from None
 
 
 def show(found: SearchReport, arguments: Namespace) -> None:
@@ -55,7 +57,7 @@ def show(found: SearchReport, arguments: Namespace) -> None:
         print(f"Wrote {found.report(page, overwrite=arguments.overwrite)}", file=sys.stderr)
 
 
-def gate(steps: Iterable[wording.Row], fail_on: list[str]) -> int:
+def gate(steps: Iterable[wording.Row], fail_on: Collection[str]) -> int:
     failed = [row for row in steps if row["verdict"] in fail_on]
     for row in failed:
         text = f"{row['verdict']}. On {row['benchmark']}, {wording.step(row)}"

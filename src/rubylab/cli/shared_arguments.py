@@ -4,8 +4,6 @@ import argparse
 from collections.abc import Container
 
 from rubylab.cli import flags
-from rubylab.errors import InputError
-from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
 
 
 def add_table_options(command: argparse.ArgumentParser) -> None:
@@ -16,14 +14,7 @@ def add_table_options(command: argparse.ArgumentParser) -> None:
 
 
 def add_judging(command: argparse.ArgumentParser, only: Container[str] | None = None, **helps: str) -> None:
-    options: dict[str, dict[str, object]] = {
-        "metric": {"type": _metrics},
-        "margin": {"type": _margin, "default": DEFAULT_MARGIN},
-        "method": {"default": "t"},
-        "fail_on": {"type": _verdicts, "action": "extend"},
-    }
-    options |= {name: options.get(name, {}) | {"help": text} for name, text in helps.items()}
-    flags.declare(command, "judging", only, **options)
+    flags.declare(command, "judging", only, **{name: {"help": text} for name, text in helps.items()})
 
 
 def _column(text: str) -> tuple[str, str]:
@@ -31,21 +22,3 @@ def _column(text: str) -> tuple[str, str]:
     if not title:
         raise argparse.ArgumentTypeError(f"expected NAME=TITLE, such as value=seconds, not {text!r}")
     return name.strip().lower(), title
-
-
-def _metrics(text: str) -> str | list[str]:
-    return text.split(",") if "," in text else text
-
-
-def _margin(text: str) -> float:
-    try:
-        return parse_margin(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def _verdicts(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(",")]
-    if not set(names) <= set(VERDICTS):
-        raise argparse.ArgumentTypeError(f"the verdicts are {', '.join(VERDICTS)}, not {text!r}")
-    return names

@@ -1,11 +1,21 @@
-"""`rubylab time`. The gem does all of it, and starts a Python of its own beside its pilots, which saves a wait."""
+"""`rubylab time`."""
 
+import tempfile
 from argparse import Namespace
+from pathlib import Path
 
-from rubylab import harness
+from rubylab import measuring
 from rubylab.cli import flags
 
 
 def main(arguments: Namespace) -> int:
-    words = flags.given(arguments, "snippets", "measuring", "variants", "judging", "printing")
-    harness.become("rubylab-time", [*words, "--", *arguments.codes])
+    options = flags.given(arguments, "snippets", "measuring", "variants", "judging")
+    with tempfile.TemporaryDirectory(prefix="rubylab") as folder:
+        result = Path(arguments.output or Path(folder, "snippets.json"))
+        measuring.time(arguments.codes, options, result)
+
+        # The gem has had these imported beside its pilots, which saves a wait.
+        from rubylab import readers  # noqa: PLC0415
+        from rubylab.cli.compare import print_verdicts  # noqa: PLC0415
+
+        return print_verdicts(readers.load(result), arguments)

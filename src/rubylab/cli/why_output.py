@@ -7,7 +7,8 @@ from pathlib import Path
 import matplotlib as mpl
 
 from rubylab import readers
-from rubylab.cli.compare import exit_status, judging_options
+from rubylab.cli.compare import give
+from rubylab.report import answer
 from rubylab.report.outline import Report
 from rubylab.report.why import Why
 from rubylab.report.writing import save
@@ -15,9 +16,9 @@ from rubylab.report.writing import save
 
 def show(result: Path, page: Path | None, arguments: Namespace) -> int:
     mpl.use("agg")
-    why = Why(readers.load(result), judging_options(arguments))
+    why = Why(readers.load(result), arguments.judging.of_compare)
     sys.stdout.write(why.render(arguments.format))
     if page:
-        save(Report(why.frame, judging_options(arguments), None), page, overwrite=arguments.overwrite)
+        save(Report(why.frame, arguments.judging.of_compare, None), page, overwrite=arguments.overwrite)
         print(f"Wrote {page}", file=sys.stderr)
-    return exit_status(why.frame, why.comparisons, arguments.fail_on)
+    return give(answer.of_gate(why.frame, why.comparisons, arguments.judging.fail_on))

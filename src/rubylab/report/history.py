@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rubylab import notes, plots, wording
-from rubylab.notes import gates
+from rubylab.notes import Severity
 from rubylab.report.blocks import Picture, Prose
 from rubylab.report.search_views import SearchReport, skipped_section, steps_table
 from rubylab.report.section import Block, Section
@@ -18,7 +18,7 @@ MAX_FIGURES = 100
 MAX_FOR_PHONES = 12
 DPI = 100
 # These notes say that the answer is incomplete, and so come before it.
-_LEADING = ("search_unfinished", "too_few_nights", "latest_unsettled", *gates.CODES)
+_LEADING = ("search_unfinished", "too_few_nights", "latest_unsettled")
 
 
 class History(SearchReport):
@@ -39,8 +39,9 @@ class History(SearchReport):
 
     def sections(self, *, figures: bool) -> list[Section]:
         steps = [{str(name): value for name, value in row.items()} for row in self.steps.to_dict("records")]
-        leading = notes.messages(note for note in self.notes if note["code"] in _LEADING)
-        others = notes.messages(note for note in self.notes if note["code"] not in _LEADING)
+        first = [note for note in self.notes if note["code"] in _LEADING or note["severity"] == Severity.NO_EVIDENCE]
+        leading = notes.messages(first)
+        others = notes.messages(note for note in self.notes if note not in first)
         blocks: list[Block] = [Prose([self._summary(steps), *leading]), steps_table(steps)]
         blocks.append(Prose([], others, marks_code=True))
         found = [Section("", [block for block in blocks if block])]

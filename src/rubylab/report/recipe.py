@@ -70,9 +70,8 @@ def _script_command(study: Definition) -> list[str]:
     options = first["options"]
     words = ["rubylab", "run", options.get("origin", options["path"])]
     arguments = ["--", *options["arguments"]] if "arguments" in options else []
-    # Alone, a script's variants are its reports, which need no flag. rubylab 0.1 did not record that it ran alone.
-    has_own_options = len({repr(variant | {"name": ""}) for variant in study["variants"]}) > 1
-    if options.get("alone") or (len(set(options["reports"].values())) > 1 and not has_own_options):
+    # Alone, a script's variants are its reports, which need no flag.
+    if options.get("alone"):
         shared = study["variants"][0]
         if "bundle" in shared:
             words.append(f"--bundle={shared['bundle']}")

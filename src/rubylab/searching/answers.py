@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from rubylab import notes, schema
-from rubylab.notes import Note, cautions, gates
+from rubylab.notes import Note, gates
 from rubylab.notes import history as says
 from rubylab.searching.bisection import Bisection
 from rubylab.searching.evidence import Evidence, direction
@@ -28,7 +28,7 @@ _Z = 2.0
 def step(change: Change, line: list[Revision]) -> Row:
     kept = ("benchmark", "metric", "unit", "better", "ratio", "low", "high", "verdict", "margin")
     after = change.line[-1]
-    doubts = [note for note in change.comparison["notes"] if note["code"] in cautions.HEADLINES]
+    doubts = [note for note in change.comparison["notes"] if note["headline"]]
     return {name: change.comparison[name] for name in (*kept, "baseline_value", "candidate_value")} | {
         "revision": after.id,
         "subject": after.subject,

@@ -8,13 +8,11 @@ from rubylab.searching.journal import Row
 from rubylab.searching.locating import Change
 from rubylab.searching.revisions import Revision
 
-HANGS = ("hang", "command_hang")
-
 
 def benchmark_of(evidence: Evidence, line: list[Revision]) -> str | None:
     """One on which an end hangs, and the other works."""
     skips = [skip for run in evidence.runs for skip in run["skipped"]]
-    for skip in (skip for skip in skips if skip.get("code") in HANGS):
+    for skip in (skip for skip in skips if skip["code"] == "hang"):
         others = [each for each in skips if each["benchmark"] in (None, skip["benchmark"]) and each != skip]
         if not others and skip["content"] in (line[0].content, line[-1].content):
             return skip["benchmark"]
@@ -49,7 +47,7 @@ def locate(evidence: Evidence, line: list[Revision]) -> list[Change]:
 
 def _hangs(evidence: Evidence, revision: Revision) -> bool:
     skips = (skip for run in evidence.runs for skip in run["skipped"] if skip["benchmark"] == evidence.benchmark)
-    return any(skip["content"] == revision.content and skip.get("code") in HANGS for skip in skips)
+    return any(skip["content"] == revision.content and skip["code"] == "hang" for skip in skips)
 
 
 def _is_broken(evidence: Evidence, revision: Revision) -> bool:

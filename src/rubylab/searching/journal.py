@@ -1,13 +1,14 @@
-"""The file in which a search keeps its runs. docs/history.md has the format."""
+"""The file in which a search keeps its runs. docs/searches.md has the format."""
 
 import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 import orjson
 
+from rubylab import upgrade
 from rubylab.errors import InputError
 from rubylab.files import write_whole
 from rubylab.readers.document import SEARCH_SIGNATURE, Document
@@ -22,8 +23,8 @@ class Skip(TypedDict):
     # None where the revision does not build, and so has no benchmark at all.
     benchmark: str | None
     reason: str
-    # That of the note, or "unbuilt". Format 1 has none.
-    code: NotRequired[str]
+    # That of the note, or "unbuilt".
+    code: str
 
 
 class Run(TypedDict):
@@ -91,11 +92,8 @@ class Journal:
         try:
             if saved["version"] > VERSION:
                 raise document.error(None, "is from a newer rubylab; upgrade to read it")
-            if saved["version"] == 1:
-                # It does not say for which end of the range a step was reported.
-                end = saved["scope"]["revisions"][-1][0]
-                saved["scope"]["reported"] = [[*key, end] for key in saved["scope"].get("reported", [])]
-            return cls(saved["kind"], saved["identity"], saved["scope"], saved["runs"], inputs=saved.get("inputs", {}))
+            saved = upgrade.search(saved)
+            return cls(saved["kind"], saved["identity"], saved["scope"], saved["runs"], inputs=saved["inputs"])
         except (KeyError, TypeError) as error:
             cause = f"the field {error} is missing" if isinstance(error, KeyError) else "its version is no number"
             raise document.error(None, f"is damaged or was edited: {cause}") from None

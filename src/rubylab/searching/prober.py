@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from rubylab import harness, readers, schema
+from rubylab.errors import UnusableError
 from rubylab.notes import cells
 from rubylab.searching.journal import Journal, Run, Skip
 from rubylab.searching.revisions import Revision
@@ -44,7 +45,7 @@ class Prober:
     def allow_other_values(self) -> None:
         """From now on, a revision that returns another value is measured all the same."""
         if isinstance(self._measure, GemMeasure):
-            self._measure.flags.append("--any-value")
+            self._measure.any_value = True
 
     def run(self, key: str, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
         if key not in self.journal.runs:
@@ -61,12 +62,11 @@ class Prober:
 
 
 class GemMeasure:
-    """A `Measure` that starts `rubylab-probe` with these `flags`, and then the study's file and its arguments."""
+    """A `Measure` by a `ruby` in which a search has been started. `gem` names the one whose releases are searched."""
 
-    def __init__(
-        self, flags: list[str], study: list[str], gem: str | None, metric: str | None, on_inputs: OnInputs
-    ) -> None:
-        self.flags, self._study, self._gem, self._metric = flags, study, gem, metric
+    def __init__(self, ruby: harness.Gem, gem: str | None, metric: str | None, on_inputs: OnInputs) -> None:
+        self._ruby, self._gem, self._metric = ruby, gem, metric
+        self.any_value = False
         self._on_inputs = on_inputs
         self._unbuilt: dict[str, str] = {}
         # An install may fail for a moment's trouble with the network, so a revision is given up at its second failure.
@@ -78,23 +78,23 @@ class GemMeasure:
         with tempfile.TemporaryDirectory(prefix="rubylab") as folder:
             result = Path(folder, "result.json")
             while len(names := [name for name in wanted if name not in self._unbuilt]) > 1:
-                answer = harness.ask("rubylab-probe", self._arguments(names, benchmark, effort, result))
-                if not answer["unusable"]:
-                    self._on_inputs(answer["inputs"])
+                try:
+                    self._on_inputs(self._probe(names, benchmark, effort, result))
+                except UnusableError as error:
+                    self._unbuilt |= dict.fromkeys(self._failed_once.intersection(error.variants), error.reason)
+                    self._failed_once.update(error.variants)
+                else:
                     run = self._read(readers.load(result), wanted)
                     break
-                self._unbuilt |= dict.fromkeys(self._failed_once.intersection(answer["unusable"]), answer["reason"])
-                self._failed_once.update(answer["unusable"])
         for name in wanted.keys() & self._unbuilt.keys():
             reason = without_home_folder(self._unbuilt[name].removeprefix(f'variant "{name}": '))
             run["skipped"].append(Skip(content=wanted[name], benchmark=None, reason=reason, code="unbuilt"))
         return run
 
-    def _arguments(self, names: list[str], benchmark: str | None, effort: int, result: Path) -> list[str]:
+    def _probe(self, names: list[str], benchmark: str | None, effort: int, result: Path) -> dict[str, str]:
         against = f"{self._gem}@" * bool(self._gem) + "..".join(names)
-        only = [] if benchmark is None else [f"--benchmark={benchmark}"]
-        own = [f"--against={against}", f"--effort={effort}", f"--output={result}", *only]
-        return [*self.flags, *own, "--", *self._study]
+        wanted = {"against": against, "benchmark": benchmark, "effort": effort, "any_value": self.any_value}
+        return dict(self._ruby.call("probe", **wanted, output=result))
 
     def _read(self, frame: pd.DataFrame, contents: dict[str, str]) -> Run:
         chosen = frame.loc[choose_metrics(tidy(frame), self._metric).index]

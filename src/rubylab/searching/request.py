@@ -1,19 +1,20 @@
 """What the user asked to have searched, and the journal and the prober that go with that."""
 
+import contextlib
 import functools
 import hashlib
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import orjson
 
-from rubylab import harness
+from rubylab import flags, harness, upgrade
 from rubylab.errors import InputError
-from rubylab.files import without_home, write_whole
+from rubylab.files import without_home
 from rubylab.searching import retrying
 from rubylab.searching.evidence import Session
 from rubylab.searching.journal import ChangedInputError, Journal
@@ -23,7 +24,7 @@ from rubylab.thresholds import DEFAULT_MARGIN, margin_for
 from rubylab.wording import without_home_folder
 
 # These only say how long to measure, and so may change between one start and the next.
-_TIMING_FLAGS = ("--budget", "--rounds", "--cores", "--timeout")
+_TIMING = ("budget", "rounds", "cores", "timeout")
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Request:
     range: str
     repo: str | None = None
     # For the gem.
-    flags: list[str] = field(default_factory=list)
+    options: flags.Options = field(default_factory=dict)
     script_arguments: list[str] = field(default_factory=list)
     benchmark: str | None = None
     metric: str | None = None
@@ -54,16 +55,22 @@ class Request:
         if self.output and self.output.suffix.lower() == ".gz":
             raise InputError(f"a search cannot go on in {self.output}; write plain JSON, and gzip it afterwards")
 
-    def start(self, kind: str) -> tuple[Session, Line]:
+    @contextlib.contextmanager
+    def started(self, kind: str) -> Iterator[tuple[Session, Line]]:
+        """One Ruby measures all of a search's runs, so that they can share their copies and pilots."""
+        with contextlib.closing(harness.Gem()) as ruby:
+            yield self._start(kind, ruby)
+
+    def _start(self, kind: str, ruby: harness.Gem) -> tuple[Session, Line]:
         line = line_of(self.range, self.study, self.repo)
-        journal = Journal(kind, self._identity(line), self._scope(line))
+        journal = Journal(kind, self._identity(line), self._scope(line, ruby))
         place = line.gem or str(line.repository and line.repository.folder.resolve())
         # A history grows as its range does. A bisection is of one range.
         key = orjson.dumps([journal.identity, place, kind == "bisect" and journal.scope["revisions"]])
         name = f"{kind}-{hashlib.sha256(key).hexdigest()[:16]}.json"
         folder = Path(self.study).resolve().parent
         try:
-            journal.go_on_at(self.output or _usual_place(name), folder, overwrite=self.overwrite)
+            journal.go_on_at(self.output or _usual_place(name, ruby), folder, overwrite=self.overwrite)
         except ChangedInputError as error:
             # A file that the user named is theirs to give up. One that we named is only there to go on from.
             if self.output:
@@ -71,22 +78,19 @@ class Request:
             self.say(f"Starting afresh, since {error.name} has changed since the earlier runs")
         if journal.runs:
             self.say(f"Going on from {len(journal.runs)} earlier runs; --overwrite starts afresh")
-        flags = [*self.flags, *self._own_flags()]
-        flags += ["--silent"] if self.quiet else []
+        own = {name: value for name in ("repo", "metric", "quiet") if (value := getattr(self, name))}
+        ruby.call("start_search", file=self.study, options=self.options | own, arguments=self.script_arguments)
         on_inputs = functools.partial(journal.note_inputs, folder=folder)
-        measure = GemMeasure(flags, [self.study, *self.script_arguments], line.gem, self.metric, on_inputs)
+        measure = GemMeasure(ruby, line.gem, self.metric, on_inputs)
         prober = Prober(journal, measure, self.max_time or math.inf)
         if kind == "history":
             prober.allow_other_values()
         retrying.retry_skipped(prober, line.revisions, self.say)
         return Session(prober, journal.scope["margin"], self.say), line
 
-    def _own_flags(self) -> list[str]:
-        return [f"--{name}={value}" for name, value in (("repo", self.repo), ("metric", self.metric)) if value]
-
     @property
     def _lasting_flags(self) -> list[str]:
-        return [flag for flag in self.flags if flag.partition("=")[0] not in _TIMING_FLAGS]
+        return flags.words({name: value for name, value in self.options.items() if name not in _TIMING})
 
     def _identity(self, line: Line) -> dict[str, object]:
         """Digests, since a study or a flag may hold a secret."""
@@ -97,34 +101,28 @@ class Request:
         digests = {name: hashlib.sha256(text).hexdigest()[:16] for name, text in texts.items()}
         return digests | {"benchmark": self.benchmark, "metric": self.metric, "gem": line.gem}
 
-    def _redacted_arguments(self) -> list[str]:
-        if not self.script_arguments:
-            return []
-        answer = harness.ask("rubylab-probe", ["--redact", "--", self.study, *self.script_arguments])
-        return ["--", *answer["arguments"]]
-
-    def _scope(self, line: Line) -> dict[str, object]:
+    def _scope(self, line: Line, ruby: harness.Gem) -> dict[str, object]:
         # With its name alone, --env passes on the user's own value.
-        flags = [re.sub(r"^(--env=[^=]+)=.*", r"\1", flag, flags=re.DOTALL) for flag in self._lasting_flags]
-        flags = [re.sub(r"(env=[^=,]+=)[^,]*", r"\1{{redacted}}", flag) for flag in flags]
-        flags += [f"--repo={without_home(self.repo)}"] if self.repo else []
-        flags += ["--metric=instructions"] if self.metric == "instructions" else []
+        words = [re.sub(r"^(--env=[^=]+)=.*", r"\1", flag, flags=re.DOTALL) for flag in self._lasting_flags]
+        words = [re.sub(r"(env=[^=,]+=)[^,]*", r"\1{{redacted}}", flag) for flag in words]
+        words += [f"--repo={without_home(self.repo)}"] if self.repo else []
+        words += ["--metric=instructions"] if self.metric == "instructions" else []
+        words += ["--", *ruby.call("redact", words=self.script_arguments)] if self.script_arguments else []
         return {
             "study": without_home(self.study),
             "range": self.range,
             "gem": line.gem,
             "margin": margin_for(self.metric, self.margin),
-            "words": list(map(without_home_folder, flags + self._redacted_arguments())),
+            "words": list(map(without_home_folder, words)),
             "revisions": [list(each) for each in line.revisions],
         }
 
 
-def _usual_place(name: str) -> Path:
-    """Runs exist nowhere else, so they are not kept in the cache. Format 1 was, and is moved from there."""
-    place, in_cache = harness.data() / "searches" / name, harness.cache() / "searches" / name
-    if in_cache.is_file() and not place.exists():
-        write_whole({place: in_cache.read_bytes()})
-        in_cache.unlink()
+def _usual_place(name: str, ruby: harness.Gem) -> Path:
+    """Runs exist nowhere else, so they are not kept in the cache."""
+    folders = ruby.call("folders")
+    place = Path(folders["data"], "searches", name)
+    upgrade.move_search(Path(folders["cache"], "searches", name), place)
     return place
 
 

@@ -7,7 +7,7 @@ from rubylab.searching.prober import Prober, UnmeasuredError
 from rubylab.searching.revisions import Revision
 
 # These come from the revision's own code, and would come again.
-_LASTING = ("different_value", "different_input", "input_changed", "only_first_call_works")
+_LASTING = ("different_value", "different_input", "input_changed")
 
 
 def retry_skipped(prober: Prober, line: list[Revision], say: Callable[[str], None]) -> None:
@@ -19,7 +19,7 @@ def retry_skipped(prober: Prober, line: list[Revision], say: Callable[[str], Non
         (skip["content"], skip["benchmark"]): skip
         for run in runs.values()
         for skip in run["skipped"]
-        if skip["content"] in revisions and skip.get("code") not in _LASTING
+        if skip["content"] in revisions and skip["code"] not in _LASTING
     }
     skipped = {content for content, _ in skips}
     measured = [row["variant"] for run in runs.values() for row in run["rows"]]

@@ -55,7 +55,7 @@ def line_of(text: str, study: str, repo: str | None) -> Line:
 
 
 def _releases(gem: str, first: str, last: str) -> list[Revision]:
-    releases = harness.ask("rubylab-probe", ["--releases", "--", gem])["releases"]
+    releases = harness.call("releases", gem=gem)
     versions = [each["version"] for each in releases if not each["early"] or each["version"] in (first, last)]
     if not versions:
         raise InputError(f"your gem sources have no gem called {gem}")

@@ -20,7 +20,7 @@ from rubylab.searching.chronology import in_order
 from rubylab.searching.evidence import Session
 from rubylab.searching.journal import Journal, Row
 from rubylab.searching.request import Request, replay
-from rubylab.searching.revisions import Repository, Revision
+from rubylab.searching.revisions import Line, Repository, Revision
 from rubylab.stats import nights
 
 
@@ -39,7 +39,11 @@ class Timeline(NamedTuple):
 
 
 def bisect(request: Request) -> Row:
-    session, line = request.start("bisect")
+    with request.started("bisect") as (session, line):
+        return _bisect_anew(request, session, line)
+
+
+def _bisect_anew(request: Request, session: Session, line: Line) -> Row:
     journal = session.prober.journal
 
     def branches(before: Revision, merge: Revision) -> list[list[Revision]]:
@@ -82,11 +86,10 @@ def history(request: Request, shard: str | None, stride: int | None) -> Timeline
     share = _parse_shard(shard or "1/1")
     if stride is not None and stride < 1:
         raise InputError(f"the stride must be 1 or more, not {stride}")
-    session, line = request.start("history")
-    scope = session.prober.journal.scope
-    earlier = scope.get("plan", [])
-    scope["plan"] = survey.plan(line.revisions, earlier, stride)
-    found = _history(session, line.revisions, share)
+    with request.started("history") as (session, line):
+        scope = session.prober.journal.scope
+        scope["plan"] = survey.plan(line.revisions, scope.get("plan", []), stride)
+        found = _history(session, line.revisions, share)
     _mark_new(found.course.steps, scope, line.revisions[-1].id)
     session.prober.journal.save(found.to_dict())
     return found

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rubylab import metrics, notes
 from rubylab.errors import InputError
-from rubylab.notes import cautions
+from rubylab.notes import Severity
 from rubylab.notes import judging as says
 from rubylab.stats import biases, intervals, seeds, self_check, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
@@ -70,15 +70,15 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
 
 
 def _without_a_guess(row: verdict_table.Row, contrast: Contrast) -> verdict_table.Row:
-    codes = {note["code"] for note in row["notes"]}
-    if codes & cautions.AMBIGUITIES.keys() or biases.depends_on_run_length(contrast):
+    severities = {note["severity"] for note in row["notes"]}
+    if Severity.UNCLEAR in severities or biases.depends_on_run_length(contrast):
         # An interval would be read as a verdict all the same.
         row |= dict.fromkeys(("low", "high", "p", "se", "df"), math.nan)
-    elif not codes & cautions.QUESTIONS.keys():
+    elif Severity.QUESTION not in severities:
         return row
     elif row["verdict"] == "equivalent":
         # That holds whichever way is better, and whichever side comes first.
-        return row | {"notes": [note for note in row["notes"] if note["code"] not in cautions.QUESTIONS]}
+        return row | {"notes": [note for note in row["notes"] if note["severity"] != Severity.QUESTION]}
     return row | {"verdict": "inconclusive", "notes": [note for note in row["notes"] if note["code"] != "still_open"]}
 
 

@@ -9,8 +9,8 @@ from rubylab.notes import Note
 from rubylab.notes import gates as says
 from rubylab.thresholds import gate_limit
 
-# With one of these, a benchmark has no comparison at all.
-_INCOMPLETE = ("unfinished_run", "truncated_result", "single_variant", "baseline_absent", "metric_missing")
+# With one of these, some of the evidence is missing.
+_INCOMPLETE = ("unfinished_run", "not_compared")
 
 
 def worst_factor(row: wording.Row) -> float:

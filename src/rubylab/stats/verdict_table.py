@@ -62,7 +62,7 @@ def _correct(family: list[Row]) -> None:
 
 
 def completed(comparisons: pd.DataFrame) -> pd.DataFrame:
-    """A user's table may lack the columns that only code reads, as one that was saved by rubylab 0.1 does."""
+    """A user's table may lack the columns that only code reads."""
     defaults: dict[str, Any] = {
         "notes": [[] for _ in range(len(comparisons))],
         "test": "",

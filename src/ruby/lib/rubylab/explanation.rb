@@ -29,18 +29,13 @@ module Rubylab
 
     # What `rubylab why --format json` prints, with Symbol keys.
     #: () -> json_object
-    def to_h = @to_h ||= JSON.parse(Notebook::Analysis.call(command("json")), symbolize_names: true)
+    def to_h = @to_h ||= JSON.parse(Notebook::Analysis.call("why", path:, form: "json"), symbolize_names: true)
 
     #: () -> String
-    def to_s = Notebook::Analysis.text(command("table"))
+    def to_s = Notebook::Analysis.text("why", path:, form: "table")
     alias inspect to_s
 
     #: () -> String
-    def to_html = Notebook::Analysis.html(command("html"))
-
-    private
-
-    #: (String) -> Array[String]
-    def command(format) = ["why", path, "--format=#{format}"]
+    def to_html = Notebook::Analysis.html("why", path:, form: "html")
   end
 end

@@ -12,6 +12,7 @@ module Rubylab
   # RUBYLAB_FORM is "full" (the default), "short" (`make run`) or "smoke" (the tests: the short form, barely measured).
   module Lab
     SMOKE = { budget: 0.2, rounds: 2 }.freeze #: options
+    QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap") }.freeze #: env
 
     #: () -> String
     def self.form
@@ -27,6 +28,8 @@ module Rubylab
     def self.run(study, name, **settings)
       if form == "smoke"
         settings.merge!(SMOKE)
+        # Nearly all of such a run of the forum is booting.
+        study.variants.map! { |variant| variant.bundle ? variant.with_env(QUICK_BOOT) : variant }
         settings.merge!(seeds: settings[:seeds].first(2), rounds: 4) if settings[:seeds]
       end
       folder = ENV.fetch("RUBYLAB_RUNS", Support::Paths::RUNS)

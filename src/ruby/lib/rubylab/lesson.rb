@@ -1,8 +1,5 @@
 # frozen_string_literal: true
 
-# These two are autoloaded, so they must be reached through the files that the autoloads name.
-require_relative "boxing"
-require_relative "escape"
 require_relative "errors"
 require_relative "lab"
 require_relative "study"
@@ -32,7 +29,7 @@ module Rubylab
       code = { against.to_s => "Rubylab::Escape::Native.generate(strings, #{number}, 0)",
                "yours" => "my_generate(strings)" }
       study = Study.new("Your stage against #{against}", setup: <<~RUBY)
-        require "rubylab/escape"
+        require "rubylab/teaching/escape"
         Rubylab::Escape::Native.available? or abort "our stages could not be built"
         #{stage.loader}
       RUBY

@@ -23,7 +23,7 @@ module Rubylab
       Dir.mktmpdir("rubylab") do |folder|
         file = File.join(folder, "#{File.basename(name.to_s, ".json")}.json")
         File.write(file, Payloads.text(name))
-        html = Notebook::Analysis.call(["profile", file, "--show=payload"])
+        html = Notebook::Analysis.call("payload", path: file)
         Notebook::Display.new(html, "The bytes of #{File.basename(file)}")
       end
     end
@@ -51,21 +51,6 @@ module Rubylab
     #: () -> Notebook::Display
     def difference = view("difference")
 
-    #: () -> bool
-    def native? = @document[:rubylab][:profiles].any? { |profile| profile[:frames] == "native" }
-
-    # The share of a variant's time in which a function that matches is on the stack.
-    #: (Regexp, variant: String, ?frames: Symbol) -> Float
-    def share(pattern, variant:, frames: finest)
-      index = @document[:rubylab][:profiles].index { |each| each[:variant] == variant && each[:frames] == frames.to_s }
-      raise Error, "the profile has no #{frames} frames of #{variant.inspect}" unless index
-
-      profile = @document[:profiles][index]
-      names = @document[:shared][:frames].map { |frame| frame[:name] }
-      matching = profile[:samples].zip(profile[:weights]).select { |stack, _| names.values_at(*stack).any?(pattern) }
-      matching.sum(0.0, &:last) / profile[:endValue]
-    end
-
     #: () -> String
     def to_html = view("hottest").to_html
 
@@ -85,11 +70,11 @@ module Rubylab
     end
 
     #: () -> Symbol
-    def finest = native? ? :native : :ruby
+    def finest = @document[:rubylab][:profiles].any? { |profile| profile[:frames] == "native" } ? :native : :ruby
 
     #: (String) -> Notebook::Display
     def view(name)
-      Notebook::Display.new(Notebook::Analysis.html(["profile", path, "--show=#{name}"]), "#{inspect}: #{name}")
+      Notebook::Display.new(Notebook::Analysis.html("profile", path:, view: name), "#{inspect}: #{name}")
     end
   end
 end

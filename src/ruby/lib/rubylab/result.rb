@@ -71,14 +71,14 @@ module Rubylab
     # The rows of `rubylab compare --format json`, with Symbol keys. Takes `baseline:`, `metric:`, `margin:`, `method:`.
     #: (**untyped) -> Array[json_object]
     def comparisons(**options)
-      output = Notebook::Analysis.call(["compare", path, "--format=json", *Notebook::Analysis.flags(options)])
+      output = Notebook::Analysis.call("verdicts", path:, judging: options, form: "json")
       JSON.parse(output, symbolize_names: true)[:comparisons]
     end
 
     # One of the figures of `rubylab.plots`, such as :timeline, with that function's options.
     #: (?Symbol | String, **untyped) -> Notebook::Figure
     def plot(figure = :forest, **options)
-      picture = Notebook::Analysis.call(["show", path, "--figure=#{figure}", "--options=#{JSON.generate(options)}"])
+      picture = Notebook::Analysis.call("figure", path:, name: figure, options:)
       Notebook::Figure.new(figure.to_s, picture.unpack1("m").to_s)
     end
 
@@ -89,7 +89,7 @@ module Rubylab
       return Notebook::Analysis.report([path], destination.to_s, options) if destination
 
       name = "#{Text.slug(Storage::ResultFile.read(path)[:study][:name])}.html"
-      Notebook::Analysis.report([path], name, { free_name: true, **options })
+      Notebook::Analysis.report([path], name, options, free_name: true)
     end
 
     # Looks into each variant, in processes of its own, for the cause of what was measured.
@@ -110,11 +110,11 @@ module Rubylab
     def valid? = records("problem").none? { |record| record[:invalid] }
 
     #: () -> String
-    def to_s = @views["text"] ||= Notebook::Analysis.text(["compare", path])
+    def to_s = @views["text"] ||= Notebook::Analysis.text("verdicts", path:, judging: {}, form: "table")
     alias inspect to_s
 
     #: () -> String
-    def to_html = @views["html"] ||= Notebook::Analysis.html(["show", path])
+    def to_html = @views["html"] ||= Notebook::Analysis.html("overview", path:)
 
     private
 

@@ -1,24 +1,27 @@
 # frozen_string_literal: true
 
+require_relative "support/paths"
+
 module Rubylab
   # Knows what must not be published. Text.printable, Error and Storage::Scrubber all hide it through here, and
   # whatever cuts an excerpt must have passed the whole text through one of them first.
   module Secrets
     REDACTED = "{{redacted}}"
+    # The Python package redacts the labels in other tools' files by the same patterns.
+    SHARED = File.readlines(Support::Paths::SECRETS, chomp: true)
+                 .grep_v(/\A#/).to_h { |line| [line[/\S+/].to_s, line[/ (.*)/, 1].to_s] }.freeze #: Hash[String, String]
     NAME = /SECRET|TOKEN|PASS(WORD|WD|PHRASE|CODE)|CREDENTIAL|PRIVATE|AUTHORIZATION|KEYS?(_|\z)|DSN|
             PASS(_|\z)|(\A|_)(PW|PAT|AUTH|SALT|COOKIE|WEBHOOK)(_|\z)|(?<!\A|\AOLD)PWD|\APWD_/ix #: Regexp
     # Bundler keeps a gem server's login in a variable that is named for its host.
     BUNDLER_HOST = /\ABUNDLE_(?!(BUILD|MIRROR|LOCAL|PATH|GEM)__)\w*__/ #: Regexp
     LOGIN = %r{\A[^/:\s]+:([^/].*)\z} #: Regexp
-    # A password may hold "@" and "/", so the login runs to the last "@". A port is no password.
-    URL_LOGIN = %r{(?<=://)(?:[^\s/:@"']{0,200}:(?!(?:\d{2,5}|\$\w+|\#\{[^\}]*\})/)[^\s"']{1,500}|(?!git@)[^\s/@"']{1,500})(?=@)} #: Regexp
+    URL_LOGIN = /#{SHARED["url_login"]}/ #: Regexp
+    IN_LABEL = /(#{SHARED["password_name"]}|(?:#{SHARED["secret_name"]})(?='?(?:#{SHARED["random_value"]})))#{SHARED["value"]}/i #: Regexp
     # In a query, a flag or a connection string. A value that is computed, such as #{token}, gives nothing away.
     SETTING = /((?:(?:[?&;]|--)[\w-]{0,30}(?:token|secret|key|signature|pass|pwd)|pass(?:word|wd))=|\bBearer\ )
                (?![=~>]|['"]?[<{$\#])('[^'\n]+'|[^\s&;"'\\]+)/xi #: Regexp
     # These are as often followed by an ordinary word, as in ?key=name.
     EVERYDAY = /\A([?&;]key=|.*(sort|cache|order|group|primary|foreign)[_-]?key=|Bearer )\z/i #: Regexp
-    # Whatever stands after one of these is a password, even in a label.
-    PASSWORD_FLAG = /\A(--[\w-]*(pass|pwd)\w*|password|passwd)=\z/i #: Regexp
     # Letters with digits among them, or more than any word has.
     RANDOM = /\A(?=.*\d)(?=.*[[:alpha:]]).{8,}\z|\A[^\s_-]{20,}\z/m #: Regexp
     NO_SECRET = /\A(true|false|yes|no|on|off|none|null|\d{1,3}|.{0,2})\z/i #: Regexp
@@ -48,26 +51,20 @@ module Rubylab
     # For code too, which an ordinary word must not spoil.
     #: (String, Array[String]) -> String
     def self.hide_all(text, secrets)
-      hide_settings(text, secrets) { |name, value| !name.match?(EVERYDAY) || value.match?(RANDOM) }
+      hide_values(text, secrets).gsub(SETTING) do |setting|
+        name, value = Regexp.last_match&.captures.to_a.map(&:to_s) #: [String, String]
+        !name.match?(EVERYDAY) || value.match?(RANDOM) ? "#{name}#{REDACTED}" : setting
+      end
     end
 
     # A label names a row, so it loses only what can hardly be anything but a secret.
     #: (String) -> String
-    def self.hide_in_label(label)
-      hide_settings(label, values.grep(RANDOM)) do |name, value, before|
-        value.match?(RANDOM) || (name.match?(PASSWORD_FLAG) && !before.end_with?("?", "&"))
-      end
-    end
+    def self.hide_in_label(label) = hide_values(label, values.grep(RANDOM)).gsub(IN_LABEL, "\\1#{REDACTED}")
 
-    # The block gets each setting's name, its value and the text before it, and says whether it is a secret.
-    #: (String, Array[String]) { (String, String, String) -> bool } -> String
-    def self.hide_settings(text, secrets)
+    #: (String, Array[String]) -> String
+    def self.hide_values(text, secrets)
       text = text.gsub(Regexp.union(secrets), REDACTED) if secrets.any?
-      text.gsub(URL_LOGIN, REDACTED).gsub(SETTING) do |setting|
-        match = Regexp.last_match #: MatchData
-        name, value = match.captures.map(&:to_s) #: [String, String]
-        yield(name, value, text[[match.begin(0).to_i - 1, 0].max].to_s) ? "#{name}#{REDACTED}" : setting
-      end
+      text.gsub(URL_LOGIN, REDACTED)
     end
 
     # Longest first, so that one which holds another is hidden whole.
@@ -93,6 +90,6 @@ module Rubylab
       lines = secret.lines(chomp: true).grep(DISTINCTIVE)
       [secret, secret.inspect[1..-2].to_s, secret.gsub('"', '""'), encoded, decoded, *lines].uniq
     end
-    private_class_method :hide_settings, :values_in, :spellings
+    private_class_method :hide_values, :values_in, :spellings
   end
 end

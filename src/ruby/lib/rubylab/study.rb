@@ -37,7 +37,7 @@ module Rubylab
     # What Rubylab.compare does with its study. Without Python to say when it is settled, it runs as any other.
     #: () -> Result
     def run_until_settled
-      return run unless Notebook::Analysis.program
+      return run unless Notebook::Analysis.available?
 
       path = scratch_path
       is_watched = Notebook::ProgressBar.in_kernel? || $stderr.tty?
@@ -62,7 +62,7 @@ module Rubylab
     # A notebook will want to draw the result, so Python gets ready for that while the variants are built.
     #: (options, Support::Progress?, Notebook::Advisor) -> Run::Runner
     def runner(settings, progress, advisor)
-      Notebook::Analysis.start("show") if Notebook::ProgressBar.in_kernel?
+      Notebook::Analysis.prepare(drawing: true) if Notebook::ProgressBar.in_kernel?
       Run::Runner.new(self, settings, progress || Support::Progress.new, advisor:)
     end
 

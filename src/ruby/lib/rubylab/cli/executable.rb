@@ -1,18 +1,14 @@
 # frozen_string_literal: true
 
-require "optparse"
 require_relative "../errors"
-require_relative "../run/interrupted"
 require_relative "../support/temporary"
 require_relative "../text"
 
 module Rubylab
   module CLI
-    # What the gem's executables share: signals, streams, and one line for an error.
+    # The signals and streams of the gem's executable, and its one line for an error.
     module Executable
-      BAD_INPUT = 2
-      OUR_FAULT = 70
-      INTERRUPTED = 130
+      STATUS_BY_KIND = { "input" => 2, "unusable" => 2, "fault" => 70, "interrupted" => 130 }.freeze #: Hash[String, Integer]
       # What a shell reports for a process that SIGPIPE ended.
       PIPE_CLOSED = 141
 
@@ -24,23 +20,11 @@ module Rubylab
         # Past a limit on file size, a write should fail with an error and not end the process.
         Signal.trap("XFSZ") { nil }
         interrupt_once
-        stop_with_parent
         Support::Temporary.within(&).tap { $stdout.flush }
-      rescue Error, OptionParser::ParseError => e
-        complain(e.message, BAD_INPUT)
-      rescue Run::Interrupted => e
-        complain(e.message, INTERRUPTED)
-      rescue Interrupt
-        complain("Interrupted before anything was measured.", INTERRUPTED)
       rescue Errno::EPIPE
         PIPE_CLOSED
-      rescue SystemCallError, NoMemoryError => e
-        complain(e.message.sub(/ @ \w+/, ""), BAD_INPUT)
-      rescue StandardError, ScriptError, SystemStackError => e
-        raise if ENV.key?("RUBYLAB_DEBUG")
-
-        complain("a fault of our own: #{e.class}: #{e.message}. RUBYLAB_DEBUG=1 shows where; please report it",
-                 OUR_FAULT)
+      rescue StandardError, ScriptError, SystemStackError, NoMemoryError, Interrupt => e
+        complain(Error.describe(e))
       end
 
       # Standard output is for the answer alone, whatever a study's file prints.
@@ -63,33 +47,24 @@ module Rubylab
             next if interrupted
 
             interrupted = true
-            raise Interrupt
+            raise Interrupt, "Interrupted before anything was measured."
           end
         end
       end
 
-      # The Python command holds the other end of this pipe, so its death, by whatever signal, ends the run.
-      #: () -> void
-      def self.stop_with_parent
-        descriptor = ENV.delete("RUBYLAB_PARENT_PIPE")
-        return unless descriptor
-
-        pipe = IO.new(Integer(descriptor))
-        pipe.close_on_exec = true
-        Thread.new do
-          pipe.read
-          Process.kill("INT", Process.pid)
+      #: (json_object) -> Integer
+      def self.complain(error)
+        status = STATUS_BY_KIND.fetch(error[:kind])
+        message = Text.printable(error[:message])
+        if error[:kind] == "fault"
+          message = "a fault of our own: #{message}. RUBYLAB_DEBUG=1 shows where; please report it"
         end
-      end
-
-      #: (String, Integer) -> Integer
-      def self.complain(message, status)
-        warn "#{"\r\e[K" if $stderr.tty?}rubylab: #{Text.printable(message)}"
+        warn "#{"\r\e[K" if $stderr.tty?}rubylab: #{message}"
         status
       rescue SystemCallError
-        status
+        status.to_i
       end
-      private_class_method :interrupt_once, :stop_with_parent, :complain
+      private_class_method :interrupt_once, :complain
     end
   end
 end

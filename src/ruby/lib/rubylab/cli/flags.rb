@@ -18,14 +18,14 @@ module Rubylab
         JSON.parse(text, symbolize_names: true).fetch(name.to_sym)
       end
 
-      # Each flag's value goes into `values` under its name: `--fail-on` as :"fail-on". One that may be repeated gives
+      # Each flag's value goes into `values` under its name: `--fail-on` as :fail_on. One that may be repeated gives
       # an Array, and a switch gives true.
       #: (OptionParser, String, options) -> void
       def self.declare(parser, name, values)
         group(name).each do |flag|
-          key = flag[:name].to_sym
+          key = key_of(flag)
           spelling = ["--#{flag[:name]}", flag[:value] || flag[:choices]&.join("|")].compact.join(" ")
-          conversion = CONVERSIONS[flag[:type].to_s]
+          conversion = flag[:choices] || CONVERSIONS[flag[:type].to_s]
           declaration = [flag[:short], spelling, conversion, flag[:help]].compact
           parser.on(*declaration) do |value| # steep:ignore
             values[key] = flag[:repeats] ? [*values[key], value] : value
@@ -41,13 +41,17 @@ module Rubylab
         raise Error, "name one study; see --help" if path.nil? || rest.size > after_dashes.size
 
         [path, rest]
+      rescue OptionParser::ParseError => e
+        raise Error, e.message
       end
 
       # Those of the `values` that are settings of a study.
       #: (options) -> options
-      def self.settings(values)
-        values.transform_keys { |flag| flag.to_s.tr("-", "_").to_sym }.slice(*Definition::Settings::TYPES.keys)
-      end
+      def self.settings(values) = values.slice(*Definition::Settings::TYPES.keys)
+
+      # Those that say how a result is judged.
+      #: (options) -> options
+      def self.judging(values) = values.slice(*group("judging").map { |flag| key_of(flag) })
 
       # Called before measuring, so that a slip does not cost a long run.
       #: (options, Definition::Study) -> void
@@ -57,13 +61,9 @@ module Rubylab
         raise Error, "there is no variant #{values[:baseline].inspect} to be the baseline"
       end
 
-      # The flags of a group that were given, as arguments for another program.
-      #: (String, options) -> Array[String]
-      def self.arguments(name, values)
-        group(name).flat_map do |flag|
-          Array(values[flag[:name].to_sym]).map { |value| "--#{flag[:name]}=#{value}" }
-        end
-      end
+      #: (flag) -> Symbol
+      def self.key_of(flag) = flag[:name].tr("-", "_").to_sym
+      private_class_method :key_of
     end
   end
 end

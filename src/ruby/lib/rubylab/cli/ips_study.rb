@@ -6,7 +6,7 @@ require_relative "../definition/variant"
 require_relative "../errors"
 require_relative "../study"
 require_relative "../text"
-require_relative "../toolchain/launch"
+require_relative "../toolchain/launches"
 require_relative "../toolchain/unusable"
 require_relative "ips_listing"
 
@@ -36,10 +36,10 @@ module Rubylab
         @script[:arguments] = variations.arguments if variations.arguments.any?
       end
 
-      #: (Support::Progress) -> Study
-      def study(progress)
+      #: (Support::Progress, Toolchain::Launches) -> Study
+      def study(progress, launches)
         @variations.apply(@study, @path)
-        list(progress)
+        list(progress, launches)
         raise Error, "#{@path} ran to its end without a Benchmark.ips block that has a report" if @listing.blocks.empty?
 
         given = @study.variants.map(&:name)
@@ -52,16 +52,16 @@ module Rubylab
       private
 
       # Runs the script under the first variant. An inline bundle is resolved for each, since it may differ.
-      #: (Support::Progress) -> void
-      def list(progress)
+      #: (Support::Progress, Toolchain::Launches) -> void
+      def list(progress, launches)
         script = Definition::Benchmarks::Script.new(@path, @script, {})
         variants = script.inline_bundle? ? @study.variants : @study.variants.first(1)
         variants = [Definition::Variant.new("script", @variations.defaults)] if variants.empty?
         whole = Definition::Study.of(@study.variants | variants)
         whole.file = @study.file
         whole.benchmarks << script
-        listings = Toolchain::Launch.open(variants, progress, study: whole) do |launches|
-          launches.map do |launch|
+        listings = launches.open(variants, progress, study: whole) do |opened|
+          opened.map do |launch|
             next IpsListing.new(script, launch) unless script.inline_bundle?
 
             progress.during("Installing the gems of #{File.basename(@path)}") { IpsListing.new(script, launch) }

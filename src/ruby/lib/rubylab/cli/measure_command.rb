@@ -1,49 +1,38 @@
 # frozen_string_literal: true
 
 require "optparse"
+require "shellwords"
 require_relative "../errors"
-require_relative "../notebook/progress_bar"
-require_relative "../processes/failure_report"
-require_relative "../profiling/investigation"
-require_relative "../run/runner"
-require_relative "../storage/recorded_study"
-require_relative "../support/progress"
+require_relative "../notebook/analysis"
+require_relative "../result"
 require_relative "../text"
 require_relative "../version"
 require_relative "executable"
 require_relative "flags"
-require_relative "judging"
-require_relative "study_file"
-require_relative "variations"
+require_relative "measurement"
 
 module Rubylab
-  # The gem's executables.
+  # The gem's executable: its own command, and what it does for the Python package.
   module CLI
     # `rubylab-measure`: `rubylab run` for a machine that may have no Python.
     class MeasureCommand
       # @rbs @options: options
-      # @rbs @script_arguments: Array[String]
 
       GROUPS = %w[measuring running profiling variants judging printing gem].freeze #: Array[String]
-      # An explanation is mostly its evidence, so its benchmarks share a short time for their rounds.
-      EXPLAINING_SECONDS = 8.0
-      LEAST_EXPLAINING_BUDGET = 3.0
+      INVALID = 3
 
       #: () -> void
       def initialize
         @options = {}
-        @script_arguments = []
       end
 
       # Returns the exit status.
       #: (Array[String]) -> Integer
-      def call(arguments)
-        path, @script_arguments = Flags.parse(parser, arguments.map { |argument| Text.utf8(argument) })
-        judging = Judging.new(@options)
-        judging.validate
-        result = Executable.with_output_on_stderr { measure(path, judging.advisor) }
-        warn "Saved #{Processes::FailureReport.shorten(result)}" unless @options[:quiet]
-        judging.conclude(result)
+      def call(words)
+        file, arguments = Flags.parse(parser, words.map { |word| Text.utf8(word) })
+        check_judging
+        path = Executable.with_output_on_stderr { Measurement.new(@options, arguments).call(file) }
+        Notebook::Analysis.available? ? print_verdicts(path) : print_advice(path)
       end
 
       private
@@ -56,78 +45,32 @@ module Rubylab
         parser
       end
 
-      # Returns the path of the result.
-      #: (String, Notebook::Advisor) -> String
-      def measure(path, advisor)
-        progress = @options[:quiet] ? Support::Progress.new : Notebook::ProgressBar.for_here
-        study = read_study(path, progress)
-        Flags.check_baseline(@options, study)
-        study.keep_only(@options[:benchmark]) if @options[:benchmark]
-        runner = Run::Runner.new(study, settings(study), progress, advisor:)
-        output = @options[:output] || default_output(path)
-        runner.run(output, resume: @options.key?(:resume), overwrite: @options.key?(:overwrite),
-                           investigation: investigation(study, progress))
-        File.expand_path(output)
-      end
+      #: () -> options
+      def judging = Flags.judging(@options)
 
-      # Servers, commands, applications and counts keep their own budgets, since each of their rounds takes long.
-      #: (Definition::Study) -> options
-      def settings(study)
-        given = Flags.settings(@options)
-        return given unless @options[:explain] && study.quick?(given) && !@options[:resume]
-
-        budget = [EXPLAINING_SECONDS / study.benchmarks.size, LEAST_EXPLAINING_BUDGET].max
-        { budget: [budget, *study.settings[:budget]].min, **given }
-      end
-
-      #: (Definition::Study, Support::Progress) -> Profiling::Investigation?
-      def investigation(study, progress)
-        return Profiling::Investigation.explaining(study, @options[:seconds], progress) if @options[:explain]
-
-        Profiling::Investigation.new(@options[:seconds], progress) if @options[:profile]
-      end
-
-      #: (String, Support::Progress) -> Definition::Study
-      def read_study(path, progress)
-        variations = Variations.new(@options, @script_arguments)
-        return StudyFile.read(path, variations, progress) unless Storage::RecordedStudy.result?(path)
-
-        if @options.key?(:against) || @script_arguments.any?
-          raise Error, "#{path} is a result, which is repeated with its own variants and arguments"
+      # Before measuring, so that a slip does not cost a long run, and a gate never passes unjudged.
+      #: () -> void
+      def check_judging
+        if Notebook::Analysis.available?
+          Notebook::Analysis.call("check_judging", judging:) if judging.any?
+        elsif judging.key?(:fail_on)
+          raise Error, "--fail-on needs a verdict, and rubylab's Python package is not on PATH"
         end
-
-        study = confirm_repeat(path)
-        # Variables that were redacted can be given again.
-        study.variants.map! { |variant| variant.with_env(variations.defaults[:env].to_h) }
-        study
       end
 
-      # A result may come from anyone, and repeating it runs what they wrote.
-      #: (String) -> Definition::Study
-      def confirm_repeat(path)
-        recorded = Storage::RecordedStudy.new(path)
-        warn "#{path} holds this study. Repeating it runs this code, and installs these gems, as you:\n\n#{recorded}\n"
-        if recorded.unrecorded_variants.any?
-          warn "It does not record the code of #{recorded.unrecorded_variants.join(", ")}, so this cannot be sure to " \
-               "measure the same code, and takes what is there now."
-        end
-        return recorded.study if @options[:yes]
-
-        $stderr.print "Run it? [y/N] "
-        raise Error, "nothing was run; answer y, or pass --yes" unless $stdin.gets&.strip&.match?(/\Ay(es)?\z/i)
-
-        recorded.study
+      #: (String) -> Integer
+      def print_verdicts(path)
+        answer = Notebook::Analysis.call("answer", path:, judging:, form: @options.fetch(:format, "table"))
+        $stdout.write(answer[:text])
+        answer[:remarks].each { |remark| warn "rubylab: #{remark}" }
+        answer[:status]
       end
 
-      #: (String) -> String
-      def default_output(path)
-        stem = File.basename(path).sub(/(-\d{8}-\d{6})?(\.(rb|json|gz))+\z/, "")
-        stem += "-#{@options[:shard].sub("/", "of")}" if @options[:shard]
-        earlier = Dir.children(".").grep(/\A#{Regexp.escape(stem)}-\d{8}-\d{6}(_\d+)?\.json\z/)
-        return earlier.max.to_s if @options[:resume] && earlier.any?
-
-        name = "#{stem}-#{Time.now.strftime("%Y%m%d-%H%M%S")}"
-        earlier.include?("#{name}.json") ? "#{name}_#{Process.pid}.json" : "#{name}.json"
+      #: (String) -> Integer
+      def print_advice(path)
+        flags = judging.merge(@options.slice(:format)).map { |name, value| "--#{name}=#{value}" }
+        puts Notebook::Analysis.advice([path, *flags].shelljoin)
+        Result.new(path).valid? ? 0 : INVALID
       end
     end
   end

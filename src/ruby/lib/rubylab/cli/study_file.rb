@@ -6,6 +6,7 @@ require_relative "../errors"
 require_relative "../processes/failure_report"
 require_relative "../study"
 require_relative "../text"
+require_relative "../toolchain/launches"
 require_relative "../worker/probe"
 require_relative "ips_study"
 require_relative "study_watch"
@@ -13,7 +14,13 @@ require_relative "study_watch"
 module Rubylab
   module CLI
     # Finds the study in a file that was named on the command line.
-    module StudyFile
+    class StudyFile
+      # @rbs @path: String
+      # @rbs @progress: Support::Progress
+      # @rbs @launches: Toolchain::Launches
+      # @rbs @loaded: Study?
+      # @rbs @own_variants: Hash[Study, Array[Definition::Variant]]
+
       OTHER_TOOLS = { "benchmark-driver" => /Benchmark\s*\.driver\b|^benchmark:/,
                       "the standard library's Benchmark" => /Benchmark\s*\.(bm|bmbm|benchmark)\b/ }.freeze #: Hash[String, Regexp]
 
@@ -56,30 +63,61 @@ module Rubylab
         def run_until_settled = NoResult.new
       end
 
-      #: (String, Variations, Support::Progress) -> Study
-      def self.read(path, variations, progress)
-        raise Error, "there is no file called #{path}" unless File.file?(path)
+      # A script is run once to list its reports, with these `launches`.
+      #: (String, Support::Progress, ?Toolchain::Launches) -> void
+      def initialize(path, progress, launches = Toolchain::Launches.new)
+        @path = path
+        @progress = progress
+        @launches = launches
+        @loaded = nil
+        @own_variants = {}
+      end
 
-        text = Text.utf8(File.binread(path))
-        return IpsStudy.new(path, variations).study(progress) if IpsStudy.script?(text)
+      # A study's file is loaded once, however often it is asked for with other variations.
+      #: (Variations) -> Study
+      def study(variations)
+        loaded = @loaded
+        return with_variations(loaded, variations) if loaded
+        raise Error, "there is no file called #{@path}" unless File.file?(@path)
 
-        refuse_other_tool(path, text)
+        text = Text.utf8(File.binread(@path))
+        return IpsStudy.new(@path, variations).study(@progress, @launches) if IpsStudy.script?(text)
+
+        refuse_other_tool(@path, text)
         raise Error, "the arguments after -- are for a benchmark-ips script, not a study" if variations.arguments.any?
 
-        found = nil #: Study?
-        files_used = StudyWatch.files_used(path, variations) do
-          found = last_study(path) { |study| variations.apply(study, path) if variations.any? }
-        end
-        raise Error, "#{path} defines no study; it needs Rubylab.study, Rubylab.compare or Benchmark.ips" unless found
+        (@loaded = load_study(variations)).dup
+      end
 
-        found.file = File.realpath(path)
+      private
+
+      #: (Study, Variations) -> Study
+      def with_variations(loaded, variations)
+        study = loaded.dup
+        study.variants.replace(@own_variants.fetch(loaded))
+        variations.apply(study, @path)
+        study
+      end
+
+      #: (Variations) -> Study
+      def load_study(variations)
+        found = nil #: Study?
+        files_used = StudyWatch.files_used(@path, variations) do
+          found = last_study(@path) do |study|
+            @own_variants[study] = study.variants.dup
+            variations.apply(study, @path) if variations.any?
+          end
+        end
+        raise Error, "#{@path} defines no study; it needs Rubylab.study, Rubylab.compare or Benchmark.ips" unless found
+
+        found.file = File.realpath(@path)
         found.files_used = files_used
         found
       end
 
       # Loading such a file would run all of its benchmarks, only to find no study.
       #: (String, String) -> void
-      def self.refuse_other_tool(path, text)
+      def refuse_other_tool(path, text)
         tool, = OTHER_TOOLS.find { |_, pattern| text.match?(pattern) }
         return if tool.nil? || text.match?(/Rubylab\.(study|compare)/)
 
@@ -89,7 +127,7 @@ module Rubylab
 
       # Yields each study as it is defined.
       #: (String) { (Study) -> void } -> Study?
-      def self.last_study(path, &on_study)
+      def last_study(path, &on_study)
         studies = [] #: Array[Study]
         Study::LISTENERS << on_study
         Study::LISTENERS << ->(study) { studies << study.extend(Deferred) }
@@ -103,7 +141,6 @@ module Rubylab
       ensure
         Study::LISTENERS.clear
       end
-      private_class_method :refuse_other_tool, :last_study
     end
   end
 end

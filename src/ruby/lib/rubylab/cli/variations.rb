@@ -28,7 +28,7 @@ module Rubylab
         @arguments = arguments
         env = Array(flags[:env]).to_h { |text| variable(text) }
         @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env, common: flags[:common], share: flags[:share],
-                      expect_status: flags[:"expect-status"] }.compact
+                      expect_status: flags[:expect_status] }.compact
         raise Error, "--repo names the repository for --against, which is not given" if @repository && !@against
         raise Error, "each --variant needs a name of its own" if @variants.uniq(&:first).size < @variants.size
       end

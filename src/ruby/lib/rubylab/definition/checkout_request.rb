@@ -13,16 +13,6 @@ module Rubylab
       attr_reader :ref #: String?
       # When a result is repeated, its entry in `checkouts`: the code that was measured then.
       attr_reader :recorded #: json_object?
-
-      #: (option: Symbol, origin: String, ref: String?, recorded: json_object?) -> void
-      def initialize(option:, origin:, ref:, recorded:)
-        super()
-        @option = option
-        @origin = origin
-        @ref = ref
-        @recorded = recorded
-        freeze
-      end
     end
   end
 end

@@ -40,6 +40,13 @@ module Rubylab
         @benchmarks = []
       end
 
+      #: (Study) -> void
+      def initialize_copy(original)
+        super
+        @variants = original.variants.dup
+        @benchmarks = original.benchmarks.dup
+      end
+
       #: (Object, **untyped) -> void
       def variant(name, **options)
         merged = @variant_defaults.merge(options) do |_, default, own|

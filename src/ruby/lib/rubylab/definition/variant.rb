@@ -114,6 +114,13 @@ module Rubylab
       #: () -> options
       def options = @options.dup
 
+      #: (Object) -> bool
+      def ==(other) = other.is_a?(Variant) && other.to_h == to_h
+      alias eql? ==
+
+      #: () -> Integer
+      def hash = name.hash
+
       #: () -> json_object
       def to_h = { name: name, **@options }
 

@@ -1,29 +1,24 @@
 # frozen_string_literal: true
 
 require_relative "../errors"
+require_relative "../processes/link"
 require_relative "../text"
 require_relative "../toolchain/shell"
-require_relative "analysis_process"
 require_relative "display"
+require_relative "python_process"
 
 module Rubylab
   module Notebook
-    # The way from Ruby to the Python package, where all statistics and figures live.
+    # Calls the Python package, where all statistics and figures live. Its services.py lists what can be asked.
     module Analysis
-      # The status for an `invalid` verdict is no failure here, since the output shows that verdict.
-      ANSWERED = [0, 3].freeze #: Array[Integer]
       LOCK = Mutex.new #: Mutex
-      PYTHON_ENV = { "PYTHONUTF8" => "1" }.freeze #: Hash[String, String]
 
-      #: () -> String?
-      def self.command = ENV.fetch("RUBYLAB_COMMAND") { Toolchain::Shell.which("rubylab") }
+      # Where the package started us, it is the one that answers.
+      #: (Processes::Link) -> void
+      def self.use(link) = @parent = link
 
-      # The words that start it. `rubylab run` names its own Python, since the command may not be on PATH.
-      #: () -> Array[String]?
-      def self.program
-        python = ENV.fetch("RUBYLAB_PYTHON", nil)
-        python ? [python, "-P", "-m", "rubylab"] : command&.then { |path| [path] }
-      end
+      #: () -> bool
+      def self.available? = !(@parent || command).nil?
 
       #: (String) -> String
       def self.advice(arguments)
@@ -31,81 +26,69 @@ module Rubylab
           "`make setup` in a checkout of rubylab), here or on another machine, and run: rubylab compare #{arguments}"
       end
 
-      # Lets Python import what these commands need, while we do something else.
-      #: (*String) -> void
-      def self.start(*commands)
-        words = program
-        @process ||= AnalysisProcess.new(words, PYTHON_ENV, commands) if words
-      rescue SystemCallError => e
-        raise Error, "cannot start #{words&.first}: #{e.message}"
+      # Lets Python import what it needs to judge, or to draw too, while we do something else.
+      #: (?drawing: bool) -> void
+      def self.prepare(drawing: false)
+        talk("RESULT") { |link| link.start("prepare", { drawing: }) } if available? && !@process
       end
 
       # Waits until Python is idle, so that nothing is measured beside it.
       #: () -> void
-      def self.await = @process && talk(&:await)
+      def self.await = (@parent || @process) && talk("RESULT", &:finish)
 
-      # What `rubylab` gives for these arguments, of which the second is a file.
-      #: (Array[String]) -> reply
-      def self.ask(arguments)
-        raise Error, advice(arguments.fetch(1)) unless program
-
-        talk { |process| process.ask(arguments) }
-      end
-
-      # The standard output alone.
-      #: (Array[String]) -> String
-      def self.call(arguments)
-        reply = ask(arguments)
-        return reply[:output] if ANSWERED.include?(reply[:status])
-
-        raise Error, Text.printable(reply[:errors]).sub(/\Ausage:.*: error: |\Arubylab: /m, "").strip
-      end
+      #: (String, **untyped) -> untyped
+      def self.call(name, **arguments) = talk(arguments.fetch(:path, "RESULT")) { |link| link.call(name, arguments) }
 
       # For `inspect` and `to_html`, which show an error in place of raising it: there it would hang IRuby.
-      #: (Array[String]) -> String
-      def self.text(arguments)
-        call(arguments)
+      #: (String, **untyped) -> String
+      def self.text(name, **arguments)
+        call(name, **arguments)
       rescue Error, SystemCallError => e
         e.message
       end
 
-      #: (Array[String]) -> String
-      def self.html(arguments)
-        call(arguments)
+      #: (String, **untyped) -> String
+      def self.html(name, **arguments)
+        call(name, **arguments)
       rescue Error, SystemCallError => e
         "<pre>#{Text.html(e.message)}</pre>"
       end
 
-      #: (Array[String], String, options) -> Display
-      def self.report(inputs, destination, options)
-        output = call(["report", *inputs, "--output=#{destination}", *flags(options)])
-        destination = output.lines(chomp: true).fetch(-1) if options[:free_name]
-        link = destination.b.gsub(%r{[^\w./-]}n) { |byte| format("%%%02X", byte.ord) }
-        Display.new(%(Wrote <a href="#{link}">#{Text.html(destination)}</a>), "Wrote #{destination}")
+      # With `free_name`, a destination that another comparison's report has taken gets a number.
+      #: (Array[String], String, options, ?free_name: bool) -> Display
+      def self.report(inputs, destination, options, free_name: false)
+        written = call("report", inputs:, destination:, options:, free_name:)
+        link = written.b.gsub(%r{[^\w./-]}n) { |byte| format("%%%02X", byte.ord) }
+        Display.new(%(Wrote <a href="#{link}">#{Text.html(written)}</a>), "Wrote #{written}")
       end
 
-      #: (options) -> Array[String]
-      def self.flags(options)
-        options.select { |_, value| value }.map do |name, value|
-          "--#{name.to_s.tr("_", "-")}#{"=#{Array(value).join(",")}" unless value == true}"
+      #: () -> String?
+      def self.command = Toolchain::Shell.which("rubylab")
+
+      #: [Outcome] (String) { (Processes::Link) -> Outcome } -> Outcome
+      def self.talk(path, &)
+        LOCK.synchronize do
+          parent = @parent
+          parent ? yield(parent) : with_process(@process || PythonProcess.new(command || raise(Error, advice(path))), &)
         end
       end
 
       # After an interrupt its answer would come too late, and be taken for the next one. So it is replaced.
-      #: [Outcome] () { (AnalysisProcess) -> Outcome } -> Outcome
-      def self.talk
-        LOCK.synchronize do
-          start
-          process = @process || raise(Error, advice("RESULT"))
-          @process = nil
-          outcome = yield process
-          @process = process
-          outcome
-        ensure
-          process&.stop unless @process
-        end
+      #: [Outcome] (PythonProcess) { (Processes::Link) -> Outcome } -> Outcome
+      def self.with_process(process)
+        @process = nil
+        outcome = yield process.link
+        @process = process
+        outcome
+      rescue Processes::Link::Closed
+        raise Error, "rubylab's Python package has stopped: #{process.last_words}"
+      rescue Error
+        @process = process
+        raise
+      ensure
+        process.stop unless @process
       end
-      private_class_method :talk
+      private_class_method :command, :talk, :with_process
     end
   end
 end

@@ -8,7 +8,7 @@ require_relative "../run/header"
 require_relative "../run/side_check"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
-require_relative "../toolchain/launch"
+require_relative "../toolchain/launches"
 require_relative "../toolchain/sides/project_code"
 require_relative "investigation"
 
@@ -23,7 +23,7 @@ module Rubylab
         benchmark = study.ruby_benchmark(name)
         variants = benchmark.participants(study.variants)
         settings = Definition::Settings.new(study.settings)
-        records = Toolchain::Launch.open(variants, progress, study:) do |launches|
+        records = Toolchain::Launches.new.open(variants, progress, study:) do |launches|
           benchmark.capture(variants, Toolchain::ProjectCode.new(study, launches.map(&:side)))
           launches.select { |launch| launch.checkouts.any? }.each { |launch| check_side(benchmark, launch, settings) }
           investigation.records(benchmark, launches, settings)
@@ -39,7 +39,7 @@ module Rubylab
       def self.explain(study, path, target, progress)
         records = [] #: Array[json_object]
         header = Storage::ResultFile.read(path) { |record, _| records << record }
-        evidence = Toolchain::Launch.open(study.variants, progress, study:) do |launches|
+        evidence = Toolchain::Launches.new.open(study.variants, progress, study:) do |launches|
           raise Error, "the code has changed since this result; run the study again" if changed?(header, launches)
 
           investigate(study, launches, Definition::Settings.new(header[:settings]), progress)

@@ -18,15 +18,8 @@ module Rubylab
 
       #: (Toolchain::Launch, frames: String, samples: Samples, call_ns: Float, places: Places) -> void
       def initialize(launch, frames:, samples:, call_ns:, places:)
-        super()
-        @variant = launch.name
-        @contents = launch.checkouts.map { |checkout| checkout.revision.content }
-        @frames = frames
-        @samples = samples
-        @call_ns = call_ns
-        @lines = samples.listing(places)
-        @sites = samples.sites(places)
-        freeze
+        super(variant: launch.name, contents: launch.checkouts.map { |checkout| checkout.revision.content }, frames:,
+              samples:, call_ns:, lines: samples.listing(places), sites: samples.sites(places))
       end
 
       # All but the stacks.

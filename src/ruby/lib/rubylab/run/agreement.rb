@@ -36,7 +36,7 @@ module Rubylab
       #: (Meters::Pilot, Meters::Pilot) -> Records::Problem?
       def problem(reference, pilot)
         found = [value_problem(reference, pilot), input_problem(reference, pilot)].compact
-        found.find(&:invalid) || found.first
+        found.find(&:invalid?) || found.first
       end
 
       #: (Array[Meters::Pilot]) -> Array[Records::Problem]
@@ -55,7 +55,7 @@ module Rubylab
         excerpts, offset = difference(outputs)
         strict = @benchmark.needs_equal_values?
         note = Notes::Study.different_value(excerpts:, offset:, strict:)
-        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant, invalid: strict)
+        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant)
       end
 
       #: (Meters::Pilot, Meters::Pilot) -> Records::Problem?
@@ -65,7 +65,7 @@ module Rubylab
         excerpts, offset = difference({ reference.variant => reference.input, pilot.variant => pilot.input })
         size_factor = size_factor(reference.input_size, pilot.input_size)
         note = Notes::Study.different_input(excerpts:, offset:, size_factor:)
-        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant, invalid: !size_factor.nil?)
+        Records::Problem.new(note, benchmark: @benchmark.name, variant: pilot.variant)
       end
 
       # Nil unless the amounts differ by enough to decide the comparison.

@@ -18,19 +18,8 @@ module Rubylab
       #: (Preparation, Integer) -> Checkpoint
       def self.at_start(preparation, planned_looks)
         plan = preparation.plan.with(planned_looks:)
-        new(plan:, variants: preparation.valid_variants, unwritten: [*preparation.checks, *preparation.problems, plan])
-      end
-
-      #: (plan: Records::Plan, variants: Array[String], ?finished_rounds: Array[Integer], ?lost_rounds: Integer,
-      #   ?unwritten: Array[Support::Value]) -> void
-      def initialize(plan:, variants:, finished_rounds: [], lost_rounds: 0, unwritten: [])
-        super()
-        @plan = plan
-        @variants = variants
-        @finished_rounds = finished_rounds
-        @lost_rounds = lost_rounds
-        @unwritten = unwritten
-        freeze
+        new(plan:, variants: preparation.valid_variants, finished_rounds: [], lost_rounds: 0,
+            unwritten: [*preparation.checks, *preparation.problems, plan])
       end
     end
   end

@@ -20,11 +20,11 @@ module Rubylab
 
       attr_reader :footprint #: Toolchain::Footprint
 
-      #: (Toolchain::Launch) -> void
-      def initialize(launch)
+      #: (Toolchain::Launch, Toolchain::Footprint) -> void
+      def initialize(launch, footprint)
         @launch = launch
         @side = launch.side
-        @footprint = launch.protection.footprint
+        @footprint = footprint
         @code = footprint.code.to_set
         @read = footprint.read.to_set
         @built_in = built_in

@@ -10,18 +10,9 @@ module Rubylab
       attr_reader :problems #: Array[Records::Problem]
       attr_reader :plan #: Records::Plan
 
-      #: (checks: Array[Records::Check], problems: Array[Records::Problem], plan: Records::Plan) -> void
-      def initialize(checks:, problems:, plan:)
-        super()
-        @checks = checks
-        @problems = problems
-        @plan = plan
-        freeze
-      end
-
       # The variants that passed their pilots.
       #: () -> Array[String]
-      def valid_variants = plan.variants - problems.select(&:invalid).map(&:variant)
+      def valid_variants = plan.variants - problems.select(&:invalid?).map(&:variant)
     end
   end
 end

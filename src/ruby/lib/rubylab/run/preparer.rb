@@ -11,13 +11,13 @@ require_relative "../toolchain/sides/differences"
 require_relative "../toolchain/unusable"
 require_relative "agreement"
 require_relative "changed_inputs"
+require_relative "known_pilots"
 require_relative "meters/pilot"
 require_relative "planner"
 require_relative "preparation"
 require_relative "records/check"
 require_relative "records/plan"
 require_relative "records/problem"
-require_relative "side_check"
 
 module Rubylab
   module Run
@@ -28,6 +28,7 @@ module Rubylab
       # @rbs @launches: Array[Toolchain::Launch]
       # @rbs @settings: Definition::Settings
       # @rbs @spare_seconds: Float
+      # @rbs @known: KnownPilots
       # @rbs @checks: Array[Records::Check]
       # @rbs @problems: Array[Records::Problem]
 
@@ -39,8 +40,9 @@ module Rubylab
       def self.enough_variants?(left, planned) = left >= [planned, 2].min
 
       # The plan may take the `spare_seconds` beyond its budget, if it needs them.
-      #: (Definition::Benchmarks::Base, Meters::Meter, Array[Toolchain::Launch], Definition::Settings, ?Float) -> void
-      def initialize(benchmark, meter, launches, settings, spare_seconds = 0.0)
+      #: (Definition::Benchmarks::Base, Meters::Meter, Array[Toolchain::Launch], Definition::Settings, ?spare_seconds: Float, ?known: KnownPilots) -> void
+      def initialize(benchmark, meter, launches, settings, spare_seconds: 0.0, known: KnownPilots.new)
+        @known = known
         @spare_seconds = spare_seconds
         @benchmark = benchmark
         @meter = meter
@@ -72,13 +74,13 @@ module Rubylab
 
       #: () -> Array[Toolchain::Launch]
       def valid_launches
-        failed = @problems.select(&:invalid).map(&:variant)
+        failed = @problems.select(&:invalid?).map(&:variant)
         @launches.reject { |launch| failed.include?(launch.name) }
       end
 
-      #: (Notes::Note, ?variant: String?, ?invalid: bool) -> void
-      def add_problem(note, variant: nil, invalid: false)
-        @problems << Records::Problem.new(note, benchmark: @benchmark.name, variant:, invalid:)
+      #: (Notes::Note, ?variant: String?) -> void
+      def add_problem(note, variant: nil)
+        @problems << Records::Problem.new(note, benchmark: @benchmark.name, variant:)
       end
 
       #: (Integer) -> Array[Meters::Pilot]
@@ -91,7 +93,7 @@ module Rubylab
           raise Toolchain::Unusable.of_note(@benchmark.to_s, failures.fetch(0).note, failures.map(&:variant))
         end
 
-        failures.each { |failure| add_problem(failure.note, variant: failure.variant, invalid: true) }
+        failures.each { |failure| add_problem(failure.note, variant: failure.variant) }
         pilots.each do |pilot|
           @checks << Records::Check.new(pilot, benchmark: @benchmark.name, seed: seed)
           pilot.warnings.each { |note| add_problem(note, variant: pilot.variant) }
@@ -128,7 +130,9 @@ module Rubylab
       # A pilot that was killed from outside gets a second try.
       #: (Toolchain::Launch, Integer, ?again: bool) -> (Meters::Pilot | Processes::VariantFailure)
       def try_pilot(launch, seed, again: true)
-        pilot, use = SideCheck.around(launch) { @meter.pilot(launch, seed) }
+        benchmark = @benchmark
+        fresh_inputs = benchmark.fresh_inputs if benchmark.is_a?(Definition::Benchmarks::InWorker)
+        pilot, use = @known.checked(launch, [benchmark.name, seed, fresh_inputs]) { @meter.pilot(launch, seed) }
         pilot.with_warnings(use.warnings, reach: use.reach)
       rescue Processes::VariantFailure => e
         e.killed? && again ? try_pilot(launch, seed, again: false) : e

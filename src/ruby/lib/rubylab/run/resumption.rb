@@ -25,6 +25,10 @@ module Rubylab
         @scrubber = scrubber
         @records = []
         @header = Storage::ResultFile.read(path) { |record, _| @records << record.except(:processes) }
+        return if @header[:version] == Storage::ResultFile::VERSION
+
+        raise Error, "cannot resume #{path}: an earlier rubylab began it, and measured in another way. Its finished " \
+                     "rounds can still be compared; `rubylab run #{path}` measures its study anew"
       end
 
       # The recorded settings hold unless the user asks for others, which `check_header` then refuses.
@@ -56,9 +60,9 @@ module Rubylab
         lost = records(fresh.benchmark, "left_out").reject { |record| record[:code] == "killed" }
         finished = records(fresh.benchmark, "round") + lost
         plan = fresh.with(rounds: recorded[:rounds], seconds_per_round: recorded[:seconds_per_round].to_f,
-                          look: recorded.fetch(:look, 1), planned_looks: recorded.fetch(:planned_looks, 1))
+                          look: recorded[:look], planned_looks: recorded[:planned_looks])
         Checkpoint.new(plan:, variants: surviving_variants(preparation), lost_rounds: lost.size,
-                       finished_rounds: finished.map { |record| record[:round] })
+                       finished_rounds: finished.map { |record| record[:round] }, unwritten: [])
       end
 
       private
@@ -79,7 +83,7 @@ module Rubylab
         end
         return unless before
 
-        file = changed_input(check.reach&.inputs.to_h, before[:inputs]&.transform_keys(&:to_s))
+        file = changed_input(check.reach&.inputs.to_h, before[:inputs].to_h.transform_keys(&:to_s))
         refuse(Processes::FailureReport.shorten(file)) if file
         check.proof&.gems&.each do |name, loaded|
           version = before.dig(:gems, name.to_sym, :version)
@@ -87,14 +91,10 @@ module Rubylab
         end
       end
 
-      # Code that is new counts too, where a file of data may be a cache. A result of format 1 has no digests, and there
-      # the time of a file's last change must do.
-      #: (Hash[String, String], Hash[String, String]?) -> String?
+      # Code that is new counts too, where a file of data may be a cache.
+      #: (Hash[String, String], Hash[String, String]) -> String?
       def changed_input(inputs, recorded)
-        started_at = @records.find { |record| record[:type] == "start" }&.fetch(:at).to_f
         inputs.keys.find do |path|
-          next File.mtime(path).to_f > started_at unless recorded
-
           before = recorded[Records::Reach.mark_of(path)]
           before ? before != inputs[path] : path.end_with?(".rb")
         end
@@ -117,7 +117,7 @@ module Rubylab
         failed = failures.map { |problem| problem[:variant] }
         survivors = preparation.plan.variants.reject { |variant| failed.include?(@scrubber.call(variant)) }
         new_failure = preparation.problems.find do |problem|
-          problem.invalid && survivors.include?(problem.variant.to_s)
+          problem.invalid? && survivors.include?(problem.variant.to_s)
         end
         raise Error, "cannot resume #{@path}: now #{new_failure.message}" if new_failure
 

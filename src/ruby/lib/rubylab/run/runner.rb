@@ -7,13 +7,14 @@ require_relative "../notes/study"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
 require_relative "../support/clock"
-require_relative "../toolchain/launch"
+require_relative "../toolchain/launches"
 require_relative "../toolchain/sides/project_code"
 require_relative "checkpoint"
 require_relative "follow_up"
 require_relative "header"
 require_relative "inputs"
 require_relative "interrupted"
+require_relative "known_pilots"
 require_relative "machine"
 require_relative "meters/calls"
 require_relative "meters/commands"
@@ -38,6 +39,7 @@ module Rubylab
       # @rbs @meters: Array[singleton(Meters::Meter)]
       # @rbs @advisor: _Advisor?
       # @rbs @investigation: _Investigation?
+      # @rbs @pilots: KnownPilots
       # @rbs @started_at: Float
       # @rbs @reaches: Array[Records::Reach]
       # @rbs @details: Array[String]
@@ -70,20 +72,23 @@ module Rubylab
         @scrubber = Storage::Scrubber.new(study.variants, study.benchmarks)
       end
 
-      # Writes the result to `path`. An `investigation` adds its records after the last round.
-      #: (String, ?resume: bool, ?overwrite: bool, ?investigation: _Investigation?) -> void
-      def run(path, resume: false, overwrite: false, investigation: nil)
+      # Writes the result to `path`. An `investigation` adds its records after the last round. A search gives the
+      # `launches` and `pilots` of its earlier runs.
+      #: (String, ?resume: bool, ?overwrite: bool, ?investigation: _Investigation?, ?launches: Toolchain::Launches, ?pilots: KnownPilots) -> void
+      def run(path, resume: false, overwrite: false, investigation: nil, launches: Toolchain::Launches.new,
+              pilots: KnownPilots.new)
         check_output(path, resume:, overwrite:)
         @settings = settings(0.0)
         @investigation = investigation
+        @pilots = pilots
         advisor&.validate
-        Toolchain::Launch.open(@study.variants, @progress, study: @study) do |launches|
-          project = Toolchain::ProjectCode.new(@study, launches.map(&:side))
+        launches.open(@study.variants, @progress, study: @study) do |opened|
+          project = Toolchain::ProjectCode.new(@study, opened.map(&:side))
           @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants, project) }
-          project.check_definitions(launches.flat_map(&:changed_files))
+          project.check_definitions(opened.flat_map(&:changed_files))
           # What the study's file took from the project is the working copy's, which a revision has no part in.
           @inputs = Inputs.digests(@study.files_used.to_a.reject { |file| project.holds?(file) })
-          run_with(launches, path, overwrite || resume)
+          run_with(opened, path, overwrite || resume)
         end
       ensure
         @progress.finish
@@ -159,7 +164,7 @@ module Rubylab
         meter = meter_for(benchmark)
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
-        preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds).call
+        preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds:, known: @pilots).call
         @reaches.concat(preparation.checks.filter_map(&:reach)).each { |reach| inputs.merge!(reach.inputs) }
         overrun = preparation.problems.find { |problem| problem.note.code == :over_budget }
         @progress.warn("#{benchmark.name}: #{overrun.message}") if overrun

@@ -38,11 +38,11 @@ module Rubylab
         end
       end
 
-      #: (Toolchain::Launch) -> void
-      def initialize(launch)
+      #: (Toolchain::Launch, ?Toolchain::Footprint) -> void
+      def initialize(launch, footprint = launch.protection.footprint)
         @launch = launch
         @side = launch.side
-        @use = FileUse.new(launch)
+        @use = FileUse.new(launch, footprint)
       end
 
       #: () -> void

@@ -138,7 +138,7 @@ module Rubylab
         return if @launches.none? { |launch| launch.name == variant }
 
         @launches = @launches.reject { |launch| launch.name == variant }
-        yield Records::Problem.new(note, benchmark:, variant:, invalid: true)
+        yield Records::Problem.new(note, benchmark:, variant:)
       end
     end
   end

@@ -10,7 +10,7 @@ require_relative "whole_file"
 module Rubylab
   # The result file: writing it, scrubbing it, and reading a study back out of it.
   module Storage
-    # The result on disk: one JSON document with a record to a line (docs/formats.md). Each append rewrites only the
+    # The result on disk: one JSON document with a record to a line (docs/result-file.md). Each append rewrites only the
     # closing line, so the file is whole between rounds, and a write that is cut short costs only its own record.
     class ResultFile
       # @rbs @end: Integer

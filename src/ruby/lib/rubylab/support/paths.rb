@@ -13,6 +13,7 @@ module Rubylab
       WORKER = File.join(LIB, "rubylab", "worker") #: String
       HOOKS = File.join(WORKER, "hooks") #: String
       FLAGS = File.join(LIB, "rubylab", "cli", "flags.json") #: String
+      SECRETS = File.join(LIB, "rubylab", "secrets.txt") #: String
       ESCAPE_EXTENSION = File.join(GEM, "ext", "escape") #: String
       CELL_EXTENSION = File.join(GEM, "ext", "cell") #: String
       HASH_SEED_SOURCE = File.join(GEM, "ext", "hash_seed", "hash_seed.c") #: String

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../definition/study"
 require_relative "../errors"
 require_relative "../processes/outside_process"
 require_relative "../processes/worker_process"
@@ -12,12 +11,10 @@ require_relative "gems/bundle"
 require_relative "gems/gem_homes"
 require_relative "gems/gem_set"
 require_relative "ruby"
-require_relative "scratch"
 require_relative "shell"
 require_relative "sides/differences"
 require_relative "sides/protection"
 require_relative "sides/side"
-require_relative "unusable"
 
 module Rubylab
   module Toolchain
@@ -37,35 +34,30 @@ module Rubylab
       attr_reader :changed_files #: Array[String]
       # Those in which they would differ, had the benchmark's files not been laid over them.
       attr_reader :laid_over_files #: Array[String]
-
-      # The launches work for the length of the block. After it their copies are gone. The `study` says what the
-      # benchmark is, and may have more variants than these.
-      #: [Outcome] (Array[Definition::Variant], Support::Progress, ?study: Definition::Study) { (Array[Launch]) -> Outcome } -> Outcome
-      def self.open(variants, progress, study: Definition::Study.of(variants))
-        scratches = variants.map { Scratch.new }
-        sides = variants.each_with_index.map do |variant, index|
-          Unusable.about(variant) { Side.new(variant, study, scratches.fetch(index), progress) }
-        end
-        yield(sides.map { |side| Unusable.about(side.variant) { new(side, sides, study, progress) } })
-      ensure
-        scratches&.each(&:remove)
-      end
+      # The gems on whose version the sides' locks disagreed when its own were chosen.
+      attr_reader :locked_gems #: Array[String]
 
       #: (Side, Array[Side], Definition::Study, Support::Progress) -> void
       def initialize(side, sides, study, progress)
         @side = side
         @all_variants = study.variants | [variant]
         @protection = Protection.new(side, @all_variants)
-        @changed_files = (sides - [side]).flat_map { |other| Differences.files(side, other) }.uniq
-        @laid_over_files = sides.flat_map(&:trees).flat_map(&:laid_over).uniq
+        stand_among(sides)
+        @locked_gems = Differences.locked_gems(sides)
         @preload = Allocator.library(variant.allocator)
         @app = side.app&.then { |checkout| Application.new(checkout) }
         @ruby = find_ruby(progress)
         homes = GemHomes.new(ruby, variant)
         side.products.each { |products| products.build(ruby, progress) { env_for_products(homes) } }
-        @gems = GemSet.new(side, ruby, homes, Differences.locked_gems(sides), progress)
+        @gems = GemSet.new(side, ruby, homes, locked_gems, progress)
         @gemfile = find_gemfile
         @gem_env = prepare_gems(progress)
+      end
+
+      #: (Array[Side]) -> void
+      def stand_among(sides)
+        @changed_files = (sides - [side]).flat_map { |other| Differences.files(side, other) }.uniq
+        @laid_over_files = sides.flat_map(&:trees).flat_map(&:laid_over).uniq
       end
 
       #: () -> Definition::Variant
@@ -135,8 +127,8 @@ module Rubylab
       #: () -> Array[Object?]
       def builds
         lock = gemfile&.then { |path| Bundle.lock_of(path) }
-        locked_gems = File.read(lock).scan(/^    \S.*/) if lock && File.file?(lock)
-        [ruby.description, contents, locked_gems]
+        locked = File.read(lock).scan(/^    \S.*/) if lock && File.file?(lock)
+        [ruby.description, contents, locked]
       end
 
       # All that makes this variant what it is, apart from the files of its trees.

@@ -30,6 +30,9 @@ module Rubylab
         @variants = variants
         @reason = reason
       end
+
+      #: () -> json_object
+      def to_h = { kind: "unusable", message:, variants:, reason: }
     end
   end
 end

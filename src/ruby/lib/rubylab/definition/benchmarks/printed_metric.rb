@@ -20,16 +20,10 @@ module Rubylab
 
         #: (String, options) -> void
         def initialize(owner, options)
-          super()
           missing = REQUIRED - Options.check(owner, options, TYPES).keys
           raise Error, "#{owner} needs #{missing.join(", ")}" if missing.any?
 
-          @name = options[:name]
-          @unit = options[:unit]
-          @better = options[:better].to_s
-          @pattern = options[:pattern]
-          @history = options[:history]
-          freeze
+          super(**options.slice(:name, :unit, :pattern), better: options[:better].to_s, history: options[:history])
         end
       end
     end

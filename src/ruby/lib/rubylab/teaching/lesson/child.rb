@@ -7,7 +7,7 @@ require_relative "../../processes/children"
 require_relative "../../processes/failure_report"
 require_relative "../../support/paths"
 require_relative "../../text"
-require_relative "../../toolchain/launch"
+require_relative "../../toolchain/launches"
 
 module Rubylab
   module Lesson
@@ -30,7 +30,7 @@ module Rubylab
       #: [Outcome] (options) { (Toolchain::Launch) -> Outcome } -> Outcome
       def self.launch(options)
         variant = Definition::Variant.new("child", options)
-        Toolchain::Launch.open([variant], Notebook::ProgressBar.for_installs) { |launches| yield launches.fetch(0) }
+        Toolchain::Launches.new.open([variant], Notebook::ProgressBar.for_installs) { |launches| yield launches.fetch(0) }
       end
 
       # `arguments` go to `ruby`, and `limits` to Process.spawn.

@@ -2,7 +2,6 @@
 
 require "etc"
 require "fileutils"
-require "yaml"
 require_relative "../../errors"
 require_relative "../../secrets"
 require_relative "../../support/paths"
@@ -125,6 +124,7 @@ module Rubylab
                                             File.dirname(original))
         return {} unless path && File.file?(path)
 
+        require "yaml"
         YAML.safe_load_file(path).to_h.to_h { |name, value| [name.to_s, value.to_s] }
       rescue Psych::Exception => e
         raise Error, "#{path} cannot be read: #{e.message}"

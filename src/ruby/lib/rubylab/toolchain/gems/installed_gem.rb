@@ -13,10 +13,7 @@ module Rubylab
 
       #: (Worker::gem_record, ?Revision?) -> void
       def initialize(record, revision = nil)
-        super()
-        @record = record
-        @revision = revision
-        freeze
+        super(record:, revision:)
       end
 
       #: () -> String

@@ -6,28 +6,17 @@ module Rubylab
   module Toolchain
     # Which code a checkout holds, as far as git can say.
     class Revision < Support::Value
-      # @rbs @in_git: bool
-
       SHORT_ID_LENGTH = 12
 
       # The full id. It is nil outside git, and in a repository without commits.
       attr_reader :commit #: String?
-      attr_reader :uncommitted #: bool
+      attr_reader :uncommitted, :in_git #: bool
       # A digest of the code itself.
       attr_reader :content #: String
       # The uncommitted changes as a patch. Patch says how much of it a result holds.
       attr_reader :diff #: String?
 
-      #: (content: String, commit: String?, ?uncommitted: bool, ?diff: String?, ?in_git: bool) -> void
-      def initialize(content:, commit:, uncommitted: false, diff: nil, in_git: true)
-        super()
-        @content = content
-        @commit = commit
-        @uncommitted = uncommitted
-        @diff = diff
-        @in_git = in_git
-        freeze
-      end
+      DEFAULTS = { uncommitted: false, diff: nil, in_git: true }.freeze #: Hash[Symbol, untyped]
 
       # For a pilot's proof.
       #: () -> json_object
@@ -38,7 +27,7 @@ module Rubylab
         id = commit
         return "commit #{id[0, SHORT_ID_LENGTH]}#{" with uncommitted changes" if uncommitted}" if id
 
-        @in_git ? "a repository without commits" : "a folder outside git"
+        in_git ? "a repository without commits" : "a folder outside git"
       end
     end
   end

@@ -1,0 +1,58 @@
+"""What a command prints of a result, and the status with which it then ends."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import pandas as pd
+
+from rubylab import notes, stats
+from rubylab.judging import Judging
+from rubylab.notes import Note, cautions
+from rubylab.report import sections, tables
+from rubylab.stats import gate
+from rubylab.wording import printable, sentence
+
+GATE_FAILED, BAD_INPUT, INVALID = 1, 2, 3
+
+
+class Answer(NamedTuple):
+    status: int = 0
+    # For standard error.
+    remarks: tuple[str, ...] = ()
+    text: str = ""
+
+
+def of(frame: pd.DataFrame, judging: Judging, form: str) -> Answer:
+    comparisons = stats.compare(frame, **judging.of_compare)
+    text = tables.render(frame, comparisons, form, judging.metric)
+    # Markdown is pasted where the reader has nothing else to go by.
+    if form == "markdown" and any(frame.attrs["environments"].values()):
+        text += f"\n{sections.environment(frame).markdown()}"
+    ending = of_gate(frame, comparisons, judging.fail_on)
+    remarks = list(ending.remarks)
+    # A CSV has no place for what concerns no row, nor for a caution.
+    if form == "csv":
+        remarks[:0] = [*cautions.headlines(comparisons.to_dict("records")), *comparisons.attrs["warnings"]]
+    return Answer(ending.status, tuple(map(printable, remarks)), text)
+
+
+def of_gate(frame: pd.DataFrame, comparisons: pd.DataFrame, fail_on: Collection[str]) -> Answer:
+    if frame["invalid"].notna().any():
+        return Answer(INVALID)
+    if not fail_on:
+        return Answer()
+    if comparisons.empty:
+        return Answer(BAD_INPUT, ("--fail-on has nothing to judge: no benchmark has two variants",))
+    if failed := comparisons[comparisons["verdict"].isin(list(fail_on))].to_dict("records"):
+        return Answer(GATE_FAILED, tuple(f"gate failed, {row['verdict']}. {sentence(row)}" for row in failed))
+    if any(map(cautions.is_ambiguous, comparisons["notes"])):
+        remark = "--fail-on cannot pass a comparison whose input is ambiguous; its note names the flag to give"
+        return Answer(BAD_INPUT, (remark,))
+    return of_gaps(gate.gaps(comparisons), fail_on)
+
+
+def of_gaps(gaps: list[Note], fail_on: Collection[str]) -> Answer:
+    """For a gate that has found none of its verdicts."""
+    if "regressed" not in fail_on or not gaps:
+        return Answer()
+    return Answer(INVALID, tuple(f"gate failed, for lack of evidence. {text}" for text in notes.messages(gaps)))
