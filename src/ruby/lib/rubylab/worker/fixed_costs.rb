@@ -13,9 +13,13 @@ module Rubylab
       # A block that takes this long for one pass is not run again and again to find out why.
       MAX_PROBE_NS = 1_000_000_000
 
+      # With every loop that it was given.
+      attr_reader :calls_made #: Integer
+
       #: (Stopwatch) -> void
       def initialize(stopwatch)
         @stopwatch = stopwatch
+        @calls_made = 0
       end
 
       # One pass of the empty loop, once a JIT has compiled it as it will the real one.
@@ -29,7 +33,7 @@ module Rubylab
       # What a block that does its own looping spends before or after its loop. Zero if that is lost in the noise.
       #: (call_loop) -> Float
       def block_setup_ns(work)
-        return 0.0 if @stopwatch.slice(work, 0, 1) > MAX_PROBE_NS
+        return 0.0 if slice(work, 1) > MAX_PROBE_NS
 
         one = best(work, 1)
         calls = calls_that_take(work, (TRIES * one) + LONG_ENOUGH_NS)
@@ -40,16 +44,22 @@ module Rubylab
       private
 
       #: (call_loop, Integer) -> Integer
+      def slice(work, calls)
+        @calls_made += calls
+        @stopwatch.slice(work, 0, calls)
+      end
+
+      #: (call_loop, Integer) -> Integer
       def calls_that_take(work, nanoseconds)
         calls = GROWTH
         # A clock that stands still gives nothing to wait for.
-        calls *= GROWTH while calls < MAX_CALLS && @stopwatch.slice(work, 0, calls).between?(1, nanoseconds)
+        calls *= GROWTH while calls < MAX_CALLS && slice(work, calls).between?(1, nanoseconds)
         calls
       end
 
       #: (call_loop, Integer) -> Integer
       def best(work, calls)
-        Array.new(TRIES) { @stopwatch.slice(work, 0, calls) }.min.to_i
+        Array.new(TRIES) { slice(work, calls) }.min.to_i
       end
     end
   end

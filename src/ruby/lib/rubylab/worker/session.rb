@@ -24,6 +24,7 @@ module Rubylab
       # @rbs @examination: Examination
       # @rbs @observer: Observer
       # @rbs @slice_server: SliceServer
+      # @rbs @own_calls: Integer
 
       #: (IO, IO) -> void
       def initialize(requests, replies)
@@ -31,6 +32,7 @@ module Rubylab
         @replies = replies
         [requests, replies].each { |pipe| pipe.close_on_exec = true }
         @replies.sync = true
+        @own_calls = 0
         @counters = Counters.new
         @stopwatch = Stopwatch.new(@counters)
         @slice_server = SliceServer.new(requests, replies, @stopwatch)
@@ -112,9 +114,10 @@ module Rubylab
         @examination.first_call
       end
 
+      # The runner knows only of the calls in its slices.
       #: (Integer, Integer) -> changes
       def changes(calls_made, more_calls)
-        @examination.later_calls(calls_made, more_calls)
+        @examination.later_calls(@own_calls + calls_made, more_calls)
       end
 
       # It must be this process's first call.
@@ -129,9 +132,11 @@ module Rubylab
         require_relative "fixed_costs"
         @counters.follow_jit(Probe.jit)
         jit_calls = @counters.jit_calls(Probe.jit)
-        costs = FixedCosts.new(@stopwatch)
-        { floor_ns: costs.floor_ns(@program.empty_loop, jit_calls), jit_calls: jit_calls,
-          block_setup_ns: @program.counted? ? costs.block_setup_ns(@program.loop) : 0.0 }
+        of_block = FixedCosts.new(@stopwatch)
+        costs = { floor_ns: FixedCosts.new(@stopwatch).floor_ns(@program.empty_loop, jit_calls), jit_calls: jit_calls,
+                  block_setup_ns: @program.counted? ? of_block.block_setup_ns(@program.loop) : 0.0 } #: fixed_costs
+        @own_calls = of_block.calls_made
+        costs
       end
 
       #: () -> slice_report
