@@ -11,7 +11,7 @@ module Rubylab
   #
   # RUBYLAB_FORM is "full" (the default), "short" (`make run`) or "smoke" (the tests: the short form, barely measured).
   module Lab
-    SMOKE = { budget: 0.2, rounds: 2 }.freeze #: options
+    SMOKE = { budget: 0.01, rounds: 2 }.freeze #: options
     QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap") }.freeze #: env
 
     #: () -> String
@@ -27,10 +27,10 @@ module Rubylab
     #: (Study, String, **untyped) -> Result
     def self.run(study, name, **settings)
       if form == "smoke"
-        settings.merge!(SMOKE)
+        settings.merge!(SMOKE, { rounds: 1 })
         # Nearly all of such a run of the forum is booting.
         study.variants.map! { |variant| variant.bundle ? variant.with_env(QUICK_BOOT) : variant }
-        settings.merge!(seeds: settings[:seeds].first(2), rounds: 4) if settings[:seeds]
+        settings.merge!(seeds: settings[:seeds].first(2), rounds: 2) if settings[:seeds]
       end
       folder = ENV.fetch("RUBYLAB_RUNS", Support::Paths::RUNS)
       path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")

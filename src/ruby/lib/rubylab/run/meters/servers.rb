@@ -164,7 +164,7 @@ module Rubylab
           drivers.each(&:start_measuring)
           rate = @benchmark.rate
           actions = rate ? (FIXED_RATE_BURST_SECONDS * rate / @benchmark.clients).ceil : sizing.burst_actions
-          min_seconds = rate ? 0.0 : BURST_SECONDS * MIN_TURNS * drivers.size
+          min_seconds = rate ? 0.0 : [BURST_SECONDS * MIN_TURNS * drivers.size, @settings.budget_for(@benchmark)].min
           pace.take_turns(min_seconds) { drivers.shuffle(random: random).each { |driver| driver.burst(actions) } }
         end
 

@@ -98,11 +98,11 @@ module Rubylab
         #: () -> Float
         def settle_seconds = @settings.warmup ? 0.0 : [@figures.map(&:settle_ns).max.to_f / 1e9, first_call_seconds].max
 
-        # A slow setup is never followed by a mere moment of measuring.
+        # A slow setup is never followed by a mere moment of measuring, unless the whole budget is one.
         #: () -> Float
         def min_measure_seconds
           after_setup = [setup_seconds, @budget / 2].min / @figures.size
-          [MIN_MEASURE_SECONDS, turn_seconds, after_setup].max.to_f
+          [[MIN_MEASURE_SECONDS, @budget / 2].min, turn_seconds, after_setup].max.to_f
         end
 
         #: () -> Float
