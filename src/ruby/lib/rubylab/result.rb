@@ -92,9 +92,13 @@ module Rubylab
       Notebook::Analysis.report([path], name, options, free_name: true)
     end
 
-    # Looks into each variant, in processes of its own, for the cause of what was measured.
-    #: () -> Explanation
-    def why = @why ||= Explanation.new(records("evidence").any? ? self : with_evidence)
+    # Looks into each variant, in processes of its own, for the cause of what was measured. Each profiler samples for
+    # so many `seconds`. Without them, an earlier answer is given again.
+    #: (?seconds: number?) -> Explanation
+    def why(seconds: nil)
+      @why = nil if seconds
+      @why ||= Explanation.new(records("evidence").any? ? self : with_evidence(seconds))
+    end
 
     # What `run(profile: true)` or `why` took of one benchmark, by default the first.
     #: (?String?) -> Profile
@@ -126,11 +130,11 @@ module Rubylab
     end
 
     # A file may come from anyone, so its code is run only by the command, which shows it and asks first.
-    #: () -> Result
-    def with_evidence
+    #: (number?) -> Result
+    def with_evidence(seconds)
       study = @study or raise Error, "this result came from a file; run `rubylab why #{path}` to look into its code"
       target = Result.scratch_path(study.name)
-      Profiling::Afterwards.explain(study, path, target, Notebook::ProgressBar.for_here)
+      Profiling::Afterwards.explain(study, path, target, seconds, Notebook::ProgressBar.for_here)
       Result.new(target, scratch: true)
     end
 

@@ -35,14 +35,14 @@ module Rubylab
       end
 
       # Writes to `target` the result at `path`, which this study gave, with the evidence that explains it.
-      #: (Definition::Study, String, String, Support::Progress) -> void
-      def self.explain(study, path, target, progress)
+      #: (Definition::Study, String, String, number?, Support::Progress) -> void
+      def self.explain(study, path, target, seconds, progress)
         records = [] #: Array[json_object]
         header = Storage::ResultFile.read(path) { |record, _| records << record }
         evidence = Toolchain::Launches.new.open(study.variants, progress, study:) do |launches|
           raise Error, "the code has changed since this result; run the study again" if changed?(header, launches)
 
-          investigate(study, launches, Definition::Settings.new(header[:settings]), progress)
+          investigate(study, launches, Definition::Settings.new(header[:settings]), seconds, progress)
         end
         scrubbed = Storage::Scrubber.new(study.variants, study.benchmarks).call(evidence)
         file = Storage::ResultFile.create(target, header.except(:records), overwrite: false)
@@ -64,9 +64,9 @@ module Rubylab
       #: (json_object, Array[Toolchain::Launch]) -> bool
       def self.changed?(header, launches) = header[:builds] != Run::Header.builds_digest(launches)
 
-      #: (Definition::Study, Array[Toolchain::Launch], Definition::Settings, Support::Progress) -> Array[json_object]
-      def self.investigate(study, launches, settings, progress)
-        investigation = Investigation.explaining(study, nil, progress)
+      #: (Definition::Study, Array[Toolchain::Launch], Definition::Settings, number?, Support::Progress) -> Array[json_object]
+      def self.investigate(study, launches, settings, seconds, progress)
+        investigation = Investigation.explaining(study, seconds, progress)
         study.benchmarks.flat_map do |benchmark|
           variants = benchmark.participants(study.variants)
           investigation.records(benchmark, launches.select { |launch| variants.include?(launch.variant) }, settings)
