@@ -1,5 +1,6 @@
 """Writes the notebooks, as they are committed, and the manual as a static site that needs no network."""
 
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -67,12 +68,11 @@ def describe_outputs(notebook: notebooks.Notebook) -> None:
                 output.metadata["alt"] = data.get("text/plain", "")
 
 
-def render(source: Path) -> BeautifulSoup:
-    notebook = as_notebook(source)
-    fold_solutions(notebook)
-    describe_outputs(notebook)
-    exporter: Any = nbconvert.HTMLExporter
-    page = exporter(
+@functools.cache
+def exporter() -> Any:
+    """One for all pages, since compiling its templates takes longer than a page does."""
+    html_exporter: Any = nbconvert.HTMLExporter
+    return html_exporter(
         template_name="basic",
         raw_template=(TEMPLATES / "cells.html.j2").read_text(encoding="utf-8"),
         exclude_input_prompt=True,
@@ -80,7 +80,13 @@ def render(source: Path) -> BeautifulSoup:
         exclude_anchor_links=True,
         config={"NbConvertBase": {"display_data_priority": SHOWN_TYPES}},
     )
-    return BeautifulSoup(page.from_notebook_node(notebook)[0], "html.parser")
+
+
+def render(source: Path) -> BeautifulSoup:
+    notebook = as_notebook(source)
+    fold_solutions(notebook)
+    describe_outputs(notebook)
+    return BeautifulSoup(exporter().from_notebook_node(notebook)[0], "html.parser")
 
 
 def anchor(heading: Tag) -> str:

@@ -45,7 +45,8 @@ module Rubylab
       #: (String, String) -> Ruby
       def self.at(path, wanted)
         question = "print RUBY_DESCRIPTION, 10.chr, RbConfig.ruby"
-        description, real = Shell.run("#{wanted} does not start as a Ruby", [path, "-rrbconfig", "-e", question]).lines
+        command = [path, "--disable-gems", "-rrbconfig", "-e", question]
+        description, real = Shell.run("#{wanted} does not start as a Ruby", command).lines
         new(path.include?("/shims/") ? real.to_s : path, description.to_s.chomp)
       end
       private_class_method :at

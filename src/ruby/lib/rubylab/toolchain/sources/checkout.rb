@@ -70,7 +70,7 @@ module Rubylab
       #: () -> Integer
       def commits_behind
         ref = request.ref
-        ref && working && !request.recorded ? repository.commits_since(ref) : 0
+        ref && working && !request.recorded ? repository.commits_since(ref, revision.commit.to_s) : 0
       end
 
       # The gem's or the application's own folder in the copy.

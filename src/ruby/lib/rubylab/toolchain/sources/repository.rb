@@ -35,11 +35,12 @@ module Rubylab
         branch = ref[FORK_POINT, 1]
         return fork_point(branch) if branch
 
-        fixed = Git.commit(ref.match?(COMMIT_ID) ? ref : "refs/tags/#{ref}", @folder)
-        fetch if @mirrored && !fixed
+        fetch if @mirrored && !Git.commit(ref.match?(COMMIT_ID) ? ref : "refs/tags/#{ref}", @folder)
+        found = Git.commit(ref, @folder)
+        return found if found
         raise Error, "#{@origin} is not a git repository" unless Git.ask(%w[rev-parse --git-dir], chdir: @folder)
 
-        Git.commit(ref, @folder) or raise Error, "#{@origin} has no commit or branch called #{ref}#{hint(ref)}"
+        raise Error, "#{@origin} has no commit or branch called #{ref}#{hint(ref)}"
       end
 
       # Writes all of the commit's files, and those of its submodules. `git archive` would leave out both the
@@ -60,12 +61,10 @@ module Rubylab
       end
 
       # How many commits the branch of such a ref has gained since the working copy left it.
-      #: (String) -> Integer
-      def commits_since(ref)
+      #: (String, String) -> Integer
+      def commits_since(ref, fork_point)
         branch = ref[FORK_POINT, 1]
-        return 0 unless branch
-
-        Git.ask(["rev-list", "--count", "#{fork_point(branch)}..#{commit(branch)}"], chdir: @folder).to_i
+        branch ? Git.ask(["rev-list", "--count", "#{fork_point}..#{commit(branch)}"], chdir: @folder).to_i : 0
       end
 
       private

@@ -3,22 +3,19 @@
 # Answers one question of Toolchain::Ruby#tool, on a variant's own Ruby and with its own RubyGems and Bundler.
 # The question is in the file that is named on the command line, and the answer takes its place.
 
-require_relative "bundles"
-require_relative "gemspecs"
-require_relative "making"
-require_relative "resolver"
-
-tools = Rubylab::Worker::Tools
+# Only the tool that is asked for is loaded, since RubyGems' resolver alone takes half as long as Ruby's start.
 questions = {
-  gemspecs: tools::Gemspecs.method(:read), resolve: tools::Resolver.method(:resolve),
-  compile: tools::Making.method(:compile), generate: tools::Making.method(:generate),
-  bundle_folder: tools::Bundles.method(:folder), bundle_gems: tools::Bundles.method(:gems),
-  bundle_wishes: tools::Bundles.method(:wishes)
+  gemspecs: %i[Gemspecs read], resolve: %i[Resolver resolve],
+  compile: %i[Making compile], generate: %i[Making generate],
+  bundle_folder: %i[Bundles folder], bundle_gems: %i[Bundles gems], bundle_wishes: %i[Bundles wishes]
 }
 file = ARGV.shift.to_s
 name, *arguments = Marshal.load(File.binread(file)) # rubocop:disable Security/MarshalLoad -- from our own runner
+tool, action = questions.fetch(name)
+require_relative tool.to_s.downcase
 begin
-  File.binwrite(file, Marshal.dump([:ok, questions.fetch(name).call(*arguments)]))
+  answer = Rubylab::Worker::Tools.const_get(tool.to_s).public_send(action.to_s, *arguments)
+  File.binwrite(file, Marshal.dump([:ok, answer]))
 rescue StandardError, ScriptError, SystemExit => e
   File.binwrite(file, Marshal.dump([:error, "#{e.message} (#{e.class})"]))
 end
