@@ -28,7 +28,7 @@ lab: setup ## Open JupyterLab with the Ruby and Python kernels (ARGS=its own fla
 	@$(IN_ENV) jupyter lab --LabApp.default_url=/lab/tree/$(OPEN) $(ARGS)
 
 test: setup ## Run all tests
-	@$(IN_ENV) pytest --numprocesses 2 --dist worksteal $(ARGS)
+	@$(IN_ENV) OPENBLAS_NUM_THREADS=1 pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check .

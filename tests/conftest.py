@@ -1,5 +1,8 @@
+import contextlib
+import gc
 import os
 import signal
+import sys
 import tempfile
 
 import hypothesis
@@ -7,7 +10,8 @@ import matplotlib as mpl
 import matplotlib.pyplot as plt
 import pytest
 
-from support import Lab
+import servers
+from support import NO_GEMS, Lab
 
 mpl.use("agg")
 # A test run in the background of a shell ignores SIGINT, and all that it starts would inherit that.
@@ -20,9 +24,23 @@ hypothesis.settings.register_profile("seeded", derandomize=True, max_examples=40
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    # The processes that run the tests inherit the variables that lead to the servers, which need Linux.
+    if sys.platform == "linux" and not hasattr(config, "workerinput"):
+        stack = contextlib.ExitStack()
+        stack.enter_context(servers.running())
+        config.add_cleanup(stack.close)
+
+
+def pytest_collection_finish():
+    # Each full collection would otherwise walk all that the tests' libraries have made.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @pytest.fixture
-def lab(tmp_path):
-    return Lab(tmp_path)
+def lab(tmp_path, request):
+    return Lab(tmp_path, NO_GEMS if request.node.get_closest_marker("without_rubygems") else "")
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -24,9 +25,14 @@ def output(*command):
 
 @contextlib.contextmanager
 def folder_for_a_server():
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o777)
-        yield folder
+    # It stands as the host in a URL, where Active Record refuses the underscores that tempfile's names may have.
+    folder = Path(tempfile.gettempdir(), f"rubylab-{secrets.token_hex(4)}")
+    folder.mkdir()
+    folder.chmod(0o777)
+    try:
+        yield str(folder)
+    finally:
+        shutil.rmtree(folder)
 
 
 @contextlib.contextmanager

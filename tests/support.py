@@ -12,16 +12,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import forked
-
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 RECORDED = ROOT / "data" / "recorded"
 RUBYLAB = str(Path(sys.prefix) / "bin" / "rubylab")
 RUBY = str(Path(sys.prefix) / "bin" / "ruby")
 COMMAND_SECONDS = 600
+# The budget of a run whose answer does not rest on real time.
+MOMENT = 0.01
+# Loading RubyGems is most of a worker's start, so a test that has nothing to do with gems goes without.
+NO_GEMS = 'flags: ["--disable-gems"]'
 # Workers with this flag see time pass only when their code calls `spend`.
-FAKE_CLOCK = f'flags: ["-r{FIXTURES / "fake_clock.rb"}"]'
+FAKE_CLOCK_FLAG = f"-r{FIXTURES / 'fake_clock.rb'}"
+FAKE_CLOCK = f'flags: ["{FAKE_CLOCK_FLAG}", "--disable-gems"]'
 AWKWARD_LABELS = ["a|b", "<b>x</b>", "$x$", "=1+1", "NA", "2.10", "🚀", "_日本語_", '"q", r']
 
 
@@ -38,8 +41,10 @@ def public_data(name):
 
 
 class Lab:
-    def __init__(self, folder):
+    def __init__(self, folder, options=""):
         self.folder = folder
+        # For a study that gives none of its own.
+        self.options = options
 
     def write(self, name, content):
         path = self.folder / name
@@ -48,14 +53,12 @@ class Lab:
         return path
 
     def study(self, body, options=""):
+        options = options or self.options
         return self.write("study.rb", f'Rubylab.study("test"{options and ", "}{options}) do |s|\n{body}\nend\n')
 
     def command(self, *arguments, env=None, stdin=""):
         command = [RUBYLAB, *map(str, arguments)]
-        if env is None:
-            return forked.run(command, self.folder, stdin, COMMAND_SECONDS)
-        # Python reads some variables as it starts, so these need a new one.
-        options = {"cwd": self.folder, "env": os.environ | env, "input": stdin, "timeout": COMMAND_SECONDS}
+        options = {"cwd": self.folder, "env": os.environ | (env or {}), "input": stdin, "timeout": COMMAND_SECONDS}
         return subprocess.run(command, text=True, capture_output=True, check=False, **options)
 
     def start(self, *arguments, **options):
@@ -65,7 +68,7 @@ class Lab:
 
     def measure(self, *flags, status=0, file="study.rb", rounds=2, env=None):
         """Runs the study briefly, and returns its comparisons."""
-        brief = ["-o", "result.json", "--overwrite", f"--rounds={rounds}", "--budget=0.2", "--format=json"]
+        brief = ["-o", "result.json", "--overwrite", f"--rounds={rounds}", f"--budget={MOMENT}", "--format=json"]
         done = self.command("run", file, *brief, *flags, env=env)
         assert done.returncode == status, done.stderr + done.stdout
         # What the user saw beside the verdicts, which no result holds.

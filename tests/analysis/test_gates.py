@@ -61,7 +61,10 @@ def pull_request(seed, noise, slowdown=1.0):
             for at, count in enumerate(rounds)
         ]
         table = rubylab.compare(pd.concat(parts).assign(planned_looks=4), paired=True)
-        for at in np.flatnonzero(table["verdict"] == "inconclusive"):
+        undecided = np.flatnonzero(table["verdict"] == "inconclusive")
+        if not len(undecided):
+            break
+        for at in undecided:
             rounds[at] += sequential.more_rounds(sequential.Stage(rounds[at], 60 - rounds[at], looks_left), 4)
     return not (table["verdict"] == "regressed").any() and not gate.gaps(table)
 

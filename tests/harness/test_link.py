@@ -57,7 +57,7 @@ def test_a_bisection_copies_and_pilots_each_end_once(lab):
     tiny = Project(lab.folder / "tiny", files)
     first = tiny.git("rev-parse", "HEAD")
     commits = [tiny.commit({"lib/tiny.rb": source(number, 1000 if number < 3 else 2000)}) for number in range(1, 8)]
-    done = tiny.command("bisect", "study.rb", f"{first}..HEAD", "--rounds=2", "--budget=0.2")
+    done = tiny.command("bisect", "study.rb", f"{first}..HEAD", "--rounds=2", "--budget=0.01")
     assert commits[2][:8] in done.stdout and done.stderr.count("measuring") >= 3
     checks = Counter(line.split()[0] for line in log.read_text().splitlines())
     copies = Counter(line.split()[0] for line in set(log.read_text().splitlines()))

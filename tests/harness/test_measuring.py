@@ -8,6 +8,7 @@ import pytest
 import rubylab
 from support import AWKWARD_LABELS, FAKE_CLOCK, codes, notes
 
+pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b"\n'
 
 
@@ -22,7 +23,7 @@ def test_twice_the_work_measures_two(lab):
 
 
 def test_one_slow_call_in_a_hundred_is_in_the_time(lab):
-    row = timed(lab, "spend 100", "spend((n += 1) % 100 == 0 ? 10_100 : 100)", setup="n = 0")
+    row = timed(lab, "spend 100", "spend((n += 1) % 100 == 0 ? 10_100 : 100)", "--budget=0.2", setup="n = 0")
     assert row["ratio"] == pytest.approx(2, rel=0.15)
 
 
@@ -44,7 +45,7 @@ def test_a_call_of_seconds_without_warm_up_in_one_round_gives_a_plain_answer(lab
 
 
 def test_hidden_state_shows_as_drift(lab):
-    row = timed(lab, "spend 50_000", "spend($cost += 1000)", "--warmup=0", "--budget=5", setup="$cost = 0")
+    row = timed(lab, "spend 50_000", "spend($cost += 1000)", "--warmup=0", "--budget=1", setup="$cost = 0")
     assert '"b" drifts' in notes(row)
 
 
@@ -59,7 +60,8 @@ def test_each_round_has_fresh_processes_that_take_turns(lab):
     lab.study(
         TWO + """s.benchmark "x", code: "rand", check: false, setup: 'File.write("pids", "#{$$}\\n", mode: "a")'"""
     )
-    lab.measure(rounds=3)
+    # Otherwise a first call that happens to be slow would be looked into, in one more process.
+    lab.measure("--budget=0.2", "--stateful", rounds=3)
     assert len(set((lab.folder / "pids").read_text().split())) == 2 * (1 + 3)
     for record in lab.records("round"):
         measured = [
@@ -131,6 +133,7 @@ def test_printing_stdin_and_at_exit_do_no_harm(lab):
 
 
 def test_the_runners_environment_does_not_reach_a_worker(lab):
+    lab.options = ""
     lab.study(
         TWO
         + """s.benchmark "x", code: "1", setup: <<~RUBY

@@ -13,6 +13,7 @@ from jupyter_client.manager import start_new_kernel
 import rubylab
 from support import RUBYLAB, is_running, wait_until
 
+pytestmark = pytest.mark.without_rubygems
 # Once the result holds two rounds, the setup spins until the file `go` exists: a point at which to interrupt.
 STALLING = """
   s.variant "a"; s.variant "b"
@@ -23,7 +24,7 @@ STALLING = """
     end
   RUBY
 """
-FLAGS = ["-o", "result.json", "--rounds=4", "--budget=0.3"]
+FLAGS = ["-o", "result.json", "--rounds=4", "--budget=0.01"]
 
 
 def stalled(lab):
@@ -93,7 +94,8 @@ def simple_study(lab):
 
 def test_a_full_disk_leaves_a_whole_file(lab):
     simple_study(lab)
-    lab.measure(rounds=4)
+    # Its rounds must be larger than the other files that a run writes.
+    lab.measure("--budget=0.2", rounds=4)
     limit = (lab.result.stat().st_size * 2 // 3,) * 2
     lab.result.unlink()
     run = lab.start(
@@ -142,7 +144,7 @@ def test_a_file_that_runs_and_saves_its_study_is_measured_once(lab):
     lab.write(
         "study.rb",
         f'require "rubylab"\n{(lab.folder / "study.rb").read_text().strip()}'
-        '.run(rounds: 3, budget: 0.2).save("own.json")',
+        '.run(rounds: 3, budget: 0.01).save("own.json")',
     )
     assert lab.command("run", "study.rb", "-o", "result.json").returncode == 0
     assert rounds(lab) == [0, 1, 2] and not (lab.folder / "own.json").exists()

@@ -78,7 +78,7 @@ def test_a_slowdown_is_found_or_refused_and_the_checkout_keeps_its_bytes(tmp_pat
     choose([project.commit, project.edit])({name: content(200)})
 
     before = project.state()
-    flags = ["--against=main", "--metric=allocations", "--fail-on=regressed", "--rounds=2", "--budget=0.1"]
+    flags = ["--against=main", "--metric=allocations", "--fail-on=regressed", "--rounds=2", "--budget=0.01"]
     done = project.command("run", file, *flags, "--format=json", "-o", tmp_path / "result.json")
     assert project.state() == before and (tmp_path / "kept/orders").read_text() == "3 orders"
     if path in DEVIOUS:

@@ -4,6 +4,7 @@ import pytest
 
 from support import FAKE_CLOCK, codes
 
+pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
 
 
@@ -27,7 +28,7 @@ def test_no_malloc_or_gc_variable_is_set_and_no_page_is_touched(lab):
 def test_a_slow_start_is_left_out(lab):
     code = '{ a: "spend 500_000", b: "spend((n += 1) < 20 ? 5_000_000 : 1_000_000)" }'
     lab.study(f'{TWO}s.benchmark "x", setup: "n = 0", code: {code}', FAKE_CLOCK)
-    (row,) = lab.measure("--budget=4")
+    (row,) = lab.measure("--budget=1")
     assert row["ratio"] == pytest.approx(2) and "no_steady_state" not in codes(row)
 
 
@@ -44,13 +45,13 @@ def test_the_warm_up_passes_yjits_threshold_also_in_a_large_program(lab, methods
     setup = f"eval(Array.new({methods}) {{ %(def m#{{_1}} = 1\\n) }}.join)"
     study = f"{TWO}s.benchmark 'x', setup: '{setup}', code: 'spend 100_000_000'"
     lab.study(study, FAKE_CLOCK.replace("[", '["--yjit", '))
-    lab.measure("--budget=3")
+    lab.measure("--budget=1")
     assert min(sum(each["slices"]["calls"][: each["warmup_slices"]]) for each in processes(lab)) > threshold
 
 
 def test_a_run_has_one_witness_and_long_slices_among_its_short_ones(lab):
     lab.study(f'{TWO}s.benchmark "x", code: "spend 10_000"', FAKE_CLOCK)
-    done = lab.command("run", "study.rb", "-o", lab.result, "--budget=8", "--cores=1")
+    done = lab.command("run", "study.rb", "-o", lab.result, "--budget=2", "--cores=1")
     assert done.returncode == 0, done.stderr
     assert [record["round"] for record in lab.records("round") if record["witness"]] == [0]
     assert {long for each in processes(lab) for long in each["slices"]["long"]} == {0, 1}
@@ -60,11 +61,12 @@ def test_a_run_has_one_witness_and_long_slices_among_its_short_ones(lab):
 def test_one_pilot_process_for_each_variant_needs_little_more_memory_than_a_worker(lab):
     lab.study(
         TWO
-        + """s.benchmark "x", code: "rows.size", setup: <<~'RUBY'
+        + """s.benchmark "x", code: "spend 1000; rows.size", setup: <<~'RUBY'
       rows = Array.new(1_000_000) { |n| "row #{n}".ljust(100) }
       peak = -> { File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }
       Thread.new { loop { File.write("peak-#{$$}", peak.call); sleep 0.01 } }
-    RUBY"""
+    RUBY""",
+        FAKE_CLOCK,
     )
     lab.measure(rounds=1)
     peaks = [int(text) * 1024 for path in lab.folder.glob("peak-*") if (text := path.read_text())]

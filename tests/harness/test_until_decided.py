@@ -6,6 +6,7 @@ import pytest
 
 from support import FAKE_CLOCK, codes
 
+pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
 # A lock file numbers each variant's processes, so that "b" has the same costs in every run. Its pilot is number 0.
 NUMBERED = (

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import RUBY, Lab, codes, needs, notes
+from support import NO_GEMS, RUBY, Lab, codes, needs, notes
 
 JSON = """s.benchmark "x", setup: "require 'json'", code: "JSON.generate([1])" """
 
@@ -26,7 +26,7 @@ def test_every_cruby_works_as_a_worker_and_gets_the_same_payload(lab):
 
 @needs("jruby")
 def test_jruby_works_and_lacks_the_counters_it_cannot_give(lab):
-    lab.study('s.variant "c"; s.variant "j", ruby: "jruby"\n' + JSON)
+    lab.study('s.variant "c"; s.variant "j", ruby: "jruby", env: { "JRUBY_OPTS" => "--dev" }\n' + JSON, NO_GEMS)
     assert lab.measure("--warmup=0.2", "--timeout=120", rounds=1)[0]["ratio"] > 0
     metrics = set(rubylab.load(lab.result).query("variant == 'j'")["metric"])
     assert "time" in metrics and not metrics & {"allocations", "cpu_time"}
@@ -190,7 +190,7 @@ def test_a_study_that_loads_the_working_copy_by_its_path_gets_each_sides_own(lab
 def test_two_runs_at_once_share_one_build(lab):
     c_gem(lab)
     env = os.environ | {"RUBYLAB_CACHE": str(lab.folder / "cache")}
-    runs = [lab.start("run", "study.rb", "-o", f"{name}.json", "--rounds=2", "--budget=0.2", env=env) for name in "ab"]
+    runs = [lab.start("run", "study.rb", "-o", f"{name}.json", "--rounds=2", "--budget=0.01", env=env) for name in "ab"]
     logs = [run.communicate()[1] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], logs
     assert "".join(logs).count("Building") == 1

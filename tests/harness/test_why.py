@@ -9,7 +9,8 @@ import pytest
 import rubylab
 from support import FAKE_CLOCK, ROOT, RUBY, Lab, case_of, codes
 
-BRIEF = ["--rounds=2", "--budget=0.2", "--seconds=0.2", "--format=json"]
+pytestmark = pytest.mark.without_rubygems
+BRIEF = ["--rounds=2", "--budget=0.01", "--seconds=0.1", "--format=json"]
 
 
 @pytest.fixture
@@ -108,7 +109,7 @@ def test_identical_code_has_no_finding_and_a_command_is_said_to_be_out_of_reach(
     assert json.loads(why(lab))["findings"] == []
     assert "Nothing stands out" in lab.command("why", "result.json").stdout
 
-    lab.study('s.variant "a"; s.variant "b"; s.command "true"')
+    lab.study('s.variant "a"; s.variant "b"; s.command "ruby -e 1"')
     answer = json.loads(why(lab, "--overwrite"))
     assert answer["comparisons"] and "no command or server" in answer["missing"][0]
     assert {case_of(note) for note in lab.records("profile")[0]["document"]["rubylab"]["coded_notes"]} == {
@@ -141,7 +142,7 @@ def test_bytes_are_left_out_where_the_counted_calls_are_not_typical(lab):
     """,
         FAKE_CLOCK,
     )
-    lab.measure()
+    lab.measure("--budget=0.2")
     counted = rubylab.load(lab.result).query("metric == 'allocated_bytes'")
     assert set(counted["variant"]) == {"always"} and 1000 < counted["value"].min() < 1200
 
@@ -156,18 +157,20 @@ def test_a_result_in_ruby_explains_its_blocks_but_not_changed_code_or_a_stranger
         """require "rubylab"
       words = %w[a b c] * 200
       result = Rubylab.compare(join: -> { words.join }, add: -> { words.reduce { |all, word| all + word } },
-                               rounds: 2, budget: 0.2)
-      puts result.why.allocations.max_by { _1[:bytes] }.values_at(:variant, :file, :line, :class).join(" ")
+                               rounds: 2, budget: 0.01)
+      largest = result.why(seconds: 0.1).allocations.max_by { _1[:bytes] }
+      puts largest.values_at(:variant, :file, :line, :class).join(" ")
       puts result.why.to_html.include?("rubylab-flame"), result.why.result.profile.inspect
       study = Rubylab.study("x", path: "gem") { |s| s.benchmark "x", code: { a: "require 'own'" } }
-      earlier = study.run(progress: nil, rounds: 1, budget: 0.1)
+      earlier = study.run(progress: nil, rounds: 1, budget: 0.01)
       File.write("gem/lib/own.rb", "# second")
       [earlier, Rubylab::Result.new(result.path)].each { |each| each.why rescue puts $!.message }
+      result.why(seconds: 0) rescue puts $!.message
     """,
     )
     lines = subprocess.check_output([RUBY, script], cwd=lab.folder, text=True).splitlines()
     assert lines[:3] == ["add script.rb 3 String", "true", "Profile of blocks"]
-    assert "code has changed" in lines[3] and "came from a file" in lines[4]
+    assert "code has changed" in lines[3] and "came from a file" in lines[4] and "above zero" in lines[5]
 
 
 COUNTED = """s.benchmark "x", setup: "def part = 50.times { |n| n * 3 }",

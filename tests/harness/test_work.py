@@ -6,9 +6,12 @@ import pytest
 
 import rubylab
 from rubylab.lab import sentences
-from support import FAKE_CLOCK, FIXTURES, codes, notes, result_with
+from support import FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, codes, notes, result_with
 
+pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
+# A pilot needs many calls to see what they do to their input.
+MANY_CALLS = "--budget=0.2"
 CHANGES = {"fresh_input", "input_changed", "only_first_call_works"}
 SORTED = "def sorted?(list) = list.each_cons(2).all? { _1 <= _2 }"
 # Each has its setup, and code that spends 1000 ns on a fresh input, and another time on what it leaves behind.
@@ -92,7 +95,7 @@ def test_code_whose_later_calls_do_nothing_has_no_verdict_unless_that_is_meant(l
     assert found == dict.fromkeys(HOLLOW, ("invalid", "only_first_call_works")) | {
         "a queue": ("invalid", "input_changed")
     }
-    assert not any(codes(row) & CHANGES for row in lab.measure("--stateful"))
+    assert not any(codes(row) & CHANGES for row in lab.measure("--stateful", rounds=1))
 
 
 def test_one_benchmark_can_be_stateful(lab):
@@ -104,8 +107,11 @@ def test_one_benchmark_can_be_stateful(lab):
 
 
 def test_code_whose_work_stays_the_same_runs_as_it_is(lab):
+    # Logger is a gem.
+    lab.options = ""
     lab.study(benchmarks(HONEST))
-    assert {row["benchmark"]: codes(row) & CHANGES for row in lab.measure()} == {name: set() for name in HONEST}
+    rows = lab.measure(MANY_CALLS, rounds=1)
+    assert {row["benchmark"]: codes(row) & CHANGES for row in rows} == {name: set() for name in HONEST}
 
 
 def test_time_that_grows_with_hidden_state_has_no_verdict(lab):
@@ -126,7 +132,7 @@ def test_time_that_grows_with_hidden_state_has_no_verdict(lab):
 )
 def test_a_parameter_that_no_code_reads_is_refused(lab, options, is_read):
     lab.study(f'{TWO}s.benchmark "x", params: {{ size: [1, 2], label: ["one"] }}, {options}')
-    done = lab.command("run", "study.rb", "--rounds=1", "--budget=0.05")
+    done = lab.command("run", "study.rb", "--rounds=1", "--budget=0.01")
     assert (done.returncode, "no code reads the parameter `size`" in done.stderr) == (
         (0, False) if is_read else (2, True)
     )
@@ -186,7 +192,7 @@ def test_an_error_in_before_each_names_its_line(lab):
 
 
 def test_a_scripts_reports_get_fresh_inputs_too_unless_they_do_their_own_looping(lab):
-    variant = f"--variant={{}}:flags={FAKE_CLOCK.split('"')[1]}".format
+    variant = f"--variant={{}}:flags={FAKE_CLOCK_FLAG}".format
     rows = script(
         lab,
         """words = %w[b a c]; seen = [0]
@@ -205,7 +211,7 @@ def test_a_scripts_reports_get_fresh_inputs_too_unless_they_do_their_own_looping
 
 @pytest.mark.parametrize(("setup_ns", "named"), [(400_000, False), (200_000_000, True)])
 def test_setup_inside_a_counted_block_is_spread_thin_or_named(lab, setup_ns, named):
-    variants = [f"--variant={name}:flags={FAKE_CLOCK.split('"')[1]}" for name in "ab"]
+    variants = [f"--variant={name}:flags={FAKE_CLOCK_FLAG}" for name in "ab"]
     body = f'Benchmark.ips {{ |x| x.report("x") {{ |n| spend {setup_ns}; spend 500 * n }} }}'
     (row,) = script(lab, body, *variants)
     assert ("setup_in_block" in codes(row)) == named

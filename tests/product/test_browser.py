@@ -32,11 +32,26 @@ QUIET = [
 IN_BACKGROUND = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("browser")
+
+
 @pytest.fixture
-def browser(tmp_path):
+def browser(chromium):
+    yield chromium
+    chromium.get("about:blank")
+    chromium.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "", "features": []})
+    # Reading the log empties it.
+    chromium.get_log("browser")
+
+
+@pytest.fixture(scope="module")
+def chromium(folder):
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or shutil.which("chromium-browser") or ""
-    for flag in [*QUIET, "--window-size=1300,1500", f"--user-data-dir={tmp_path / 'chromium'}"] + ["--no-sandbox"] * (
+    for flag in [*QUIET, "--window-size=1300,1500", f"--user-data-dir={folder / 'chromium'}"] + ["--no-sandbox"] * (
         os.geteuid() == 0
     ):
         options.add_argument(flag)
@@ -44,8 +59,8 @@ def browser(tmp_path):
         yield driver
 
 
-@pytest.fixture
-def jupyterlab(tmp_path):
+@pytest.fixture(scope="module")
+def jupyterlab(folder):
     """Serves unrun copies, so that every output on the page is one that this test caused.
 
     It starts as a shell's background job does, with SIGINT ignored, and without the environment on PATH.
@@ -53,11 +68,11 @@ def jupyterlab(tmp_path):
     for name in ("learn/03-bytes-characters-coderange", "analyze/bring-your-own-results"):
         notebooks.write(
             notebooks.for_students(notebooks.read(notebooks.NOTEBOOKS / f"{name}.ipynb")),
-            tmp_path / "root" / f"{name}.ipynb",
+            folder / "root" / f"{name}.ipynb",
         )
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
-    settings = tmp_path / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+    settings = folder / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
     settings.parent.mkdir(parents=True)
     settings.write_text('{"windowingMode": "none"}')
     flags = [
@@ -74,25 +89,31 @@ def jupyterlab(tmp_path):
         "--LabApp.extension_manager=readonly",
     ]
     env = {
-        "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "spaces"),
-        "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
-        "RUBYLAB_RUNS": str(tmp_path / "runs"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(folder / "spaces"),
+        "JUPYTERLAB_SETTINGS_DIR": str(folder / "settings"),
+        "RUBYLAB_RUNS": str(folder / "runs"),
         "PATH": os.defpath,
         "SHELL": "/bin/sh",
     }
-    log = tmp_path / "jupyter.log"
+
+    def address(name):
+        """The launcher is in a workspace of its own, so that nothing of an earlier test is open."""
+        path = f"doc/tree/{name}.ipynb" if name else f"lab/workspaces/{secrets.token_hex(4)}"
+        return f"http://127.0.0.1:{port}/{path}?token={token}"
+
+    log = folder / "jupyter.log"
     with (
         log.open("w") as output,
         subprocess.Popen(
             [*IN_BACKGROUND, sys.executable, "-m", "jupyterlab", *flags],
-            cwd=tmp_path / "root",
+            cwd=folder / "root",
             env=os.environ | env,
             stderr=output,
         ) as server,
     ):
         try:
             wait_until(lambda: "is running at" in log.read_text())
-            yield lambda name: f"http://127.0.0.1:{port}/{name and f'doc/tree/{name}.ipynb'}?token={token}"
+            yield address
         finally:
             server.terminate()
 
@@ -103,7 +124,7 @@ def screenshot(browser, name):
 
 
 def wait_for(browser, condition):
-    wait = WebDriverWait(browser, 120, ignored_exceptions=[StaleElementReferenceException])
+    wait = WebDriverWait(browser, 120, poll_frequency=0.2, ignored_exceptions=[StaleElementReferenceException])
     try:
         return wait.until(lambda _: condition())
     except TimeoutException:
@@ -203,7 +224,8 @@ def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(br
     wait_for(browser, lambda: "Baseline: sum." in outputs(browser))
     assert "regressed" in outputs(browser) and browser.find_elements(By.CSS_SELECTOR, "img[alt='Forest plot']")
 
-    run_cell(browser, "Rubylab.compare(sum: -> { orders.sum(&:cents) }, map: -> { orders.map(&:cents).sum }).why")
+    blocks = "sum: -> { orders.sum(&:cents) }, map: -> { orders.map(&:cents).sum }"
+    run_cell(browser, f"Rubylab.compare({blocks}, rounds: 2, budget: 0.1).why(seconds: 0.3)")
     wait_for(browser, lambda: "the bytes of sum" in outputs(browser) or "and sum none" in outputs(browser))
     browser.execute_script("document.querySelector('.jp-OutputArea details').open = true")
     zoom_and_search(browser, "Array#map")
@@ -221,7 +243,7 @@ def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(br
     screenshot(browser, "new-notebook-phone")
 
 
-def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, tmp_path):
+def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, folder):
     browser.get(jupyterlab(""))
     cards = ".jp-LauncherCard[title*='terminal']"
     wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, cards))[0].click()
@@ -229,8 +251,8 @@ def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, tmp_path):
     wait_for(browser, lambda: browser.execute_script(state) == "connected")
     keys = wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".xterm-helper-textarea"))[0]
     keys.send_keys("rubylab --version > part; mv part version\n")
-    wait_until((tmp_path / "root/version").exists)
-    assert (tmp_path / "root/version").read_text().startswith("rubylab ")
+    wait_until((folder / "root/version").exists)
+    assert (folder / "root/version").read_text().startswith("rubylab ")
 
 
 def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
@@ -243,7 +265,7 @@ def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
     screenshot(browser, "ruby-notebook")
 
 
-def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, tmp_path):
+def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, folder):
     run_all(browser, jupyterlab("analyze/bring-your-own-results"))
     wait_for(browser, lambda: "Metric: time. Baseline: JSON.generate." in outputs(browser))
     wait_for(browser, lambda: "Write the report" in outputs(browser))
@@ -252,7 +274,7 @@ def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, 
     wait_for(browser, lambda: "Metric: allocations. Baseline: Oj." in outputs(browser))
     screenshot(browser, "python-notebook")
 
-    table = tmp_path / "timings.csv"
+    table = folder / "timings.csv"
     table.write_text("build,took (ms)\n" + "".join(f"red,{10 + n / 10}\nblue,{30 - n / 10}\n" for n in range(5)))
     press(browser, "Upload")
     wait_for(browser, lambda: "nothing is chosen yet" in outputs(browser))
@@ -270,7 +292,7 @@ def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, 
     press(browser, "Write the report")
     wait_for(browser, lambda: "Wrote report.html" in outputs(browser))
     screenshot(browser, "upload-report")
-    assert "red is 2.92x faster than blue" in (tmp_path / "root/analyze/report.html").read_text()
+    assert "red is 2.92x faster than blue" in (folder / "root/analyze/report.html").read_text()
 
 
 def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, lab):

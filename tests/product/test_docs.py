@@ -6,7 +6,6 @@ import os
 import re
 import sqlite3
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,14 +14,17 @@ import yaml
 import rubylab
 from projects import Project, forum_gemfile, gemspec, script, with_rails
 from rubylab.report.markup import as_markdown
-from support import FIXTURES, RECORDED, ROOT, RUBY, RUBYLAB, Lab, codes, notes
+from support import FIXTURES, MOMENT, RECORDED, ROOT, RUBY, RUBYLAB, Lab, codes, notes
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 WORKFLOW = ROOT / "docs/examples/benchmark.yml"
 NIGHTLY = ROOT / "docs/examples/nightly.yml"
 # The examples as they stand, with less measuring.
 BRIEF = f"""rubylab() {{
-  case "$1 $2" in run* | why* | "bisect "*.rb | "history "*.rb) set -- "$1" --rounds 2 --budget 0.2 "${{@:2}}" ;; esac
+  case "$1 $2" in why*) set -- "$1" --seconds 0.1 "${{@:2}}" ;; esac
+  case "$1 $2" in run* | why* | "time "* | "bisect "*.rb | "history "*.rb)
+    set -- "$1" --rounds "${{ROUNDS:-2}}" --budget {MOMENT} "${{@:2}}" ;;
+  esac
   {RUBYLAB} "$@"
 }}
 """
@@ -49,20 +51,27 @@ WITH_EXAMPLES = "blocks studies scripts servers verdicts formats command why tea
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
-def test_a_pages_examples_run(lab, name):
+def test_a_pages_examples_run(lab, name, monkeypatch, capsys):
     page = ROOT / "docs" / f"{name}.md"
     write_files(lab, page)
     (lab.folder / "data").symlink_to(ROOT / "data")
     for gemfile in lab.folder.glob("*/Gemfile"):
-        lab.write(gemfile.with_name(".bundle") / "config", "---\nBUNDLE_PATH: gems\n")
-        install = [Path(RUBY).with_name("bundle"), "install"]
+        lab.write(gemfile.with_name(".bundle") / "config", f"---\nBUNDLE_PATH: {forum_gemfile().parent}/gems\n")
+        # The forum has Puma compiled already.
+        install = [Path(RUBY).with_name("bundle"), "install", "--local"]
         path = f"{Path(RUBY).parent}{os.pathsep}{os.environ['PATH']}"
         subprocess.run(install, cwd=gemfile.parent, env=os.environ | {"PATH": path}, check=True, capture_output=True)
     runnable = [(language, text) for language, text in blocks(page) if language in ("sh", "python")]
     assert runnable
+    monkeypatch.chdir(lab.folder)
     for language, text in runnable:
-        done = shell(lab, text if language == "sh" else f"{sys.executable} - <<'END'\n{text}END", MPLBACKEND="agg")
-        assert done.returncode == 0 and done.stdout, text + done.stdout + done.stderr
+        if language == "python":
+            exec(text, {})
+            assert capsys.readouterr().out, text
+        else:
+            # Shards and searches need a second round.
+            done = shell(lab, text, ROUNDS="2" if name in ("command", "history") else "1")
+            assert done.returncode == 0 and done.stdout, text + done.stdout + done.stderr
 
 
 def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeypatch):
@@ -71,7 +80,7 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
     page = ROOT / "docs/projects.md"
     write_files(forum, page)
     (command,) = (text for language, text in blocks(page) if language == "sh")
-    done = shell(forum, f"{command.strip()} --metric allocations --format json")
+    done = shell(forum, f"{command.strip()} --metric allocations --format json", ROUNDS="1")
     (row,) = json.loads(done.stdout)["comparisons"]
     assert (row["baseline"], row["candidate"]) == ("main", "working copy") and row["ratio"] < 0.7
 

@@ -10,16 +10,17 @@ import sys
 import tomllib
 from pathlib import Path
 
+import matplotlib as mpl
 import pytest
 
 from projects import gemspec
 from support import ROOT, RUBY
 
-STUDY = """Rubylab.study("installed", rounds: 2, budget: 0.2) do |s|
+STUDY = """Rubylab.study("installed", rounds: 2, budget: 0.01) do |s|
   s.variant "a"; s.variant "b", flags: ["-W0"]
   s.benchmark "x", code: "data.size", setup: "data = Rubylab::Payloads.data('small hash')"
 end"""
-GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.compression=0"]
 
 
 def call(*command, check=True, **options):
@@ -28,10 +29,10 @@ def call(*command, check=True, **options):
     return done
 
 
-@pytest.fixture
-def clone(tmp_path):
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
     """What git would hand to someone else, with the changes that are not committed yet."""
-    folder = tmp_path / "clone"
+    folder = tmp_path_factory.mktemp("original")
     for name in call("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).stdout.splitlines():
         if (ROOT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -39,6 +40,11 @@ def clone(tmp_path):
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "copy"]):
         call(*GIT, *step, cwd=folder)
     return folder
+
+
+@pytest.fixture
+def clone(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "clone", copy_function=os.link)
 
 
 @pytest.fixture
@@ -50,7 +56,8 @@ def bare(tmp_path):
         (tmp_path / name).mkdir()
     (tmp_path / "bin/ruby").symlink_to(system if usable else RUBY)
     (tmp_path / "work/study.rb").write_text(STUDY)
-    return {"cwd": tmp_path / "work", "env": {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path), "LC_ALL": "C"}}
+    env = {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path), "LC_ALL": "C", "MPLCONFIGDIR": mpl.get_cachedir()}
+    return {"cwd": tmp_path / "work", "env": env}
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -60,7 +67,7 @@ def test_the_package_measures_and_reports(source, clone, bare, tmp_path):
     target = next((tmp_path / "dist").glob("*.whl")) if source == "wheel" else f"git+{clone.as_uri()}"
     python = tmp_path / "venv/bin/python"
     call(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path / "venv")
-    call(python, "-m", "pip", "install", "--no-index", "--no-build-isolation", target)
+    call(python, "-m", "pip", "install", "--no-index", "--no-compile", "--no-build-isolation", target)
     shutil.rmtree(clone)
 
     assert (

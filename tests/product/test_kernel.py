@@ -45,7 +45,7 @@ def kernel(tmp_path):
 def test_blocks_see_earlier_cells_as_they_are_now_and_the_result_draws_and_reports(kernel, tmp_path):
     kernel.run('require "json"\nclass Order\n  def total = 1\nend\norders = [Order.new]\nlog = $stdout')
     kernel.run("class Order\n  def total = 2\nend\ndef sum(list) = list.sum(&:total)")
-    blocks = 'a: -> { sum(orders).to_json }, b: -> { "2" }, check: true, rounds: 2, budget: 0.2'
+    blocks = 'a: -> { sum(orders).to_json }, b: -> { "2" }, check: true, rounds: 2, budget: 0.01'
     shown = kernel.run(f"result = Rubylab.compare({blocks})")
     assert "Baseline: a." in shown["text/html"] and "<img" in shown["text/html"] and "invalid" not in shown["text/html"]
     assert kernel.run("result.plot(:timeline)")["image/png"].startswith("iVBOR")
@@ -74,4 +74,4 @@ def test_stop_works_in_plain_code_in_a_setup_in_the_rounds_and_when_idle(kernel)
         assert "Interrupted" in kernel.run(code, stop_at=moment)["evalue"]
     kernel.manager.interrupt_kernel()
     assert kernel.run("6 * 7")["text/plain"] == "42"
-    assert "Baseline: a." in kernel.run('study("").run(budget: 0.2, rounds: 2)')["text/html"]
+    assert "Baseline: a." in kernel.run('study("").run(budget: 0.01, rounds: 2)')["text/html"]

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import notebooks
-from support import ROOT
+from support import MOMENT, ROOT
 
 ALL = sorted(path for path in notebooks.NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
 MEASURE = [path for path in ALL if path.parent.name == "measure"]
@@ -15,6 +15,12 @@ WITH_CODE = [path for path in ALL if path.stem != "00-index"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
 MEASURES = re.compile(r"\.(run|profile|history)\(|\b(explain|measure|race)\(")
+# For cells that are written as a user would write them, and so have no smoke form.
+BRIEFLY = {
+    "run(budget: 8)": f"run(budget: {MOMENT}, rounds: 2)",
+    "Rubylab.compare(": f"Rubylab.compare(budget: {MOMENT}, max_time: 0.5, ",
+    "profile(seconds: 1)": "profile(seconds: 0.2)",
+}
 
 
 def name(path):
@@ -33,6 +39,8 @@ def run(path, runs, *, twice=False, then=()):
     notebook = notebooks.read(path)
     cells = []
     for cell in notebook.cells:
+        for written, brief in BRIEFLY.items():
+            cell.source = cell.source.replace(written, brief)
         cells.append(cell)
         if twice and cell.cell_type == "code" and not MEASURES.search(cell.source):
             cells.append(copy.deepcopy(cell))

@@ -31,7 +31,7 @@ def project(lab):
 
 def run(project, name, machine, *flags):
     project.write(".git/machine", str(machine))
-    done = project.command("run", "study.rb", "--rounds=2", "--budget=0.2", "-o", f"{name}.json", *flags)
+    done = project.command("run", "study.rb", "--rounds=2", "--budget=0.01", "-o", f"{name}.json", *flags)
     assert done.returncode == 0, done.stderr
 
 
