@@ -53,6 +53,19 @@ class SimulatedRunsTest < Minitest::Test
     assert_operator heap, :<, cheap / 2
   end
 
+  def test_a_very_short_round_gets_its_calls_although_it_waits_for_a_core
+    machine = Simulation::Machine.new(Random.new(1), busy: false)
+    machine.define_singleton_method(:work) { |nanoseconds| [nanoseconds, 2e7].tap { sleep(_1.sum / 1e9) } }
+    worker = Simulation::Worker.new("a", Simulation::PLAIN, machine, Random.new(1))
+    meters = Rubylab::Run::Meters
+    turns = meters::Turns.new([worker], { "a" => 0.0 }, Random.new(1))
+    limits = meters::SliceSchedule::Limits.new(jit_calls: 0, min_warmup: 0.0, fixed_warmup: false, min_seconds: 0.01,
+                                               max_seconds: 0.02)
+    meters::SliceSchedule.new(turns, limits, machine).run(0.0)
+
+    assert_operator turns.logs["a"].sum(:calls, 1..), :>, 400
+  end
+
   def test_a_jit_that_never_finishes_is_named
     endless = Simulation::Code.new(jit: "yjit", cold_calls: 10**6, cold_factor: 2)
     run = Simulation::Run.new(Simulation::PLAIN, endless, seed: 1, budget: 2.0)

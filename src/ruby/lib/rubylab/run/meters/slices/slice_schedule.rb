@@ -34,6 +34,8 @@ module Rubylab
         CALLS_AFTER_THRESHOLD = 3
         # This bounds the size of a round's record, also where the code's clock stands still.
         MAX_TURNS = 4000
+        # By then, the slices of any code have grown from one call to their full length.
+        TURNS_TO_FULL_SLICES = 10
 
         #: (Turns, Limits, _Clock) -> void
         def initialize(turns, limits, clock)
@@ -50,6 +52,7 @@ module Rubylab
           earliest = warm_up
           warmed_at = age
           run_until([deadline - @start, warmed_at + @limits.min_seconds].max)
+          turn while starved?(earliest)
           loop do
             state = SteadyState.new(@turns.logs, earliest, fixed: @limits.fixed_warmup)
             return state if state.reached? || @limits.fixed_warmup || age >= @limits.max_seconds || full?
@@ -73,6 +76,13 @@ module Rubylab
 
         #: () -> bool
         def full? = @turns.count >= MAX_TURNS
+
+        # On a busy machine a very short round can pass in waiting, and leave a few cold calls to stand for the code.
+        #: (Integer) -> bool
+        def starved?(earliest)
+          own_seconds = @turns.logs.values.sum { |log| log.own_ns(earliest..) } / 1e9
+          own_seconds < @limits.min_seconds / 2 && @turns.count < earliest + TURNS_TO_FULL_SLICES
+        end
 
         # Returns the number of turns that cannot count. Unless the user says otherwise, the first call never does.
         #: () -> Integer
