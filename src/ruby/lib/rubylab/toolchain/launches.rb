@@ -44,7 +44,8 @@ module Rubylab
       # A launch chose its gems by what the other sides lock, so among sides that lock otherwise it is made anew.
       #: (Array[Definition::Variant], Definition::Study, Support::Progress, ?Hash[Definition::Variant, Side]) -> Array[Side]
       def sides_of(variants, study, progress, copied = {})
-        sides = variants.map { |variant| @kept[variant]&.side || (copied[variant] ||= copy(variant, study, progress)) }
+        (variants - @kept.keys - copied.keys).each { |variant| copied[variant] = copy(variant, study, progress) }
+        sides = variants.map { |variant| @kept[variant]&.side || copied.fetch(variant) }
         locked = Differences.locked_gems(sides)
         outdated = @kept.reject! { |variant, launch| variants.include?(variant) && launch.locked_gems != locked }
         outdated ? sides_of(variants, study, progress, copied) : sides
