@@ -59,16 +59,17 @@ def test_a_run_has_one_witness_and_long_slices_among_its_short_ones(lab):
 
 
 def test_one_pilot_process_for_each_variant_needs_little_more_memory_than_a_worker(lab):
+    lab.options = ""
+    # A call that sleeps is never suspected of being memoised, which would take one more process.
     lab.study(
         TWO
-        + """s.benchmark "x", code: "spend 1000; rows.size", setup: <<~'RUBY'
+        + """s.benchmark "x", code: "sleep 0.001; rows.size", setup: <<~'RUBY'
       rows = Array.new(1_000_000) { |n| "row #{n}".ljust(100) }
       peak = -> { File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }
       Thread.new { loop { File.write("peak-#{$$}", peak.call); sleep 0.01 } }
-    RUBY""",
-        FAKE_CLOCK,
+    RUBY"""
     )
-    lab.measure(rounds=1)
+    lab.measure("--budget=0.2", rounds=1)
     peaks = [int(text) * 1024 for path in lab.folder.glob("peak-*") if (text := path.read_text())]
     assert len(list(lab.folder.glob("peak-*"))) <= 2 * (1 + 1)
     assert peaks and max(peaks) < 1.4 * processes(lab)[0]["peak_memory"]

@@ -10,7 +10,7 @@ from support import FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, codes, notes, result_
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
-# A pilot needs many calls to see what they do to their input.
+# A pilot needs many calls to see what they do to their input, and in which threads.
 MANY_CALLS = "--budget=0.2"
 CHANGES = {"fresh_input", "input_changed", "only_first_call_works"}
 SORTED = "def sorted?(list) = list.each_cons(2).all? { _1 <= _2 }"
@@ -91,7 +91,7 @@ def test_code_that_changes_its_input_gets_it_fresh_in_every_call(lab):
 
 def test_code_whose_later_calls_do_nothing_has_no_verdict_unless_that_is_meant(lab):
     lab.study(benchmarks(HOLLOW))
-    found = {row["benchmark"]: (row["verdict"], *codes(row) & CHANGES) for row in lab.measure(status=3)}
+    found = {row["benchmark"]: (row["verdict"], *codes(row) & CHANGES) for row in lab.measure(MANY_CALLS, status=3)}
     assert found == dict.fromkeys(HOLLOW, ("invalid", "only_first_call_works")) | {
         "a queue": ("invalid", "input_changed")
     }
@@ -244,9 +244,10 @@ def test_only_threads_that_work_get_the_whole_schedule(lab):
                   setup: "jobs = Queue.new; done = Queue.new; Thread.new { done << jobs.pop.times {} while true }",
                   code: "jobs << 50_000; done.pop" """
     )
-    assert not any("threads_left_running" in codes(row) for row in lab.measure())
+    assert not any("threads_left_running" in codes(row) for row in lab.measure(MANY_CALLS))
     assert [plan["schedule"] for plan in lab.records("plan")] == ["interleaved", "whole"]
-    assert ["threads_left_running" in codes(row) for row in lab.measure("--schedule=interleaved")] == [False, True]
+    interleaved = lab.measure(MANY_CALLS, "--schedule=interleaved")
+    assert ["threads_left_running" in codes(row) for row in interleaved] == [False, True]
 
 
 def test_asking_for_no_jit_and_for_a_preloaded_library_are_both_proved(lab):
