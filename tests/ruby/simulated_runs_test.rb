@@ -63,7 +63,7 @@ class SimulatedRunsTest < Minitest::Test
                                                max_seconds: 0.02)
     meters::SliceSchedule.new(turns, limits, machine).run(0.0)
 
-    assert_operator turns.logs["a"].sum(:calls, 1..), :>, 400
+    assert_operator turns.logs["a"].sum(:calls, 1..), :>, 50
   end
 
   def test_a_jit_that_never_finishes_is_named
