@@ -20,6 +20,9 @@ RUBY = str(Path(sys.prefix) / "bin" / "ruby")
 COMMAND_SECONDS = 600
 # The budget of a run whose answer does not rest on real time.
 MOMENT = 0.01
+BRIEFLY = f"--budget={MOMENT}"
+# A pilot needs many calls to see what they do to their input, and a round to hold a rare one.
+MANY_CALLS = "--budget=0.2"
 # Loading RubyGems is most of a worker's start, so a test that has nothing to do with gems goes without.
 NO_GEMS = 'flags: ["--disable-gems"]'
 # Workers with this flag see time pass only when their code calls `spend`.
@@ -68,7 +71,7 @@ class Lab:
 
     def measure(self, *flags, status=0, file="study.rb", rounds=2, env=None):
         """Runs the study briefly, and returns its comparisons."""
-        brief = ["-o", "result.json", "--overwrite", f"--rounds={rounds}", f"--budget={MOMENT}", "--format=json"]
+        brief = ["-o", "result.json", "--overwrite", f"--rounds={rounds}", BRIEFLY, "--format=json"]
         done = self.command("run", file, *brief, *flags, env=env)
         assert done.returncode == status, done.stderr + done.stdout
         # What the user saw beside the verdicts, which no result holds.
@@ -113,7 +116,7 @@ def result_with(lab, kind="script", **fields):
     return lab.write("changed.json", json.dumps(result))
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"

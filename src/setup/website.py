@@ -70,7 +70,7 @@ def describe_outputs(notebook: notebooks.Notebook) -> None:
 
 @functools.cache
 def exporter() -> Any:
-    """One for all pages, since compiling its templates takes longer than a page does."""
+    """One for all pages, so that its templates are compiled once."""
     html_exporter: Any = nbconvert.HTMLExporter
     return html_exporter(
         template_name="basic",

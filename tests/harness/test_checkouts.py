@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from projects import WORK, Project, gemspec, script, sizes
-from support import FIXTURES, RUBY, codes, notes
+from support import BRIEFLY, FIXTURES, RUBY, codes, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
@@ -165,7 +165,7 @@ def test_a_remote_is_cloned_once_and_its_branch_is_followed(lab, tiny, cache):
       s.benchmark "x", setup: "require 'tiny'", code: "work(SIZE)", check: false""",
         f'git: "file://{tiny.folder}"',
     )
-    assert lab.command("run", "study.rb", "--rounds=1", "--budget=0.01", env=cache).stderr.count("Cloning") == 1
+    assert lab.command("run", "study.rb", "--rounds=1", BRIEFLY, env=cache).stderr.count("Cloning") == 1
     tiny.commit({"lib/tiny.rb": f"{WORK}SIZE = 4"})
     assert sizes(lab, env=cache) == [1, 4]
     assert len(list((lab.folder / "cache/repositories").glob("*/HEAD"))) == 1
@@ -220,7 +220,7 @@ def test_only_a_change_to_what_the_compiler_reads_compiles_again(tiny, cache):
     tiny.commit(files | {"shared/cost.h": "#define COST 2", "lib/tiny.rb": f'{WORK}require_relative "tiny/native"'})
 
     def builds():
-        flags = ["--against=main", "--rounds=1", "--budget=0.01", "-o", "result.json", "--overwrite"]
+        flags = ["--against=main", "--rounds=1", BRIEFLY, "-o", "result.json", "--overwrite"]
         return tiny.command("run", "bench.rb", *flags, env=cache).stderr.count("Building")
 
     tiny.edit({"lib/tiny/version.rb": "", "README.md": "", "lib/tiny.rb": f'{WORK}require "tiny/native"'})
@@ -276,7 +276,7 @@ def test_an_install_is_shown_also_by_commands_that_are_otherwise_silent(lab, cac
     assert "Installing rainbow 3.0.0" in done.stderr and "round 1" not in done.stderr
     inline = 'require "bundler/inline"; gemfile { source Gem.sources.first.uri.to_s; gem "rainbow", "3.0.0" }'
     lab.write("inline.rb", script(inline, "[]"))
-    done = lab.command("run", "inline.rb", "--rounds=1", "--budget=0.01", env=cache)
+    done = lab.command("run", "inline.rb", "--rounds=1", BRIEFLY, env=cache)
     assert done.stderr.startswith("Installing the gems of inline.rb")
 
 
@@ -314,7 +314,7 @@ def test_a_ruby_that_this_platform_lacks_is_named_and_the_notebooks_leave_it_out
     done = lab.command("run", "study.rb")
     assert done.returncode == 2 and "Ruby 3.0" in done.stderr and "no build of it for this platform" in done.stderr
     lab.study('Rubylab::Lab.rubies(%w[3.0 4.0]).each { s.variant _1, ruby: _1 }; s.benchmark "x", code: "[]"')
-    done = lab.command("run", "study.rb", "--rounds=1", "--budget=0.01")
+    done = lab.command("run", "study.rb", "--rounds=1", BRIEFLY)
     assert done.returncode == 0 and "There is no Ruby 3.0 for this platform" in done.stderr
 
 

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import FIXTURES, ROOT, RUBY, codes, notes
+from support import BRIEFLY, FIXTURES, ROOT, RUBY, codes, notes
 
 TWO = 's.variant "a"; s.variant "b", flags: ["-W0"]\n'
 
@@ -72,7 +72,7 @@ def test_doubts_about_the_data_the_budget_and_the_machine_leave_the_verdict_stan
 
 def test_the_gems_own_command_judges_and_gates_as_the_python_one_does(lab):
     def measure(*flags):
-        brief = ["study.rb", "-o", "result.json", "--overwrite", "--rounds=2", "--budget=0.01"]
+        brief = ["study.rb", "-o", "result.json", "--overwrite", "--rounds=2", BRIEFLY]
         command = [RUBY, ROOT / "src/ruby/exe/rubylab-measure", *brief, *flags]
         return subprocess.run(command, cwd=lab.folder, text=True, capture_output=True, check=False)
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import RUBY, codes, notes
+from support import BRIEFLY, RUBY, codes, notes
 
 SCRIPT = """
 require "benchmark/ips"
@@ -147,7 +147,7 @@ def test_a_script_gets_its_arguments_its_data_and_its_variables(lab):
     text = """sizes = { "data" => DATA.read, "argument" => ARGV.fetch(1), "given" => ENV["A"], "passed" => ENV["B"] }
       Benchmark.ips { |x| sizes.each { |name, size| x.report(name) { Array.new(size.to_i) { [] } } } }\n__END__\n1"""
     lab.write("script.rb", text)
-    flags = ["-o", "result.json", "--rounds=1", "--budget=0.01", "--env=A=3", "--env", "B", "--", "--rounds", "2"]
+    flags = ["-o", "result.json", "--rounds=1", BRIEFLY, "--env=A=3", "--env", "B", "--", "--rounds", "2"]
     assert lab.command("run", "script.rb", *flags, env={"B": "4"}).returncode == 0
     allocations = rubylab.load(lab.result).query("metric == 'allocations'").set_index("variant")["value"].round()
     assert allocations.to_dict() == {"data": 2, "argument": 3, "given": 4, "passed": 5}
@@ -178,7 +178,7 @@ def test_held_reports_are_refused_until_each_has_a_variant_of_its_name(lab):
 def test_a_hold_that_only_keeps_unlike_reports_apart_needs_no_variants(lab, second, status):
     reports = f'x.report("a") {{ [1].map {{ _1 }} }}\nx.report("b") do\n{second}\nend'
     lab.write("script.rb", f'Benchmark.ips {{ |x| {reports}; x.hold!("h") }}')
-    assert lab.command("run", "script.rb", "--rounds=1", "--budget=0.01").returncode == status
+    assert lab.command("run", "script.rb", "--rounds=1", BRIEFLY).returncode == status
 
 
 def test_a_variable_that_ruby_reads_must_be_passed_on_unless_a_variant_chooses_it(lab):

@@ -10,7 +10,7 @@ import pytest
 from projects import Project, gemspec
 from rubylab import harness
 from rubylab.errors import FaultError, InputError, UnusableError
-from support import FAKE_CLOCK, RUBY
+from support import BRIEFLY, FAKE_CLOCK, RUBY
 
 
 def test_errors_cross_as_their_kinds_and_leave_the_link_usable(lab, monkeypatch):
@@ -57,7 +57,7 @@ def test_a_bisection_copies_and_pilots_each_end_once(lab):
     tiny = Project(lab.folder / "tiny", files)
     first = tiny.git("rev-parse", "HEAD")
     commits = [tiny.commit({"lib/tiny.rb": source(number, 1000 if number < 3 else 2000)}) for number in range(1, 8)]
-    done = tiny.command("bisect", "study.rb", f"{first}..HEAD", "--rounds=2", "--budget=0.01")
+    done = tiny.command("bisect", "study.rb", f"{first}..HEAD", "--rounds=2", BRIEFLY)
     assert commits[2][:8] in done.stdout and done.stderr.count("measuring") >= 3
     checks = Counter(line.split()[0] for line in log.read_text().splitlines())
     copies = Counter(line.split()[0] for line in set(log.read_text().splitlines()))

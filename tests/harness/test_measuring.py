@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rubylab
-from support import AWKWARD_LABELS, FAKE_CLOCK, codes, notes
+from support import AWKWARD_LABELS, FAKE_CLOCK, MANY_CALLS, codes, notes
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b"\n'
@@ -23,7 +23,7 @@ def test_twice_the_work_measures_two(lab):
 
 
 def test_one_slow_call_in_a_hundred_is_in_the_time(lab):
-    row = timed(lab, "spend 100", "spend((n += 1) % 100 == 0 ? 10_100 : 100)", "--budget=0.2", setup="n = 0")
+    row = timed(lab, "spend 100", "spend((n += 1) % 100 == 0 ? 10_100 : 100)", MANY_CALLS, setup="n = 0")
     assert row["ratio"] == pytest.approx(2, rel=0.15)
 
 
@@ -61,7 +61,7 @@ def test_each_round_has_fresh_processes_that_take_turns(lab):
         TWO + """s.benchmark "x", code: "rand", check: false, setup: 'File.write("pids", "#{$$}\\n", mode: "a")'"""
     )
     # Otherwise a first call that happens to be slow would be looked into, in one more process.
-    lab.measure("--budget=0.2", "--stateful", rounds=3)
+    lab.measure(MANY_CALLS, "--stateful", rounds=3)
     assert len(set((lab.folder / "pids").read_text().split())) == 2 * (1 + 3)
     for record in lab.records("round"):
         measured = [

@@ -11,7 +11,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import rubylab
-from support import RUBYLAB, is_running, wait_until
+from support import BRIEFLY, MANY_CALLS, RUBYLAB, is_running, wait_until
 
 pytestmark = pytest.mark.without_rubygems
 # Once the result holds two rounds, the setup spins until the file `go` exists: a point at which to interrupt.
@@ -19,20 +19,21 @@ STALLING = """
   s.variant "a"; s.variant "b"
   s.benchmark "x", code: "rand", check: false, setup: <<~'RUBY'
     if File.exist?("result.json") && File.read("result.json").scan('"type":"round"').size >= 2 && !File.exist?("go")
-      File.write("stalled", "#{$$} #{Process.ppid}\\n", mode: "a")
+      runner = File.read("/proc/#{Process.ppid}/status")[/^PPid:\\s*(\\d+)/, 1]
+      File.write("stalled", "#{$$} #{Process.ppid} #{runner}\\n", mode: "a")
       loop {}
     end
   RUBY
 """
-FLAGS = ["-o", "result.json", "--rounds=4", "--budget=0.01"]
+FLAGS = ["-o", "result.json", "--rounds=4", BRIEFLY]
 
 
 def stalled(lab):
-    """The workers' pids, and their runner's."""
+    """The pids of the workers and their parent, and their runner's."""
     path = lab.folder / "stalled"
     wait_until(lambda: path.exists() and path.read_text().count("\n") == 2)
-    first, runner, second, _ = map(int, path.read_text().split())
-    return [first, second], runner
+    first, parent, runner, second, *_ = map(int, path.read_text().split())
+    return [first, second, parent], runner
 
 
 def rounds(lab):
@@ -46,6 +47,7 @@ def test_after_a_signal_rounds_are_kept_workers_are_gone_and_resume_goes_on(lab,
     lab.study(STALLING)
     run = lab.start("run", "study.rb", *FLAGS)
     workers, runner = stalled(lab)
+    assert "rubylab-measure" in Path(f"/proc/{runner}/cmdline").read_text()
     os.kill(run.pid if victim == "command" else runner, how)
     errors = run.communicate()[1]
     wait_until(lambda: not any(map(is_running, [*workers, runner])))
@@ -95,7 +97,7 @@ def simple_study(lab):
 def test_a_full_disk_leaves_a_whole_file(lab):
     simple_study(lab)
     # Its rounds must be larger than the other files that a run writes.
-    lab.measure("--budget=0.2", rounds=4)
+    lab.measure(MANY_CALLS, rounds=4)
     limit = (lab.result.stat().st_size * 2 // 3,) * 2
     lab.result.unlink()
     run = lab.start(
@@ -104,7 +106,7 @@ def test_a_full_disk_leaves_a_whole_file(lab):
         "-o",
         "result.json",
         "--rounds=4",
-        "--budget=0.2",
+        MANY_CALLS,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
     assert "finished rounds are kept" in run.communicate()[1] and run.returncode == 2

@@ -14,7 +14,7 @@ from projects import Project, gemspec, script
 from rubylab import profiles
 from rubylab.explaining.explanation import profiles_in
 from rubylab.report import for_ruby
-from support import case_of
+from support import BRIEFLY, case_of
 
 STUDY = """
   s.variant "old", gems: { "json" => "2.7.2" }; s.variant "new", gems: { "json" => "2.7.3" }
@@ -55,7 +55,7 @@ def test_native_frames_name_the_escaper_and_its_lines(lab):
 @pytest.mark.skipif(not perf_works(), reason="perf may not record here")
 def test_a_scripts_profile_starts_at_its_block_and_has_the_times_of_its_run(lab):
     lab.write("bench.rb", script("TEXT = 'a' * 90_000", "TEXT.sum"))
-    done = lab.command("run", "bench.rb", "--profile", "--seconds=0.3", "--rounds=2", "--budget=0.01", "-o", "r.json")
+    done = lab.command("run", "bench.rb", "--profile", "--seconds=0.3", "--rounds=2", BRIEFLY, "-o", "r.json")
     assert done.returncode == 0, done.stderr
     frame = rubylab.load(lab.folder / "r.json")
     (found,) = profiles_in(frame).values()
@@ -73,7 +73,7 @@ def test_a_profile_builds_nothing_that_a_run_has_built(lab):
     files = {"ext/own/own.c": source, "ext/own/extconf.rb": 'require "mkmf"; create_makefile("own")', "lib/x.rb": ""}
     project = Project(lab.folder, files | {"own.gemspec": gemspec("own", more='s.extensions = ["ext/own/extconf.rb"]')})
     project.study("""s.variant "a", path: "."; s.benchmark "x", setup: "require 'own'", code: "'a' * 9000" """)
-    assert "Building" in project.command("run", "study.rb", "--rounds=1", "--budget=0.01").stderr
+    assert "Building" in project.command("run", "study.rb", "--rounds=1", BRIEFLY).stderr
     done = project.command("profile", "study.rb", "--seconds=0.2")
     assert done.returncode == 0 and "Building" not in done.stderr
 

@@ -10,11 +10,11 @@ import pytest
 
 import rubylab
 from projects import WORK, Project, gemspec, sizes
-from support import FIXTURES, RUBY, RUBYLAB, Lab, codes, frame_of
+from support import BRIEFLY, FIXTURES, RUBY, RUBYLAB, Lab, codes, frame_of
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
-QUICK = ["study.rb", "-o", "result.json", "--rounds=2", "--budget=0.01"]
+QUICK = ["study.rb", "-o", "result.json", "--rounds=2", BRIEFLY]
 
 
 def test_the_users_data_is_on_their_screen_and_nowhere_else(lab):
@@ -108,7 +108,7 @@ def test_a_search_and_its_report_do_not_name_the_home_folder(tmp_path):
     home = Lab(tmp_path / "users" / "alice")
     shop = Project(home.folder / "shop", {"shop.gemspec": gemspec("shop"), "lib/shop.rb": WORK})
     shop.commit({"bench.rb": 'Rubylab.study("t") { |s| s.benchmark "x", setup: "require %q(shop)", code: "1" }'})
-    flags = [f"--variant=mine:flags=-I{home.folder}/lib", "--rounds=2", "--budget=0.01", "--max-time=1e-9"]
+    flags = [f"--variant=mine:flags=-I{home.folder}/lib", "--rounds=2", BRIEFLY, "--max-time=1e-9"]
     env = {"HOME": str(home.folder)}
     shop.command("bisect", shop.folder / "bench.rb", "HEAD^..", *flags, "-o", "../bisect.html", env=env)
     for number in range(1, 8):

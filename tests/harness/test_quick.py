@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import rubylab
-from support import FAKE_CLOCK, FIXTURES, RUBY, codes
+from support import BRIEFLY, FAKE_CLOCK, FIXTURES, MOMENT, RUBY, codes
 
 pytestmark = pytest.mark.without_rubygems
 ON_FAKE_CLOCK = f"--env=RUBYOPT=-r{FIXTURES / 'fake_clock.rb'}"
@@ -108,7 +108,7 @@ def test_time_goes_on_while_the_answer_is_open_and_counts_every_look(lab):
     # Only this snippet's processes count themselves, so they alternate whichever variant starts first.
     noisy = "spend(cost ||= [5_000, 20_000][count.call % 2]); 1"
     setup = "cost = nil; count = -> { File.open('count', 'a') { _1.flock(File::LOCK_EX); _1 << '.'; _1.size } }"
-    flags = ["--max-time=8", "--budget=0.01", "-o", "result.json", "--cores=1", "--fail-on=inconclusive", "--margin=0"]
+    flags = ["--max-time=8", BRIEFLY, "-o", "result.json", "--cores=1", "--fail-on=inconclusive", "--margin=0"]
     (row,) = time(lab, *flags, "-s", setup, "spend(10_000); 1", noisy, status=1)
     assert "corrected for 4 looks" in row["method"] and "out_of_time" in codes(row)
     assert max(plan["look"] for plan in lab.records("plan")) > 1
@@ -131,7 +131,7 @@ def test_python_runs_a_study_file(lab, monkeypatch, capsys):
     monkeypatch.chdir(lab.folder)
     lab.study('s.benchmark "x", code: { a: "spend(1_000); 1", b: "spend(Integer(ENV[\'COST\'])); 1" }', FAKE_CLOCK)
     frame = rubylab.run(
-        "study.rb", lab.result, rounds=2, budget=0.01, seeds=range(1, 3), env={"COST": 3_000}, quiet=True
+        "study.rb", lab.result, rounds=2, budget=MOMENT, seeds=range(1, 3), env={"COST": 3_000}, quiet=True
     )
     assert rubylab.compare(frame)["ratio"].item() == pytest.approx(3, abs=0.05) and set(frame["seed"]) == {"1", "2"}
     assert capsys.readouterr().err == ""

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from projects import WORK, Project, gemspec, script
+from support import BRIEFLY
 
 # Set more to search further.
 CASES = int(os.environ.get("RUBYLAB_ROUTE_CASES", "24"))
@@ -78,7 +79,7 @@ def test_a_slowdown_is_found_or_refused_and_the_checkout_keeps_its_bytes(tmp_pat
     choose([project.commit, project.edit])({name: content(200)})
 
     before = project.state()
-    flags = ["--against=main", "--metric=allocations", "--fail-on=regressed", "--rounds=2", "--budget=0.01"]
+    flags = ["--against=main", "--metric=allocations", "--fail-on=regressed", "--rounds=2", BRIEFLY]
     done = project.command("run", file, *flags, "--format=json", "-o", tmp_path / "result.json")
     assert project.state() == before and (tmp_path / "kept/orders").read_text() == "3 orders"
     if path in DEVIOUS:

@@ -9,9 +9,9 @@ import pytest
 
 import rubylab
 from projects import WORK, Project, gemspec
-from support import FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, Lab, wait_until
+from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, MOMENT, Lab, wait_until
 
-BRIEF = ("--rounds=2", "--budget=0.01")
+BRIEF = ("--rounds=2", BRIEFLY)
 STUDY = f"""Rubylab.study("t", {FAKE_CLOCK}) do |s|
   s.benchmark "work", setup: "require 'shop'", code: "spend(COST); work(SIZE).size"
 end"""
@@ -68,7 +68,7 @@ def test_bisect_follows_allocations_in_an_application_with_a_benchmark_ips_scrip
     app.commit({"readme": "2"})
     script = 'require "benchmark/ips"; require "./lib/shop"; Benchmark.ips { |x| x.report("a") { work(SIZE) && 1 } }'
     study = Lab(tmp_path).write("ips.rb", script)
-    found = rubylab.bisect(study, "HEAD~3..HEAD", repo=app.folder, metric="allocations", rounds=2, budget=0.01)
+    found = rubylab.bisect(study, "HEAD~3..HEAD", repo=app.folder, metric="allocations", rounds=2, budget=MOMENT)
     assert (found.culprit, found.ratio) == (culprit, 0.5)
 
 

@@ -7,11 +7,11 @@ import subprocess
 
 import pytest
 
-from support import FIXTURES, RUBYLAB, wait_until
+from support import BRIEFLY, FIXTURES, RUBYLAB, wait_until
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b"\n'
-QUICK = ["study.rb", "-o", "result.json", "--rounds=1", "--budget=0.01"]
+QUICK = ["study.rb", "-o", "result.json", "--rounds=1", BRIEFLY]
 LONG = "zQ7" + "xW9kLm2p" * 12
 
 

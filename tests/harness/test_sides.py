@@ -8,14 +8,14 @@ import subprocess
 import pytest
 
 from projects import WORK, Project, gemspec, script, sizes
-from support import RUBY, codes, needs, notes
+from support import BRIEFLY, RUBY, codes, needs, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
     "lib/tiny.rb": f"{WORK}SIZE = 1",
     "bench.rb": script('require "tiny"', "work(SIZE)"),
 }
-BRIEF = ("--against=main", "--rounds=1", "--budget=0.01", "-o", "result.json", "--overwrite")
+BRIEF = ("--against=main", "--rounds=1", BRIEFLY, "-o", "result.json", "--overwrite")
 READ_SIZE = f'{WORK}SIZE = File.read("#{{__dir__}}/../size.bin").to_i'
 
 
@@ -340,7 +340,7 @@ def test_resuming_refuses_once_a_loaded_file_has_changed(lab):
 def test_a_history_notices_a_changed_helper_but_not_a_working_copy_that_has_moved_on(lab, tiny):
     loading = 'require "tiny"; require_relative "bench_helper"'
     tiny.commit({"bench.rb": script(loading, "work(SIZE + MORE)"), "bench_helper.rb": "MORE = 1"})
-    command = ["history", "bench.rb", "HEAD^..HEAD", "--metric=allocations", "--rounds=2", "--budget=0.01"]
+    command = ["history", "bench.rb", "HEAD^..HEAD", "--metric=allocations", "--rounds=2", BRIEFLY]
     env = {"RUBYLAB_CACHE": str(lab.folder / "cache")}
     assert tiny.command(*command, "-o", "../kept.json").returncode == tiny.command(*command, env=env).returncode == 0
     tiny.edit({"lib/tiny.rb": "uncommitted ("})
@@ -355,7 +355,7 @@ def test_a_history_notices_a_changed_helper_but_not_a_working_copy_that_has_move
 def test_a_history_watches_a_payload_without_naming_its_folder(lab, tiny):
     tiny.commit({"bench.rb": script('require "tiny"; Rubylab::Payloads.text("a.json")', "work(SIZE)")})
     env = {"RUBYLAB_PAYLOADS": str(lab.write("private/a.json", "[1]").parent)}
-    command = ["history", "bench.rb", "HEAD^..HEAD", "--rounds=2", "--budget=0.01", "-o", "../kept.json"]
+    command = ["history", "bench.rb", "HEAD^..HEAD", "--rounds=2", BRIEFLY, "-o", "../kept.json"]
     assert tiny.command(*command, env=env).returncode == 0
     assert "private" not in (lab.folder / "kept.json").read_text()
     assert "Going on from" in tiny.command(*command, env=env).stderr

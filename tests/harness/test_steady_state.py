@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import FAKE_CLOCK, codes
+from support import FAKE_CLOCK, MANY_CALLS, codes
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
@@ -69,7 +69,7 @@ def test_one_pilot_process_for_each_variant_needs_little_more_memory_than_a_work
       Thread.new { loop { File.write("peak-#{$$}", peak.call); sleep 0.01 } }
     RUBY"""
     )
-    lab.measure("--budget=0.2", rounds=1)
+    lab.measure(MANY_CALLS, rounds=1)
     peaks = [int(text) * 1024 for path in lab.folder.glob("peak-*") if (text := path.read_text())]
     assert len(list(lab.folder.glob("peak-*"))) <= 2 * (1 + 1)
     assert peaks and max(peaks) < 1.4 * processes(lab)[0]["peak_memory"]

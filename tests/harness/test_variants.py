@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 import rubylab
-from support import NO_GEMS, RUBY, Lab, codes, needs, notes
+from support import BRIEFLY, NO_GEMS, RUBY, Lab, codes, needs, notes
 
 JSON = """s.benchmark "x", setup: "require 'json'", code: "JSON.generate([1])" """
 
@@ -190,7 +190,7 @@ def test_a_study_that_loads_the_working_copy_by_its_path_gets_each_sides_own(lab
 def test_two_runs_at_once_share_one_build(lab):
     c_gem(lab)
     env = os.environ | {"RUBYLAB_CACHE": str(lab.folder / "cache")}
-    runs = [lab.start("run", "study.rb", "-o", f"{name}.json", "--rounds=2", "--budget=0.01", env=env) for name in "ab"]
+    runs = [lab.start("run", "study.rb", "-o", f"{name}.json", "--rounds=2", BRIEFLY, env=env) for name in "ab"]
     logs = [run.communicate()[1] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], logs
     assert "".join(logs).count("Building") == 1

@@ -7,10 +7,10 @@ import subprocess
 import pytest
 
 import rubylab
-from support import FAKE_CLOCK, ROOT, RUBY, Lab, case_of, codes
+from support import BRIEFLY, FAKE_CLOCK, MANY_CALLS, ROOT, RUBY, Lab, case_of, codes
 
 pytestmark = pytest.mark.without_rubygems
-BRIEF = ["--rounds=2", "--budget=0.01", "--seconds=0.1", "--format=json"]
+BRIEF = ["--rounds=2", BRIEFLY, "--seconds=0.1", "--format=json"]
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def test_bytes_are_left_out_where_the_counted_calls_are_not_typical(lab):
     """,
         FAKE_CLOCK,
     )
-    lab.measure("--budget=0.2")
+    lab.measure(MANY_CALLS)
     counted = rubylab.load(lab.result).query("metric == 'allocated_bytes'")
     assert set(counted["variant"]) == {"always"} and 1000 < counted["value"].min() < 1200
 

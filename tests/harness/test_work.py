@@ -6,38 +6,37 @@ import pytest
 
 import rubylab
 from rubylab.lab import sentences
-from support import FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, codes, notes, result_with
+from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, MANY_CALLS, codes, notes, result_with
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
-# A pilot needs many calls to see what they do to their input, and in which threads.
-MANY_CALLS = "--budget=0.2"
+STEP_SECONDS = 1e-6
 CHANGES = {"fresh_input", "input_changed", "only_first_call_works"}
 SORTED = "def sorted?(list) = list.each_cons(2).all? { _1 <= _2 }"
-# Each has its setup, and code that spends 1000 ns on a fresh input, and another time on what it leaves behind.
+# Each has its setup, and code that takes 1000 steps on a fresh input, and another number on what it leaves behind.
 CHANGING = {
-    "sorts": (f"{SORTED}; list = (1..50).to_a.shuffle", "spend(sorted?(list) ? 1 : 1000); list.sort!"),
+    "sorts": (f"{SORTED}; list = (1..50).to_a.shuffle", "spend_steps(sorted?(list) ? 1 : 1000); list.sort!"),
     "sorts a part": (
         f"{SORTED}; data = {{ rows: (1..50).to_a.shuffle }}",
-        "spend(sorted?(data[:rows]) ? 1 : 1000); data[:rows].sort!",
+        "spend_steps(sorted?(data[:rows]) ? 1 : 1000); data[:rows].sort!",
     ),
     "sorts inside an object": (
         f"{SORTED}; class Deck; attr_accessor :cards; end; deck = Deck.new; deck.cards = (1..50).to_a.shuffle",
-        "spend(sorted?(deck.cards) ? 1 : 1000); deck.cards.sort!",
+        "spend_steps(sorted?(deck.cards) ? 1 : 1000); deck.cards.sort!",
     ),
-    "substitutes": ("TEXT = +'a-b ' * 50", "spend(1 + TEXT.count('-') * 999 / 50); TEXT.tr!('-', '_')"),
-    "reads to the end": ("require 'stringio'; io = StringIO.new('x' * 999)", "spend(1 + io.read.size)"),
+    "substitutes": ("TEXT = +'a-b ' * 50", "spend_steps(1 + TEXT.count('-') * 999 / 50); TEXT.tr!('-', '_')"),
+    "reads to the end": ("require 'stringio'; io = StringIO.new('x' * 999)", "spend_steps(1 + io.read.size)"),
     "reads a file": (
         "File.write('in.txt', 'x' * 999) unless File.exist?('in.txt'); io = File.new('in.txt')",
-        "spend(1 + io.read.size)",
+        "spend_steps(1 + io.read.size)",
     ),
-    "shifts": ("queue = (1..1000).to_a", "spend(1 + queue.size - 1); queue.shift"),
-    "clears": ("seen = (1..999).to_h { [_1, 1] }", "spend(1 + seen.size); seen.clear"),
-    "appends": ("log = []", "spend(1000 + log.size); log << 1; 1"),
-    "replaces a global": ("$out = ''", "spend(1000 + $out.size); $out += 'line'; 1"),
+    "shifts": ("queue = (1..1000).to_a", "spend_steps(1 + queue.size - 1); queue.shift"),
+    "clears": ("seen = (1..999).to_h { [_1, 1] }", "spend_steps(1 + seen.size); seen.clear"),
+    "appends": ("log = []", "spend_steps(1000 + log.size); log << 1; 1"),
+    "replaces a global": ("$out = ''", "spend_steps(1000 + $out.size); $out += 'line'; 1"),
     "fills an object": (
         "class Bag; def add = (@items ||= []) << 1; end; bag = Bag.new",
-        "spend(998 + bag.add.size); 1",
+        "spend_steps(998 + bag.add.size); 1",
     ),
 }
 HOLLOW = {
@@ -85,7 +84,9 @@ def script(lab, body, *flags, **options):
 
 def test_code_that_changes_its_input_gets_it_fresh_in_every_call(lab):
     lab.study(benchmarks(CHANGING), FAKE_CLOCK)
-    found = {row["benchmark"]: (round(row["candidate_value"] * 1e9), codes(row) & CHANGES) for row in lab.measure()}
+    found = {
+        row["benchmark"]: (round(row["candidate_value"] / STEP_SECONDS), codes(row) & CHANGES) for row in lab.measure()
+    }
     assert found == dict.fromkeys(CHANGING, (1000, {"fresh_input"}))
 
 
@@ -103,7 +104,7 @@ def test_one_benchmark_can_be_stateful(lab):
     lab.study(
         f"{TWO}[true, false].each {{ s.benchmark _1, setup: %q({setup}), code: %q({code}), stateful: _1 }}", FAKE_CLOCK
     )
-    assert [round(row["baseline_value"] * 1e9) for row in lab.measure()] == [1, 1000]
+    assert [round(row["baseline_value"] / STEP_SECONDS) for row in lab.measure()] == [1, 1000]
 
 
 def test_code_whose_work_stays_the_same_runs_as_it_is(lab):
@@ -132,7 +133,7 @@ def test_time_that_grows_with_hidden_state_has_no_verdict(lab):
 )
 def test_a_parameter_that_no_code_reads_is_refused(lab, options, is_read):
     lab.study(f'{TWO}s.benchmark "x", params: {{ size: [1, 2], label: ["one"] }}, {options}')
-    done = lab.command("run", "study.rb", "--rounds=1", "--budget=0.01")
+    done = lab.command("run", "study.rb", "--rounds=1", BRIEFLY)
     assert (done.returncode, "no code reads the parameter `size`" in done.stderr) == (
         (0, False) if is_read else (2, True)
     )
@@ -197,8 +198,8 @@ def test_a_scripts_reports_get_fresh_inputs_too_unless_they_do_their_own_looping
         lab,
         """words = %w[b a c]; seen = [0]
         Benchmark.ips do |x|
-          x.report("sorts") { spend(words.first == "b" ? 1000 : 1); words.sort! }
-          x.report("grows", "spend(999 + $seen.size); $seen << 1; 1") if ($seen = [0])
+          x.report("sorts") { spend_steps(words.first == "b" ? 1000 : 1); words.sort! }
+          x.report("grows", "spend_steps(999 + $seen.size); $seen << 1; 1") if ($seen = [0])
           x.report("loops") { |n| n.times { spend(1000); seen << 1 }; 1 }
         end""",
         variant("a"),
@@ -206,7 +207,7 @@ def test_a_scripts_reports_get_fresh_inputs_too_unless_they_do_their_own_looping
         status=3,
     )
     assert [codes(row) & CHANGES for row in rows] == [{"fresh_input"}, {"fresh_input"}, {"input_changed"}]
-    assert [row["baseline_value"] for row in rows[:2]] == pytest.approx([1e-6, 1e-6])
+    assert [row["baseline_value"] for row in rows[:2]] == pytest.approx([1000 * STEP_SECONDS] * 2)
 
 
 @pytest.mark.parametrize(("setup_ns", "named"), [(400_000, False), (200_000_000, True)])

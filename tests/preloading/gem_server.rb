@@ -57,5 +57,6 @@ module GemServer
   end
 end
 
+# Objects that have survived three collections are old, and the forks' minor collections leave their pages alone.
 4.times { GC.start }
 GemServer.serve(Socket.for_fd(Integer(ARGV.shift)))

@@ -49,8 +49,7 @@ def rehearse():
     said = io.StringIO()
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
         for words in (["compare", "--format=json"], ["compare"], ["report", "-o", f"{folder}/report.html"]):
-            arguments = sys.modules["rubylab.cli.arguments"].parse([*words, str(RESULT)])
-            sys.modules[f"rubylab.cli.{words[0]}"].main(arguments)
+            sys.modules["rubylab.cli"].main([*words, str(RESULT)])
 
 
 def await_a_fork(listener):

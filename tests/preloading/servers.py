@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 import handover
+from support import RUBY
 
 HERE = Path(__file__).resolve().parent
-RUBY = Path(sys.prefix) / "bin" / "ruby"
 COMMANDS = {
     "command": [sys.executable, HERE / "python_server.py", "command"],
     "kernel": [sys.executable, HERE / "python_server.py", "kernel"],

@@ -10,7 +10,7 @@ import rubylab
 from projects import Project, gemspec
 from rubylab.explaining import patches, steps
 from rubylab.report import attachments
-from support import FAKE_CLOCK, FIXTURES, codes
+from support import BRIEFLY, FAKE_CLOCK, FIXTURES, codes
 
 FILLER = "".join(f"# line {number}\n" for number in range(12))
 
@@ -31,7 +31,7 @@ def project(lab):
 
 def run(project, name, machine, *flags):
     project.write(".git/machine", str(machine))
-    done = project.command("run", "study.rb", "--rounds=2", "--budget=0.01", "-o", f"{name}.json", *flags)
+    done = project.command("run", "study.rb", "--rounds=2", BRIEFLY, "-o", f"{name}.json", *flags)
     assert done.returncode == 0, done.stderr
 
 

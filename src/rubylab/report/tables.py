@@ -23,7 +23,7 @@ def show(comparisons: pd.DataFrame) -> Table:
 
 def means_of(comparisons: pd.DataFrame) -> pd.DataFrame:
     """Only where there is more than one benchmark to take a mean of."""
-    means = stats.geometric_mean(comparisons if comparisons["benchmark"].nunique() > 1 else comparisons[:0])
+    means = stats.geometric_mean(comparisons)
     return means[means["n"] > 1]
 
 

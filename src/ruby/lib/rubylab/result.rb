@@ -96,8 +96,9 @@ module Rubylab
     # so many `seconds`. Without them, an earlier answer is given again.
     #: (?seconds: number?) -> Explanation
     def why(seconds: nil)
-      @why = nil if seconds
-      @why ||= Explanation.new(records("evidence").any? ? self : with_evidence(seconds))
+      return @why = Explanation.new(with_evidence(seconds)) if seconds
+
+      @why ||= Explanation.new(records("evidence").any? ? self : with_evidence(nil))
     end
 
     # What `run(profile: true)` or `why` took of one benchmark, by default the first.

@@ -19,7 +19,7 @@ module Rubylab
         Note.invalid(:hang, message, seconds:)
       end
 
-      #: (status: Process::Status?, log: Array[String]) -> Note
+      #: (status: _Ending?, log: Array[String]) -> Note
       def self.died(status:, log:)
         message = "#{ProcessWords.ending(status)} before it was done"
         Note.invalid(:died, message, ProcessWords.with_log(message, log), **ProcessWords.ending_fields(status))

@@ -4,13 +4,13 @@ module Rubylab
   module Notes
     # How a process's end and its last lines are put into a sentence.
     module ProcessWords
-      #: (Process::Status?) -> { exit_status: Integer?, signal: String? }
+      #: (_Ending?) -> { exit_status: Integer?, signal: String? }
       def self.ending_fields(status)
         number = status&.termsig
         { exit_status: status&.exitstatus, signal: number && Signal.signame(number) }
       end
 
-      #: (Process::Status?) -> String
+      #: (_Ending?) -> String
       def self.ending(status)
         fields = ending_fields(status)
         fields[:signal] ? "was killed by SIG#{fields[:signal]}" : "exited with status #{fields[:exit_status]}"

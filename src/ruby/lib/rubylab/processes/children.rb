@@ -14,10 +14,18 @@ module Rubylab
       #: (env, command, Hash[Symbol | Integer, Object]) -> Integer
       def self.start(env, command, options)
         argv = command.is_a?(String) ? [command] : [[command.first, command.first], *command.drop(1)] #: Array[String | [String?, String?]]
-        pid = Process.spawn(env, *argv, in: File::NULL, pgroup: true, unsetenv_others: true, **options) # steep:ignore
+        adopt(Process.spawn(env, *argv, in: File::NULL, pgroup: true, unsetenv_others: true, **options)) # steep:ignore
+      end
+
+      # Watches over the group that this process leads, until it is disowned.
+      #: (Integer) -> Integer
+      def self.adopt(pid)
         track { GROUPS << pid }
         pid
       end
+
+      #: (Integer) -> void
+      def self.disown(pid) = track { GROUPS.delete(pid) }
 
       # Kills whatever is left of the group, and reaps its leader.
       #: (Integer) -> Process::Status?
@@ -27,7 +35,7 @@ module Rubylab
       rescue Errno::ECHILD
         nil
       ensure
-        track { GROUPS.delete(pid) }
+        disown(pid)
       end
 
       # Waits for the leader to exit by itself, and gives nil if it has not after `seconds`.

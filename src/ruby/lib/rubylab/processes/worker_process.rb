@@ -4,6 +4,7 @@ require "io/nonblock"
 require "tempfile"
 require_relative "../notes/failures"
 require_relative "../notes/process_words"
+require_relative "../support/clock"
 require_relative "../support/paths"
 require_relative "children"
 require_relative "failure_report"
@@ -14,6 +15,7 @@ module Rubylab
     # Starts and stops one worker. WorkerChannel does the talking, over the two pipes that are opened here.
     class WorkerProcess
       # @rbs @log: File
+      # @rbs @parent: Parent?
 
       MAIN = File.join(Support::Paths::WORKER, "main.rb") #: String
       GEM_SETUP = File.join(Support::Paths::WORKER, "gem_setup.rb") #: String
@@ -24,27 +26,31 @@ module Rubylab
       attr_reader :variant #: String
       attr_reader :pid #: Integer
       attr_reader :requests, :replies #: IO
+      attr_reader :started_at #: Float
+      # A forked worker is spared its parent's start. Zero for any other.
+      attr_reader :spared_seconds #: Float
 
-      # `ruby` is any command that runs a Ruby file, so a meter may put a tool such as valgrind before the interpreter.
-      #: (String, env, Array[String], ?flags: Array[String], ?chdir: String) -> void
-      def initialize(variant, env, ruby, flags: [], chdir: Dir.pwd)
+      # It is forked from the `parent` if that can be done, and otherwise started afresh.
+      #: (String, Invocation, ?Parent?) -> void
+      def initialize(variant, invocation, parent = nil)
         @variant = variant
         @log = Tempfile.create("rubylab-worker")
         worker_reads, requests = IO.pipe(binmode: true)
         replies, worker_writes = IO.pipe(binmode: true)
         @requests = requests
         @replies = replies
-        # JRuby takes an empty non-blocking pipe for a closed one.
-        [worker_reads, worker_writes].each { |pipe| pipe.nonblock = false }
-        streams = { out: File::NULL, err: @log, 3 => worker_reads, 4 => worker_writes }
-        @pid = Children.start(env, [*ruby, "-r#{GEM_SETUP}", *flags, MAIN], { **streams, chdir: chdir })
+        forked = parent.start(invocation, worker_reads, worker_writes, @log) if parent&.can_become?(invocation)
+        @parent = forked && parent
+        @spared_seconds = @parent&.start_seconds || 0.0
+        @pid = forked || spawn(invocation, worker_reads, worker_writes)
+        @started_at = Support::Clock.now
         [worker_reads, worker_writes].each(&:close)
       end
 
       # Why the worker has closed its pipes.
       #: () -> VariantFailure
       def death
-        status = Children.wait(pid, EXIT_WAIT_SECONDS)
+        status = (@parent || Children).wait(pid, EXIT_WAIT_SECONDS)
         signal = Notes::ProcessWords.ending_fields(status)[:signal]
         return VariantFailure.new(variant, Notes::Failures.killed(signal:)) if signal && KILLS.include?(signal)
 
@@ -59,9 +65,20 @@ module Rubylab
       def stop
         return if @log.closed?
 
-        Children.stop(pid)
+        (@parent || Children).stop(pid)
         [requests, replies, @log].each(&:close)
         File.unlink(@log.path)
+      end
+
+      private
+
+      #: (Invocation, IO, IO) -> Integer
+      def spawn(invocation, worker_reads, worker_writes)
+        # JRuby takes an empty non-blocking pipe for a closed one.
+        [worker_reads, worker_writes].each { |pipe| pipe.nonblock = false }
+        streams = { out: File::NULL, err: @log, 3 => worker_reads, 4 => worker_writes }
+        command = [*invocation.ruby, "-r#{GEM_SETUP}", *invocation.flags, MAIN]
+        Children.start(invocation.env, command, { **streams, chdir: invocation.folder })
       end
     end
   end

@@ -123,7 +123,7 @@ module Rubylab
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, ?Array[String]) { (Subject) -> void } -> void
       def with_subject(benchmark, launch, settings, flags = [])
-        Run::Meters::Calls.new(benchmark, settings).with_worker(launch, settings.seeds.fetch(0), flags:) do |worker, _|
+        Run::Meters::Calls.new(benchmark, settings).with_worker(launch, settings.seeds.fetch(0), flags:) do |worker|
           yield Subject.new(launch, benchmark, worker, @seconds / 2)
         end
       end

@@ -22,13 +22,18 @@ module Rubylab
       #: () -> Array[Definition::Source]
       def sources = @benchmark.sources(@launch.variant).map { |source| source.moved { |text| @launch.relocate(text) } }
 
-      # A script with an inline bundle may have to install it.
-      #: (?Array[String], ?Array[String]) -> Processes::WorkerProcess
-      def start_worker(prefix = [], more_flags = [])
-        script = @benchmark
-        installs = script.is_a?(Definition::Benchmarks::Script) && script.inline_bundle?
-        @launch.start_worker(prefix, installs ? Toolchain::Environment.network : {}, more_flags:)
-      end
+      #: () -> Processes::WorkerProcess
+      def start_worker = @launch.start_worker(variables)
+
+      #: (Toolchain::Parents) -> Processes::WorkerProcess
+      def start_worker_from(parents) = @launch.start_worker(variables, parents:)
+
+      # Does not wait, so that the parents of several variants can start at once.
+      #: (Toolchain::Parents) -> void
+      def start_parent(parents) = parents.of(@launch, @launch.invocation(parents.prefix, variables))
+
+      #: (Array[String], Array[String]) -> Processes::WorkerProcess
+      def start_observed_worker(tool, more_flags) = @launch.start_observed_worker(variables, tool, more_flags)
 
       # Only a `pilot` watches for variables that were withheld, since that slows each reading of one.
       #: (seed: Integer, unroll: bool, pilot: bool) -> Worker::job
@@ -40,6 +45,13 @@ module Rubylab
       end
 
       private
+
+      # A script with an inline bundle may have to install it.
+      #: () -> env
+      def variables
+        script = @benchmark
+        script.is_a?(Definition::Benchmarks::Script) && script.inline_bundle? ? Toolchain::Environment.network : {}
+      end
 
       #: (untyped) -> untyped
       def relocate(value)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../errors"
+require_relative "../processes/invocation"
 require_relative "../processes/outside_process"
 require_relative "../processes/worker_process"
 require_relative "allocator"
@@ -20,6 +21,7 @@ module Rubylab
   module Toolchain
     # A variant made ready to start: its code copied, its Ruby found, its gems built, its environment fixed.
     class Launch
+      # @rbs @parents: Parents
       # @rbs @preload: String?
       # @rbs @gem_env: env
       # @rbs @all_variants: Array[Definition::Variant]
@@ -37,9 +39,10 @@ module Rubylab
       # The gems on whose version the sides' locks disagreed when its own were chosen.
       attr_reader :locked_gems #: Array[String]
 
-      #: (Side, Array[Side], Definition::Study, Support::Progress) -> void
-      def initialize(side, sides, study, progress)
+      #: (Side, Array[Side], Definition::Study, Parents, Support::Progress) -> void
+      def initialize(side, sides, study, parents, progress)
         @side = side
+        @parents = parents
         @all_variants = study.variants | [variant]
         @protection = Protection.new(side, @all_variants)
         stand_among(sides)
@@ -102,13 +105,25 @@ module Rubylab
       end
 
       # A worker is a stock Ruby: it gets no flag and no variable that would change its heap or its malloc.
-      # `prefix` is a command that runs another, such as taskset. `more_flags` are for a worker that is not timed.
-      #: (?Array[String], ?env, ?more_flags: Array[String]) -> Processes::WorkerProcess
-      def start_worker(prefix = [], variables = {}, more_flags: [])
+      # It is forked from one of the `parents` where that can be done, which by default are those of the whole run.
+      #: (?env, ?parents: Parents) -> Processes::WorkerProcess
+      def start_worker(variables = {}, parents: @parents)
         refresh
-        command = [*prefix, ruby.executable]
-        Processes::WorkerProcess.new(name, variables.merge(env), command, flags: flags + more_flags,
-                                                                          chdir: working_folder)
+        invocation = invocation(parents.prefix, variables)
+        Processes::WorkerProcess.new(name, invocation, parents.of(self, invocation))
+      end
+
+      # A worker that is not timed, under a `tool` that runs another program, such as valgrind, or with `more_flags`.
+      #: (env, Array[String], Array[String]) -> Processes::WorkerProcess
+      def start_observed_worker(variables, tool, more_flags)
+        refresh
+        Processes::WorkerProcess.new(name, invocation(tool, variables).with(flags: flags + more_flags))
+      end
+
+      #: (Array[String], env) -> Processes::Invocation
+      def invocation(prefix, variables)
+        Processes::Invocation.new(ruby: [*prefix, ruby.executable], flags:, env: variables.merge(env),
+                                  folder: working_folder)
       end
 
       # A process for one of the user's own commands, which is not started yet.

@@ -2,6 +2,7 @@
 
 require_relative "../definition/study"
 require_relative "launch"
+require_relative "parents"
 require_relative "scratch"
 require_relative "sides/differences"
 require_relative "sides/side"
@@ -12,6 +13,7 @@ module Rubylab
     # Makes variants ready to start, and removes their copies afterwards. It can keep the latest ones for another run
     # of the same study.
     class Launches
+      # @rbs @parents: Parents
       # @rbs @keep: Integer
       # @rbs @kept: Hash[Definition::Variant, Launch]
       # @rbs @scratches: Array[Scratch]
@@ -21,6 +23,7 @@ module Rubylab
         @keep = keep
         @kept = {}
         @scratches = []
+        @parents = Parents.new
       end
 
       # The launches work for the length of the block. The `study` says what the benchmark is, and may have more
@@ -62,11 +65,13 @@ module Rubylab
       def launch_of(side, sides, study, progress)
         launch = @kept.delete(side.variant)
         launch&.stand_among(sides)
-        @kept[side.variant] = launch || Unusable.about(side.variant) { Launch.new(side, sides, study, progress) }
+        launch ||= Unusable.about(side.variant) { Launch.new(side, sides, study, @parents, progress) }
+        @kept[side.variant] = launch
       end
 
       #: (Integer) -> void
       def remove_all_but(count)
+        @parents.close
         @kept = @kept.to_a.last(count).to_h
         needed = kept.map { |launch| launch.side.scratch }
         (@scratches - needed).each(&:remove)

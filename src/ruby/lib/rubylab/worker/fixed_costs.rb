@@ -8,25 +8,23 @@ module Rubylab
 
       TRIES = 3
       LONG_ENOUGH_NS = 1_000_000
+      # The empty loop has no setup to outweigh, only the reading of the clocks.
+      LONG_ENOUGH_FOR_FLOOR_NS = 200_000
       MAX_CALLS = 1 << 24
       GROWTH = 4
       # A block that takes this long for one pass is not run again and again to find out why.
       MAX_PROBE_NS = 1_000_000_000
 
-      # With every loop that it was given.
-      attr_reader :calls_made #: Integer
-
       #: (Stopwatch) -> void
       def initialize(stopwatch)
         @stopwatch = stopwatch
-        @calls_made = 0
       end
 
       # One pass of the empty loop, once a JIT has compiled it as it will the real one.
       #: (call_loop, Integer) -> Float
       def floor_ns(empty_loop, jit_calls)
         (jit_calls + 1).times { empty_loop.call(1) }
-        calls = calls_that_take(empty_loop, LONG_ENOUGH_NS)
+        calls = calls_that_take(empty_loop, LONG_ENOUGH_FOR_FLOOR_NS)
         best(empty_loop, calls).fdiv(calls)
       end
 
@@ -45,7 +43,6 @@ module Rubylab
 
       #: (call_loop, Integer) -> Integer
       def slice(work, calls)
-        @calls_made += calls
         @stopwatch.slice(work, 0, calls)
       end
 

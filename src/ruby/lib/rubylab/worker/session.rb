@@ -132,11 +132,18 @@ module Rubylab
         require_relative "fixed_costs"
         @counters.follow_jit(Probe.jit)
         jit_calls = @counters.jit_calls(Probe.jit)
-        of_block = FixedCosts.new(@stopwatch)
-        costs = { floor_ns: FixedCosts.new(@stopwatch).floor_ns(@program.empty_loop, jit_calls), jit_calls: jit_calls,
-                  block_setup_ns: @program.counted? ? of_block.block_setup_ns(@program.loop) : 0.0 } #: fixed_costs
-        @own_calls = of_block.calls_made
-        costs
+        costs = FixedCosts.new(@stopwatch)
+        floor_ns = costs.floor_ns(@program.empty_loop, jit_calls)
+        block_setup_ns = @program.counted? ? costs.block_setup_ns(counting(@program.loop)) : 0.0
+        { floor_ns: floor_ns, jit_calls: jit_calls, block_setup_ns: block_setup_ns }
+      end
+
+      #: (call_loop) -> call_loop
+      def counting(work)
+        lambda do |calls|
+          @own_calls += calls
+          work.call(calls)
+        end
       end
 
       #: () -> slice_report

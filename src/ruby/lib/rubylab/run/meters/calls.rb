@@ -7,6 +7,7 @@ require_relative "../../notes/work"
 require_relative "../../processes/variant_failure"
 require_relative "../../processes/worker_channel"
 require_relative "../../support/clock"
+require_relative "../../toolchain/parents"
 require_relative "../assignment"
 require_relative "../machine"
 require_relative "../records/sliced_process"
@@ -64,12 +65,12 @@ module Rubylab
         #: (Float?, Toolchain::Launch, Integer) { (Pilot, Processes::WorkerChannel) -> Pilot } -> Pilot
         def pilot_for(seconds, launch, seed)
           suspect_ns = nil #: Float?
-          found = with_worker(launch, seed, pilot: true) do |worker, start_seconds|
-            asker = CallPilot.new(launch, worker, start_seconds, stateful: @benchmark.stateful?(@settings))
+          found = with_worker(launch, seed, pilot: true) do |worker|
+            asker = CallPilot.new(launch, worker, stateful: @benchmark.stateful?(@settings))
             yield(asker.call(seconds), worker).tap { suspect_ns = asker.suspect_ns }
           end
           later_ns = suspect_ns
-          return found unless later_ns && with_worker(launch, seed) { |worker, _| worker.memoised?(later_ns) }
+          return found unless later_ns && with_worker(launch, seed) { |worker| worker.memoised?(later_ns) }
 
           raise Processes::VariantFailure.new(launch.name, Notes::Work.only_first_call_works(memoised: true))
         end
@@ -97,15 +98,13 @@ module Rubylab
           end
         end
 
-        # Yields a worker that has run the setup, and the seconds that it took to get there. `prefix` is a command that
-        # runs its Ruby, and `flags` are added to the variant's.
-        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool, ?prefix: Array[String], ?flags: Array[String]) { (Processes::WorkerChannel, Float) -> Outcome } -> Outcome
+        # Yields a worker that has run the setup. `prefix` is a command that runs its Ruby, and `flags` are added to the
+        # variant's.
+        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool, ?prefix: Array[String], ?flags: Array[String]) { (Processes::WorkerChannel) -> Outcome } -> Outcome
         def with_worker(launch, seed, pilot: false, prefix: [], flags: [])
-          start = Support::Clock.now
-          start_worker = ->(assignment) { assignment.start_worker(prefix, flags) } #: starter
-          with_workers([launch], { seed:, unroll: true, pilot: }, start_worker) do |workers|
-            yield workers.fetch(0), Support::Clock.now - start
-          end
+          is_observed = prefix.any? || flags.any?
+          start_worker = ->(each) { is_observed ? each.start_observed_worker(prefix, flags) : each.start_worker } #: starter
+          with_workers([launch], { seed:, unroll: true, pilot: }, start_worker) { |workers| yield workers.fetch(0) }
         end
 
         private
@@ -121,11 +120,21 @@ module Rubylab
           core = @cores[slot.lane] if !@settings.whole? && sizes.values.all?(&:pin)
           # With several lanes, the setups must keep off the cores on which other rounds are being timed.
           own_core = plan.lanes > 1 ? core : nil
-          start_worker = ->(assignment) { assignment.start_worker(Machine.pinning_prefix(own_core)) } #: starter
           job = { seed: slot.seed, unroll:, pilot: false } #: job_choices
-          with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
-            Machine.pin(workers.map { |worker| worker.process.pid }, core) if core && plan.lanes == 1
-            take_turns(workers, sizes, slot)
+          with_new_parents(launches, own_core) do |start_worker|
+            with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
+              Machine.pin(workers.map { |worker| worker.process.pid }, core) if core && plan.lanes == 1
+              take_turns(workers, sizes, slot)
+            end
+          end
+        end
+
+        # Each round has parents of its own, so that it draws its luck anew.
+        #: [Outcome] (Array[Toolchain::Launch], Integer?) { (starter) -> Outcome } -> Outcome
+        def with_new_parents(launches, core)
+          Toolchain::Parents.open(Machine.pinning_prefix(core)) do |parents|
+            launches.each { |launch| Assignment.new(@benchmark, launch).start_parent(parents) }
+            yield ->(assignment) { assignment.start_worker_from(parents) }
           end
         end
 

@@ -110,7 +110,7 @@ module Rubylab
         #: (Toolchain::Launch) -> InstructionCount
         def count_once(launch)
           seed = @settings.seeds.fetch(0)
-          Calls.new(@benchmark, @settings).with_worker(launch, seed) { |worker, _| measure_costs(worker) }
+          Calls.new(@benchmark, @settings).with_worker(launch, seed) { |worker| measure_costs(worker) }
           count(launch, seed, CountSizing.new(@costs.values, before_each: @before_each))
         end
 
@@ -143,7 +143,7 @@ module Rubylab
           Dir.mktmpdir("rubylab") do |folder|
             callgrind = Callgrind.new(folder)
             prefix = @hash_seed.prefix(launch, hash_seed) + callgrind.prefix
-            Calls.new(@benchmark, patient).with_worker(launch, seed, prefix:) do |worker, _|
+            Calls.new(@benchmark, patient).with_worker(launch, seed, prefix:) do |worker|
               pid = worker.observe(:pid)
               worker.observe(:warm_up_for_count, sizing.counted_calls, extra_calls)
               worker.while_busy { callgrind.start_counting(pid) }

@@ -62,7 +62,7 @@ module Rubylab
       # Its gems, or nil if some are missing.
       #: () -> Array[InstalledGem]?
       def installed_gems
-        records = ask(:bundle_gems) #: Array[Worker::gem_record]?
+        records = ask(:gems) #: Array[Worker::gem_record]?
         records&.map { |record| InstalledGem.new(record) }
       end
 
@@ -78,7 +78,7 @@ module Rubylab
       end
 
       #: () -> Worker::wishes
-      def wishes = ask(:bundle_wishes)
+      def wishes = ask(:wishes)
 
       private
 
@@ -115,7 +115,7 @@ module Rubylab
       #: (String) -> String?
       def users_folder(original)
         env = @homes.env.merge("BUNDLE_GEMFILE" => original)
-        @ruby.tool("Bundler cannot read its settings", :bundle_folder, env:, chdir: File.dirname(original))
+        @ruby.tool("Bundler cannot read its settings", :folder, env:, chdir: File.dirname(original))
       end
 
       #: (String?) -> env

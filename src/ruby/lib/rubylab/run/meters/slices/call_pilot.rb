@@ -36,14 +36,17 @@ module Rubylab
         attr_reader :suspect_ns #: Float?
 
         # `stateful` code is meant to see what its earlier calls left behind.
-        #: (Toolchain::Launch, Processes::WorkerChannel, Float, stateful: bool) -> void
-        def initialize(launch, worker, start_seconds, stateful:)
+        #: (Toolchain::Launch, Processes::WorkerChannel, stateful: bool) -> void
+        def initialize(launch, worker, stateful:)
           @launch = launch
           @worker = worker
           @stateful = stateful
           @suspect_ns = nil
-          @start_seconds = start_seconds
-          @start_cpu_seconds = Machine.cpu_seconds(worker.process.pid) || start_seconds
+          process = worker.process
+          own_seconds = Support::Clock.now - process.started_at
+          # In a round, the parent has to start too.
+          @start_seconds = process.spared_seconds + own_seconds
+          @start_cpu_seconds = process.spared_seconds + (Machine.cpu_seconds(process.pid) || own_seconds)
         end
 
         # With a `budget`, it goes on to run the code for a while. One seed's pilots are enough for that.

@@ -15,6 +15,8 @@ module Rubylab
         # The shares of the budget for which it runs the code: at least, and at most while waiting for a steady state.
         MIN_SHARE = 0.015
         MAX_SHARE = 0.06
+        # With less, its only slices could be of a few calls, whose time is mostly that of reading the clocks.
+        MIN_SECONDS = 0.003
         # A larger budget goes to the rounds, which wait for their own steady state.
         MAX_BUDGET = 10.0
         MIN_CPU_SHARE = 0.8
@@ -32,7 +34,8 @@ module Rubylab
           seconds = [budget, MAX_BUDGET].min
           turns = Turns.new([worker], { worker.variant => costs[:block_setup_ns] }, Random.new(0))
           limits = SliceSchedule::Limits.new(jit_calls: costs[:jit_calls], min_warmup: 0.0, fixed_warmup: false,
-                                             min_seconds: seconds * MIN_SHARE, max_seconds: seconds * MAX_SHARE)
+                                             min_seconds: [seconds * MIN_SHARE, MIN_SECONDS].max,
+                                             max_seconds: seconds * MAX_SHARE)
           @state = SliceSchedule.new(turns, limits, clock).run(clock.now)
           @log = turns.logs.fetch(worker.variant)
         end

@@ -34,7 +34,7 @@ module Rubylab
         CALLS_AFTER_THRESHOLD = 3
         # This bounds the size of a round's record, also where the code's clock stands still.
         MAX_TURNS = 4000
-        # By then, the slices of any code have grown from one call to their full length.
+        # Slices need six turns to grow from one call to Turns::MAX_CALLS, so by then some have had their full length.
         TURNS_TO_FULL_SLICES = 10
 
         #: (Turns, Limits, _Clock) -> void
