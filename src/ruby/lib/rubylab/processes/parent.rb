@@ -58,7 +58,8 @@ module Rubylab
       #: (Invocation, IO, IO, File) -> Integer?
       def start(invocation, requests, replies, log)
         birth = { requests: path_of(requests), replies: path_of(replies), log: log.path, folder: invocation.folder,
-                  env: invocation.env, load_path: invocation.load_path, addresses: @addresses } #: Worker::birth
+                  env: invocation.env.compact, load_path: invocation.load_path,
+                  addresses: @addresses } #: Worker::birth
         pid = ask(:start, birth)
         Children.adopt(pid) unless pid == :gone
       end

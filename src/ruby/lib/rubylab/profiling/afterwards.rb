@@ -56,7 +56,7 @@ module Rubylab
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings) -> void
       def self.check_side(benchmark, launch, settings)
         meter = Run::Meters::Calls.new(benchmark, settings)
-        Run::SideCheck.around(launch) { meter.with_worker(launch, settings.seeds.fetch(0)) { |worker| worker.check } }
+        Run::SideCheck.around(launch) { meter.with_worker(launch, settings.seeds.fetch(0), &:check) }
       rescue Processes::VariantFailure => e
         raise Error, e.message
       end

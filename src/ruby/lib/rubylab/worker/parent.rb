@@ -41,7 +41,7 @@ module Rubylab
       #: (birth) -> (Integer | :in_fork)
       def start(birth)
         pipes = [File.new(birth[:requests], "rb"), File.new(birth[:replies], "wb")]
-        pid = Process.fork
+        pid = fork
         pid ? Process.setpgid(pid, pid) : become(birth, pipes)
         pipes.each(&:close)
         pid || :in_fork
