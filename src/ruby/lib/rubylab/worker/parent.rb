@@ -44,7 +44,7 @@ module Rubylab
         pid = fork
         pid ? Process.setpgid(pid, pid) : become(birth, pipes)
         pipes.each(&:close)
-        pid || :in_fork
+        pid.nil? ? :in_fork : pid
       end
 
       #: (birth, Array[File]) -> void
