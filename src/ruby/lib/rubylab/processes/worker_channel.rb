@@ -77,8 +77,8 @@ module Rubylab
       #: (Integer, Integer) -> Worker::changes
       def changes(calls_made, more_calls) = ask(:changes, calls_made, more_calls)
 
-      #: (Float) -> bool
-      def memoised?(later_ns) = ask(:memoised?, later_ns)
+      #: () -> bool
+      def memoised? = ask(:memoised?)
 
       #: () -> Worker::state
       def state = ask(:state)

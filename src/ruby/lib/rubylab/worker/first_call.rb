@@ -18,19 +18,21 @@ module Rubylab
       MIN_STEP_FACTOR = 20
       MIN_NS_IN_C = 50_000
       MAX_VALUE_NODES = 10_000
+      STRETCHES = 20
+      CALLS_PER_STRETCH = 25
 
-      # `later_ns` is the time of a later call, from another process.
-      #: (Program | Ips::ReportProgram, Counters, Float) -> bool
-      def self.memoised?(program, counters, later_ns)
+      #: (Program | Ips::ReportProgram, Counters, Stopwatch) -> bool
+      def self.memoised?(program, counters, stopwatch)
         call = program.one_call
         empty = traced(program, -> {}).first
         first, first_value = traced(program, call)
         first_text = Canonical.new(first_value, MAX_VALUE_NODES).text
         later, later_value = traced(program, call)
         steps = [later.steps - empty.steps, 1].max
-        return false if steps > MAX_LATER_STEPS || later_ns > MAX_NS_PER_STEP * later.steps
+        return false if steps > MAX_LATER_STEPS
         return false unless Canonical.new(later_value, MAX_VALUE_NODES).text == first_text
         return false if objects(program, call, counters) > MAX_LATER_OBJECTS
+        return false if later_ns(program, stopwatch) > MAX_NS_PER_STEP * later.steps
 
         first.steps - empty.steps > MIN_STEP_FACTOR * steps || first.ns_in_c_beyond(later) > MIN_NS_IN_C
       end
@@ -40,6 +42,13 @@ module Rubylab
         program.before_each
         value = nil
         [CallTrace.new { value = call.call }, value]
+      end
+
+      # The best of many short stretches, so that a busy machine or a new page cannot pass for work.
+      #: (Program | Ips::ReportProgram, Stopwatch) -> Float
+      def self.later_ns(program, stopwatch)
+        work = program.loop
+        Array.new(STRETCHES) { stopwatch.slice(work, 0, CALLS_PER_STRETCH) }.min.to_i.fdiv(CALLS_PER_STRETCH)
       end
 
       # Ruby makes some objects for itself when a line first runs, so the fewest of several calls count.

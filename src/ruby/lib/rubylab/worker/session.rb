@@ -121,10 +121,10 @@ module Rubylab
       end
 
       # It must be this process's first call.
-      #: (Float) -> bool
-      def memoised?(later_ns)
+      #: () -> bool
+      def memoised?
         require_relative "first_call"
-        FirstCall.memoised?(@program, @counters, later_ns)
+        FirstCall.memoised?(@program, @counters, @stopwatch)
       end
 
       #: () -> fixed_costs

@@ -64,13 +64,12 @@ module Rubylab
         # Runs the code for a share of the `seconds`, if there are any. Yields what it found, while the worker lives.
         #: (Float?, Toolchain::Launch, Integer) { (Pilot, Processes::WorkerChannel) -> Pilot } -> Pilot
         def pilot_for(seconds, launch, seed)
-          suspect_ns = nil #: Float?
+          is_suspect = false #: bool
           found = with_worker(launch, seed, pilot: true) do |worker|
             asker = CallPilot.new(launch, worker, stateful: @benchmark.stateful?(@settings))
-            yield(asker.call(seconds), worker).tap { suspect_ns = asker.suspect_ns }
+            yield(asker.call(seconds), worker).tap { is_suspect = asker.suspect }
           end
-          later_ns = suspect_ns
-          return found unless later_ns && with_worker(launch, seed) { |worker| worker.memoised?(later_ns) }
+          return found unless is_suspect && with_worker(launch, seed, &:memoised?)
 
           raise Processes::VariantFailure.new(launch.name, Notes::Work.only_first_call_works(memoised: true))
         end

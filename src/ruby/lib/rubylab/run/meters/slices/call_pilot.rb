@@ -32,8 +32,8 @@ module Rubylab
         MIN_FIRST_CALL_FACTOR = 10
         MIN_FIRST_CALL_NS = 10_000
 
-        # The time of a later call, if it is so far below the first's that this calls for a closer look.
-        attr_reader :suspect_ns #: Float?
+        # Whether later calls are so much quicker than the first that this calls for a closer look.
+        attr_reader :suspect #: bool
 
         # `stateful` code is meant to see what its earlier calls left behind.
         #: (Toolchain::Launch, Processes::WorkerChannel, stateful: bool) -> void
@@ -41,7 +41,7 @@ module Rubylab
           @launch = launch
           @worker = worker
           @stateful = stateful
-          @suspect_ns = nil
+          @suspect = false
           process = worker.process
           own_seconds = Support::Clock.now - process.started_at
           # In a round, the parent has to start too.
@@ -107,7 +107,7 @@ module Rubylab
 
           later_ns = (0...log.size).map { |at| log.own_ns(at..at).fdiv(log.sum(:calls, at..at)) }.min.to_f
           is_slow_at_first = first_ns > MIN_FIRST_CALL_NS && first_ns > MIN_FIRST_CALL_FACTOR * later_ns
-          @suspect_ns = later_ns if is_slow_at_first && later_ns < MAX_MEMOISED_NS && @launch.ruby.cruby?
+          @suspect = is_slow_at_first && later_ns < MAX_MEMOISED_NS && @launch.ruby.cruby?
         end
 
         #: (SliceLog, Float) -> Array[Notes::Note]
