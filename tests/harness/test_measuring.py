@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import rubylab
-from support import AWKWARD_LABELS, FAKE_CLOCK, MANY_CALLS, codes, notes
+from rubylab import cli
+from support import AWKWARD_LABELS, FAKE_CLOCK, MANY_CALLS, MOMENT, codes, notes
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b"\n'
@@ -267,10 +268,11 @@ def test_bad_usage_exits_with_two(lab, arguments, words):
     assert done.returncode == 2 and words in done.stderr
 
 
-def test_doctor_checks_the_set_up_and_names_a_visible_change(lab):
-    done = lab.command("doctor")
-    assert done.returncode == 0
-    assert "ok       jemalloc" in done.stdout and "can see a change of about" in done.stdout
+def test_doctor_checks_the_set_up_and_names_a_visible_change(monkeypatch, capsys):
+    monkeypatch.setattr("rubylab.cli.doctor.BUDGET", MOMENT)
+    assert cli.main(["doctor"]) == 0
+    said = capsys.readouterr().out
+    assert "ok       jemalloc" in said and "can see a change of about" in said
 
 
 def test_linked_data_and_shared_settings_are_no_obstacle(lab):
