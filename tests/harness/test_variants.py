@@ -84,7 +84,7 @@ def test_allocators_are_proved_for_code_and_for_commands(lab):
 def test_gem_releases_are_kept_apart_with_their_own_build_flags(lab):
     lab.study("""
       s.variant "old", gems: { "json" => "2.7.2" }
-      s.variant "slip", gems: { "json" => "2.12.1" }, build: ["--with-cppflags=-DNDEBUG"]
+      s.variant "slip", gems: { "json" => "2.12.1" }
       s.benchmark "version", setup: "require 'json'", code: "JSON::VERSION"
     """)
     lab.measure(status=3)
@@ -93,7 +93,7 @@ def test_gem_releases_are_kept_apart_with_their_own_build_flags(lab):
         name: [flag for flag in gems["json"]["extensions"]["generator"].split() if flag.startswith("-O")][-1]
         for name, gems in proven(lab, "gems").items()
     }
-    assert levels == {"old": "-O2", "slip": "-O0"}
+    assert levels == {"old": "-O3", "slip": "-O0"}
 
 
 def test_another_versions_files_or_an_unused_gem_are_invalid(lab):

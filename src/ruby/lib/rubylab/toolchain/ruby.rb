@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "rbconfig"
+require "shellwords"
 require "tempfile"
 require_relative "../errors"
 require_relative "../processes/failure_report"
@@ -17,8 +18,13 @@ module Rubylab
       NAME = /\A\S+ \S+/ #: Regexp
       TOOLS = File.join(Support::Paths::WORKER, "tools", "main.rb") #: String
       # Every C extension is built with -g, so that a profile has its lines and a run can share the build. This way
-      # reaches only mkmf, keeps the Ruby's own flags, and changes no instruction.
+      # reaches only mkmf, keeps the other flags, and changes no instruction.
       BUILD_OPTION = ("--with-arch_flag=-g" if RUBY_PLATFORM.include?("linux")) #: String?
+      # Conda's Rubies hand extensions the flags of conda's own build, with -O2 and an old processor. A Ruby from rbenv
+      # or Docker hands them its `optflags`, as these options do. Its _FORTIFY_SOURCE is left out, since conda's
+      # headers then refuse a gem's own -O0.
+      STOCK_FLAGS = ["--with-cflags=$(optflags) -fPIC", "--with-cxxflags=$(optflags) -fPIC",
+                     "--with-cppflags=-isystem $(includedir) $(DEFS) $(cppflags)"].freeze #: Array[String]
       KNOWN = {} #: Hash[String, Ruby] # rubocop:disable Style/MutableConstant
 
       attr_reader :executable #: String
@@ -88,7 +94,7 @@ module Rubylab
 
       # What a build depends on. The file's time tells apart two builds of one commit.
       #: () -> Array[String]
-      def identity = [executable, description, File.mtime(executable).to_i.to_s, BUILD_OPTION].compact
+      def identity = [executable, description, File.mtime(executable).to_i.to_s, *build_options]
 
       #: (String, Array[String], ?env: env, ?inherited: env, ?chdir: String) -> String
       def run(failure, arguments, env: {}, inherited: Shell.environment, chdir: Dir.pwd)
@@ -99,7 +105,7 @@ module Rubylab
       # The user's own options come later, and so win.
       #: (?env) -> Hash[String, String]
       def build_env(given = ENV.to_h)
-        { "CONFIGURE_ARGS" => [BUILD_OPTION, given["CONFIGURE_ARGS"]].compact.join(" ") }
+        { "CONFIGURE_ARGS" => [build_options.shelljoin, given["CONFIGURE_ARGS"]].compact.join(" ") }
       end
 
       # This Ruby's own `gem` command, whatever is first on PATH.
@@ -118,6 +124,14 @@ module Rubylab
           status, answer = Marshal.load(File.binread(file.path)) # rubocop:disable Security/MarshalLoad -- our tool's
           status == :ok ? answer : raise(Error, "#{failure}:\n#{Shell.excerpt(Processes::FailureReport.shorten(Text.utf8(answer)))}")
         end
+      end
+
+      private
+
+      #: () -> Array[String]
+      def build_options
+        from_conda = cruby? && File.directory?(File.expand_path("../../conda-meta", File.realpath(executable)))
+        [BUILD_OPTION].compact + (from_conda ? STOCK_FLAGS : [])
       end
     end
   end
