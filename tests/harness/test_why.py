@@ -206,6 +206,15 @@ def test_counts_leave_out_before_each_and_name_the_function(lab):
     assert "in rb_str_sum" in answer["findings"][0] and "uncounted_time" in codes(row)
 
 
+def test_a_large_copy_is_not_counted_by_the_byte(lab):
+    lab.study("""s.variant "a"
+      s.benchmark "x", setup: "text = 'a' * 65_536; out = text.b", code: "out.bytesplice(1, 65_535, text, 1, 65_535)"
+    """)
+    lab.command("run", "study.rb", "--metric=instructions", "--rounds=1", "-o", "result.json")
+    (count,) = lab.records("round")[0]["processes"][0]["metrics"]
+    assert 1000 < count["value"] < 65_536 / 3
+
+
 def test_what_cannot_be_counted_is_refused_with_its_remedy(lab):
     lab.study('s.variant "a"; s.benchmark "x", code: "Process.getsid; nil"')
     assert lab.command("run", "study.rb", "--metric=instructions", "--rounds=1", "-o", "result.json").returncode == 3

@@ -142,7 +142,7 @@ module Rubylab
           patient = Definition::Settings.new(@settings.to_h.merge(timeout: patience))
           Dir.mktmpdir("rubylab") do |folder|
             callgrind = Callgrind.new(folder)
-            prefix = @hash_seed.prefix(launch, hash_seed) + callgrind.prefix
+            prefix = @hash_seed.prefix(launch, hash_seed) + callgrind.prefix(launch.env)
             Calls.new(@benchmark, patient).with_worker(launch, seed, prefix:) do |worker|
               pid = worker.observe(:pid)
               worker.observe(:warm_up_for_count, sizing.counted_calls, extra_calls)

@@ -14,6 +14,9 @@ module Rubylab
         # Counting is off at first, which makes Ruby's boot and the setup four times as quick.
         FLAGS = %w[--quiet --tool=callgrind --instr-atstart=no --combine-dumps=yes --compress-strings=no
                    --compress-pos=no --separate-recs=1 --read-inline-info=no --error-limit=no].freeze #: Array[String]
+        # valgrind counts a `rep movsb` or `rep stosb` once for each byte, so glibc must keep to its vector loops.
+        NO_STRING_INSTRUCTIONS = %w[glibc.cpu.x86_rep_movsb_threshold=1073741824
+                                    glibc.cpu.x86_rep_stosb_threshold=1073741824].freeze #: Array[String]
         MISSING = "counting instructions needs valgrind, on Linux: run `micromamba install -c conda-forge valgrind` " \
                   "or `apt install valgrind`"
 
@@ -26,10 +29,12 @@ module Rubylab
         end
 
         # The words that go before the Ruby. To valgrind, a percent sign in a file's name starts a placeholder.
-        #: () -> Array[String]
-        def prefix
-          [Callgrind.valgrind, *FLAGS, "--dump-before=#{Worker::Marks::FUNCTION}", pipes,
-           "--callgrind-out-file=#{@folder.gsub("%", "%%")}/counts.%p"]
+        # `env` is the variant's.
+        #: (env) -> Array[String]
+        def prefix(env)
+          tunables = [*NO_STRING_INSTRUCTIONS, *env["GLIBC_TUNABLES"]].join(":")
+          ["env", "GLIBC_TUNABLES=#{tunables}", Callgrind.valgrind, *FLAGS, pipes,
+           "--dump-before=#{Worker::Marks::FUNCTION}", "--callgrind-out-file=#{@folder.gsub("%", "%%")}/counts.%p"]
         end
 
         # The process must be busy, since valgrind is then reached without ptrace, which a container may forbid.
