@@ -139,3 +139,16 @@ def test_python_runs_a_study_file(lab, monkeypatch, capsys):
         rubylab.run("study.rb", lab.result)
     with pytest.raises(rubylab.InputError, match="no option 'round'"):
         rubylab.run("study.rb", round=2)
+
+
+def test_blocks_that_call_the_users_own_methods_run_on_the_oldest_ruby(lab):
+    script = f"""require "rubylab"
+      def doubled(list); list.map {{ |n| [n] }}; end
+      module Util; def self.top(list); [list.first(1)]; end; end
+      Point = Struct.new(:x) {{ def pair; [x]; end }}
+      list = [1, 2, 3]; point = Point.new(1)
+      Rubylab.compare(a: -> {{ doubled(list) }}, b: -> {{ Util.top(point.pair) }}, ruby: "2.3.3", rounds: 1,
+                      budget: {MOMENT}).save("result.json")"""
+    subprocess.run([RUBY, lab.write("blocks.rb", script)], cwd=lab.folder, check=True, capture_output=True)
+    allocations = rubylab.load(lab.result).query("metric == 'allocations'").set_index("variant")["value"]
+    assert allocations.to_dict() == {"a": 4, "b": 3}

@@ -48,6 +48,17 @@ class LayoutTest < Minitest::Test
 
   def setup = FILES.each { |file| require File.join(ROOT, file) }
 
+  # An old Ruby parses these as calls of methods, so neither RuboCop nor loading the file would show them.
+  def test_the_worker_names_the_parameters_of_its_blocks
+    unnamed = Dir.glob("worker/**/*.rb", base: ROOT).select do |file|
+      Prism.parse_file(File.join(ROOT, file)).value.breadth_first_search do |node|
+        %i[numbered_parameters_node it_parameters_node].include?(node.type)
+      end
+    end
+
+    assert_empty unnamed
+  end
+
   def test_every_folder_has_a_place
     assert_equal LAYERS.sort, FILES.map { |file| layer(file) }.uniq.sort
   end

@@ -21,7 +21,8 @@ module Rubylab
         def define
           each_step(:attribute) { |owner, step| define_attribute(owner, step[:name].to_s) }
           each_step(:alias) { |owner, step| owner.__send__(:alias_method, step[:name], step[:original]) }
-          own_name, aliased = @steps.select { |step| step[:how] == :def }.partition { _1[:name] == _1[:original] }
+          from_source = @steps.select { |step| step[:how] == :def }
+          own_name, aliased = from_source.partition { |step| step[:name] == step[:original] }
           aliased.each { |step| define_alias(@modules.find(step[:owner]), step) }
           own_name.each { |step| define_from_source(@modules.find(step[:owner]), step) }
         end
@@ -32,10 +33,19 @@ module Rubylab
           each_step(:block) do |owner, step|
             owner.__send__(:define_method, step[:name], blocks.fetch(step[:block].to_i))
           end
-          @steps.each { |step| @modules.find(step[:owner]).__send__(step[:visibility], step[:name]) }
+          @steps.each do |step|
+            owner = @modules.find(step[:owner])
+            owner.__send__(step[:visibility], step[:name]) unless step[:how] == :inherent && lacks?(owner, step[:name])
+          end
         end
 
         private
+
+        # A Struct of an older Ruby comes with fewer methods.
+        #: (Module, Symbol) -> bool
+        def lacks?(owner, name)
+          !owner.method_defined?(name) && !owner.private_method_defined?(name)
+        end
 
         #: (Symbol) { (untyped, method_step) -> void } -> void
         def each_step(how)
