@@ -251,6 +251,22 @@ def test_only_threads_that_work_get_the_whole_schedule(lab):
     assert ["threads_left_running" in codes(row) for row in interleaved] == [False, True]
 
 
+def test_work_in_child_processes_gets_the_whole_schedule_and_keeps_its_stolen_time(lab):
+    helper = (
+        "helper = IO.popen(['sh', '-c', 'while read n; do while [ $((n -= 1)) != 0 ]; do :; done; echo; done'], 'r+')"
+    )
+    cases = {
+        "idle": (helper, "1"),
+        "one that lives on": (helper, "helper.puts(20_000); helper.gets"),
+        "one for each call": ("", "system('true')"),
+    }
+    lab.study(benchmarks(cases))
+    lab.measure(BRIEFLY, rounds=1)
+    assert [plan["schedule"] for plan in lab.records("plan")] == ["interleaved", "whole", "whole"]
+    runs = rubylab.load(lab.result).query("benchmark != 'idle'").groupby("metric")["value"]
+    assert list(runs.get_group("time")) == list(runs.get_group("wall_time"))
+
+
 def test_asking_for_no_jit_and_for_a_preloaded_library_are_both_proved(lab):
     lab.study("""
       s.variant "plain", flags: ["--disable-yjit"], env: { "LD_PRELOAD" => "libm.so.6" }
@@ -261,3 +277,34 @@ def test_asking_for_no_jit_and_for_a_preloaded_library_are_both_proved(lab):
     *wrong, later = lab.measure(status=3)
     assert all(row["verdict"] == "invalid" and row["candidate"] in codes(row) for row in wrong)
     assert later["verdict"] != "invalid"
+
+
+# Each takes an argument that no caller of Ruby's own method would give.
+REDEFINING = """
+def redefine(owner, names) = names.each { |name| owner.define_method(name) { |_own, _second, _third| 0 } }
+KEPT = %i[__id__ __send__ object_id new allocate define_method singleton_class respond_to?]
+module Util; def self.work(list) = list.sort!.size; end
+class Thing; attr_reader :list; def initialize = @list = (1..20).to_a.reverse; end
+class Bare; end
+Node = Struct.new(:class, :size, :to_a, :hash)
+List = Class.new(Array); Table = Class.new(Hash); Text = Class.new(String)
+thing = Thing.new
+data = [Util, Thing, Bare.new, Node.new(1, 2, 3, 4), List.new([2, 1]), Table[1, 2], Text.new("a"), :a, 1.5, nil]
+list = [3, 2, 1]
+"""
+REDEFINITIONS = {
+    "modules": "[Util, Thing].each { redefine(_1.singleton_class, Module.instance_methods - KEPT) }",
+    "objects": "[Thing, Bare].each { redefine(_1, Object.instance_methods - KEPT) }",
+    "containers": "[List, Table, Text].each { redefine(_1, _1.instance_methods - KEPT) }",
+    "the top level": "redefine(Object, %i[hash dup clone inspect class catch format loop open method send])",
+}
+
+
+def test_code_may_give_any_name_of_rubys_own_methods_another_meaning(lab):
+    code = "[Util.work(list), thing.list.sort!, thing, data]"
+    lab.study(benchmarks({name: (REDEFINING + line, code) for name, line in REDEFINITIONS.items()}))
+    found = {row["benchmark"]: codes(row) & (CHANGES | {"raised", "died"}) for row in lab.measure(rounds=1)}
+    assert found == {name: {"fresh_input"} for name in REDEFINITIONS}
+    body = """module Sum; def self.hash(text) = text.sum; end
+        Benchmark.ips { |x| %w[a b].each { |name| x.report(name) { Sum.hash("a") } } }"""
+    assert script(lab, body, rounds=1)[0]["ratio"] > 0

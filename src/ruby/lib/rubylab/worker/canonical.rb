@@ -2,6 +2,7 @@
 
 require_relative "fingerprint"
 require_relative "parts"
+require_relative "reflection"
 
 module Rubylab
   module Worker
@@ -35,7 +36,7 @@ module Rubylab
         @ancestors.compare_by_identity
         @nodes_left = MAX_WRITTEN_NODES
         @whole = true
-        @text = catch(:too_large) { write(value) } || fingerprint(value, max_nodes)
+        @text = Kernel.catch(:too_large) { write(value) } || fingerprint(value, max_nodes)
       end
 
       #: () -> coverage
@@ -61,7 +62,7 @@ module Rubylab
         shape = @parts.of(value)
         return shape if shape.is_a?(String)
 
-        throw :too_large if shape.items.size > @nodes_left
+        Kernel.throw :too_large if shape.items.size > @nodes_left
         @ancestors[value] = @ancestors.size
         texts = shape.items.map { |item| write(item) }
         @ancestors.delete(value)
@@ -71,8 +72,9 @@ module Rubylab
       #: (untyped) -> void
       def count(value)
         @nodes_left -= 1
-        @nodes_left -= value.bytesize / Fingerprint::BYTES_PER_NODE if String === value # rubocop:disable Style/CaseEquality
-        throw :too_large if @nodes_left.negative? || @ancestors.size > MAX_DEPTH
+        bytes = Reflection.kind?(value, String) ? String.new(value).bytesize : 0
+        @nodes_left -= bytes / Fingerprint::BYTES_PER_NODE
+        Kernel.throw :too_large if @nodes_left.negative? || @ancestors.size > MAX_DEPTH
       end
 
       #: (Symbol, Array[String]) -> String

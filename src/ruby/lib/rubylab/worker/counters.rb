@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "child_time"
+
 module Rubylab
   module Worker
     # The VM's own running totals. One that this Ruby lacks reads nil.
@@ -63,10 +65,11 @@ module Rubylab
         CLOCK.call(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond) if @cruby
       end
 
+      # With that of child processes, which a turn on one core would hold back in the same way.
       #: () -> Integer?
       def other_threads_ns
         own = CLOCK.call(Process::CLOCK_THREAD_CPUTIME_ID, :nanosecond) if @cruby
-        own && (cpu_ns.to_i - own)
+        own && (cpu_ns.to_i - own + ChildTime.nanoseconds)
       end
 
       #: () -> Integer?

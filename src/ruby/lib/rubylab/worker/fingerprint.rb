@@ -42,7 +42,8 @@ module Rubylab
         @nodes_left = max_nodes
         @open = {}
         @open.compare_by_identity
-        @known = @open.dup
+        @known = {}
+        @known.compare_by_identity
       end
 
       # False if the value had more nodes than were allowed, so that only its first part counts.
@@ -71,7 +72,7 @@ module Rubylab
       def enter(value, stack)
         @nodes_left -= 1
         return mix(1, value) if Integer === value # rubocop:disable Style/CaseEquality -- a BasicObject has no is_a?
-        return of_string(value) if String === value # rubocop:disable Style/CaseEquality
+        return of_string(String.new(value)) if String === value # rubocop:disable Style/CaseEquality
         return @known[value] if @known.key?(value)
         return mix(2, stack.size - @open.fetch(value)) if @open.key?(value)
 

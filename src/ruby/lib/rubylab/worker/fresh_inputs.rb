@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "reflection"
 require_relative "snapshot"
 
 module Rubylab
@@ -16,7 +17,7 @@ module Rubylab
       def initialize(scope, values, changes)
         own = changes.select { |name, _| values.key?(name) }
         # An object builds some parts on its first use. Those are no growth, and must not be built again in every call.
-        yield if own.all? { |name, how| how == :grows && !plain?(values.fetch(name)) }
+        yield if own.all? { |name, how| how == :grows && !Reflection.kind?(values.fetch(name), *Snapshot::PLAIN) }
         @keeps_growth = false
         @inputs = own.map do |name, how|
           { how: how, snapshot: Snapshot.new(values.fetch(name)), assign: assignment(scope, name, values.fetch(name)) }
@@ -43,11 +44,6 @@ module Rubylab
       def assignment(scope, name, value)
         source = "->(__value) { -> { #{name} = __value } }"
         scope.eval(source).call(value) if name !~ /\A[A-Z]/
-      end
-
-      #: (untyped) -> bool
-      def plain?(value)
-        Snapshot::PLAIN.any? { |kind| kind === value } # rubocop:disable Style/CaseEquality -- it may be a BasicObject
       end
     end
   end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "reflection"
+
 module Rubylab
   module Worker
     # The values that a piece of the user's code can reach by name.
@@ -13,7 +15,8 @@ module Rubylab
       #: (Binding, String) -> Hash[String, untyped]
       def self.in(scope, text)
         locals = scope.local_variables.map(&:to_s).grep_v(/\A_(_|\d\z)/)
-        mentioned = text.b.scan(NAME).flatten.uniq.map { |name| name.dup.force_encoding(Encoding::UTF_8) } - BUILT_IN
+        words = text.b.scan(NAME).flatten.uniq - BUILT_IN
+        mentioned = words.map { |name| String.new(name).force_encoding(Encoding::UTF_8) }
         names = locals + mentioned.select { |name| set?(scope, name) }
         names.map { |name| [name, scope.eval(name)] }.to_h
       end
@@ -21,8 +24,8 @@ module Rubylab
       # Without loading anything, and without parsing a word of a comment such as BEGIN.
       #: (Binding, String) -> bool
       def self.set?(scope, name)
-        return global_variables.include?(name.to_sym) if name.start_with?("$")
-        return scope.receiver.instance_variable_defined?(name) if name.start_with?("@")
+        return Kernel.global_variables.include?(name.to_sym) if name.start_with?("$")
+        return Reflection.call(Kernel, :instance_variable_defined?, scope.receiver, name) if name.start_with?("@")
 
         !Object.autoload?(name) && Object.const_defined?(name)
       end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "reflection"
+
 module Rubylab
   module Worker
     # Takes one value apart, in the same way in every Ruby. It notes the kinds of value that it cannot see into.
@@ -37,19 +39,20 @@ module Rubylab
       def initialize
         @opaque_classes = []
         @ancestor_names = {}
+        @ancestor_names.compare_by_identity
       end
 
       # The text of a value without parts, or the shape of one that has some.
       #: (untyped) -> (String | Shape)
       def of(value)
         case value
-        when String then quote(value)
+        when String then quote(String.new(value))
         when Float then value.finite? && value == value.to_i ? value.to_i.to_s : value.to_s
         when Symbol then ":#{quote(value.to_s)}"
         when nil, true, false, Integer then value.inspect
-        when Array then Shape.new("", :list, value)
-        when Hash then Shape.new("", :pairs, value.flatten)
-        when Object then of_object(value, value.class.name.to_s.b)
+        when Array then Shape.new("", :list, Array.new(value))
+        when Hash then Shape.new("", :pairs, Reflection.call(Hash, :flatten, value))
+        when Object then of_object(value, Reflection.name_of(Reflection.class_of(value)).to_s.b)
         else opaque("BasicObject")
         end
       end
@@ -65,25 +68,39 @@ module Rubylab
 
       #: (untyped, String) -> (String | Shape)
       def of_object(object, name)
-        kinds = @ancestor_names[object.class] ||= object.class.ancestors.map(&:name)
-        return Shape.new(name, :pairs, object.each_pair.to_a.flatten(1)) if object.is_a?(Struct)
-        return Shape.new(name, :pairs, object.to_h.flatten) if kinds.include?("Data") && RUBY_VERSION >= "3.2"
+        kinds = ancestor_names(Reflection.class_of(object))
+        members = members_of(object, kinds)
+        return Shape.new(name, :pairs, members) if members
         return Shape.new(name, :members, object.to_a) if kinds.include?("Set")
-        return "#{name}(#{object.to_r})" if object.is_a?(Time)
+        return "#{name}(#{object.to_r})" if kinds.include?("Time")
         return opaque(name) if !(kinds & OPAQUE).empty? && !kinds.include?("Enumerator::ArithmeticSequence")
         return Shape.new(name, :list, [object.string]) if name == "StringIO"
+        return "#{name}(#{Reflection.name_of(object)})" if kinds.include?("Module")
 
-        variables = object.is_a?(Module) ? [] : object.instance_variables #: Array[Symbol]
-        return inspected(object, name) if variables.empty?
+        variables = Reflection.variables_of(object)
+        variables.empty? ? inspected(object, name) : Shape.new(name, :pairs, variables.flatten)
+      end
 
-        Shape.new(name, :pairs, variables.flat_map { |variable| [variable, object.instance_variable_get(variable)] })
+      #: (Class) -> Array[String?]
+      def ancestor_names(kind)
+        @ancestor_names[kind] ||= Reflection.call(Module, :ancestors, kind).map { |each| Reflection.name_of(each) }
+      end
+
+      # The names and values of a Struct or a Data, in turn.
+      #: (untyped, Array[String?]) -> Array[untyped]?
+      def members_of(object, kinds)
+        owner = ("Data" if RUBY_VERSION >= "3.2" && kinds.include?("Data")) || ("Struct" if kinds.include?("Struct"))
+        Reflection.call(Object.const_get(owner), :to_h, object).flatten if owner
       end
 
       # An object from a C extension keeps its state where only `inspect` may show it. Marshal refuses just those.
       #: (untyped, String) -> String
       def inspected(object, name)
-        text = object.inspect.b.gsub(/0x\h{6,}/n, "")
-        Marshal.dump(object) if text =~ NOTHING_SHOWN && !name.empty? && object.singleton_methods.empty?
+        inspection = Reflection.call(Kernel, :method, object, :inspect)
+        shown = inspection.arity.positive? ? Reflection.call(Kernel, :to_s, object) : inspection.call
+        text = shown.b.gsub(/0x\h{6,}/n, "")
+        has_class_only = !name.empty? && Reflection.call(Kernel, :singleton_methods, object).empty?
+        Marshal.dump(object) if text =~ NOTHING_SHOWN && has_class_only
         "#{name}(#{text})"
       rescue TypeError
         opaque(name)

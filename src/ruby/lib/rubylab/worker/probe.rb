@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "reflection"
+
 module Rubylab
   module Worker
     # What this process really is, whatever was asked for. Run::TreatmentCheck compares the two.
@@ -13,7 +15,7 @@ module Rubylab
 
       #: () -> state
       def self.state
-        features = $LOADED_FEATURES.dup
+        features = Array.new($LOADED_FEATURES)
         require "rbconfig"
         { description: RUBY_DESCRIPTION, engine: RUBY_ENGINE, version: RUBY_VERSION, executable: RbConfig.ruby,
           compiler: RbConfig::CONFIG["CC_VERSION_MESSAGE"] || RbConfig::CONFIG["CC"], jit: working_jit,
@@ -119,7 +121,7 @@ module Rubylab
           error = error.cause
         end
         chain.map do |link|
-          { class: link.class.name, message: String.new(link.message.to_s),
+          { class: Reflection.name_of(Reflection.class_of(link)), message: String.new(link.message.to_s),
             backtrace: Array(link.backtrace).first(MAX_BACKTRACE) }
         end
       end

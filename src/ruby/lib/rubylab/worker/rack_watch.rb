@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "guard"
+require_relative "reflection"
 
 module Rubylab
   module Worker
@@ -41,10 +42,10 @@ module Rubylab
 
       #: (untyped) -> Integer?
       def self.status_of(value)
-        return unless Array === value && value.size == 3 # rubocop:disable Style/CaseEquality -- it may be a BasicObject
+        return unless Reflection.kind?(value, Array) && Reflection.call(Array, :size, value) == 3
 
         status, headers, body = value
-        return unless status.is_a?(Integer) && STATUSES.cover?(status) && body.respond_to?(:each)
+        return unless Reflection.kind?(status, Integer) && STATUSES.cover?(status) && body.respond_to?(:each)
 
         status if headers.respond_to?(:keys) && headers.keys.grep_v(String).empty?
       end

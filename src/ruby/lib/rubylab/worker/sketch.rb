@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "reflection"
+
 module Rubylab
   module Worker
     # A quick look at one input, to tell within one process whether the code changed it. Its cost is bounded, so it
@@ -28,19 +30,24 @@ module Rubylab
 
       #: (untyped) -> bool
       def self.container?(value)
-        [Array, Hash, Struct].any? { |kind| value.is_a?(kind) } || (defined?(Set) ? value.is_a?(Set) : false)
+        Reflection.kind?(value, Array, Hash, Struct) || (defined?(Set) ? Reflection.kind?(value, Set) : false)
       end
 
       # Whether it has a position, up to which it has been read.
       #: (untyped) -> bool
       def self.reader?(object)
-        return READERS.include?(object.class.name) unless object.is_a?(File)
+        return string_reader?(object) unless Reflection.kind?(object, File)
 
         # Reading nothing fails on a file that is closed, or open only for writing.
         object.read(0)
         object.stat.file?
       rescue IOError
         false
+      end
+
+      #: (untyped) -> bool
+      def self.string_reader?(object)
+        READERS.include?(Reflection.name_of(Reflection.class_of(object)))
       end
 
       #: (untyped) -> void
@@ -69,9 +76,10 @@ module Rubylab
 
         case value
         when String
-          @size += value.bytesize unless element
-          value.hash
-        when Numeric, Symbol, nil, true, false, Module then value.hash
+          @size += Reflection.call(String, :bytesize, value) unless element
+          Reflection.call(String, :hash, value)
+        when Numeric, Symbol then [value].hash # rubocop:disable Security/CompoundHash -- it skips Object#hash
+        when nil, true, false, Module then Reflection.id_of(value)
         when Object then Sketch.container?(value) ? visit_container(value, depth) : visit_object(value, depth)
         else 0
         end
@@ -79,41 +87,69 @@ module Rubylab
 
       #: (untyped, Integer) -> Integer
       def visit_container(container, depth)
-        size = container.is_a?(Struct) ? 0 : container.size
+        size = size_of(container)
         @size += size
         items = sample(container)
-        @identity = [@identity, items.map(&:__id__)].hash
+        @identity = [@identity, ids_of(items)].hash
         items.inject(size) { |digest, item| [digest, visit(item, depth + 1, true)].hash }
+      end
+
+      #: (untyped) -> Integer
+      def size_of(container)
+        case container
+        when Struct then 0
+        when Array then Reflection.call(Array, :size, container)
+        when Hash then Reflection.call(Hash, :size, container)
+        else container.size
+        end
       end
 
       #: (untyped) -> Array[untyped]
       def sample(container)
-        return container.first(MAX_ELEMENTS).flatten(1) if container.is_a?(Hash)
-        return container.to_a if container.is_a?(Struct)
-        return container.first(MAX_ELEMENTS) unless container.is_a?(Array) && container.size > MAX_ELEMENTS
+        case container
+        when Hash then first_pairs(container).flatten(1)
+        when Struct then Reflection.call(Struct, :to_a, container)
+        when Array then spread(container, size_of(container))
+        else container.first(MAX_ELEMENTS)
+        end
+      end
 
-        Array.new(MAX_ELEMENTS) { |index| container[index * container.size / MAX_ELEMENTS] }
+      #: (Hash[untyped, untyped]) -> Array[untyped]
+      def first_pairs(hash)
+        pairs = [] #: Array[untyped]
+        Reflection.call(Hash, :each_pair, hash) { |pair| break if (pairs << pair).size == MAX_ELEMENTS }
+        pairs
+      end
+
+      #: (Array[untyped], Integer) -> Array[untyped]
+      def spread(array, size)
+        count = [size, MAX_ELEMENTS].min
+        Reflection.call(Array, :values_at, array, *Array.new(count) { |index| index * size / count })
+      end
+
+      #: (Array[untyped]) -> Array[Integer]
+      def ids_of(items)
+        Reflection.call(Array, :map, items, &:__id__)
       end
 
       #: (untyped, Integer) -> Integer
       def visit_object(object, depth)
         return visit_reader(object) if Sketch.reader?(object)
 
-        @size += object.size if object.is_a?(Thread::Queue)
-        object.instance_variables.each { |name| visit(object.instance_variable_get(name), depth + 1, false) }
-        object.__id__
+        @size += object.size if Reflection.kind?(object, Thread::Queue)
+        Reflection.variables_of(object).each_value { |value| visit(value, depth + 1, false) }
+        Reflection.id_of(object)
       end
 
       #: (untyped) -> Hash[Symbol, [Integer, Integer]]
       def lists_in(object)
         found = {} #: Hash[Symbol, [Integer, Integer]]
-        return found if !(Object === object) || object.is_a?(Module) # rubocop:disable Style/CaseEquality
+        return found if !Reflection.kind?(object, Object) || Reflection.kind?(object, Module)
 
-        object.instance_variables.each do |name|
-          list = object.instance_variable_get(name)
-          next unless Array === list && list.size.between?(MIN_INNER_LIST, MAX_NODES * 10) # rubocop:disable Style/CaseEquality
+        Reflection.variables_of(object).each do |name, list|
+          next unless Reflection.kind?(list, Array) && size_of(list).between?(MIN_INNER_LIST, MAX_NODES * 10)
 
-          ids = list.map(&:__id__)
+          ids = ids_of(list)
           found[name] = [ids.hash, ids.sort.hash]
         end
         found
@@ -122,25 +158,19 @@ module Rubylab
       # Its size is what is left to read. One that only takes the code's output, as a logger's does, has none.
       #: (untyped) -> Integer
       def visit_reader(reader)
-        @size += (reader.is_a?(File) ? reader.size : reader.string.bytesize) - reader.pos
-        reader.pos.hash
+        @size += (Reflection.kind?(reader, File) ? reader.size : reader.string.bytesize) - reader.pos
+        reader.pos
       end
 
       #: (untyped) -> bool
       def blank?(value)
         case value
-        when String then value.b.squeeze.bytesize <= 1
-        when Array then sample(value).map(&:__id__).uniq.size <= 1
-        when Hash then value.first(MAX_ELEMENTS).map { |_, item| item.__id__ }.uniq.size <= 1 && value.size != 1
+        when String then String.new(value).b.squeeze.bytesize <= 1
+        when Array then ids_of(sample(value)).uniq.size <= 1
+        when Hash then ids_of(first_pairs(value).map(&:last)).uniq.size <= 1 && size_of(value) != 1
         when nil, true, false, Numeric then true
-        when Object then empty_reader?(value)
-        else false
+        else Reflection.kind?(value, Object) && Sketch.string_reader?(value) && value.string.empty?
         end
-      end
-
-      #: (untyped) -> bool
-      def empty_reader?(object)
-        READERS.include?(object.class.name) && object.string.empty?
       end
     end
   end

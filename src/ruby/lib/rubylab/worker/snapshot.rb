@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "reflection"
 require_relative "sketch"
 
 module Rubylab
@@ -18,18 +19,21 @@ module Rubylab
       # The kinds of state that the object has, each with a shallow copy.
       #: (untyped) -> Hash[Symbol, untyped]
       def self.states_of(object)
-        states = { variables: object.instance_variables.map { |name| [name, object.instance_variable_get(name)] }.to_h }
+        states = { variables: Reflection.variables_of(object) }
         states[:content] = content_of(object)
         states[:position] = object.pos if Sketch.reader?(object)
-        states.reject { |_, state| state.nil? }
+        states.select { |_, state| state }
       end
 
       #: (untyped) -> untyped
       def self.content_of(object)
-        return String.new(object) if object.is_a?(String)
-        return object.dup if object.is_a?(Hash)
-
-        Array.new(object.to_a) if Sketch.container?(object)
+        case object
+        when String then String.new(object)
+        when Array then Array.new(object)
+        when Hash then Reflection.call(Hash, :replace, {}, object)
+        when Struct then Reflection.call(Struct, :to_a, object)
+        else object.to_a if Sketch.container?(object)
+        end
       end
 
       #: (untyped) -> void
@@ -72,7 +76,7 @@ module Rubylab
       def changeable?(object)
         case object
         when Numeric, Symbol, nil, true, false, Module, Proc then false
-        else Object === object # rubocop:disable Style/CaseEquality -- a BasicObject has no `is_a?`
+        else Reflection.kind?(object, Object)
         end
       end
 
@@ -80,24 +84,24 @@ module Rubylab
       #: (untyped) -> Array[untyped]
       def add(object)
         is_reader = Sketch.reader?(object)
-        @holds_connection ||= !is_reader && CONNECTIONS.any? { |kind| object.is_a?(kind) }
+        @holds_connection ||= !is_reader && Reflection.kind?(object, *CONNECTIONS)
         states = Snapshot.states_of(object)
-        states.each { |kind, state| @parts << [object, kind, state] } unless object.frozen?
+        states.each { |kind, state| @parts << [object, kind, state] } unless Reflection.call(Kernel, :frozen?, object)
         inner = states.values.flat_map { |state| members(state) }
-        is_reader && object.respond_to?(:string) ? inner << object.string : inner
+        Sketch.string_reader?(object) ? inner << object.string : inner
       end
 
       #: (untyped) -> Array[untyped]
       def members(state)
-        return state.to_a.flatten(1) if state.is_a?(Hash)
+        return state.to_a.flatten(1) if Reflection.kind?(state, Hash)
 
-        state.is_a?(Array) ? state : []
+        Reflection.kind?(state, Array) ? state : []
       end
 
       #: (untyped, untyped) -> bool
       def same?(before, after)
-        return before == after && before.encoding == after.encoding if before.is_a?(String)
-        return before == after unless before.is_a?(Enumerable)
+        return before == after && before.encoding == after.encoding if Reflection.kind?(before, String)
+        return before == after unless Reflection.kind?(before, Enumerable)
 
         members(before).map(&:__id__) == members(after).map(&:__id__)
       end
@@ -106,20 +110,26 @@ module Rubylab
       #: (untyped, untyped) -> void
       def restore_content(object, content)
         case object
-        when Array then object[0, object.size] = content
-        when Struct then content.each_with_index { |member, index| object[index] = member }
+        when Array then Reflection.call(Array, :[]=, object, 0, Reflection.call(Array, :size, object), content)
+        when Struct then content.each_with_index { |member, at| Reflection.call(Struct, :[]=, object, at, member) }
+        when Hash then Reflection.call(Hash, :replace, object, content)
+        when String then restore_string(object, content)
         else object.replace(content)
         end
-        return unless object.is_a?(String) && !object.empty?
+      end
 
-        object.setbyte(0, content.getbyte(0))
-        object.valid_encoding?
+      #: (String, String) -> void
+      def restore_string(string, content)
+        Reflection.call(String, :replace, string, content)
+        Reflection.call(String, :setbyte, string, 0, content.getbyte(0)) unless content.empty?
+        Reflection.call(String, :valid_encoding?, string)
       end
 
       #: (untyped, Hash[Symbol, untyped]) -> void
       def restore_variables(object, variables)
-        (object.instance_variables - variables.keys).each { |name| object.__send__(:remove_instance_variable, name) }
-        variables.each { |name, value| object.instance_variable_set(name, value) }
+        added = Reflection.call(Kernel, :instance_variables, object) - variables.keys
+        added.each { |name| Reflection.call(Kernel, :remove_instance_variable, object, name) }
+        variables.each { |name, value| Reflection.call(Kernel, :instance_variable_set, object, name, value) }
       end
     end
   end

@@ -22,7 +22,7 @@ module Rubylab
         attr_reader :uses_heap #: bool
         # Whether it spends much of its time off the CPU, waiting for something that other rounds may also want.
         attr_reader :waits #: bool
-        # Whether it works in other threads, which taking turns on one core would hold back.
+        # Whether it works in other threads or in child processes, which taking turns on one core would hold back.
         attr_reader :threaded #: bool
         attr_reader :peak_memory #: Integer?
       end
