@@ -15,9 +15,11 @@ class Column(NamedTuple):
     descriptive: bool = False
 
 
+# The time per call in each quarter of a run's slices, against the whole. They show the noise inside its process.
+QUARTERS = ("quarter1_factor", "quarter2_factor", "quarter3_factor", "quarter4_factor")
 # How the time per call differs within a run: its later half and its long slices against the whole, and a witness's
 # later half against the age at which other processes end. `stats.self_check` compares them between variants.
-FACTORS = ("late_factor", "long_factor", "old_factor")
+FACTORS = ("late_factor", "long_factor", "old_factor", *QUARTERS)
 
 # What `load` gives: one row for each run and metric. A benchmark's parameters stand between the two parts.
 BEFORE_PARAMETERS = (

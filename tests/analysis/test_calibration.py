@@ -9,7 +9,7 @@ import pytest
 
 import rubylab
 from rubylab import stats
-from rubylab.stats import intervals, seeds
+from rubylab.stats import intervals, seeds, verdicts
 from rubylab.stats.contrasts import Contrast, Side
 from rubylab.stats.estimate import estimate
 from support import frame_of, samples_of
@@ -93,3 +93,17 @@ def test_summaries_percentiles_and_growth(noise):
 def test_a_flat_process_is_seldom_called_anything_else(noise):
     shapes = stats.warmup(samples_of({("a", number): np.exp(noise(200)) for number in range(60)}))["shape"]
     assert (shapes != "flat").mean() <= 0.05
+
+
+@pytest.mark.parametrize("rounds", [2, 6])
+@pytest.mark.parametrize("truth", [0, 0.01, 0.02])
+def test_the_advised_number_of_rounds_settles_an_open_answer(rounds, truth):
+    random = np.random.default_rng(3)
+
+    def run(count):
+        found = estimate(contrast(np.zeros(count), random.normal(truth, 0.04, count), paired=True))
+        return found, verdicts.judge(found, "lower", 0.02)
+
+    still_open = [found for found, verdict in map(run, [rounds] * 300) if verdict == "inconclusive"]
+    advised = [verdicts.what_is_open(found, "s", "lower", 0.02)["fields"]["needed"] for found in still_open]
+    assert np.mean([run(count)[1] != "inconclusive" for count in advised]) > 0.85

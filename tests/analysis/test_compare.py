@@ -31,7 +31,7 @@ def test_paired_t_by_hand():
     assert (
         row["verdict"] == "inconclusive"
         and "beyond 1.050x faster or 1.57x slower is ruled out" in notes(row)
-        and "6 rounds would settle" in notes(row)
+        and "about 20 such rounds would show a change as large as this one seems" in notes(row)
     )
 
 

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import rubylab
+from rubylab import schema
+from rubylab.readers.slice_times import SliceTimes
 from support import case_of, codes, frame_of, result_with
 
 ROUNDS = 12
@@ -81,3 +83,18 @@ def test_the_check_survives_a_csv_file(lab):
     frame = run(np.random.default_rng(1), late=0.9)
     frame.to_csv(lab.folder / "runs.csv", index=False)
     assert "changes_with_age" in codes(judge(rubylab.load(lab.folder / "runs.csv")))
+
+
+def test_two_rounds_that_agree_by_luck_give_no_narrower_interval_than_their_quarters_allow():
+    frame = frame_of(a=[1.0, 1.04], b=[5.34, 5.34 * 1.04001])
+    quarters = {name: [1, 1, factor, factor] for name, factor in zip(schema.QUARTERS, [0.96, 1.04] * 2, strict=True)}
+    # Quarters that are 4% off give a round an error of 2.3%, and two rounds one of 1.6%, with t(6) = 2.447.
+    row = judge(frame.assign(**quarters))
+    assert np.log(row["high"] / row["low"]) / 2 == pytest.approx(0.04, abs=0.0005) and row["verdict"] == "regressed"
+    assert judge(frame)["high"] / judge(frame)["low"] < 1.001
+
+
+def test_a_long_slice_counts_as_much_as_a_usual_one_except_for_its_collections():
+    slices = {"calls": [1, 10, 10, 80], "long": [0, 0, 0, 8], "own_ns": [999, 100, 100, 2100], "gc_ns": [0, 0, 0, 500]}
+    times = SliceTimes({name: np.array(column, dtype=float) for name, column in slices.items()}, "own_ns", warmup=1)
+    assert times.per_call() == pytest.approx((10 + 10 + 20) / 3 + 500 / 100)

@@ -54,7 +54,7 @@ def test_a_run_has_one_witness_and_long_slices_among_its_short_ones(lab):
     done = lab.command("run", "study.rb", "-o", lab.result, "--budget=2", "--cores=1")
     assert done.returncode == 0, done.stderr
     assert [record["round"] for record in lab.records("round") if record["witness"]] == [0]
-    assert {long for each in processes(lab) for long in each["slices"]["long"]} == {0, 1}
+    assert {long for each in processes(lab) for long in each["slices"]["long"]} == {0, 8}
     assert lab.records("plan")[0]["lanes"] == 1
 
 

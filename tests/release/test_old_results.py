@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import rubylab
-from rubylab import upgrade
+from rubylab import schema, upgrade
 from support import FIXTURES, RECORDED, codes
 
 V1 = FIXTURES / "v1"
@@ -28,6 +28,11 @@ def answers(*names):
 
 def read(path):
     return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
+
+
+def without_advice(text):
+    """The released advice on how many more runs to make was too hopeful."""
+    return re.sub(r"(?<=is ruled out)[;.].*", "", text)
 
 
 RECORDED_ANSWERS = answers("recorded", "recorded-a8f78e0")
@@ -46,7 +51,7 @@ def test_the_comparisons_of_every_metric_are_the_same(lab, kind):
     assert current["warnings"] == released["warnings"]
     for part in ("comparisons", "geometric_means"):
         for old, new in zip(released[part], current[part], strict=True):
-            assert sorted(new["warnings"]) == sorted(old.pop("warnings"))
+            assert sorted(map(without_advice, new["warnings"])) == sorted(map(without_advice, old.pop("warnings")))
             assert {name: new[name] for name in old} == pytest.approx(old, rel=1e-9, abs=0)
 
 
@@ -56,7 +61,7 @@ def test_the_report_says_all_that_it_said(lab, kind):
     and the host is not named."""
 
     def lines(path):
-        text = re.sub(r"n counts \w+\. |(?<= comparisons) of [\w ]+(?=:)", "", path.read_text())
+        text = re.sub(r"n counts \w+\. |(?<= comparisons) of [\w ]+(?=:)", "", without_advice(path.read_text()))
         text = re.sub(r"\\\[\d+\\\]", "[n]", text).replace("\\`", "`")
         text = re.sub(r"!\[.*\]\(report-\d+-(\w+)\.png\)", r"figure: \1", text)
         optional = re.compile("Take care: on|^## Ratios|^figure: (warmup|timeline)|^\\| host ")
@@ -85,7 +90,8 @@ def test_a_result_of_the_last_release_that_wrote_format_1_has_the_same_figures()
 
 @pytest.mark.parametrize("path", RECORDED_IN_FORMAT_1, ids=lambda path: path.name)
 def test_a_recorded_study_has_the_same_ratios_and_verdicts(path):
-    frame = rubylab.load(path)
+    """Its intervals did not yet allow for the noise inside the processes, so that is left out here."""
+    frame = rubylab.load(path).drop(columns=list(schema.QUARTERS))
     for metric, released in RECORDED_ANSWERS[hashlib.sha256(path.read_bytes()).hexdigest()[:16]].items():
         table = rubylab.compare(frame, metric=None if metric == "main" else metric)
         assert rows_of(table, released["columns"]) == [pytest.approx(row, rel=1e-9, abs=0) for row in released["data"]]

@@ -177,17 +177,27 @@ def lost_to_holm(*, verdict: str, comparisons: int) -> str:
 
 
 @note(Severity.REMARK)
-def still_open(*, low: float, high: float, unit: str, better: str, needed: int | None, of: str) -> str:
+def still_open(
+    *, low: float, high: float, unit: str, better: str, needed: int | None, to_show: int | None, of: str
+) -> str:
     points = [{"ratio": end, "low": math.nan, "high": math.nan, "unit": unit, "better": better} for end in (low, high)]
     ends = [wording.change(point, interval=False) for point, end in zip(points, (low, high), strict=True) if end > 0]
     ruled_out = f"Anything beyond {' or '.join(ends)} is ruled out"
     if high > _HOPELESS_RATIO:
         ruled_out = "Next to nothing is ruled out"
-    if needed is None:
-        return f"{ruled_out}; more runs would narrow that."
-    counted = {"runs": "runs a side", "blocks": "such blocks a side"}.get(of, of)
-    two_digits = float(f"{needed:.2g}")
-    return f"{ruled_out}; a new run of about {two_digits:,.0f} {counted} would settle it."
+    counted = {"runs": "runs a side", "blocks": "such blocks a side", "rounds": "such rounds"}.get(of, of)
+    advice = []
+    if to_show:
+        advice.append(f"about {_two_digits(to_show)} {counted} would show a change as large as this one seems")
+    if needed:
+        advice.append(f"about {_two_digits(needed)} {counted} would settle it")
+    if not advice:
+        return f"{ruled_out}."
+    return f"{ruled_out}; in a new run, {', and '.join(advice)}."
+
+
+def _two_digits(count: int) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
 
 
 @note(Severity.REMARK)

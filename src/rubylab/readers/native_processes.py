@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rubylab import notes
 from rubylab.readers import requests
 from rubylab.readers.reading import Run, Series, Value
+from rubylab.readers.slice_times import SliceTimes
 
 Record = dict[str, Any]
 RecordsByType = defaultdict[str, list[Record]]
@@ -21,8 +22,7 @@ STRAY_OBJECTS, STRAY_SHARE = 0.002, 1e-4
 def fill(run: Run, process: Record, round_start: float, witness_weight: float | None) -> None:
     """`witness_weight` says how many times as long as the others this process lived, if it was a witness."""
     if "slices" in process:
-        _fill_from_slices(run, process, round_start)
-        run.values[0] = run.values[0]._replace(factors=_factors(process, witness_weight))
+        _fill_from_slices(run, process, round_start, witness_weight)
     if "requests" in process:
         requests.fill_from_server(run, process, round_start)
     for metric in process.get("metrics", []):
@@ -32,17 +32,18 @@ def fill(run: Run, process: Record, round_start: float, witness_weight: float | 
         run.series.append(Series(series["name"], series["values"], series["unit"], at=at))
 
 
-def _fill_from_slices(run: Run, process: Record, round_start: float) -> None:
+def _fill_from_slices(run: Run, process: Record, round_start: float, witness_weight: float | None) -> None:
     # Kept as arrays in the record, since `native_diagnosis` reads them again.
     slices = process["slices"] = {name: np.asarray(column, dtype=float) for name, column in process["slices"].items()}
     slices["own_ns"] = slices["wall_ns"] - slices.get("stolen_ns", 0)
     warmup = process["warmup_slices"]
-    # Totals, not a median or a minimum of slices, which would drop the garbage collector's pauses.
     calls = slices["calls"][warmup:].sum()
     per_call = {name: column[warmup:].sum() / calls for name, column in slices.items()}
     for metric, column in NANOSECONDS_BY_METRIC.items():
-        if column in per_call:
-            run.values.append(Value.of(metric, per_call[column] / 1e9))
+        if column in slices:
+            times = SliceTimes(slices, column, warmup)
+            factors = times.quarter_factors() | (times.check_factors(witness_weight) if metric == "time" else {})
+            run.values.append(Value.of(metric, times.per_call() / 1e9)._replace(factors=factors))
     if "allocations" in per_call:
         run.values.append(Value.of("allocations", _whole_if_steady(per_call["allocations"])))
         run.values.append(Value.of("gc_runs", per_call["gc_runs"]))
@@ -64,27 +65,6 @@ def _series(slices: dict[str, NDArray[np.float64]], part: slice, phase: str, rou
     if "allocations" in slices:
         series.allocations = slices["allocations"][part] / calls
     return series
-
-
-def _factors(process: Record, witness_weight: float | None) -> dict[str, float]:
-    """As `schema.FACTORS` describes. Empty for a process that had no long slices to check itself with."""
-    slices = process["slices"]
-    if "long" not in slices:
-        return {}
-    place = np.arange(len(slices["calls"]))
-    counted = place >= process["warmup_slices"]
-    late = place >= (process["warmup_slices"] + len(place)) / 2
-    # For each factor, the slices whose time per call is divided by that of which others.
-    parts = {"late_factor": (late, counted), "long_factor": (counted & (slices["long"] > 0), counted)}
-    if witness_weight:
-        usual_life = len(place) / witness_weight
-        parts["old_factor"] = (late, (place >= usual_life / 2) & (place < usual_life))
-
-    def per_call(part: NDArray[np.bool_]) -> float:
-        return float(slices["own_ns"][part].sum() / slices["calls"][part].sum())
-
-    timed = {name: both for name, both in parts.items() if all(slices["own_ns"][part].sum() > 0 for part in both)}
-    return {name: per_call(part) / per_call(whole) for name, (part, whole) in timed.items()}
 
 
 def _whole_if_steady(allocations: float) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from rubylab import units
 from rubylab.notes import Note
 from rubylab.notes import judging as says
+from rubylab.stats import inner_noise
 from rubylab.stats.contrasts import Contrast
 from rubylab.stats.groups import Floats
 from rubylab.stats.intervals import ALPHA, METHODS, Shift
@@ -44,6 +45,8 @@ class Estimate:
     n: int = 0
     test: Test = field(default=Test("none", "none"))
     sign: int = 0
+    # The interval also covers a bias, which more replicates would not remove.
+    widened: bool = False
     warnings: list[Note] = field(default_factory=list)
 
     @classmethod
@@ -97,6 +100,8 @@ def _shift(contrast: Contrast, code: str, scale: Callable[[Floats], Floats]) -> 
     """The shift on that scale, the number of replicates behind it, and the test."""
     looks = max(contrast.baseline.planned_looks, contrast.candidate.planned_looks)
     shift, n, test = _one_look(contrast, code, scale, ALPHA / looks)
+    if scale is np.log:
+        shift = inner_noise.allow_for(contrast, shift, ALPHA / looks)
     if looks == 1:
         return shift, n, test
     # The run could have stopped at any of its looks. `stats.sequential` says why each is this much stricter.

@@ -88,6 +88,7 @@ def _dissenting_witness(contrast: Contrast, threshold: float) -> float | None:
 
 def widen(found: Estimate, down: float, up: float) -> None:
     width = math.log(found.high / found.low)
+    found.widened = True
     found.low *= math.exp(down)
     found.high *= math.exp(up)
     found.sign = (found.low > 1) - (found.high < 1)

@@ -25,10 +25,10 @@ module Rubylab
           @columns = {}
         end
 
-        #: (Array[Integer?], calls: Integer, lead_in: Integer, long: bool, page_faults: Integer?) -> void
+        #: (Array[Integer?], calls: Integer, lead_in: Integer, long: Integer, page_faults: Integer?) -> void
         def add(reading, calls:, lead_in:, long:, page_faults:)
           slice = Worker::Stopwatch::FIELDS.zip(reading).to_h
-          slice.merge!(calls:, lead_in:, long: long ? 1 : 0, page_faults:)
+          slice.merge!(calls:, lead_in:, long:, page_faults:)
           slice.each { |name, value| (@columns[name] ||= []) << value if value }
           spent = slice[:elapsed_ns].to_f - slice[:stolen_ns].to_f
           latest = [spent - @block_setup_ns, spent / 10].max / (calls + lead_in)

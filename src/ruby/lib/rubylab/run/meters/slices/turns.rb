@@ -96,7 +96,7 @@ module Rubylab
           before = @page_faults[worker.variant]
           after = @page_faults[worker.variant] = worker.page_faults
           page_faults = before && ((after || before) - before)
-          logs.fetch(worker.variant).add(reading, calls:, lead_in:, long:, page_faults:)
+          logs.fetch(worker.variant).add(reading, calls:, lead_in:, long: long ? LONG_TURN_FACTOR : 0, page_faults:)
         end
       end
     end
