@@ -60,3 +60,9 @@ def test_a_parent_that_is_killed_costs_no_variant_its_verdict(lab):
     lab.study(f"""s.variant "a"; s.variant "b"
       %w[x y].each {{ s.benchmark _1, code: "[]", setup: %q({killing}) }}""")
     assert [(row["n"], "killed" in codes(row)) for row in lab.measure()] == [(2, False)] * 2
+
+
+def test_the_workers_of_a_round_keep_the_same_ballast_and_each_round_another(lab):
+    kept = "ObjectSpace.each_object(String).count { |text| text.ascii_only? && text.match?(/\\Ax{8,}\\z/) }"
+    counts = seen(lab, {"a": "", "b": ""}, kept, rounds=3)
+    assert counts["a"] == counts["b"] and counts["a"][0] == "0" and len(set(counts["a"])) > 2

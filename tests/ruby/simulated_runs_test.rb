@@ -53,6 +53,30 @@ class SimulatedRunsTest < Minitest::Test
     assert_operator heap, :<, cheap / 2
   end
 
+  def test_without_a_budget_an_application_gets_a_witness_and_five_more_rounds_in_the_time_that_was_planned
+    slow = Simulation::Code.new(setup_seconds: 3.0, call_ns: 5e7)
+    run = Simulation::Run.new(slow, slow, seed: 1)
+
+    assert_operator run.rounds.size, :>=, 6
+    assert(run.rounds.any? { |round| round.slot.witness })
+    assert_in_delta run.seconds, run.plan.rounds * run.plan.seconds_per_round, 0.15 * run.seconds
+  end
+
+  def test_a_budget_or_a_time_limit_that_the_user_gave_is_kept
+    slow = Simulation::Code.new(setup_seconds: 3.0, call_ns: 5e7)
+
+    [{ budget: 40 }, { max_time: 40 }].each do |limit|
+      assert_in_delta 40, Simulation::Run.new(slow, slow, seed: 1, **limit).seconds, 3
+    end
+  end
+
+  def test_without_a_budget_more_rounds_are_no_shorter
+    slow = Simulation::Code.new(objects: 2000, call_ns: 5e6)
+    usual, many = [{}, { rounds: 40 }].map { |given| Simulation::Run.new(slow, slow, seed: 1, **given).plan }
+
+    assert_in_delta usual.seconds_per_round, many.seconds_per_round, 0.1 * usual.seconds_per_round
+  end
+
   def test_a_very_short_round_gets_its_calls_although_it_waits_for_a_core
     machine = Simulation::Machine.new(Random.new(1), busy: false)
     machine.define_singleton_method(:work) { |nanoseconds| [nanoseconds, 2e7].tap { sleep(_1.sum / 1e9) } }

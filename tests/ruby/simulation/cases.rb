@@ -33,6 +33,6 @@ module Simulation
 
   def self.runs(name, seeds)
     baseline, candidate, options = CASES.fetch(name)
-    seeds.map { |seed| Run.new(baseline, candidate, seed:, **options.to_h) }
+    seeds.map { |seed| Run.new(baseline, candidate, seed:, budget: 10.0, **options.to_h) }
   end
 end

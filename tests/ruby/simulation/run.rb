@@ -11,24 +11,33 @@ module Simulation
     Meters = Rubylab::Run::Meters
     CORES = 2
     JIT_CALLS = 30
+    BENCHMARK = Struct.new(:default_budget).new(10.0)
 
     Round = Struct.new(:slot, :outcome, :seconds) do
       def log_ratio
-        measured = (outcome.warmup_turns..)
-        baseline, candidate = outcome.logs.values.map { |log| log.own_ns(measured).fdiv(log.sum(:calls, measured)) }
+        baseline, candidate = outcome.logs.values.map { |log| per_call(log) }
         Math.log(candidate / baseline)
+      end
+
+      # As readers/slice_times.py has it.
+      def per_call(log)
+        measured = (outcome.warmup_turns...log.size)
+        weighted = ->(&value) { measured.sum { |at| value.call(at..at).fdiv([log[:long][at], 1].max) } }
+        running = weighted.call { log.own_ns(_1) - log.sum(:gc_ns, _1) } / weighted.call { log.sum(:calls, _1) }
+        running + log.sum(:gc_ns, measured).fdiv(log.sum(:calls, measured))
       end
     end
 
     attr_reader :plan, :rounds
 
-    def initialize(baseline, candidate, seed:, budget: 10.0, busy: false)
+    # The `settings` are the user's, who by default has given no budget.
+    def initialize(baseline, candidate, seed:, busy: false, **settings)
       @codes = { "baseline" => baseline, "candidate" => candidate }
       @random = Random.new(seed)
       @machine = Machine.new(Random.new(-seed), busy:)
-      @settings = Rubylab::Definition::Settings.new({ budget: })
+      @settings = Rubylab::Definition::Settings.new(settings, [BENCHMARK])
       @rounds = []
-      @plan = make_plan(budget)
+      @plan = make_plan(@settings.budget_for(BENCHMARK))
       measure
     end
 
@@ -48,7 +57,8 @@ module Simulation
       @machine.in_lanes(CORES) { |lane| figures[@codes.keys[lane]] = pilot(@codes.keys[lane], budget) }
       cost = Meters::SlicePlan.new(figures.slice(*@codes.keys), @settings, budget, cores: CORES,
                                                                                    lanes: CORES).round_cost
-      Rubylab::Run::Planner.new(cost, @settings, budget:, seconds: budget - seconds).plan("simulated", @codes.keys)
+      times = { budget:, seconds: budget - seconds, spare_seconds: @settings.spare_for(BENCHMARK) }
+      Rubylab::Run::Planner.new(cost, @settings, **times).plan("simulated", @codes.keys)
     end
 
     def pilot(variant, budget)

@@ -3,7 +3,7 @@
 require "fileutils"
 require "rbconfig"
 require_relative "../errors"
-require_relative "../run/machine"
+require_relative "../run/cores"
 require_relative "../toolchain/allocator"
 require_relative "../toolchain/cache"
 require_relative "../toolchain/shell"
@@ -24,7 +24,7 @@ module Rubylab
           finding("git", tool?("git"), "`git:` variants will not work"),
           finding("micromamba, mamba or conda", tool?("micromamba", "mamba", "conda"),
                   "other Rubies will not be installed"),
-          finding("holding a process to one core", Run::Machine.cores.any?,
+          finding("holding a process to one core", Run::Cores.usable.any?,
                   "intervals will be wider; it needs Linux and taskset"),
           finding("the kernel's count of waiting", File.exist?("/proc/thread-self/schedstat"),
                   "other programs will add noise"),

@@ -8,7 +8,6 @@ module Rubylab
     # How long and in what way a study is measured.
     class Settings
       # @rbs @options: options
-      # @rbs @least_budget: Float
       # @rbs @shard: Integer
       # @rbs @shards: Integer
       # @rbs @benchmarks: Array[Benchmarks::Base]
@@ -26,10 +25,9 @@ module Rubylab
       TIMEOUT_IN_BUDGETS = 3
       MAX_TIME_IN_BUDGETS = 6
 
-      # `benchmarks` are those that share the `max_time`, and the `least_budget`, which raises their default ones.
-      #: (options, ?Array[Benchmarks::Base], ?Float) -> void
-      def initialize(options, benchmarks = [], least_budget = 0.0)
-        @least_budget = least_budget / [benchmarks.size, 1].max
+      # `benchmarks` are those that share the `max_time`.
+      #: (options, ?Array[Benchmarks::Base]) -> void
+      def initialize(options, benchmarks = [])
         @benchmarks = benchmarks
         @options = Options.check("study", options, TYPES)
         %i[budget rounds timeout cores max_time].each do |key|
@@ -58,9 +56,25 @@ module Rubylab
         asked_budget(benchmark) * shortening
       end
 
-      # The seconds for the whole run, if rounds may be added.
-      #: () -> Float
-      def max_time = @options[:max_time]&.to_f || (MAX_TIME_IN_BUDGETS * total_budget)
+      # Whether a benchmark may take longer than its default budget. Shards must agree on their plan, and so may not.
+      #: () -> bool
+      def open_budget? = !@options.key?(:budget) && !sharded?
+
+      # How much longer, if it needs that for a sound answer.
+      #: (Benchmarks::Base) -> Float
+      def spare_for(benchmark)
+        return 0.0 unless open_budget?
+        return Float::INFINITY unless max_time_given?
+
+        (max_time * asked_budget(benchmark) / total_budget) - budget_for(benchmark)
+      end
+
+      # The seconds for the whole run, if rounds may be added to those that are planned.
+      #: (?Float) -> Float
+      def max_time(planned_seconds = 0.0)
+        budgets = open_budget? ? [total_budget, planned_seconds].max : total_budget
+        @options[:max_time]&.to_f || (MAX_TIME_IN_BUDGETS * budgets)
+      end
 
       #: () -> bool
       def max_time_given? = @options.key?(:max_time)
@@ -90,7 +104,7 @@ module Rubylab
 
       # The same with the `whole` schedule, unless the user has chosen one.
       #: () -> Settings
-      def for_threads = Settings.new({ schedule: "whole", **@options }, @benchmarks, @least_budget * @benchmarks.size)
+      def for_threads = Settings.new({ schedule: "whole", **@options }, @benchmarks)
 
       #: () -> bool
       def stateful? = @options.fetch(:stateful, false)
@@ -118,7 +132,7 @@ module Rubylab
       private
 
       #: (Benchmarks::Base) -> Float
-      def asked_budget(benchmark) = @options[:budget]&.to_f || [benchmark.default_budget, @least_budget].max
+      def asked_budget(benchmark) = @options[:budget]&.to_f || benchmark.default_budget
 
       #: () -> Float
       def total_budget = @benchmarks.sum(0.0) { |benchmark| asked_budget(benchmark) }

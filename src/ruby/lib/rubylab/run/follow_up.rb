@@ -11,12 +11,14 @@ module Rubylab
     class FollowUp
       # @rbs @advisor: _Advisor
       # @rbs @deadline: Float
+      # @rbs @max_time: Float
       # @rbs @settings: Definition::Settings
 
-      #: (_Advisor, Definition::Settings, started_at: Float) -> void
-      def initialize(advisor, settings, started_at:)
+      #: (_Advisor, Definition::Settings, started_at: Float, max_time: Float) -> void
+      def initialize(advisor, settings, started_at:, max_time:)
         @advisor = advisor
-        @deadline = started_at + settings.max_time
+        @deadline = started_at + max_time
+        @max_time = max_time
         @settings = settings
       end
 
@@ -34,7 +36,7 @@ module Rubylab
         end
         return extended if extended.any?
 
-        note = Notes::Study.out_of_time(max_time: @settings.max_time)
+        note = Notes::Study.out_of_time(max_time: @max_time)
         open.each { |each| yield Records::Problem.new(note, benchmark: trials.fetch(each[:benchmark]).benchmark) }
         []
       end

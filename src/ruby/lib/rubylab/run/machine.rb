@@ -7,7 +7,7 @@ require_relative "../toolchain/shell"
 
 module Rubylab
   module Run
-    # The computer that measures: what to record of it, and how to hold a process to one of its cores.
+    # The computer that measures: what to record of it, and what its kernel counts for a process.
     module Machine
       # Places in /proc/PID/stat, after the command's name.
       MINOR_FAULTS = 7
@@ -25,23 +25,6 @@ module Rubylab
           load_average: read("/proc/loadavg")&.to_f }
       end
 
-      # The cores that this process may use. Empty where it cannot pin.
-      #: () -> Array[Integer]
-      def self.cores
-        list = field("/proc/self/status", "Cpus_allowed_list") if Toolchain::Shell.which("taskset")
-        list.to_s.split(",").flat_map { |range| (range.to_i..range.split("-").last.to_i).to_a }
-      end
-
-      # One of each set of hardware threads that share a core.
-      #: () -> Array[Integer]
-      def self.separate_cores
-        cores.uniq { |core| read("/sys/devices/system/cpu/cpu#{core}/topology/thread_siblings_list") || core }
-      end
-
-      # What goes before a command that is to run on that core from its start.
-      #: (Integer?) -> Array[String]
-      def self.pinning_prefix(core) = core ? [Toolchain::Shell.which("taskset").to_s, "-c", core.to_s] : []
-
       # A process's minor page faults so far. Nil where the system does not say.
       #: (Integer) -> Integer?
       def self.page_faults(pid) = process_counts(pid)&.at(MINOR_FAULTS)&.to_i
@@ -53,13 +36,6 @@ module Rubylab
 
         ticks = counts.values_at(USER_TICKS, SYSTEM_TICKS).sum(&:to_i)
         ticks.fdiv(Etc.sysconf(Etc::SC_CLK_TCK).to_i)
-      end
-
-      # Holds processes to one core, with all their threads. One shell starts the tools faster than we could.
-      #: (Array[Integer], Integer) -> void
-      def self.pin(pids, core)
-        script = pids.map { |pid| "taskset -a -p -c #{core} #{pid} &" }.join(" ")
-        Kernel.system("#{script} wait", out: File::NULL, err: File::NULL)
       end
 
       # It tells machines apart without naming one. With the system's own random id in it, no guess can be checked.
@@ -93,7 +69,7 @@ module Rubylab
       rescue SystemCallError
         nil
       end
-      private_class_method :opaque_id, :cpu, :mitigations, :process_counts, :field, :read
+      private_class_method :opaque_id, :cpu, :mitigations, :process_counts
     end
   end
 end

@@ -14,6 +14,8 @@ module Rubylab
       MIN_ROUNDS_PER_SEED = 2
       # With fewer rounds Student's t is too wide to decide anything, so a warm-up is cut short to make room for these.
       MIN_USEFUL_ROUNDS = 4
+      # Where the user has set no budget, there is time for these: a witness, and enough others to hold it against.
+      SOUND_ROUNDS = 6
       MAX_ROUNDS = 1000
       MIN_ROUND_SECONDS = 0.001
       # The witness gets this share of all lanes' time, if that leaves room for enough others and makes it longer.
@@ -21,15 +23,14 @@ module Rubylab
       MIN_WITNESS_WEIGHT = 2.0
       MIN_ROUNDS_WITH_WITNESS = 5
 
-      # `seconds` is what the pilots have left of the `budget`. The `spare_seconds` are used only to reach a useful
-      # number of rounds.
+      # `seconds` is what the pilots have left of the `budget`. The `spare_seconds` are used only to give the wanted
+      # rounds their usual length.
       #: (Meters::RoundCost, Definition::Settings, budget: Float, seconds: Float, ?spare_seconds: Float) -> void
       def initialize(cost, settings, budget:, seconds:, spare_seconds: 0.0)
         @cost = cost
         @settings = settings
         @budget = budget
-        useful_seconds = MIN_USEFUL_ROUNDS.fdiv(cost.lanes).ceil * cost.usual_seconds
-        @seconds = useful_seconds.clamp(seconds, seconds + spare_seconds).to_f
+        @seconds = seconds_for(wanted_rounds).clamp(seconds, seconds + spare_seconds).to_f
       end
 
       #: (String, Array[String]) -> Records::Plan
@@ -44,6 +45,17 @@ module Rubylab
 
       private
 
+      #: () -> Integer
+      def wanted_rounds
+        return MIN_USEFUL_ROUNDS unless @settings.open_budget?
+
+        seeds = @settings.seeds.size
+        @settings.rounds || ([SOUND_ROUNDS.fdiv(seeds).ceil, MIN_ROUNDS_PER_SEED].max * seeds)
+      end
+
+      #: (Integer) -> Float
+      def seconds_for(rounds) = ((rounds - 1 + witness_weight(rounds)) / @cost.lanes).ceil * @cost.usual_seconds
+
       # Every seed gets the same number.
       #: () -> Integer
       def rounds_that_fit
@@ -53,7 +65,7 @@ module Rubylab
         fitting = [fitting, useful_rounds].max if @cost.elastic
         fitting = @budget / @cost.nominal_seconds if @settings.sharded?
         seeds = @settings.seeds.size
-        rounds_per_seed = [fitting.floor, MAX_ROUNDS].min.div(seeds)
+        rounds_per_seed = [fitting.round(6).floor, MAX_ROUNDS].min.div(seeds)
         [rounds_per_seed, MIN_ROUNDS_PER_SEED, @cost.min_rounds.fdiv(seeds).ceil].max * seeds
       end
 

@@ -43,7 +43,7 @@ module Rubylab
       #: (Definition::Benchmarks::Base, Meters::Meter, Array[Toolchain::Launch], Definition::Settings, ?spare_seconds: Float, ?known: KnownPilots) -> void
       def initialize(benchmark, meter, launches, settings, spare_seconds: 0.0, known: KnownPilots.new)
         @known = known
-        @spare_seconds = spare_seconds
+        @spare_seconds = spare_seconds + settings.spare_for(benchmark)
         @benchmark = benchmark
         @meter = meter
         @launches = launches

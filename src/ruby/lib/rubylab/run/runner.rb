@@ -10,6 +10,7 @@ require_relative "../support/clock"
 require_relative "../toolchain/launches"
 require_relative "../toolchain/sides/project_code"
 require_relative "checkpoint"
+require_relative "cores"
 require_relative "follow_up"
 require_relative "header"
 require_relative "inputs"
@@ -41,6 +42,7 @@ module Rubylab
       # @rbs @investigation: _Investigation?
       # @rbs @pilots: KnownPilots
       # @rbs @started_at: Float
+      # @rbs @max_time: Float
       # @rbs @reaches: Array[Records::Reach]
       # @rbs @details: Array[String]
       # @rbs @scrubber: Storage::Scrubber
@@ -48,10 +50,6 @@ module Rubylab
       # For each benchmark, the first of these that can measure it is used.
       METERS = [Meters::Instructions, Meters::Calls, Meters::Commands, Meters::Servers].freeze #: Array[singleton(Meters::Meter)]
 
-      # Every process of an application boots its framework, so by default its benchmarks share at least this time.
-      APPLICATION_SECONDS = 40.0
-      # Under valgrind a process takes seconds to start. By default each variant has this long for each benchmark.
-      COUNTING_SECONDS = 10.0
       SPARE_SHARE = 0.4
 
       # After a run, a digest of each file of the user's that it depends on and that no revision covers, by its path.
@@ -78,7 +76,7 @@ module Rubylab
       def run(path, resume: false, overwrite: false, investigation: nil, launches: Toolchain::Launches.new,
               pilots: KnownPilots.new)
         check_output(path, resume:, overwrite:)
-        @settings = settings(0.0)
+        @settings = settings
         @investigation = investigation
         @pilots = pilots
         advisor&.validate
@@ -107,16 +105,14 @@ module Rubylab
         @progress.warn("#{path} holds no run yet, so it starts now") if resume && !@resumption
       end
 
-      #: (Float) -> Definition::Settings
-      def settings(least_budget)
+      #: () -> Definition::Settings
+      def settings
         options = @study.settings.merge(@resumption&.settings.to_h, @overrides)
-        Definition::Settings.new(options, @study.benchmarks, least_budget)
+        Definition::Settings.new(options, @study.benchmarks)
       end
 
       #: (Array[Toolchain::Launch], String, bool) -> void
       def run_with(launches, path, overwrite)
-        @settings = settings(APPLICATION_SECONDS) if launches.any? { |launch| launch.app && launch.gemfile }
-        @settings = settings(COUNTING_SECONDS * launches.size * @study.benchmarks.size) if @settings.instructions?
         @progress.say("Measuring with #{launches.map { |launch| launch.ruby.name }.uniq.join(", ")}")
         @resumption&.check_header(header(launches))
         @started_at = Support::Clock.now
@@ -125,7 +121,7 @@ module Rubylab
         announce(trials)
         # The header is made again now, since a bundle's first use writes its lock file, and the pilots say
         # which changes were used.
-        with_file(path, header(launches), overwrite) { measure(path, trials) }
+        with_file(path, header(launches), overwrite) { Cores.keeping_to_one_kind { measure(path, trials) } }
       end
 
       # Nil unless rounds may be added. A gate adds none to a number that the user fixed, unless there is a `max_time`.
@@ -150,8 +146,10 @@ module Rubylab
       #: (Array[Trial]) -> void
       def announce(trials)
         spent = Support::Clock.now - @started_at
-        seconds = spent + trials.sum(0.0, &:planned_seconds)
-        more = advisor ? ", or up to #{@settings.max_time.round} s if more rounds are needed" : ""
+        planned_seconds = trials.sum(0.0, &:planned_seconds) #: Float
+        seconds = spent + planned_seconds
+        @max_time = @settings.max_time(seconds)
+        more = advisor ? ", or up to #{@max_time.round} s if more rounds are needed" : ""
         @progress.say("About #{seconds.ceil} s in all, of which the pilots took #{spent.round} s#{more}")
       end
 
@@ -208,7 +206,7 @@ module Rubylab
         # The schedule has a seed of its own, apart from the data's: two runs must not share an unlucky order.
         schedule_seed = SecureRandom.random_number(1 << 32)
         append({ type: "start", at: Time.now.to_f.round(3), schedule_seed: schedule_seed, machine: Machine.describe })
-        append(Records::Problem.new(Notes::Study.no_pinning)) if Machine.cores.empty?
+        append(Records::Problem.new(Notes::Study.no_pinning)) if Cores.usable.empty?
         trials.flat_map { |trial| trial.checkpoint.unwritten }.each { |record| append(record) }
 
         random = Random.new(schedule_seed)
@@ -231,7 +229,7 @@ module Rubylab
         asked = advisor
         return unless asked && trials.any?(&:measurable?)
 
-        follow_up = FollowUp.new(asked, @settings, started_at: @started_at)
+        follow_up = FollowUp.new(asked, @settings, started_at: @started_at, max_time: @max_time)
         until (extended = follow_up.look(path, trials) { |record| append(record) }).empty?
           @progress.say("Adding rounds to #{extended.map(&:benchmark).join(", ")}")
           measure_rounds(extended, random)

@@ -23,7 +23,7 @@ module Rubylab
       MIN_SHARE_OF_USUAL = 0.75
       # It keeps this many in any case, and as many more as fill the lanes.
       MIN_KEPT_ROUNDS = 3
-      # Rounds that need longer may overrun the planned time by this share of it.
+      # Rounds that need longer may overrun the planned time by this share of it, or by all of it without a budget.
       MAX_OVERRUN = 0.1
 
       # Such rounds may also use the `spare_seconds`.
@@ -35,7 +35,8 @@ module Rubylab
         @random = random
         @clock = clock
         @finish = clock.now + (plan.seconds_per_round * pending.size)
-        @grace = (MAX_OVERRUN * plan.seconds_per_round * pending.size) + spare_seconds
+        overrun = settings.open_budget? && !settings.max_time_given? ? 1.0 : MAX_OVERRUN
+        @grace = (overrun * plan.seconds_per_round * pending.size) + spare_seconds
         @busy_until = Array.new(plan.lanes, 0.0)
         @started_at = {}
         @durations = []

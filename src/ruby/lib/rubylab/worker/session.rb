@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "ballast"
 require_relative "counters"
 require_relative "probe"
 require_relative "program"
@@ -25,6 +26,7 @@ module Rubylab
       # @rbs @observer: Observer
       # @rbs @slice_server: SliceServer
       # @rbs @own_calls: Integer
+      # @rbs @ballast: Array[Array[String]]?
 
       #: (IO, IO) -> void
       def initialize(requests, replies)
@@ -65,6 +67,8 @@ module Rubylab
       #: (job) -> void
       def prepare(job)
         watch_variables(job[:withheld])
+        ballast_seed = job[:ballast_seed]
+        @ballast = ballast_seed && Ballast.draw(ballast_seed)
         @program = Program.new(job, @stopwatch)
         script = job[:script]
         return keep_fresh(job[:fresh]) unless script

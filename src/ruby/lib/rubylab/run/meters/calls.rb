@@ -9,7 +9,7 @@ require_relative "../../processes/worker_channel"
 require_relative "../../support/clock"
 require_relative "../../toolchain/parents"
 require_relative "../assignment"
-require_relative "../machine"
+require_relative "../cores"
 require_relative "../records/sliced_process"
 require_relative "meter"
 require_relative "slices/byte_count"
@@ -32,6 +32,7 @@ module Rubylab
 
         # Slower code gains nothing from unrolling.
         UNROLL_FROM_CALLS = 500
+        BALLAST_SEEDS = 1 << 30 #: Integer
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
@@ -47,7 +48,7 @@ module Rubylab
           @benchmark = benchmark
           @settings = settings
           # Shuffled, so that runs which share a machine do not all pick the same core.
-          @cores = Machine.separate_cores.shuffle
+          @cores = Cores.separate.shuffle
           @rounds = SliceRounds.new(fixed_warmup: !settings.warmup.nil?)
           @slowest_call_ns = 0.0
           @byte_counts = Hash.new(0)
@@ -90,10 +91,11 @@ module Rubylab
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
         def round(launches, plan, slot)
           order = launches.shuffle(random: slot.random)
-          return measure(order, plan, slot) unless @settings.whole?
+          ballast_seed = slot.random.rand(BALLAST_SEEDS)
+          return measure(order, plan, slot, ballast_seed) unless @settings.whole?
 
           order.each_with_index.flat_map do |launch, done|
-            measure([launch], plan, slot.part(Support::Clock.now, order.size - done))
+            measure([launch], plan, slot.part(Support::Clock.now, order.size - done), ballast_seed)
           end
         end
 
@@ -111,18 +113,18 @@ module Rubylab
         #: () -> Float
         def budget = @settings.budget_for(@benchmark)
 
-        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Records::SlicedProcess]
-        def measure(launches, plan, slot)
+        #: (Array[Toolchain::Launch], Records::Plan, Slot, Integer) -> Array[Records::SlicedProcess]
+        def measure(launches, plan, slot, ballast_seed)
           sizing = plan.sizing #: SliceSizing
           sizes = sizing.variants.slice(*launches.map(&:name))
           unroll = sizing.variants.values.any? { |size| size.calls >= UNROLL_FROM_CALLS }
           core = @cores[slot.lane] if !@settings.whole? && sizes.values.all?(&:pin)
           # With several lanes, the setups must keep off the cores on which other rounds are being timed.
           own_core = plan.lanes > 1 ? core : nil
-          job = { seed: slot.seed, unroll:, pilot: false } #: job_choices
+          job = { seed: slot.seed, unroll:, pilot: false, ballast_seed: } #: job_choices
           with_new_parents(launches, own_core) do |start_worker|
             with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
-              Machine.pin(workers.map { |worker| worker.process.pid }, core) if core && plan.lanes == 1
+              Cores.pin(workers.map { |worker| worker.process.pid }, [core]) if core && plan.lanes == 1
               take_turns(workers, sizes, slot)
             end
           end
@@ -131,7 +133,7 @@ module Rubylab
         # Each round has parents of its own, so that it draws its luck anew.
         #: [Outcome] (Array[Toolchain::Launch], Integer?) { (starter) -> Outcome } -> Outcome
         def with_new_parents(launches, core)
-          Toolchain::Parents.open(Machine.pinning_prefix(core)) do |parents|
+          Toolchain::Parents.open(Cores.pinning_prefix(core)) do |parents|
             launches.each { |launch| Assignment.new(@benchmark, launch).start_parent(parents) }
             yield ->(assignment) { assignment.start_worker_from(parents) }
           end
@@ -177,7 +179,8 @@ module Rubylab
             assignment = Assignment.new(@benchmark, launch)
             workers << Processes::WorkerChannel.new(start_worker.call(assignment), @settings.timeout,
                                                     assignment.sources)
-            assignment.job(seed: choices[:seed], unroll: choices[:unroll], pilot: choices[:pilot])
+            assignment.job(seed: choices[:seed], unroll: choices[:unroll], pilot: choices[:pilot],
+                           ballast_seed: choices[:ballast_seed])
           end
           jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
           workers.each { |worker| worker.await_ready(patience) }

@@ -6,7 +6,7 @@ require_relative "../../notes/servers"
 require_relative "../../processes/parallel"
 require_relative "../../processes/variant_failure"
 require_relative "../../support/clock"
-require_relative "../machine"
+require_relative "../cores"
 require_relative "../round_failure"
 require_relative "../treatment_check"
 require_relative "load/burst_sizing"
@@ -123,8 +123,8 @@ module Rubylab
         # Cores change speed each on its own, which only servers that share one can cancel.
         #: (Array[Load::RunningServer]) -> void
         def pin(servers)
-          core = Machine.cores.last
-          Machine.pin(servers.flat_map { |server| server.tree.pids }, core) if core
+          core = Cores.usable.last
+          Cores.pin(servers.flat_map { |server| server.tree.pids }, [core]) if core
         end
 
         # For each client.

@@ -26,7 +26,7 @@ module Rubylab
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
         LIFE_PER_SETUP = 2
         MIN_MEASURE_SECONDS = 0.03
-        # Lives are shortened to make room for this many rounds, since Student's t is very wide with fewer.
+        # Within the user's budget, lives are shortened to make room for this many rounds. Fewer leave t very wide.
         WANTED_ROUNDS = 6
         # Without interleaving, only more time averages out the machine's changes of speed.
         WHOLE_SCHEDULE_FACTOR = 2
@@ -59,7 +59,7 @@ module Rubylab
           least = start + (count * (first_call_seconds + min_measure_seconds))
           settled = start + (count * settle_seconds / SteadyState::MAX_WARMUP_SHARE)
           wanted = start + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
-          affordable = [wanted, @budget * @lanes / WANTED_ROUNDS].min
+          affordable = @settings.open_budget? ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
                         sizing:, lanes: @lanes, elastic: true)
