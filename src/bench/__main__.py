@@ -10,6 +10,7 @@ from rubylab.report.markup import as_markdown
 PARTS = (
     "accuracy",
     "harness",
+    "patches",
     "quick",
     "why",
     "history",

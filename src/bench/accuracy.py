@@ -1,4 +1,6 @@
-"""Whether rubylab's ratio is the one that plain Ruby processes give, over unlike pairs. Takes about 11 minutes."""
+"""Whether rubylab's ratio is the one that plain Ruby processes give, over unlike pairs. Takes about 15 minutes."""
+
+import math
 
 import numpy as np
 
@@ -8,8 +10,9 @@ from bench.tools import Observation, literal, progress, with_rubylab
 from rubylab.report.markup import Grid
 from rubylab.stats.intervals import paired_t
 
-SECONDS = 10
-LONG_RUNS_ON_EACH_SIDE = 3
+# The reference goes on until its interval is this narrow on either side, within these numbers of long runs.
+PRECISION = 0.01
+MIN_LONG_RUNS, MAX_LONG_RUNS = 12, 20
 VERY_CLOSE, CLOSE, FAR = 0.01, 0.03, 0.10
 
 
@@ -20,11 +23,28 @@ def measure() -> list[Observation]:
 def measure_pair(pair: Pair) -> Observation:
     """The machine's speed moves a ratio of unlike work, so the reference stands right before and after ours."""
     progress(pair.name)
-    before = [reference.long_run(pair) for _ in range(LONG_RUNS_ON_EACH_SIDE)]
+    before = _long_runs(pair, [], share=0.5)
     options = (_variant_options(pair, pair.flags[0]), _variant_options(pair, pair.flags[1]))
-    ours = with_rubylab(reference.whole_setup(pair), pair.codes, SECONDS, options=options)
-    after = [reference.long_run(pair) for _ in range(LONG_RUNS_ON_EACH_SIDE)]
-    return {"pair": pair.name, "long_runs": before + after} | ours
+    ours = with_rubylab(reference.whole_setup(pair), pair.codes, None, options=options)
+    return {"pair": pair.name, "long_runs": _long_runs(pair, before, share=1.0)} | ours
+
+
+def _long_runs(pair: Pair, earlier: list[list[float]], share: float) -> list[list[float]]:
+    """With the `earlier` ones, that share of the runs that the reference needs."""
+    runs = list(earlier)
+    while len(runs) < share * MAX_LONG_RUNS:
+        if len(runs) >= share * MIN_LONG_RUNS:
+            _, low, high = _ratio(runs)
+            if math.log(high / low) / 2 <= PRECISION / math.sqrt(share):
+                break
+        runs += reference.long_runs(pair)
+    return runs
+
+
+def _ratio(long_runs: list[list[float]]) -> tuple[float, float, float]:
+    times = np.array(long_runs)
+    shift = paired_t(np.log(times[:, 1] / times[:, 0]))
+    return math.exp(shift.estimate), math.exp(shift.low), math.exp(shift.high)
 
 
 def _variant_options(pair: Pair, flags: str) -> str:
@@ -40,8 +60,7 @@ def tables(observations: list[Observation]) -> list[Grid]:
 
 
 def _against_reference(observation: Observation) -> Observation:
-    times = np.array(observation["long_runs"])
-    ratio, low, high = np.exp(paired_t(np.log(times[:, 1] / times[:, 0]))[:3])
+    ratio, low, high = _ratio(observation["long_runs"])
     overlaps = observation["low"] <= high and low <= observation["high"]
     return {"reference": (ratio, low, high), "off": observation["ratio"] / ratio - 1, "overlaps": overlaps}
 

@@ -16,8 +16,8 @@ from rubylab.report.markup import Grid
 
 TRIALS = 3
 BUDGET_SECONDS = 10
-# Of 100 ms each. With the reference's usual 20, the plain loops differ among themselves by a fifth.
-TURNS = 80
+# In two seconds, the plain loops differ among themselves by a fifth.
+PLAIN_SECONDS = 8
 EAGER = "@topics = Topic.includes(:user)."
 BOOT = """ENV.update("RAILS_ENV" => "production", "FORUM_THREADS" => "1", "RUBYLAB_DATA" => "{folder}/data")
 require "{folder}/application"
@@ -84,7 +84,8 @@ def _forum_trial(forum: Path) -> Observation:
 
     def plain_loops() -> list[float]:
         boots = [BOOT.format(folder=folder) for folder in (forum.with_name("main"), forum)]
-        return reference.take_turns([reference.start(boot, REQUEST, "", in_forum=True) for boot in boots], TURNS)
+        processes = [reference.start(boot, REQUEST, "", in_forum=True) for boot in boots]
+        return reference.take_turns(processes, PLAIN_SECONDS)
 
     before = plain_loops()
     ours = _against_main(forum)

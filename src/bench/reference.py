@@ -4,15 +4,18 @@ import functools
 import json
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bench.pairs import Pair
 from bench.tools import literal, ruby
 from rubylab import harness
 
-WARMUP_SECONDS, TURN_SECONDS, TURNS = 2.0, 0.1, 20
+# In turns this short, a moment in which the machine is slow falls on both processes.
+WARMUP_SECONDS, TURN_SECONDS, TIMED_SECONDS = 1.5, 0.02, 1.0
 # For each line that it reads, it runs without a break for that many seconds, and prints its calls and their time.
 PROGRAM = """{setup}
 clock = -> {{ Process.clock_gettime(Process::CLOCK_MONOTONIC) }}
@@ -48,31 +51,43 @@ def whole_setup(pair: Pair) -> str:
     )
 
 
-def long_run(pair: Pair) -> list[float]:
-    sides = zip(pair.codes, pair.flags, strict=True)
-    return take_turns([start(whole_setup(pair), code, flags, in_forum=pair.in_forum) for code, flags in sides])
+def long_runs(pair: Pair) -> list[list[float]]:
+    """One pair of processes on each of two cores."""
+
+    def on(core: int) -> list[float]:
+        sides = zip(pair.codes, pair.flags, strict=True)
+        processes = [start(whole_setup(pair), code, flags, in_forum=pair.in_forum) for code, flags in sides]
+        return take_turns(processes, core=core)
+
+    cores = sorted(os.sched_getaffinity(0))[-2:]
+    with ThreadPoolExecutor(len(cores)) as pool:
+        return list(pool.map(on, cores))
 
 
-def take_turns(processes: "list[subprocess.Popen[str]]", turns: int = TURNS) -> list[float]:
-    """Each one's time per call. Once warm they take turns on one core, since a whole run each would measure drift."""
+def take_turns(
+    processes: "list[subprocess.Popen[str]]", seconds: float = TIMED_SECONDS, core: int | None = None
+) -> list[float]:
+    """Each one's time per call. They take turns on one core, since a whole run each would measure drift."""
     try:
-        # Under YJIT the loop itself is compiled only after many passes, so the warm-up is in turns as well.
-        for _ in range(round(WARMUP_SECONDS / TURN_SECONDS)):
-            for process in processes:
-                _order(process)
-            for process in processes:
-                _answer(process)
         for process in processes:
-            os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
-        totals = np.zeros((2, 2))
-        for _ in range(turns):
-            for side, process in enumerate(processes):
-                _order(process)
-                totals[side] += _answer(process)
+            os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0)) if core is None else core})
+        # Under YJIT the loop itself is compiled only after many passes, so the warm-up is in turns as well.
+        _run_in_turns(processes, WARMUP_SECONDS)
+        totals = _run_in_turns(processes, seconds)
     finally:
         for process in processes:
             process.communicate()
-    return [float(seconds / calls) for calls, seconds in totals]
+    return [float(spent / calls) for calls, spent in totals]
+
+
+def _run_in_turns(processes: "list[subprocess.Popen[str]]", seconds: float) -> NDArray[np.float64]:
+    """Each one's calls, and their time."""
+    totals = np.zeros((len(processes), 2))
+    for _ in range(round(seconds / TURN_SECONDS)):
+        for side, process in enumerate(processes):
+            _order(process)
+            totals[side] += _answer(process)
+    return totals
 
 
 def start(setup: str, code: str, flags: str, *, in_forum: bool) -> "subprocess.Popen[str]":

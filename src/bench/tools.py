@@ -70,11 +70,11 @@ def run_study(folder: Path, source: str, *flags: str) -> tuple[Path, Observation
 def with_rubylab(
     setup: str,
     codes: tuple[str, str],
-    seconds: float,
+    seconds: float | None,
     *,
     options: tuple[str, str] = ("", ""),
 ) -> Observation:
-    """`options` are each variant's, as Ruby."""
+    """Without `seconds`, the run chooses its time. `options` are each variant's, as Ruby."""
     # The peers load the lab's json, which a variant gets only by name.
     gems = f', gems: {{ "json" => "{LAB_JSON}" }}' if 'require "json"' in setup else ""
     source = f"""Rubylab.study("bench"{gems}) do |s|
@@ -83,7 +83,7 @@ def with_rubylab(
       s.benchmark "x", setup: {literal(setup)}, code: {{ a: {literal(codes[0])}, b: {literal(codes[1])} }}, check: false
     end"""
     with scratch() as folder:
-        result, cost = run_study(folder, source, f"--budget={seconds}")
+        result, cost = run_study(folder, source, *([f"--budget={seconds}"] if seconds else []))
         frame = rubylab.load(result)
         timed = _timed_seconds(json.loads(result.read_text())["records"])
     row = rubylab.compare(frame).iloc[0]
