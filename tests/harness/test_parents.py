@@ -66,3 +66,8 @@ def test_the_workers_of_a_round_keep_the_same_ballast_and_each_round_another(lab
     kept = "ObjectSpace.each_object(String).count { |text| text.ascii_only? && text.match?(/\\Ax{8,}\\z/) }"
     counts = seen(lab, {"a": "", "b": ""}, kept, rounds=3)
     assert counts["a"] == counts["b"] and counts["a"][0] == "0" and len(set(counts["a"])) > 2
+
+    study = lab.folder / "study.rb"
+    study.write_text(study.read_text().replace("code: '[]'", "code: { a: '[]', b: 'Array.new' }"))
+    lab.measure()
+    assert set((lab.folder / "seen-a").read_text().splitlines()[len(counts["a"]) :]) == {"0"}

@@ -113,12 +113,13 @@ module Rubylab
       end
 
       # The loop returns -1 only if it made every call. The value is assigned because Ruby compiles an unused
-      # literal away. The code starts on the first line, so errors name the user's own.
+      # literal away. Unless the code is quick, the value is then let go, or each collection would have to mark it.
+      # The code starts on the first line, so errors name the user's own.
       #: (String, bool) -> String
       def self.loop_source(code, unroll)
         copies = "__value = (#{code.strip}); " * UNROLLED_CALLS
         bulk = unroll ? "while __left >= #{UNROLLED_CALLS}; #{copies}__left -= #{UNROLLED_CALLS}; end; " : ""
-        "->(__left) { #{bulk}while (__left -= 1) >= 0; __value = (#{code}\n); end; __left }"
+        "->(__left) { #{bulk}while (__left -= 1) >= 0; __value = (#{code}\n); __value = nil; end; __left }"
       end
 
       private

@@ -91,7 +91,7 @@ module Rubylab
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
         def round(launches, plan, slot)
           order = launches.shuffle(random: slot.random)
-          ballast_seed = slot.random.rand(BALLAST_SEEDS)
+          ballast_seed = slot.random.rand(BALLAST_SEEDS) if same_code?(launches)
           return measure(order, plan, slot, ballast_seed) unless @settings.whole?
 
           order.each_with_index.flat_map do |launch, done|
@@ -113,7 +113,11 @@ module Rubylab
         #: () -> Float
         def budget = @settings.budget_for(@benchmark)
 
-        #: (Array[Toolchain::Launch], Records::Plan, Slot, Integer) -> Array[Records::SlicedProcess]
+        # Unlike code gets no ballast, which would move its ratio away from that in a plain Ruby.
+        #: (Array[Toolchain::Launch]) -> bool
+        def same_code?(launches) = launches.uniq { |launch| @benchmark.work_for(launch.variant) }.one?
+
+        #: (Array[Toolchain::Launch], Records::Plan, Slot, Integer?) -> Array[Records::SlicedProcess]
         def measure(launches, plan, slot, ballast_seed)
           sizing = plan.sizing #: SliceSizing
           sizes = sizing.variants.slice(*launches.map(&:name))
