@@ -1,4 +1,4 @@
-"""How small a patch a run through `--against` can see in ten seconds. Takes about five minutes."""
+"""How small a patch a run through `--against` can see in ten seconds. Takes about four minutes."""
 
 import subprocess
 from pathlib import Path
