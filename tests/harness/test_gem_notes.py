@@ -65,7 +65,7 @@ def test_a_process_that_is_not_wholly_what_was_asked_for(lab):
 
 def test_doubts_about_the_data_the_budget_and_the_machine_leave_the_verdict_standing(lab):
     study = lab.study(TWO + 's.benchmark "x", setup: "data = [$VERBOSE]", code: "data.size"')
-    lab.write("study.rb", f"def (Rubylab::Run::Machine).cores = []\n{study.read_text()}")
+    lab.write("study.rb", f"def (Rubylab::Run::Cores).usable = []\n{study.read_text()}")
     assert lab.command("run", "study.rb", "-o", "result.json", "--budget=0.001").returncode == 0
     assert {problem["code"] for problem in lab.records("problem")} == {"different_input", "over_budget", "no_pinning"}
 

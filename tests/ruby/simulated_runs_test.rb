@@ -90,6 +90,17 @@ class SimulatedRunsTest < Minitest::Test
     assert_operator turns.logs["a"].sum(:calls, 1..), :>, 50
   end
 
+  def test_the_unrolled_part_of_the_loop_first_runs_in_a_lead_in
+    machine = Simulation::Machine.new(Random.new(1), busy: false)
+    cold = Simulation::Code.new(call_ns: 100, cold_calls: 1, cold_factor: 500)
+    turns = Rubylab::Run::Meters::Turns.new([Simulation::Worker.new("a", cold, machine, Random.new(1))], { "a" => 0.0 },
+                                            Random.new(1))
+    turns.take_single_calls
+    turns.take
+
+    assert_equal [[1, 16], [0, 8]], [turns.logs["a"][:calls], turns.logs["a"][:lead_in]]
+  end
+
   def test_a_jit_that_never_finishes_is_named
     endless = Simulation::Code.new(jit: "yjit", cold_calls: 10**6, cold_factor: 2)
     run = Simulation::Run.new(Simulation::PLAIN, endless, seed: 1, budget: 2.0)

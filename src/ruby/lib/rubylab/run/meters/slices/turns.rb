@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../../../worker/program"
 require_relative "slice_log"
 
 module Rubylab
@@ -74,12 +75,21 @@ module Rubylab
           @workers.shuffle(random: @random).each do |worker|
             log = logs.fetch(worker.variant)
             calls = calls_in(log, slice_ns)
-            lead_in = @block_setup_ns.positive? ? 0 : [Turns.lead_in(log.call_ns, usual_ns), calls].min
-            slice(worker, calls:, lead_in:, long:)
+            slice(worker, calls:, lead_in: lead_in_for(log, calls, usual_ns), long:)
           end
         end
 
         private
+
+        # The VM allocates caches for the unrolled part of the loop when that first runs, which must be in a lead-in.
+        #: (SliceLog, Integer, Float) -> Integer
+        def lead_in_for(log, calls, usual_ns)
+          return 0 if @block_setup_ns.positive?
+
+          unrolled = Worker::Program::UNROLLED_CALLS
+          usual = [Turns.lead_in(log.call_ns, usual_ns), calls].min
+          calls >= unrolled && log[:calls].to_a.all? { |earlier| earlier < unrolled } ? [usual, unrolled].max : usual
+        end
 
         #: (SliceLog, Float) -> Integer
         def calls_in(log, slice_ns)
