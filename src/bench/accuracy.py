@@ -26,7 +26,7 @@ def measure_pair(pair: Pair) -> Observation:
     before = _long_runs(pair, [], share=0.5)
     options = (_variant_options(pair, pair.flags[0]), _variant_options(pair, pair.flags[1]))
     ours = with_rubylab(reference.whole_setup(pair), pair.codes, None, options=options)
-    return {"pair": pair.name, "long_runs": _long_runs(pair, before, share=1.0)} | ours
+    return {"pair": pair.name, "long_runs": _long_runs(pair, before, share=1.0), "runs_before": len(before)} | ours
 
 
 def _long_runs(pair: Pair, earlier: list[list[float]], share: float) -> list[list[float]]:
@@ -62,7 +62,10 @@ def tables(observations: list[Observation]) -> list[Grid]:
 def _against_reference(observation: Observation) -> Observation:
     ratio, low, high = _ratio(observation["long_runs"])
     overlaps = observation["low"] <= high and low <= observation["high"]
-    return {"reference": (ratio, low, high), "off": observation["ratio"] / ratio - 1, "overlaps": overlaps}
+    runs, cut = observation["long_runs"], observation["runs_before"]
+    drift = _ratio(runs[cut:])[0] / _ratio(runs[:cut])[0] - 1
+    off = observation["ratio"] / ratio - 1
+    return {"reference": (ratio, low, high), "off": off, "overlaps": overlaps, "drift": drift}
 
 
 def _pairs(judged: list[Observation]) -> Grid:
@@ -90,6 +93,7 @@ def _counts(judged: list[Observation]) -> Grid:
         f"within {CLOSE:.0%}": [abs(each["off"]) <= CLOSE for each in judged],
         f"within {VERY_CLOSE:.0%}": [abs(each["off"]) <= VERY_CLOSE for each in judged],
         f"more than {FAR:.0%} off, with no caution": [abs(e["off"]) > FAR and not e["cautions"] for e in judged],
+        f"the long runs after ours, within {CLOSE:.0%} of those before": [abs(e["drift"]) <= CLOSE for e in judged],
     }
     rows = [[title, f"{sum(flags)} of {len(flags)}"] for title, flags in counts.items()]
     return Grid(["against the long runs", "pairs"], rows, frozenset({"pairs"}))

@@ -53,6 +53,15 @@ class SimulatedRunsTest < Minitest::Test
     assert_operator heap, :<, cheap / 2
   end
 
+  def test_only_variants_that_work_the_heap_unequally_get_long_slices
+    some = Simulation::Code.new(objects: 20)
+    others = [{ objects: 22 }, { objects: 40 }, { objects: 20, call_ns: 50_000 }].map { Simulation::Code.new(**_1) }
+    pairs = others.map { |other| [some, other] } << [Simulation::PLAIN, Simulation::Code.new(call_ns: 50_000)]
+    lengths = pairs.map { |pair| Simulation::Run.new(*pair, seed: 1).plan.sizing.variants["baseline"].least_slice_ns }
+
+    assert_equal [1.5e6, 1e7, 1e7, 1.5e6], lengths
+  end
+
   def test_without_a_budget_an_application_gets_a_witness_and_five_more_rounds_in_the_time_that_was_planned
     slow = Simulation::Code.new(setup_seconds: 3.0, call_ns: 5e7)
     run = Simulation::Run.new(slow, slow, seed: 1)

@@ -26,6 +26,7 @@ module Simulation
     "a little garbage" => [PLAIN, Code.new(call_ns: 200, objects: 1)],
     "rare major collections" => [Code.new(objects: 20), Code.new(objects: 20, major_calls: 15_000, major_ns: 3e7)],
     "a large working set" => [Code.new(call_ns: 50_000), Code.new(call_ns: 50_000, refill_ns: 150_000)],
+    "a heap that is refilled" => [Code.new(objects: 2), Code.new(objects: 20, refill_ns: 150_000, refill_calls: 60)],
     "slow calls" => [Code.new(call_ns: 4e7), Code.new(call_ns: 5e7, cold_calls: 2, cold_factor: 1.5)],
     "a slow setup" => [Code.new(setup_seconds: 0.5), Code.new(setup_seconds: 0.5, call_ns: 11_000), { busy: true }],
     "a short budget" => [Code.new(objects: 20), Code.new(objects: 20, young_calls: 3000, faults: 2), { budget: 2.0 }]

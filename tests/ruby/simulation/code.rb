@@ -11,17 +11,22 @@ module Simulation
   # young_gc:     collections come so many times as often during it
   # free_objects: the setup has left room for so many, before any collection
   # major_calls:  a major collection of `major_ns` comes once in so many
-  # refill_ns:    the first call after another process has had the core pays this for its caches
+  # refill_ns:    after another process has had the core, its caches cost this much
+  # refill_calls: that cost is spread over so many calls
   # setup_seconds: from the start of the process to its first call
   Code = Struct.new(:call_ns, :cold_calls, :cold_factor, :jit, :objects, :young_calls, :faults, :major_calls, :major_ns,
-                    :refill_ns, :setup_seconds, :young_from, :young_gc, :free_objects, keyword_init: true) do
+                    :refill_ns, :refill_calls, :setup_seconds, :young_from, :young_gc, :free_objects,
+                    keyword_init: true) do
     def initialize(call_ns: 10_000, cold_calls: 0, cold_factor: 1, objects: 0, young_calls: 0, faults: 0,
                    major_calls: Float::INFINITY, major_ns: 0, refill_ns: 0, setup_seconds: 0.06, jit: nil,
-                   young_from: 0, young_gc: 1, free_objects: 0)
+                   young_from: 0, young_gc: 1, free_objects: 0, refill_calls: 1)
       super
     end
 
     def long_run_ns = call_ns + (objects * NS_PER_COLLECTION / OBJECTS_PER_COLLECTION) + major_ns.fdiv(major_calls)
+
+    # What the caches have cost after so many calls of a slice.
+    def refilled_ns(calls) = refill_ns * [calls.fdiv(refill_calls), 1].min
 
     # The totals after so many calls. `phase` is how far the setup has gone towards the next collections.
     def totals(calls, phase)

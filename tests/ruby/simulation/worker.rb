@@ -25,9 +25,9 @@ module Simulation
     def slice(lead_in, calls)
       @machine.sleep(SECONDS_PER_ORDER)
       start = @machine.now
-      run(lead_in, @code.refill_ns) if lead_in.positive?
+      run(lead_in, @code.refilled_ns(lead_in)) if lead_in.positive?
       before = totals
-      own, stolen = run(calls, lead_in.positive? ? 0 : @code.refill_ns)
+      own, stolen = run(calls, @code.refilled_ns(lead_in + calls) - @code.refilled_ns(lead_in))
       after = totals
       counts = %i[allocations gc_runs gc_ns].to_h { |name| [name, after[name] - before[name]] }
       times = { start_ns: start * 1e9, wall_ns: own + stolen, cpu_ns: own, stolen_ns: stolen,

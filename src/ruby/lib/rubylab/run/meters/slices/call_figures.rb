@@ -11,13 +11,15 @@ module Rubylab
         attr_reader :start_seconds, :start_cpu_seconds #: Float
         # One call of the code, one pass of the empty loop, and what a counted block does outside its loop.
         attr_reader :call_ns, :floor_ns, :block_setup_ns #: Float
+        # The objects that one call allocates. Zero if its Ruby does not count them.
+        attr_reader :objects #: Float
         # The calls after which the JIT compiles a method. Zero without a JIT.
         attr_reader :jit_calls #: Integer
         # The JIT's name, and whether it compiles for seconds, in threads or programs of its own.
         attr_reader :jit #: String?
         attr_reader :slow_jit #: bool
-        # The calls, and their time, until the counters were steady. Zero if they were so from the start.
-        attr_reader :settle_calls, :settle_ns #: Integer
+        # The time until the counters were steady. Zero if they were so from the start.
+        attr_reader :settle_ns #: Integer
         # Whether the code takes new pages or sets off collections. Such code can look steady and change later.
         attr_reader :uses_heap #: bool
         # Whether it spends much of its time off the CPU, waiting for something that other rounds may also want.

@@ -49,9 +49,9 @@ module Rubylab
           uses_heap = log.sum(:page_faults, 0..) > FAULTS_PER_MS * milliseconds || log.sum(:gc_runs, 0..).positive?
           waits = !log[:cpu_ns].nil? && log.sum(:cpu_ns, late) < MIN_CPU_SHARE * log.own_ns(late)
           threaded = other_threads_ns.to_i > [MIN_THREADS_SHARE * log.sum(:cpu_ns, 0..), MIN_THREADS_NS].max.to_f
-          CallFigures.new(call_ns: log.call_ns, settle_calls: log.sum(:calls, settling),
-                          settle_ns: log.sum(:elapsed_ns, settling), uses_heap:, waits:, threaded:,
-                          **@costs, **of_process)
+          objects = log.sum(:allocations, late).fdiv(log.sum(:calls, late))
+          CallFigures.new(call_ns: log.call_ns, objects:, settle_ns: log.sum(:elapsed_ns, settling), uses_heap:, waits:,
+                          threaded:, **@costs, **of_process)
         end
       end
     end

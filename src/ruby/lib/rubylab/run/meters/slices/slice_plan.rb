@@ -21,6 +21,12 @@ module Rubylab
         # The usual life of a process after its setup, and that of one which takes pages or sets off collections.
         LIFE_SECONDS = 0.08
         LIFE_SECONDS_WITH_HEAP = 0.5
+        # Code that allocates goes through its whole heap, which no lead-in refills. Variants pay alike for that if
+        # their objects and their times are within these factors. Others get longer slices, but so many in a life.
+        ALIKE_OBJECTS = 1.25
+        ALIKE_TIMES = 2
+        HEAP_SLICE_NS = 10_000_000.0
+        HEAP_SLICES_PER_LIFE = 40
         # A life is at least so many turns.
         TURNS_PER_LIFE = 8
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
@@ -62,23 +68,38 @@ module Rubylab
           affordable = @settings.open_budget? ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
-                        sizing:, lanes: @lanes, elastic: true)
+                        sizing: sizing(least_slice_ns((usual - start) / count)), lanes: @lanes, elastic: true)
         end
 
         private
 
-        #: () -> SliceSizing
-        def sizing
-          variants = @by_variant.transform_values { |figures| variant_sizing(figures) }
+        #: (Float) -> SliceSizing
+        def sizing(least_slice_ns)
+          variants = @by_variant.transform_values { |figures| variant_sizing(figures, least_slice_ns) }
           SliceSizing.new(variants:, schedule: @settings.whole? ? "whole" : "interleaved")
         end
 
-        #: (CallFigures) -> SliceSizing::Variant
-        def variant_sizing(figures)
+        #: (CallFigures, Float) -> SliceSizing::Variant
+        def variant_sizing(figures, least_slice_ns)
           calls = (slice_ns / figures.call_ns).clamp(1.0, Turns::MAX_CALLS.to_f).round(1).to_f
-          SliceSizing::Variant.new(calls:, block_setup_ns: figures.block_setup_ns, jit_calls: figures.jit_calls,
-                                   warmup_seconds: warmup_seconds(figures), min_seconds: min_measure_seconds,
-                                   jit: figures.jit, pin: !figures.slow_jit)
+          SliceSizing::Variant.new(calls:, least_slice_ns:, block_setup_ns: figures.block_setup_ns,
+                                   jit_calls: figures.jit_calls, warmup_seconds: warmup_seconds(figures),
+                                   min_seconds: min_measure_seconds, jit: figures.jit, pin: !figures.slow_jit)
+        end
+
+        # For a process that will live for so many seconds.
+        #: (Float) -> Float
+        def least_slice_ns(seconds)
+          return Turns::MIN_SLICE_NS if alike? || @figures.none?(&:uses_heap)
+
+          (seconds * 1e9 / HEAP_SLICES_PER_LIFE).round.to_f.clamp(Turns::MIN_SLICE_NS, HEAP_SLICE_NS)
+        end
+
+        #: () -> bool
+        def alike?
+          objects = @figures.map(&:objects)
+          times = @figures.map(&:call_ns)
+          objects.max.to_f <= ALIKE_OBJECTS * objects.min.to_f && times.max.to_f <= ALIKE_TIMES * times.min.to_f
         end
 
         #: () -> Float

@@ -30,7 +30,8 @@ module Rubylab
 
         #: (Array[_Worker], Hash[String, SliceSizing::Variant], Slot, _Clock) -> Outcome
         def run(workers, sizes, slot, clock)
-          turns = Turns.new(workers, sizes.transform_values(&:block_setup_ns), slot.random)
+          least_ns = sizes.values.map(&:least_slice_ns).max.to_f
+          turns = Turns.new(workers, sizes.transform_values(&:block_setup_ns), slot.random, least_ns:)
           schedule = SliceSchedule.new(turns, limits(sizes.values, slot.limit - clock.now), clock)
           state = schedule.run(slot.deadline)
           @late_warmup_seconds = schedule.seconds_until(state.counters_settled_turns) if slot.witness && state.reached?

@@ -9,7 +9,7 @@ module Rubylab
       class SliceSizing < Support::Value
         # What the pilot expects of one variant. A round sizes its slices from its own latest ones.
         class Variant < Support::Value
-          attr_reader :calls, :block_setup_ns #: Float
+          attr_reader :calls, :least_slice_ns, :block_setup_ns #: Float
           attr_reader :jit_calls #: Integer
           # For one process: the least warm-up, and the least that is measured after it.
           attr_reader :warmup_seconds, :min_seconds #: Float

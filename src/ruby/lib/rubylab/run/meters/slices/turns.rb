@@ -12,6 +12,7 @@ module Rubylab
         # @rbs @workers: Array[_Worker]
         # @rbs @random: Random
         # @rbs @block_setup_ns: Float
+        # @rbs @least_ns: Float
         # @rbs @page_faults: Hash[String, Integer?]
 
         # Short slices cancel more of the machine's noise, but each pays for refilling the caches, and a slow call has
@@ -50,9 +51,10 @@ module Rubylab
           (slice_ns * LEAD_IN_SHARE / [call_ns, slice_ns / MAX_CALLS].max).round.clamp(1, MAX_CALLS)
         end
 
-        # `block_setup_ns` has an entry for each variant.
-        #: (Array[_Worker], Hash[String, Float], Random) -> void
-        def initialize(workers, block_setup_ns, random)
+        # `block_setup_ns` has an entry for each variant. Slices last for `least_ns` or more, on average.
+        #: (Array[_Worker], Hash[String, Float], Random, ?least_ns: Float) -> void
+        def initialize(workers, block_setup_ns, random, least_ns: MIN_SLICE_NS)
+          @least_ns = least_ns
           @workers = workers
           @random = random
           @block_setup_ns = block_setup_ns.values.max.to_f
@@ -69,7 +71,7 @@ module Rubylab
         # The length varies, so that no periodic cost can fall in step with the lead-in.
         #: () -> void
         def take
-          usual_ns = Turns.slice_ns(logs.values.map(&:call_ns), @block_setup_ns)
+          usual_ns = [Turns.slice_ns(logs.values.map(&:call_ns), @block_setup_ns), @least_ns].max
           long = usual_ns <= MAX_SHORT_SLICE_NS && @random.rand(TURNS_PER_LONG_TURN).zero?
           slice_ns = usual_ns * (0.5 + @random.rand) * (long ? LONG_TURN_FACTOR : 1)
           @workers.shuffle(random: @random).each do |worker|
