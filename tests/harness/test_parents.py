@@ -70,4 +70,6 @@ def test_the_workers_of_a_round_keep_the_same_ballast_and_each_round_another(lab
     study = lab.folder / "study.rb"
     study.write_text(study.read_text().replace("code: '[]'", "code: { a: '[]', b: 'Array.new' }"))
     lab.measure()
-    assert set((lab.folder / "seen-a").read_text().splitlines()[len(counts["a"]) :]) == {"0"}
+    unlike = [int(count) for count in (lab.folder / "seen-a").read_text().splitlines()[len(counts["a"]) :]]
+    # The smaller ballast has room for so many.
+    assert len(set(unlike)) > 2 and max(unlike) < sum(16_384 // size for size in (40, 80, 160, 320, 640))

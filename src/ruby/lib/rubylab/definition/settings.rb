@@ -60,6 +60,10 @@ module Rubylab
       #: () -> bool
       def open_budget? = !@options.key?(:budget) && !sharded?
 
+      # Whether rounds that settle late may take twice the planned time.
+      #: () -> bool
+      def may_double? = open_budget? && !max_time_given?
+
       # How much longer, if it needs that for a sound answer.
       #: (Benchmarks::Base) -> Float
       def spare_for(benchmark)

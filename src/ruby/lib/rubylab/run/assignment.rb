@@ -36,12 +36,12 @@ module Rubylab
       def start_observed_worker(tool, more_flags) = @launch.start_observed_worker(variables, tool, more_flags)
 
       # Only a `pilot` watches for variables that were withheld, since that slows each reading of one.
-      #: (seed: Integer, unroll: bool, pilot: bool, ?ballast_seed: Integer?) -> Worker::job
-      def job(seed:, unroll:, pilot:, ballast_seed: nil)
+      #: (seed: Integer, unroll: bool, pilot: bool, ?ballast: Worker::ballast?) -> Worker::job
+      def job(seed:, unroll:, pilot:, ballast: nil)
         work = relocate(@benchmark.work(@launch.variant, seed:, unroll:))
         withheld = pilot ? @launch.withheld_variables : [] #: Array[String]
         replay = relocate(@benchmark.replay(@launch.variant))
-        work.merge(script: script_job, parcel:, replay:, withheld:, fresh: @benchmark.fresh_inputs, ballast_seed:)
+        work.merge(script: script_job, parcel:, replay:, withheld:, fresh: @benchmark.fresh_inputs, ballast:)
       end
 
       private

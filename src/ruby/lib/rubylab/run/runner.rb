@@ -17,6 +17,7 @@ require_relative "inputs"
 require_relative "interrupted"
 require_relative "known_pilots"
 require_relative "machine"
+require_relative "forecast"
 require_relative "meters/calls"
 require_relative "meters/commands"
 require_relative "meters/instructions"
@@ -146,11 +147,9 @@ module Rubylab
       #: (Array[Trial]) -> void
       def announce(trials)
         spent = Support::Clock.now - @started_at
-        planned_seconds = trials.sum(0.0, &:planned_seconds) #: Float
-        seconds = spent + planned_seconds
-        @max_time = @settings.max_time(seconds)
-        more = advisor ? ", or up to #{@max_time.round} s if more rounds are needed" : ""
-        @progress.say("About #{seconds.ceil} s in all, of which the pilots took #{spent.round} s#{more}")
+        forecast = Forecast.new(trials, spent, @settings)
+        @max_time = @settings.max_time(forecast.seconds)
+        @progress.say(forecast.sentence(advisor && @max_time))
       end
 
       #: (Array[Toolchain::Launch]) -> json_object

@@ -35,7 +35,7 @@ module Rubylab
         @random = random
         @clock = clock
         @finish = clock.now + (plan.seconds_per_round * pending.size)
-        overrun = settings.open_budget? && !settings.max_time_given? ? 1.0 : MAX_OVERRUN
+        overrun = settings.may_double? ? 1.0 : MAX_OVERRUN
         @grace = (overrun * plan.seconds_per_round * pending.size) + spare_seconds
         @busy_until = Array.new(plan.lanes, 0.0)
         @started_at = {}

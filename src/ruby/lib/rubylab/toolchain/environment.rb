@@ -20,7 +20,7 @@ module Rubylab
       # How to reach a gem server. Passwords are not among them; Bundler finds those in its own settings.
       NETWORK = /\A(SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|(https?|no)_proxy|BUNDLE_(MIRROR|SSL)_.*)\z/i #: Regexp
       # Ruby and malloc read these before any code runs.
-      READ_AT_START = /\A(RUBY_(.JIT|GC|THREAD|FIBER|MN)_|MALLOC_|LD_PRELOAD\z)/ #: Regexp
+      READ_AT_START = /\A(RUBY_(.JIT|GC|THREAD|FIBER|MN)_|MALLOC_|(LD_PRELOAD|GLIBC_TUNABLES)\z)/ #: Regexp
       # We cannot watch what a command or a server reads, but these choose what an application is.
       READ_BY_FRAMEWORKS = /\A((RAILS|RACK|APP|HANAMI)_ENV|DATABASE_URL|WEB_CONCURRENCY|RAILS_MAX_THREADS)\z/ #: Regexp
 

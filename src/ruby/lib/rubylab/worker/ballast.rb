@@ -10,14 +10,13 @@ module Rubylab
       SLOT_BYTES = [40, 80, 160, 320, 640].freeze #: Array[Integer]
       # What a String needs of its slot for itself.
       HEADER_BYTES = 32
-      # Two of the heap's pages.
-      MAX_BYTES_OF_EACH_SIZE = 131_072
 
-      #: (Integer) -> Array[Array[String]]
-      def self.draw(seed)
+      # Of each size it makes up to `max_bytes`.
+      #: (Integer, Integer) -> Array[Array[String]]
+      def self.draw(seed, max_bytes)
         random = Random.new(seed)
         SLOT_BYTES.map do |bytes|
-          Array.new(random.rand(MAX_BYTES_OF_EACH_SIZE / bytes)) { "x" * (bytes - HEADER_BYTES) }
+          Array.new(random.rand(max_bytes / bytes)) { "x" * (bytes - HEADER_BYTES) }
         end
       end
     end

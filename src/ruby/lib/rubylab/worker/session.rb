@@ -67,8 +67,8 @@ module Rubylab
       #: (job) -> void
       def prepare(job)
         watch_variables(job[:withheld])
-        ballast_seed = job[:ballast_seed]
-        @ballast = ballast_seed && Ballast.draw(ballast_seed)
+        ballast = job[:ballast]
+        @ballast = ballast && Ballast.draw(ballast[:seed], ballast[:max_bytes])
         @program = Program.new(job, @stopwatch)
         script = job[:script]
         return keep_fresh(job[:fresh]) unless script

@@ -33,6 +33,10 @@ module Rubylab
         # Slower code gains nothing from unrolling.
         UNROLL_FROM_CALLS = 500
         BALLAST_SEEDS = 1 << 30 #: Integer
+        # Of each size of slot. The first only moves the moments at which the heap grows. The second outweighs what a
+        # small patch keeps, but makes collections rarer than in a plain Ruby, which would move any other ratio.
+        BALLAST_BYTES = 16_384
+        PATCH_BALLAST_BYTES = 131_072
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
@@ -91,11 +95,12 @@ module Rubylab
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
         def round(launches, plan, slot)
           order = launches.shuffle(random: slot.random)
-          ballast_seed = slot.random.rand(BALLAST_SEEDS) if same_code?(launches)
-          return measure(order, plan, slot, ballast_seed) unless @settings.whole?
+          max_bytes = small_patch?(launches, plan) ? PATCH_BALLAST_BYTES : BALLAST_BYTES
+          ballast = { seed: slot.random.rand(BALLAST_SEEDS), max_bytes: } #: Worker::ballast
+          return measure(order, plan, slot, ballast) unless @settings.whole?
 
           order.each_with_index.flat_map do |launch, done|
-            measure([launch], plan, slot.part(Support::Clock.now, order.size - done), ballast_seed)
+            measure([launch], plan, slot.part(Support::Clock.now, order.size - done), ballast)
           end
         end
 
@@ -113,19 +118,21 @@ module Rubylab
         #: () -> Float
         def budget = @settings.budget_for(@benchmark)
 
-        # Unlike code gets no ballast, which would move its ratio away from that in a plain Ruby.
-        #: (Array[Toolchain::Launch]) -> bool
-        def same_code?(launches) = launches.uniq { |launch| @benchmark.work_for(launch.variant) }.one?
+        #: (Array[Toolchain::Launch], Records::Plan) -> bool
+        def small_patch?(launches, plan)
+          sizing = plan.sizing #: SliceSizing
+          sizing.alike && launches.uniq { |launch| @benchmark.work_for(launch.variant) }.one?
+        end
 
-        #: (Array[Toolchain::Launch], Records::Plan, Slot, Integer?) -> Array[Records::SlicedProcess]
-        def measure(launches, plan, slot, ballast_seed)
+        #: (Array[Toolchain::Launch], Records::Plan, Slot, Worker::ballast) -> Array[Records::SlicedProcess]
+        def measure(launches, plan, slot, ballast)
           sizing = plan.sizing #: SliceSizing
           sizes = sizing.variants.slice(*launches.map(&:name))
           unroll = sizing.variants.values.any? { |size| size.calls >= UNROLL_FROM_CALLS }
           core = @cores[slot.lane] if !@settings.whole? && sizes.values.all?(&:pin)
           # With several lanes, the setups must keep off the cores on which other rounds are being timed.
           own_core = plan.lanes > 1 ? core : nil
-          job = { seed: slot.seed, unroll:, pilot: false, ballast_seed: } #: job_choices
+          job = { seed: slot.seed, unroll:, pilot: false, ballast: } #: job_choices
           with_new_parents(launches, own_core) do |start_worker|
             with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
               Cores.pin(workers.map { |worker| worker.process.pid }, [core]) if core && plan.lanes == 1
@@ -184,7 +191,7 @@ module Rubylab
             workers << Processes::WorkerChannel.new(start_worker.call(assignment), @settings.timeout,
                                                     assignment.sources)
             assignment.job(seed: choices[:seed], unroll: choices[:unroll], pilot: choices[:pilot],
-                           ballast_seed: choices[:ballast_seed])
+                           ballast: choices[:ballast])
           end
           jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
           workers.each { |worker| worker.await_ready(patience) }

@@ -21,10 +21,12 @@ module Rubylab
         # The usual life of a process after its setup, and that of one which takes pages or sets off collections.
         LIFE_SECONDS = 0.08
         LIFE_SECONDS_WITH_HEAP = 0.5
-        # Code that allocates goes through its whole heap, which no lead-in refills. Variants pay alike for that if
-        # their objects and their times are within these factors. Others get longer slices, but so many in a life.
+        # Variants are alike if their objects and their times are within these factors. What the harness does to the
+        # caches and to the heap then costs each of them about the same.
         ALIKE_OBJECTS = 1.25
         ALIKE_TIMES = 2
+        # Code that allocates goes through its whole heap, which no lead-in refills. So unlike variants get longer
+        # slices, as far as a life has room for so many.
         HEAP_SLICE_NS = 10_000_000.0
         HEAP_SLICES_PER_LIFE = 40
         # A life is at least so many turns.
@@ -76,7 +78,7 @@ module Rubylab
         #: (Float) -> SliceSizing
         def sizing(least_slice_ns)
           variants = @by_variant.transform_values { |figures| variant_sizing(figures, least_slice_ns) }
-          SliceSizing.new(variants:, schedule: @settings.whole? ? "whole" : "interleaved")
+          SliceSizing.new(variants:, schedule: @settings.whole? ? "whole" : "interleaved", alike: alike?)
         end
 
         #: (CallFigures, Float) -> SliceSizing::Variant

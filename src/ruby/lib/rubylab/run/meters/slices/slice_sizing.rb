@@ -20,9 +20,11 @@ module Rubylab
         attr_reader :variants #: Hash[String, Variant]
         # "interleaved" or "whole".
         attr_reader :schedule #: String
+        # Whether the variants' calls take about as many objects and as much time.
+        attr_reader :alike #: bool
 
         #: () -> json_object
-        def to_h = { sizing: variants.transform_values(&:to_h), schedule: }
+        def to_h = { sizing: variants.transform_values(&:to_h), schedule:, alike: }
       end
     end
   end
