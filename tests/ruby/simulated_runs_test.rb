@@ -71,6 +71,14 @@ class SimulatedRunsTest < Minitest::Test
     assert_in_delta run.seconds, run.plan.rounds * run.plan.seconds_per_round, 0.15 * run.seconds
   end
 
+  def test_without_a_budget_six_rounds_are_kept_although_they_settle_later_than_the_pilot
+    late = Simulation::Code.new(setup_seconds: 0.5, objects: 20, young_calls: 80_000, faults: 2)
+    run = Simulation::Run.new(late, late, seed: 1)
+
+    assert_operator run.rounds.size, :>=, 6
+    refute_predicate run, :unsettled?
+  end
+
   def test_a_budget_or_a_time_limit_that_the_user_gave_is_kept
     slow = Simulation::Code.new(setup_seconds: 3.0, call_ns: 5e7)
 

@@ -2,6 +2,7 @@
 
 require_relative "../support/clock"
 require_relative "meters/slot"
+require_relative "planner"
 
 module Rubylab
   module Run
@@ -21,7 +22,7 @@ module Rubylab
 
       # An elastic plan gives up a round that would get less than this share of the time that rounds have needed.
       MIN_SHARE_OF_USUAL = 0.75
-      # It keeps this many in any case, and as many more as fill the lanes.
+      # It keeps this many in any case, or a sound number without a budget, and as many more as fill the lanes.
       MIN_KEPT_ROUNDS = 3
       # Rounds that need longer may overrun the planned time by this share of it, or by all of it without a budget.
       MAX_OVERRUN = 0.1
@@ -88,7 +89,10 @@ module Rubylab
       end
 
       #: () -> Integer
-      def kept_rounds = [MIN_KEPT_ROUNDS.fdiv(@plan.lanes).ceil * @plan.lanes, 2 * @settings.seeds.size].max
+      def kept_rounds
+        least = @settings.may_double? ? Planner::SOUND_ROUNDS : MIN_KEPT_ROUNDS
+        [least.fdiv(@plan.lanes).ceil * @plan.lanes, 2 * @settings.seeds.size].max
+      end
 
       # Only between whole cycles of the seeds, so that each keeps the same number of rounds.
       #: () -> bool
