@@ -159,4 +159,5 @@ def test_a_variable_that_would_have_changed_a_command_is_named(lab):
     lab.study('s.variant "a"; s.variant "b"; s.command "x", "ruby -e 1"')
     env = {"RAILS_ENV": "production", "RUBY_YJIT_ENABLE": "1", "GLIBC_TUNABLES": "glibc.malloc.arena_max=2"}
     row = lab.measure(rounds=1, status=3, env=env)[0]
-    assert "variable_withheld" in codes(row) and all(f"--env {name}" in notes(row) for name in env)
+    assert "variable_withheld" in codes(row)
+    assert "--env GLIBC_TUNABLES --env RUBY_YJIT_ENABLE --env RAILS_ENV" in notes(row)

@@ -57,9 +57,15 @@ class SimulatedRunsTest < Minitest::Test
     some = Simulation::Code.new(objects: 20)
     others = [{ objects: 22 }, { objects: 40 }, { objects: 20, call_ns: 50_000 }].map { Simulation::Code.new(**_1) }
     pairs = others.map { |other| [some, other] } << [Simulation::PLAIN, Simulation::Code.new(call_ns: 50_000)]
-    lengths = pairs.map { |pair| Simulation::Run.new(*pair, seed: 1).plan.sizing.variants["baseline"].least_slice_ns }
+    lengths = pairs.map { |pair| Simulation::Run.new(*pair, seed: 1).plan.sizing.least_slice_ns }
 
     assert_equal [1.5e6, 1e7, 1e7, 1.5e6], lengths
+  end
+
+  def test_a_stray_object_of_the_vm_does_not_make_variants_unlike
+    stray = Simulation::Code.new(objects: 0.001)
+
+    assert Simulation::Run.new(Simulation::PLAIN, stray, seed: 1).plan.sizing.alike
   end
 
   def test_without_a_budget_an_application_gets_a_witness_and_five_more_rounds_in_the_time_that_was_planned

@@ -84,7 +84,7 @@ module Simulation
       start = seconds
       @machine.work(@codes.values.sum(&:setup_seconds) * 1e9)
       workers = @codes.map { |variant, code| Worker.new(variant, code, @machine, slot.random) }
-      outcome = slice_rounds.run(workers, plan.sizing.variants, slot, @machine)
+      outcome = slice_rounds.run(workers, plan.sizing, slot, @machine)
       Round.new(slot, outcome, seconds - start)
     end
   end

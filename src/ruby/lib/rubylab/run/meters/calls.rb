@@ -127,7 +127,7 @@ module Rubylab
         #: (Array[Toolchain::Launch], Records::Plan, Slot, Worker::ballast) -> Array[Records::SlicedProcess]
         def measure(launches, plan, slot, ballast)
           sizing = plan.sizing #: SliceSizing
-          sizes = sizing.variants.slice(*launches.map(&:name))
+          sizes = sizing.of(launches.map(&:name))
           unroll = sizing.variants.values.any? { |size| size.calls >= UNROLL_FROM_CALLS }
           core = @cores[slot.lane] if !@settings.whole? && sizes.values.all?(&:pin)
           # With several lanes, the setups must keep off the cores on which other rounds are being timed.
@@ -136,7 +136,7 @@ module Rubylab
           with_new_parents(launches, own_core) do |start_worker|
             with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
               Cores.pin(workers.map { |worker| worker.process.pid }, [core]) if core && plan.lanes == 1
-              take_turns(workers, sizes, slot)
+              take_turns(workers, sizing, slot)
             end
           end
         end
@@ -150,15 +150,15 @@ module Rubylab
           end
         end
 
-        #: (Array[Processes::WorkerChannel], Hash[String, SliceSizing::Variant], Slot) -> Array[Records::SlicedProcess]
-        def take_turns(workers, sizes, slot)
+        #: (Array[Processes::WorkerChannel], SliceSizing, Slot) -> Array[Records::SlicedProcess]
+        def take_turns(workers, sizing, slot)
           workers.each(&:order_start_of_slices)
           workers.each(&:await_ready)
-          outcome = @rounds.run(workers.map { |worker| TimedWorker.new(worker) }, sizes, slot, Support::Clock)
+          outcome = @rounds.run(workers.map { |worker| TimedWorker.new(worker) }, sizing, slot, Support::Clock)
           origin_ns = outcome.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i
           workers.map do |worker|
             variant = worker.variant
-            report = checked_report(worker, sizes.fetch(variant))
+            report = checked_report(worker, sizing.variants.fetch(variant))
             log = outcome.logs.fetch(variant)
             report[:allocated_bytes] = allocated_bytes(worker, log, outcome.warmup_turns, slot)
             Records::SlicedProcess.new(variant:, slices: log.recorded(origin_ns), warmup_slices: outcome.warmup_turns,

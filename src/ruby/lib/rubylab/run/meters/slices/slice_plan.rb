@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../round_cost"
+require_relative "byte_count"
 require_relative "slice_sizing"
 require_relative "steady_state"
 require_relative "turns"
@@ -77,14 +78,15 @@ module Rubylab
 
         #: (Float) -> SliceSizing
         def sizing(least_slice_ns)
-          variants = @by_variant.transform_values { |figures| variant_sizing(figures, least_slice_ns) }
-          SliceSizing.new(variants:, schedule: @settings.whole? ? "whole" : "interleaved", alike: alike?)
+          variants = @by_variant.transform_values { |figures| variant_sizing(figures) }
+          schedule = @settings.whole? ? "whole" : "interleaved"
+          SliceSizing.new(variants:, schedule:, alike: alike?, least_slice_ns:)
         end
 
-        #: (CallFigures, Float) -> SliceSizing::Variant
-        def variant_sizing(figures, least_slice_ns)
+        #: (CallFigures) -> SliceSizing::Variant
+        def variant_sizing(figures)
           calls = (slice_ns / figures.call_ns).clamp(1.0, Turns::MAX_CALLS.to_f).round(1).to_f
-          SliceSizing::Variant.new(calls:, least_slice_ns:, block_setup_ns: figures.block_setup_ns,
+          SliceSizing::Variant.new(calls:, block_setup_ns: figures.block_setup_ns,
                                    jit_calls: figures.jit_calls, warmup_seconds: warmup_seconds(figures),
                                    min_seconds: min_measure_seconds, jit: figures.jit, pin: !figures.slow_jit)
         end
@@ -101,7 +103,8 @@ module Rubylab
         def alike?
           objects = @figures.map(&:objects)
           times = @figures.map(&:call_ns)
-          objects.max.to_f <= ALIKE_OBJECTS * objects.min.to_f && times.max.to_f <= ALIKE_TIMES * times.min.to_f
+          most_objects = (ALIKE_OBJECTS * objects.min.to_f) + ByteCount::STRAY_PER_CALL
+          objects.max.to_f <= most_objects && times.max.to_f <= ALIKE_TIMES * times.min.to_f
         end
 
         #: () -> Float

@@ -28,10 +28,11 @@ module Rubylab
           @late_warmup_seconds = 0.0
         end
 
-        #: (Array[_Worker], Hash[String, SliceSizing::Variant], Slot, _Clock) -> Outcome
-        def run(workers, sizes, slot, clock)
-          least_ns = sizes.values.map(&:least_slice_ns).max.to_f
-          turns = Turns.new(workers, sizes.transform_values(&:block_setup_ns), slot.random, least_ns:)
+        #: (Array[_Worker], SliceSizing, Slot, _Clock) -> Outcome
+        def run(workers, sizing, slot, clock)
+          sizes = sizing.of(workers.map(&:variant))
+          block_setup_ns = sizes.transform_values(&:block_setup_ns)
+          turns = Turns.new(workers, block_setup_ns, slot.random, least_ns: sizing.least_slice_ns)
           schedule = SliceSchedule.new(turns, limits(sizes.values, slot.limit - clock.now), clock)
           state = schedule.run(slot.deadline)
           @late_warmup_seconds = schedule.seconds_until(state.counters_settled_turns) if slot.witness && state.reached?

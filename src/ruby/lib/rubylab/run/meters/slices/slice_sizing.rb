@@ -9,7 +9,7 @@ module Rubylab
       class SliceSizing < Support::Value
         # What the pilot expects of one variant. A round sizes its slices from its own latest ones.
         class Variant < Support::Value
-          attr_reader :calls, :least_slice_ns, :block_setup_ns #: Float
+          attr_reader :calls, :block_setup_ns #: Float
           attr_reader :jit_calls #: Integer
           # For one process: the least warm-up, and the least that is measured after it.
           attr_reader :warmup_seconds, :min_seconds #: Float
@@ -22,9 +22,13 @@ module Rubylab
         attr_reader :schedule #: String
         # Whether the variants' calls take about as many objects and as much time.
         attr_reader :alike #: bool
+        attr_reader :least_slice_ns #: Float
+
+        #: (Array[String]) -> Hash[String, Variant]
+        def of(names) = variants.select { |name, _| names.include?(name) }
 
         #: () -> json_object
-        def to_h = { sizing: variants.transform_values(&:to_h), schedule:, alike: }
+        def to_h = { sizing: variants.transform_values(&:to_h), schedule:, alike:, least_slice_ns: }
       end
     end
   end

@@ -37,11 +37,11 @@ module Rubylab
 
         attr_reader :logs #: Hash[String, SliceLog]
 
-        #: (Array[Float], Float) -> Float
-        def self.slice_ns(call_ns, block_setup_ns)
+        #: (Array[Float], Float, ?Float) -> Float
+        def self.slice_ns(call_ns, block_setup_ns, least_ns = MIN_SLICE_NS)
           slowest = call_ns.max.to_f
           wanted = [Math.sqrt(slowest * BALANCE_NS), slowest, block_setup_ns * SLICE_PER_BLOCK_SETUP].max.to_f
-          wanted.clamp(MIN_SLICE_NS, MAX_SLICE_NS)
+          wanted.clamp(least_ns, MAX_SLICE_NS)
         end
 
         #: (Float, Float) -> Integer
@@ -71,7 +71,7 @@ module Rubylab
         # The length varies, so that no periodic cost can fall in step with the lead-in.
         #: () -> void
         def take
-          usual_ns = [Turns.slice_ns(logs.values.map(&:call_ns), @block_setup_ns), @least_ns].max
+          usual_ns = Turns.slice_ns(logs.values.map(&:call_ns), @block_setup_ns, @least_ns)
           long = usual_ns <= MAX_SHORT_SLICE_NS && @random.rand(TURNS_PER_LONG_TURN).zero?
           slice_ns = usual_ns * (0.5 + @random.rand) * (long ? LONG_TURN_FACTOR : 1)
           @workers.shuffle(random: @random).each do |worker|
