@@ -11,6 +11,7 @@ PARTS = (
     "accuracy",
     "harness",
     "patches",
+    "memory",
     "quick",
     "why",
     "history",

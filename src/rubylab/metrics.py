@@ -36,7 +36,11 @@ METRICS = {
     "memory": Metric("B", "lower", 15, "memory", secondary=True),
     "allocated_bytes": Metric("B", "lower", 16, "memory", secondary=True),
     "instructions": Metric("instructions", "lower", 17),
+    "retained_bytes": Metric("B", "lower", 18, "memory"),
+    "resident_memory": Metric("B", "lower", 19, "memory", secondary=True),
 }
+# These are counted in a run of their own, in place of timing.
+COUNTED = ("instructions", "retained_bytes")
 # What a value is called where a file gives only its unit.
 NAME_BY_UNIT = {"s": "time", "B": "memory"}
 _A_COST = re.compile(

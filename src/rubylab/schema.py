@@ -72,7 +72,7 @@ COMPARISONS = (*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin", "rep
 
 # What a history has: a row for each benchmark and measured revision, and one for each lasting change. `place` counts
 # the revisions of the range, or the nights, from 0.
-POINTS = ("benchmark", "revision", "ratio", "low", "high", "metric", "against", "level", "place", "subject")
+POINTS = ("benchmark", "revision", "ratio", "low", "high", "metric", "against", "level", "place", "subject", "value")
 STEPS = (
     *("benchmark", "revision", "ratio", "low", "high", "verdict", "subject", "parent", "kind", "candidates", "new"),
     *("metric", "unit", "better", "baseline_value", "candidate_value", "place", "warnings", "notes"),

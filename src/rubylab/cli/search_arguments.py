@@ -7,7 +7,7 @@ from rubylab.cli.shared_arguments import add_judging, add_table_options
 from rubylab.flags import OF_A_SEARCH, OF_EVERY_VARIANT
 
 _RANGE = "RANGE is A..B in git, or NAME@A..B for the releases of a gem"
-_METRIC = "the one to follow, such as allocations or instructions (default: each benchmark's main one)"
+_METRIC = "the one to follow, such as allocations, instructions or retained_bytes (default: each benchmark's main one)"
 
 
 def add_bisect(bisect: ArgumentParser) -> None:

@@ -22,7 +22,7 @@ KINDS_OF_OBJECT = {"T_STRING": "Strings", "T_ARRAY": "Arrays", "T_HASH": "Hashes
 
 
 def find(pair: Contrast) -> Iterator[Finding]:
-    for look in (_queries, _side_exits, _invalidations, _no_jit, _live_heap, _allocations, _retained):
+    for look in (_queries, _side_exits, _invalidations, _no_jit, _live_heap, _allocations):
         if finding := look(pair):
             yield finding
 
@@ -193,16 +193,3 @@ def _amounts(pair: Contrast, objects: list[float], sizes: list[float], column: s
         f"{pair.more.name} allocates {factor(*(sizes if column == 'bytes' else objects))} the {column} of "
         f"{pair.less.name} ({more} in {counted(objects[0], 'object')} per call, against {less} in {number(objects[1])})"
     )
-
-
-def _retained(pair: Contrast) -> Finding | None:
-    more, less = (side.sum_of("retained", "objects") for side in (pair.more, pair.less))
-    if not _both_have(pair, "retained") or more < max(less + 1, NOTABLE_FACTOR * less):
-        return None
-    row, share = pair.largest_excess(pair.more.rows("retained"), pair.less.rows("retained"), "bytes")
-    size = units.quantity(pair.more.sum_of("retained", "bytes"), "B")
-    sentence = (
-        f"{pair.more.name} retains {counted(more, 'object')} ({size}) from every call, against {number(less)} in "
-        f"{pair.less.name}, {portion(share)} {plural(row['class'])}{at(row)}"
-    )
-    return Finding("retained", sentence, 0.0, is_cause=True)

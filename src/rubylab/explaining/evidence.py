@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rubylab.profiles import COLLECTOR, Profile
+from rubylab.readers.live_memory import Curve
 
 Row = dict[Any, Any]
 # In the first folder of a file of an installed gem.
 _GEM_VERSION = re.compile(r"-\d[^/]*(?=/)")
+# Ruby's objects explain a leak if they have this share of it. Their own blocks from malloc then need no row.
+MIN_SHARE_OF_OBJECTS = 0.5
 
 
 class TimeSplit(NamedTuple):
@@ -67,6 +70,26 @@ class Evidence:
 
     def sum_of(self, key: str, column: str) -> float:
         return float(sum(row[column] for row in self.rows(key)))
+
+    @cached_property
+    def leak(self) -> float:
+        """Bytes per call. The rounds watch for longer, if they were about memory."""
+        if "live_memory" not in self.record:
+            return 0.0
+        course = Curve(self.record["live_memory"]).course()
+        if course.shape != "leak":
+            return 0.0
+        return self.means.get("retained_bytes", course.bytes_per_call)
+
+    @cached_property
+    def retained(self) -> list[Row]:
+        """What a cache holds is left out. An older result has no curve to tell that by."""
+        rows = self.rows("retained")
+        if "live_memory" not in self.record:
+            return rows
+        of_ruby = [row for row in rows if row["kind"] != "malloc"]
+        explains = sum(row["bytes"] for row in of_ruby) >= MIN_SHARE_OF_OBJECTS * self.leak
+        return [] if not self.leak else of_ruby if explains else rows
 
     @property
     def page_faults(self) -> float | None:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from rubylab import profiles, stats
-from rubylab.explaining import causes, places
+from rubylab.explaining import causes, leaks, places
 from rubylab.explaining.contrast import Contrast, Finding
 from rubylab.explaining.evidence import Evidence, Row, means_of
 from rubylab.explaining.tables import NAMES, tables
@@ -61,7 +61,7 @@ def profiles_in(frame: pd.DataFrame) -> dict[str, profiles.Profile]:
 
 
 def explain(frame: pd.DataFrame, judging: dict[str, Any]) -> Explanation:
-    """`judging` has the options of `compare`. Its metric plays no part: time or instructions are what is explained."""
+    """`judging` has the options of `compare`. Its metric plays no part: time, instructions and leaks are explained."""
     options: dict[str, Any] = judging | {"metric": "all"}
     every = stats.compare(frame, **options).to_dict("records")
     main = [row for row in every if row["metric"] in _MAIN_METRICS and row["verdict"] != "invalid"]
@@ -70,20 +70,23 @@ def explain(frame: pd.DataFrame, judging: dict[str, Any]) -> Explanation:
     ranked: list[tuple[tuple[int, float], Row]] = []
     for row in main:
         for place, (variant, finding) in enumerate(_findings(row, every, sides)):
-            opening = f"On {row['benchmark']}, " if frame["benchmark"].nunique() > 1 else ""
-            coded = {"code": finding.code, "benchmark": row["benchmark"], "variant": variant}
+            coded = _coded(frame, finding.code, row["benchmark"], variant, finding.sentence)
             # Each comparison's first finding comes before any second one, and the largest change leads.
             size = max(row["ratio"], 1 / row["ratio"]) if row["verdict"] in _MOVED else 0
-            ranked.append(
-                (
-                    (place if size else MAX_FINDINGS_OF_A_PAIR, -size),
-                    coded | {"sentence": f"{opening}{finding.sentence}."},
-                )
-            )
+            ranked.append(((place if size else MAX_FINDINGS_OF_A_PAIR, -size), coded))
+    # A leak needs no other variant to be told, and follows the comparisons' first findings.
+    for (benchmark, variant), side in sides.items():
+        if sentence := leaks.sentence(side):
+            ranked.append(((0, 1 / side.leak), _coded(frame, "retained", benchmark, variant, sentence)))
     coded_findings = [each for _, each in sorted(ranked, key=lambda each: each[0])]
     missing = list(dict.fromkeys(note for profile in found.values() for note in profile.notes))
     sampled = [profile for profile in found.values() if len(profile.stacks)]
     return Explanation([each["sentence"] for each in coded_findings], coded_findings, tables(sides), missing, sampled)
+
+
+def _coded(frame: pd.DataFrame, code: str, benchmark: str, variant: str, sentence: str) -> Row:
+    opening = f"On {benchmark}, " if frame["benchmark"].nunique() > 1 else ""
+    return {"code": code, "benchmark": benchmark, "variant": variant, "sentence": f"{opening}{sentence}."}
 
 
 def _sides(frame: pd.DataFrame, main: list[Row], found: dict[str, profiles.Profile]) -> dict[tuple[str, str], Evidence]:
@@ -95,8 +98,8 @@ def _sides(frame: pd.DataFrame, main: list[Row], found: dict[str, profiles.Profi
             means = means_of(frame, benchmark, variant)
             # A variant that is compared with no other still has its evidence shown.
             total = totals.get(key) or next((means[name] for name in _MAIN_METRICS if name in means), None)
-            if total:
-                sides[key] = Evidence(variant, total, means, record, found.get(benchmark))
+            if total or "retained_bytes" in means:
+                sides[key] = Evidence(variant, total or 0.0, means, record, found.get(benchmark))
     return sides
 
 

@@ -21,8 +21,9 @@ def tables(sides: dict[tuple[str, str], Evidence]) -> dict[str, list[Row]]:
 
 def _rows(side: Evidence) -> Iterator[tuple[str, list[Row]]]:
     record = side.record
-    for name in ("allocations", "retained", "queries"):
+    for name in ("allocations", "queries"):
         yield name, side.rows(name)
+    yield "retained", side.retained
     if "costs" in record:
         known = record["costs"]["kernel_ns"] is not None
         yield "time", [side.split._asdict() | {"page_faults": side.page_faults} | ({} if known else {"kernel": None})]

@@ -1,6 +1,7 @@
 """The figures. Each takes a frame and an optional `ax`, and returns the Axes. Saving and showing are the caller's."""
 
 from rubylab.plots.distributions import distribution, tail
+from rubylab.plots.live_memory import memory
 from rubylab.plots.over_time import gauge, timeline, warmup
 from rubylab.plots.profiles import flame, heat, profile_difference, treemap
 from rubylab.plots.ratios import forest, seeds
@@ -15,6 +16,7 @@ __all__ = [
     "gauge",
     "heat",
     "history",
+    "memory",
     "profile_difference",
     "runs",
     "scaling",

@@ -29,11 +29,10 @@ def history(
     name, points = style.one_benchmark(frame, benchmark)
     ax = style.axes(ax, 3.4)
     places = points["place"].to_numpy()
-    if len(points) <= MAX_WITH_INTERVALS:
-        ax.vlines(places, points["low"], points["high"], color=style.SKY, linewidth=1, alpha=0.6)
-    ax.plot(places, points["ratio"], ".", color=style.GREY, markersize=5 if len(points) <= MAX_WITH_INTERVALS else 2)
-    ax.step(places, points["level"], where="post", color=style.INK, linewidth=1.3)
-    _scale(ax, points)
+    if "value" in points and (points["value"] == 0).any():
+        _values(ax, points)
+    else:
+        _ratios(ax, points)
     if steps is not None:
         _mark(ax, steps[steps["benchmark"] == name], places[0], places[-1])
     names = dict(zip(places, map(wording.revision, points["revision"]), strict=True))
@@ -41,9 +40,26 @@ def history(
     ax.xaxis.set_major_locator(ticker.FixedLocator(ticks.tolist()))
     ax.xaxis.set_major_formatter(ticker.FuncFormatter(lambda place, _: style.label(names.get(place, ""), 16, 1)))
     ax.tick_params(axis="x", labelrotation=25)
+    return style.finish(ax, name)
+
+
+def _ratios(ax: Axes, points: pd.DataFrame) -> None:
+    places = points["place"].to_numpy()
+    if len(points) <= MAX_WITH_INTERVALS:
+        ax.vlines(places, points["low"], points["high"], color=style.SKY, linewidth=1, alpha=0.6)
+    ax.plot(places, points["ratio"], ".", color=style.GREY, markersize=5 if len(points) <= MAX_WITH_INTERVALS else 2)
+    ax.step(places, points["level"], where="post", color=style.INK, linewidth=1.3)
+    _scale(ax, points)
     metric, against = points["metric"].iloc[0].replace("_", " "), points["against"].iloc[0]
     ax.set_ylabel(style.label(f"{metric} over that of {wording.revision(against)}", 36))
-    return style.finish(ax, name)
+
+
+def _values(ax: Axes, points: pd.DataFrame) -> None:
+    """A count that is zero at times, such as the size of a leak, has no ratios."""
+    ax.step(points["place"], points["value"], ".-", where="post", color=style.INK, linewidth=1.3)
+    highest = points["value"].max() or 1
+    # The labels of the steps need room at the top.
+    ax.set(ylim=(-0.05 * highest, 1.35 * highest), ylabel=style.label(points["metric"].iloc[0].replace("_", " "), 36))
 
 
 def _scale(ax: Axes, points: pd.DataFrame) -> None:

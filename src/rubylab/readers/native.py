@@ -11,14 +11,14 @@ from rubylab import notes, upgrade
 from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
-from rubylab.readers import native_diagnosis, native_facts, native_problems, native_processes
+from rubylab.readers import native_diagnosis, native_facts, native_memory, native_problems, native_processes
 from rubylab.readers.document import SEARCH_SIGNATURE, Document
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value
 
 SIGNATURE = "rubylab-result"
 VERSION = 2
-RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "profile", "evidence", "end"}
+RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "leak_check", "profile", "evidence", "end"}
 # The first line holds the study with its source text, and is never longer than this.
 MAX_HEADER_CHARACTERS = 2**24
 
@@ -115,14 +115,19 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
             for process in record["processes"]
             if process["variant"] == variant
         ]
-        own = [_measured_run(document, result, plan, record, process) for record, process in rounds]
+        processes = [process for _, process in rounds]
+        own = [_measured_run(result, plan, record, process) for record, process in rounds]
+        native_memory.fill(variant, own, processes)
+        if damaged := [run for run in own if not run.values[0].value >= 0]:
+            raise document.error(None, f"round {damaged[0].round} of {variant!r} has a negative or missing value")
         if not own and any_failed:
             own = [Run(benchmark["name"], variant, [])]
         warnings = native_problems.warnings(records, variant)
-        warnings += native_diagnosis.diagnose(variant, [process for _, process in rounds], plan, stateful=stateful)
+        warnings += native_diagnosis.diagnose(variant, processes, plan, stateful=stateful)
+        warnings += native_memory.leak_check(variant, own, records["leak_check"])
         warnings += native_problems.rounds_left_out(records)
         warnings += native_diagnosis.few_rounds(records["plan"][-1])
-        native_diagnosis.mark_unsteady(variant, own, [process for _, process in rounds])
+        native_diagnosis.mark_unsteady(variant, own, processes)
         invalid = native_problems.failure(records, variant)
         for run in own:
             run.parameters, run.warnings, run.invalid = parameters, warnings, invalid
@@ -134,14 +139,12 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     return runs
 
 
-def _measured_run(document: Document, result: Record, plan: Record, record: Record, process: Record) -> Run:
+def _measured_run(result: Record, plan: Record, record: Record, process: Record) -> Run:
     run = Run(record["benchmark"], process["variant"], [], record["round"], record["seed"], host=record["host"])
     run.pair = f"{result['id']}-{record['round']}"
     run.at = datetime.fromtimestamp(record["at"], UTC)
     witness_weight = plan["witness_weight"] if record["witness"] else None
     native_processes.fill(run, process, record["at"] - result["records"][0]["at"], witness_weight)
-    if not run.values[0].value >= 0:
-        raise document.error(None, f"round {run.round} of {run.variant!r} has a negative or missing value")
     return run
 
 

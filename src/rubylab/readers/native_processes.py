@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rubylab import notes
+from rubylab.notes import memory as says
 from rubylab.readers import requests
 from rubylab.readers.reading import Run, Series, Value
 from rubylab.readers.slice_times import SliceTimes
@@ -48,7 +48,7 @@ def _fill_from_slices(run: Run, process: Record, round_start: float, witness_wei
         run.values.append(Value.of("allocations", _whole_if_steady(per_call["allocations"])))
         run.values.append(Value.of("gc_runs", per_call["gc_runs"]))
     if process["peak_memory"]:
-        warning = notes.text(process["memory_remark"]) if "memory_remark" in process else None
+        warning = None if "memory_calls" in process else says.unequal_calls(remark=process.get("memory_remark", ""))
         run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning))
     if process.get("allocated_bytes") is not None:
         run.values.append(Value.of("allocated_bytes", process["allocated_bytes"]))

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rubylab import metrics, plots, readers, stats
+from rubylab import metrics, plots, stats
 from rubylab.errors import InputError
-from rubylab.report import attachments, recipe, sample_views, sections, summary
+from rubylab.report import attachments, recipe, sample_views, sections, summary, views
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.section import Section
 from rubylab.report.tables import show
@@ -88,9 +88,7 @@ class Report:
         self.command = origin.command if origin else []
         self.comparisons = stats.compare(frame, **judging)
         self.others = summary.of_other_metrics(frame, self.comparisons, **judging)
-        self.samples: pd.DataFrame | None = None
-        with contextlib.suppress(InputError):
-            self.samples = sample_views.behind(frame, readers.load_samples(*frame.attrs.get("inputs", [])))
+        self.samples = sample_views.of_frame(frame)
         self.attached = attachments.of_frame(frame, judging, files)
         self.sources = [*frame.attrs.get("metadata", {}), *(origin.attached if origin else [])]
         studies = {each["study"]["name"] for each in frame.attrs.get("metadata", {}).values() if "study" in each}
@@ -98,7 +96,8 @@ class Report:
 
     def parts(self) -> list[Part]:
         parts = [Part("", sections.answer, ("comparisons", "others"))]
-        has_ratios = (self.comparisons["verdict"] != "invalid").any()
+        parts += self._leak_figures()
+        has_ratios = views.has_ratios(self.comparisons)
         if has_ratios:
             parts.append(Part("", plots.forest, ("frame",), self.judging))
         attached = Part.for_sections(self.attached)
@@ -157,13 +156,23 @@ class Report:
         names = samples.loc[samples["metric"] == metric, "benchmark"].unique()
         return self._by_size_of_change(names)[:MAX_FIGURES_OF_A_KIND]
 
+    def _leak_figures(self) -> list[Part]:
+        if self.samples is None:
+            return []
+        watched = self._having(self.samples, "live_memory")
+        parts = [Part("Live memory", plots.memory, ("samples",), {"benchmark": name}) for name in watched]
+        for name in self._having(self.samples, "resident_memory"):
+            for metric in ("memory", "resident_memory"):
+                parts.append(Part("Live memory", plots.memory, ("samples",), {"benchmark": name, "metric": metric}))
+        return parts
+
     def _server_figures(self, samples: pd.DataFrame) -> list[Part]:
         parts = []
         for name in self._having(samples, "latency"):
             options = {"baseline": self.judging["baseline"], "benchmark": name}
             parts.append(Part("Latency", plots.distribution, ("samples",), options))
             parts.append(Part("Latency", plots.tail, ("samples",), {"benchmark": name}))
-        for name in self._having(samples, "memory"):
+        for name in self._having(samples[samples["at"].notna()], "memory"):
             parts.append(Part("Memory over time", plots.gauge, ("samples",), {"benchmark": name}))
         return parts
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from rubylab import schema
+from rubylab import readers, schema
+from rubylab.errors import InputError
 from rubylab.stats.groups import Floats
 from rubylab.stats.samples import main_samples, runs_of
 
@@ -16,6 +17,14 @@ EARLY_SHARE = 0.1
 SPREAD_FACTOR = 1.05
 NO_WARM_UP = f"the first calls of a process were within {WARM_UP_FACTOR - 1:.0%} of its later ones"
 NO_WANDERING = f"each variant's processes were within {SPREAD_FACTOR - 1:.0%} of one another"
+
+
+def of_frame(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """From the files that it was loaded from. None if those hold no samples."""
+    try:
+        return behind(frame, readers.load_samples(*frame.attrs.get("inputs", [])))
+    except InputError:
+        return None
 
 
 def behind(frame: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame | None:

@@ -148,8 +148,9 @@ def of_survey(found: Survey, *, sharded: bool) -> Course:
 
 def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], steps: list[Row]) -> Iterator[Row]:
     batches = [batch for each in evidence for batch in each.batches]
-    rows = (row for each in evidence for run in each.runs for row in run["rows"] if row["benchmark"] == benchmark)
-    metric = next(rows, {}).get("metric")
+    rows = [row for each in evidence for run in each.runs for row in run["rows"] if row["benchmark"] == benchmark]
+    metric = rows[0]["metric"] if rows else None
+    values = pd.DataFrame(rows, columns=["variant", "value"]).groupby("variant")["value"].mean()
     fit = levels.Fit(batches)
     rises = {row["place"]: row["ratio"] for row in steps if row["benchmark"] == benchmark and row["ratio"] > 0}
     level, origin = 1.0, None
@@ -162,6 +163,10 @@ def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], step
             level, origin = 1.0, revision
         size, se = fit.gap(origin.content, revision.content)
         ratio, low, high = (math.exp(min(size + sign * _Z * se, 700)) for sign in (0, -1, 1))
+        value, first = values[revision.content], values[origin.content]
+        if not value or not first:
+            # The fit has put a small number in place of the zero.
+            ratio = low = high = 0.0 if first else math.nan if value else 1.0
         yield {
             "benchmark": benchmark,
             "revision": revision.id,
@@ -173,4 +178,5 @@ def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], step
             "level": level,
             "place": place,
             "subject": revision.subject,
+            "value": value,
         }

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import orjson
 
-from rubylab import flags, harness, upgrade
+from rubylab import flags, harness, metrics, upgrade
 from rubylab.errors import InputError
 from rubylab.files import without_home
 from rubylab.searching import retrying
@@ -49,7 +49,7 @@ class Request:
         if not os.path.isfile(self.study):
             raise InputError(f"there is no file called {self.study}")
         if self.metric is not None and (not isinstance(self.metric, str) or self.metric == "all" or "," in self.metric):
-            raise InputError("a search follows one metric; name one, such as time, allocations or instructions")
+            raise InputError("a search follows one metric; name one, such as time, allocations or retained_bytes")
         if self.max_time is not None and not self.max_time > 0:
             raise InputError(f"max_time must be above zero, not {self.max_time}")
         if self.output and self.output.suffix.lower() == ".gz":
@@ -106,7 +106,7 @@ class Request:
         words = [re.sub(r"^(--env=[^=]+)=.*", r"\1", flag, flags=re.DOTALL) for flag in self._lasting_flags]
         words = [re.sub(r"(env=[^=,]+=)[^,]*", r"\1{{redacted}}", flag) for flag in words]
         words += [f"--repo={without_home(self.repo)}"] if self.repo else []
-        words += ["--metric=instructions"] if self.metric == "instructions" else []
+        words += [f"--metric={self.metric}"] if self.metric in metrics.COUNTED else []
         words += ["--", *ruby.call("redact", words=self.script_arguments)] if self.script_arguments else []
         return {
             "study": without_home(self.study),

@@ -140,6 +140,7 @@ def _on_differences(contrast: Contrast, method: str) -> Estimate:
     ratio, low, high = (max(1 + end / mean, 0) if mean and not math.isnan(end) else math.nan for end in shift[:3])
     found = Estimate(ratio, low, high, shift.p, n=n, test=test._replace(title=f"{test.title}, of differences"))
     found.sign = (shift.low > 0) - (shift.high < 0)
-    if contrast.unit not in units.COUNTS:
+    # No leak is a true zero, and not a value too small for the clock.
+    if contrast.unit not in units.COUNTS and contrast.metric != "retained_bytes":
         found.warnings.append(says.zero_values())
     return found

@@ -51,8 +51,8 @@ module Rubylab
     # The `given` settings, with a short first stage and a limit. Rounds that the user fixed are not added to.
     #: (Definition::Study, options) -> options
     def self.settings(study, given)
-      # A process under valgrind takes seconds to start, so a count keeps its own budget.
-      return given if Definition::Settings.new(given).instructions?
+      # A process under valgrind takes seconds to start, and a cache to fill, so a count keeps its own budget.
+      return given if Definition::Settings.new(given).counts?
 
       seeds = given.fetch(:seeds, [1]).count
       first = given.fetch(:budget, FIRST_SECONDS_PER_VARIANT * study.variants.size * seeds)

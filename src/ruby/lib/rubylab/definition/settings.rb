@@ -17,7 +17,9 @@ module Rubylab
                 shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric],
                 metric: [String, Symbol, Array], stateful: [true, false] }.freeze #: Options::patterns
       # The metrics that change what is measured. Any other only says how a result is judged, and is not kept.
-      METRICS = %w[instructions allocated_bytes].freeze #: Array[String]
+      METRICS = %w[instructions retained_bytes allocated_bytes].freeze #: Array[String]
+      # These are counted in place of timing.
+      COUNTED = %w[instructions retained_bytes].freeze #: Array[String]
       # In seconds, this is about eleven days.
       MAX_SETTING = 1_000_000
       DEFAULT_SEED = 1
@@ -117,7 +119,7 @@ module Rubylab
       def metric?(name) = @options[:metric] == name
 
       #: () -> bool
-      def instructions? = metric?("instructions")
+      def counts? = COUNTED.include?(@options[:metric])
 
       #: () -> bool
       def sharded? = @shards > 1
@@ -154,8 +156,9 @@ module Rubylab
       #: (Object) -> String?
       def parse_metric(given)
         names = Array(given).join(",").split(",")
-        if names.include?("instructions") && names.size > 1
-          raise Error, "instructions are counted in a run of their own; ask for the other metrics in another"
+        counted = (COUNTED & names).first
+        if counted && names.size > 1
+          raise Error, "#{counted} are counted in a run of their own; ask for the other metrics in another"
         end
 
         (METRICS & names).first

@@ -104,7 +104,7 @@ module Rubylab
       # Whether a round can be short, under these further settings: no process of it boots or counts for long.
       #: (options) -> bool
       def quick?(more)
-        counts = Settings.new(settings.merge(more)).instructions?
+        counts = Settings.new(settings.merge(more)).counts?
         benchmarks.all?(Benchmarks::InWorker) && variants.none?(&:app) && !counts
       end
 

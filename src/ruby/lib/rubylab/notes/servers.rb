@@ -7,6 +7,13 @@ module Rubylab
   module Notes
     # Why a server did not boot, or lost a round. A `request` is its method and path, such as "GET /topics".
     module Servers
+      #: () -> Note
+      def self.memory_unreadable
+        message = "did not say how much memory it holds. Its Ruby processes must get RUBYOPT, last through the " \
+                  "round, and leave SIGURG to rubylab"
+        Note.invalid(:memory_unreadable, message)
+      end
+
       #: (log: Array[String]) -> Note
       def self.reset_failed(log:)
         message = "could not be reset: its `reset:` command failed"

@@ -30,6 +30,16 @@ module Rubylab
         Note.invalid(:wrong_ruby, message, actual:, case: "unwanted_jit")
       end
 
+      # `known` are the variables that this Ruby reads, and `reason` is its own for refusing the value.
+      #: (variable: String, ruby: String, reason: String?, known: Array[String]) -> Note
+      def self.gc_setting_ignored(variable:, ruby:, reason:, known:)
+        alike = known.select { |name| name.end_with?(variable.split("_").last(2).join("_")) }
+        remedy = known.empty? ? "it has no such settings" : "it reads #{(alike.any? ? alike : known).join(", ")}"
+        remedy = reason || "its value must be a number" if known.include?(variable)
+        Note.invalid(:wrong_ruby, "sets #{variable}, which #{ruby} ignores: #{remedy}", variable:, ruby:, known:,
+                                                                                        case: "gc_setting_ignored")
+      end
+
       #: (library: String) -> Note
       def self.library_not_loaded(library:)
         Note.invalid(:wrong_allocator, "asked to preload #{library}, but the process does not have it mapped",

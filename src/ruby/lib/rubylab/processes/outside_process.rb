@@ -64,6 +64,15 @@ module Rubylab
       #: () -> Worker::state?
       def state = reports.filter_map { |report| report[:state] }.max_by { |state| state[:features].size }
 
+      # What one of its processes has answered to Worker::LiveMemory's signal, once. Nil until it has.
+      #: (Integer) -> [Integer, Integer]?
+      def take_live_memory(pid)
+        path = File.join(@folder, "#{pid}.memory")
+        return unless File.exist?(path)
+
+        Marshal.load(File.binread(path)).tap { File.delete(path) } # rubocop:disable Security/MarshalLoad -- our hook's
+      end
+
       #: () -> void
       def stop
         Children.stop(pid) if pid.positive?

@@ -40,13 +40,17 @@ module Rubylab
       #: (Worker::job) -> void
       def order_prepare(job) = tell(:prepare, job)
 
+      # Workers that share a core are given `patience` times the timeout.
+      #: (Integer) -> void
+      def await_ready(patience) = answer(patience)
+
       # From here on the worker takes only slices, until `end_slices`.
       #: () -> void
       def order_start_of_slices = tell(:slices)
 
-      # Waits for either of the two orders above. Workers that share a core are given `patience` times the timeout.
-      #: (?Integer) -> void
-      def await_ready(patience = 1) = answer(patience)
+      # Returns the id of the process that will run them.
+      #: () -> Integer
+      def await_start_of_slices = answer
 
       # Returns the fields of Worker::Stopwatch.
       #: (Integer, Integer) -> Array[Integer?]
@@ -96,6 +100,10 @@ module Rubylab
       # Calls a method of Worker::Observer.
       #: (Symbol, *Object) -> untyped
       def observe(request, *arguments) = ask(:observe, request, *arguments)
+
+      # Calls a method of Worker::Watcher.
+      #: (Symbol, *Object) -> untyped
+      def watch(request, *arguments) = ask(:watch, request, *arguments)
 
       # The worker keeps running for the length of the block, where it would otherwise wait in the kernel.
       #: () { () -> void } -> void

@@ -9,10 +9,8 @@ module Rubylab
       # @rbs @subject: Subject
 
       MAX_CALLS = 200
-      # With fewer calls, a stale pointer on the stack could pass for something that each of them retains.
       MIN_CALLS = 5
       SLOW_CALL_NS = 200_000_000
-      MIN_RETAINED_PER_CALL = 0.5
       MAX_ROWS = 200
       MAX_SQL_LENGTH = 300
 
@@ -28,10 +26,9 @@ module Rubylab
       #: () -> json_object
       def record
         heap = @subject.worker.observe(:live_heap)
-        count = @subject.worker.observe(:allocations, calls, calls >= MIN_CALLS) #: Worker::allocation_count
+        count = @subject.worker.observe(:allocations, calls) #: Worker::allocation_count
         @notes << Notes::Evidence.allocations_missed unless count[:whole]
-        kept = count[:retained].select { |row| row[3] >= MIN_RETAINED_PER_CALL * calls }
-        { heap:, allocations: rows(count[:allocated]), retained: rows(kept), queries: }
+        { heap:, allocations: rows(count[:allocated]), queries: }
       end
 
       private

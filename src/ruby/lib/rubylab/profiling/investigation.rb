@@ -10,6 +10,7 @@ require_relative "../run/meters/calls"
 require_relative "../run/meters/instructions"
 require_relative "../worker/observing/yjit_counters"
 require_relative "census"
+require_relative "leaks"
 require_relative "places"
 require_relative "profiler"
 require_relative "speedscope"
@@ -95,14 +96,17 @@ module Rubylab
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
       def gather(benchmark, launch, settings, found)
-        counting = @explain && settings.instructions?
+        counting = @explain && settings.counts?
         part("profile", launch, found) do
           with_subject(benchmark, launch, settings) do |subject|
             sample(subject, found) unless counting
             part("allocations", launch, found) { take_census(subject, found) } if @explain
           end
         end
-        part("instructions", launch, found) { count_instructions(benchmark, launch, settings, found) } if counting
+        part("live memory", launch, found) { watch_memory(benchmark, launch, settings, found) } if @explain
+        if counting && settings.metric?("instructions")
+          part("instructions", launch, found) { count_instructions(benchmark, launch, settings, found) }
+        end
         return unless found.evidence[:jit] == "yjit"
 
         part("YJIT counters", launch, found) do
@@ -142,6 +146,11 @@ module Rubylab
         census = Census.new(subject)
         found.evidence.merge!(census.record)
         found.notes.concat(census.notes)
+      end
+
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
+      def watch_memory(benchmark, launch, settings, found)
+        found.evidence.merge!(Leaks.new(benchmark, launch).record(settings, @seconds / 2))
       end
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void

@@ -10,7 +10,8 @@ module Rubylab
     # One benchmark of Ruby code as one variant's workers get it, with its paths led to that variant's own code.
     class Assignment
       # @rbs @benchmark: Definition::Benchmarks::InWorker
-      # @rbs @launch: Toolchain::Launch
+
+      attr_reader :launch #: Toolchain::Launch
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch) -> void
       def initialize(benchmark, launch)

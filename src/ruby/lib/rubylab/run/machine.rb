@@ -29,6 +29,10 @@ module Rubylab
       #: (Integer) -> Integer?
       def self.page_faults(pid) = process_counts(pid)&.at(MINOR_FAULTS)&.to_i
 
+      # The most that has been resident, in bytes.
+      #: (Integer) -> Integer?
+      def self.peak_memory(pid) = field("/proc/#{pid}/status", "VmHWM")&.then { |kilobytes| kilobytes.to_i * 1024 }
+
       #: (Integer) -> Float?
       def self.cpu_seconds(pid)
         counts = process_counts(pid)
@@ -61,7 +65,7 @@ module Rubylab
       def self.process_counts(pid) = read("/proc/#{pid}/stat")&.then { |text| text.b.rpartition(") ").last.split }
 
       #: (String, String) -> String?
-      def self.field(path, name) = read(path).to_s[/^#{name}\s*:\s*(.*)$/, 1]
+      def self.field(path, name) = read(path).to_s.scrub[/^#{name}\s*:\s*(.*)$/, 1]
 
       #: (String) -> String?
       def self.read(path)

@@ -47,6 +47,7 @@ module Rubylab
 
       #: () -> Integer
       def wanted_rounds
+        return @settings.rounds || fewest_rounds if @cost.few_and_long
         return MIN_USEFUL_ROUNDS unless @settings.open_budget?
 
         seeds = @settings.seeds.size
@@ -59,14 +60,21 @@ module Rubylab
       # Every seed gets the same number.
       #: () -> Integer
       def rounds_that_fit
+        return fewest_rounds if @cost.few_and_long
+
         fitting = @seconds * @cost.lanes / [@cost.usual_seconds, MIN_ROUND_SECONDS].max
         with_witness = (fitting * (1 - WITNESS_SHARE)) + 1
         fitting = with_witness if witness_weight(with_witness.floor) > 1
         fitting = [fitting, useful_rounds].max if @cost.elastic
         fitting = @budget / @cost.nominal_seconds if @settings.sharded?
         seeds = @settings.seeds.size
-        rounds_per_seed = [fitting.round(6).floor, MAX_ROUNDS].min.div(seeds)
-        [rounds_per_seed, MIN_ROUNDS_PER_SEED, @cost.min_rounds.fdiv(seeds).ceil].max * seeds
+        [[fitting.round(6).floor, MAX_ROUNDS].min.div(seeds) * seeds, fewest_rounds].max
+      end
+
+      #: () -> Integer
+      def fewest_rounds
+        seeds = @settings.seeds.size
+        [MIN_ROUNDS_PER_SEED, @cost.min_rounds.fdiv(seeds).ceil].max * seeds
       end
 
       #: () -> Float

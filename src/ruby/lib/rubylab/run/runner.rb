@@ -18,10 +18,7 @@ require_relative "inputs"
 require_relative "interrupted"
 require_relative "known_pilots"
 require_relative "machine"
-require_relative "meters/calls"
-require_relative "meters/commands"
-require_relative "meters/instructions"
-require_relative "meters/servers"
+require_relative "meters/choice"
 require_relative "preparer"
 require_relative "records/problem"
 require_relative "resumption"
@@ -48,9 +45,6 @@ module Rubylab
       # @rbs @details: Array[String]
       # @rbs @scrubber: Storage::Scrubber
 
-      # For each benchmark, the first of these that can measure it is used.
-      METERS = [Meters::Instructions, Meters::Calls, Meters::Commands, Meters::Servers].freeze #: Array[singleton(Meters::Meter)]
-
       SPARE_SHARE = 0.4
 
       # After a run, a digest of each file of the user's that it depends on and that no revision covers, by its path.
@@ -59,7 +53,7 @@ module Rubylab
       # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
       # more rounds.
       #: (Definition::Study, options, Support::Progress, ?meters: Array[singleton(Meters::Meter)], ?advisor: _Advisor?) -> void
-      def initialize(study, overrides, progress, meters: METERS, advisor: nil)
+      def initialize(study, overrides, progress, meters: Meters::Choice::ALL, advisor: nil)
         @study = study
         @overrides = Definition::Settings.new(overrides).to_h
         @progress = progress
@@ -158,7 +152,7 @@ module Rubylab
       #: (Definition::Benchmarks::Base, Array[Toolchain::Launch]) -> Trial
       def prepare(benchmark, all_launches)
         @progress.say("Checking #{benchmark.name}")
-        meter = meter_for(benchmark)
+        meter = Meters::Choice.for(benchmark, @settings, @meters)
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
         preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds:, known: @pilots).call
@@ -168,15 +162,6 @@ module Rubylab
         checkpoint = @resumption&.checkpoint(preparation) || Checkpoint.at_start(preparation,
                                                                                  advisor&.planned_looks || 1)
         Trial.new(meter, launches, @settings, checkpoint)
-      end
-
-      #: (Definition::Benchmarks::Base) -> Meters::Meter
-      def meter_for(benchmark)
-        @meters.each do |meter_class|
-          meter = meter_class.for(benchmark, @settings)
-          return meter if meter
-        end
-        raise Error, "#{benchmark} is a #{benchmark.kind} benchmark, which cannot be measured in this way"
       end
 
       #: (String, json_object, bool) { () -> void } -> void

@@ -5,6 +5,7 @@ require_relative "../notes/treatment"
 require_relative "../processes/variant_failure"
 require_relative "../toolchain/allocator"
 require_relative "../toolchain/environment"
+require_relative "../toolchain/gc_settings"
 require_relative "../toolchain/ruby"
 require_relative "../toolchain/ruby_search"
 require_relative "code_check"
@@ -53,7 +54,8 @@ module Rubylab
       # Raises unless the process is what its variant's name says.
       #: () -> Records::Proof
       def proof
-        faults = [ruby_fault, jit_fault, allocator_fault || preload_fault, bundle_fault, *@code.faults].compact
+        of_ruby = [ruby_fault, jit_fault, *gc_faults, allocator_fault || preload_fault]
+        faults = [*of_ruby, bundle_fault, *@code.faults].compact
         raise Processes::VariantFailure.new(@launch.name, Notes::Treatment.wrong_treatment(faults:)) if faults.any?
 
         Records::Proof.new(ruby: @state[:description], jit: @state[:jit], allocator: @state[:allocators]&.first,
@@ -123,6 +125,14 @@ module Rubylab
           next if jit.nil? || value.to_s.empty? || @variant.flags.any?(/\A--#{jit}/i)
 
           %w[0 false no].include?(value) ? "--disable-#{jit.downcase}" : "--#{jit.downcase}"
+        end
+      end
+
+      #: () -> Array[Notes::Note]
+      def gc_faults
+        settings = Toolchain::GcSettings.new(@launch.ruby)
+        settings.ignored(@variant.env).map do |variable, reason|
+          Notes::Treatment.gc_setting_ignored(variable:, ruby: @launch.ruby.name, reason:, known: settings.known)
         end
       end
 

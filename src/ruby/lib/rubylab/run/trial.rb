@@ -4,6 +4,7 @@ require_relative "../notes/servers"
 require_relative "../processes/parallel"
 require_relative "../processes/variant_failure"
 require_relative "preparer"
+require_relative "records/leak_check"
 require_relative "records/left_out"
 require_relative "records/problem"
 require_relative "records/round"
@@ -77,14 +78,20 @@ module Rubylab
             round(number, slot, &write)
           end
         end
-        given_up = timetable.first_given_up
-        return unless given_up && measurable?
+        return unless measurable?
 
-        @plan = plan.with(rounds: given_up, seconds_per_round: plan.seconds_per_round * plan.rounds / given_up)
-        yield plan
+        given_up = timetable.first_given_up
+        yield give_up_from(given_up) if given_up
+        curves = @meter.look_for_leaks(@launches)
+        yield Records::LeakCheck.new(benchmark:, processes: curves) if curves.any?
       end
 
       private
+
+      #: (Integer) -> Records::Plan
+      def give_up_from(number)
+        @plan = plan.with(rounds: number, seconds_per_round: plan.seconds_per_round * plan.rounds / number)
+      end
 
       # A round that a variant breaks is begun again without it, so every recorded round is a whole one.
       #: (Integer, Meters::Slot) { (Support::Value) -> void } -> void

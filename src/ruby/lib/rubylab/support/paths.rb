@@ -16,7 +16,8 @@ module Rubylab
       SECRETS = File.join(LIB, "rubylab", "secrets.txt") #: String
       ESCAPE_EXTENSION = File.join(GEM, "ext", "escape") #: String
       CELL_EXTENSION = File.join(GEM, "ext", "cell") #: String
-      HASH_SEED_SOURCE = File.join(GEM, "ext", "hash_seed", "hash_seed.c") #: String
+      # Each of its folders is the source of a library, of which some are preloaded into a Ruby.
+      EXTENSIONS = File.join(GEM, "ext") #: String
       WORKLOADS = File.join(SOURCE, "workloads") #: String
       RUNS = File.join(File.dirname(SOURCE), "data", "runs") #: String
 

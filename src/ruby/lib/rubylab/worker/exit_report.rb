@@ -9,6 +9,11 @@ require_relative "probe"
 folder = ENV.fetch("RUBYLAB_REPORTS")
 full = ENV.key?("RUBYLAB_REPORT_STATE")
 
+if ENV.key?("RUBYLAB_LIVE_MEMORY")
+  require_relative "memory/live_memory"
+  Rubylab::Worker::LiveMemory.answer_signals(folder)
+end
+
 at_exit do
   probe = Rubylab::Worker::Probe
   report = { peak_memory: probe.peak_memory, state: full ? probe.state : nil }

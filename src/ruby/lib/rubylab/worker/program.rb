@@ -43,6 +43,11 @@ module Rubylab
       # Nil unless the job asks for them.
       attr_reader :fresh_inputs #: FreshInputs?
 
+      #: () -> Binding
+      def scope
+        @binding
+      end
+
       # Whatever the code might change.
       #: () -> Hash[String, untyped]
       def watched

@@ -24,6 +24,7 @@ module Rubylab
       # @rbs @counters: Counters
       # @rbs @examination: Examination
       # @rbs @observer: Observer
+      # @rbs @watcher: Watcher
       # @rbs @slice_server: SliceServer
       # @rbs @own_calls: Integer
       # @rbs @ballast: Array[Array[String]]?
@@ -155,7 +156,8 @@ module Rubylab
         work = @program.loop
         @counters.follow_jit(Probe.jit)
         other_threads_before = @counters.other_threads_ns
-        reply(:ok, nil)
+        # A script may have forked, so the runner cannot know which process this is.
+        reply(:ok, Process.pid)
         @slice_server.serve(work)
         { jit: Probe.jit, threads: Thread.list.size, peak_memory: Probe.peak_memory,
           other_threads_ns: other_threads_before && [@counters.other_threads_ns.to_i - other_threads_before, 0].max }
@@ -166,6 +168,13 @@ module Rubylab
         require_relative "observing/observer"
         @observer ||= Observer.new(@program, @counters)
         @observer.public_send(request, *arguments)
+      end
+
+      #: (Symbol, *Object) -> untyped
+      def watch(request, *arguments)
+        require_relative "memory/watcher"
+        @watcher ||= Watcher.new(@program)
+        @watcher.public_send(request, *arguments)
       end
 
       # Runs until the next request comes.

@@ -5,18 +5,22 @@ require_relative "../../definition/benchmarks/in_worker"
 require_relative "../../notes/failures"
 require_relative "../../notes/work"
 require_relative "../../processes/variant_failure"
-require_relative "../../processes/worker_channel"
 require_relative "../../support/clock"
 require_relative "../../toolchain/parents"
 require_relative "../assignment"
+require_relative "../changed_inputs"
 require_relative "../cores"
 require_relative "../records/sliced_process"
+require_relative "memory/leak_suspects"
+require_relative "memory/watched_worker"
 require_relative "meter"
 require_relative "slices/byte_count"
 require_relative "slices/call_pilot"
+require_relative "slices/marked_worker"
 require_relative "slices/slice_plan"
 require_relative "slices/slice_rounds"
 require_relative "slices/timed_worker"
+require_relative "workers"
 
 module Rubylab
   module Run
@@ -26,7 +30,9 @@ module Rubylab
         # @rbs @benchmark: Definition::Benchmarks::InWorker
         # @rbs @settings: Definition::Settings
         # @rbs @cores: Array[Integer]
+        # @rbs @workers: Workers
         # @rbs @rounds: SliceRounds
+        # @rbs @suspects: LeakSuspects
         # @rbs @slowest_call_ns: Float
         # @rbs @byte_counts: Hash[[String, Integer], Integer]
 
@@ -54,6 +60,8 @@ module Rubylab
           # Shuffled, so that runs which share a machine do not all pick the same core.
           @cores = Cores.separate.shuffle
           @rounds = SliceRounds.new(fixed_warmup: !settings.warmup.nil?)
+          @workers = Workers.new(benchmark, settings.timeout)
+          @suspects = LeakSuspects.new(budget)
           @slowest_call_ns = 0.0
           @byte_counts = Hash.new(0)
         end
@@ -64,6 +72,10 @@ module Rubylab
         #: (Toolchain::Launch, Integer) -> Pilot
         def pilot(launch, seed)
           pilot_for(seed == @settings.seeds.first ? budget : nil, launch, seed) { |found, _| found }
+        rescue ChangedInputs => e
+          # The growth is undone in the rounds. That of a local is the benchmark's own, but not that of the program.
+          @suspects.add(launch.name) if e.inputs.any? { |name, how| how == :grows && name.match?(/\A[$@A-Z]/) }
+          raise
         end
 
         # Runs the code for a share of the `seconds`, if there are any. Yields what it found, while the worker lives.
@@ -71,7 +83,8 @@ module Rubylab
         def pilot_for(seconds, launch, seed)
           is_suspect = false #: bool
           found = with_worker(launch, seed, pilot: true) do |worker|
-            asker = CallPilot.new(launch, worker, stateful: @benchmark.stateful?(@settings))
+            asker = CallPilot.new(launch, worker, stateful: @benchmark.stateful?(@settings),
+                                                  may_keep: @settings.metric?("retained_bytes"))
             yield(asker.call(seconds), worker).tap { is_suspect = asker.suspect }
           end
           return found unless is_suspect && with_worker(launch, seed, &:memoised?)
@@ -84,15 +97,12 @@ module Rubylab
           figures = pilots.map(&:figures) #: Array[CallFigures]
           @slowest_call_ns = figures.map(&:call_ns).max.to_f
           @settings = @settings.for_threads if figures.any?(&:threaded)
-          # A variant has one copy of its files and its database, for one process at a time. An application may write
-          # on a request that its pilot did not make.
-          writes = pilots.any? { |pilot| pilot.launch.app || pilot.reach&.writes }
           by_variant = pilots.map(&:variant).zip(figures).to_h #: Hash[String, CallFigures]
-          SlicePlan.new(by_variant, @settings, budget, cores: Etc.nprocessors,
-                                                       lanes: writes ? 1 : @cores.size).round_cost
+          lanes = pilots.any?(&:writes?) ? 1 : @cores.size
+          SlicePlan.new(by_variant, @settings, budget, cores: Etc.nprocessors, lanes:).round_cost
         end
 
-        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(launches, plan, slot)
           order = launches.shuffle(random: slot.random)
           max_bytes = small_patch?(launches, plan) ? PATCH_BALLAST_BYTES : BALLAST_BYTES
@@ -104,13 +114,20 @@ module Rubylab
           end
         end
 
+        #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
+        def look_for_leaks(launches)
+          @suspects.follow_up(launches) do |suspects|
+            WatchedWorker.open(@workers, suspects, @settings.seeds.fetch(0)) { |workers| @suspects.watch(workers) }
+          end
+        end
+
         # Yields a worker that has run the setup. `prefix` is a command that runs its Ruby, and `flags` are added to the
         # variant's.
         #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool, ?prefix: Array[String], ?flags: Array[String]) { (Processes::WorkerChannel) -> Outcome } -> Outcome
         def with_worker(launch, seed, pilot: false, prefix: [], flags: [])
           is_observed = prefix.any? || flags.any?
           start_worker = ->(each) { is_observed ? each.start_observed_worker(prefix, flags) : each.start_worker } #: starter
-          with_workers([launch], { seed:, unroll: true, pilot: }, start_worker) { |workers| yield workers.fetch(0) }
+          @workers.open([launch], { seed:, unroll: true, pilot: }, start_worker) { |workers| yield workers.fetch(0) }
         end
 
         private
@@ -134,7 +151,7 @@ module Rubylab
           own_core = plan.lanes > 1 ? core : nil
           job = { seed: slot.seed, unroll:, pilot: false, ballast: } #: job_choices
           with_new_parents(launches, own_core) do |start_worker|
-            with_workers(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
+            @workers.open(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
               Cores.pin(workers.map { |worker| worker.process.pid }, [core]) if core && plan.lanes == 1
               take_turns(workers, sizing, slot)
             end
@@ -153,16 +170,18 @@ module Rubylab
         #: (Array[Processes::WorkerChannel], SliceSizing, Slot) -> Array[Records::SlicedProcess]
         def take_turns(workers, sizing, slot)
           workers.each(&:order_start_of_slices)
-          workers.each(&:await_ready)
-          outcome = @rounds.run(workers.map { |worker| TimedWorker.new(worker) }, sizing, slot, Support::Clock)
+          marked = workers.map { |worker| MarkedWorker.new(TimedWorker.new(worker), sizing.memory_calls) }
+          outcome = @rounds.run(marked, sizing, slot, Support::Clock)
+          marked.each { |worker| @suspects.note(worker.variant, worker.peaks) }
           origin_ns = outcome.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i
-          workers.map do |worker|
+          workers.zip(marked.map(&:peak_memory)).map do |worker, peak_memory|
             variant = worker.variant
-            report = checked_report(worker, sizing.variants.fetch(variant))
+            report = checked_report(worker, sizing.variants.fetch(variant)).slice(:threads, :other_threads_ns)
             log = outcome.logs.fetch(variant)
-            report[:allocated_bytes] = allocated_bytes(worker, log, outcome.warmup_turns, slot)
             Records::SlicedProcess.new(variant:, slices: log.recorded(origin_ns), warmup_slices: outcome.warmup_turns,
-                                       unsettled: outcome.unsettled[variant], **report.except(:jit))
+                                       unsettled: outcome.unsettled[variant], peak_memory:,
+                                       memory_calls: sizing.memory_calls, **report,
+                                       allocated_bytes: allocated_bytes(worker, log, outcome.warmup_turns, slot))
           end
         end
 
@@ -180,27 +199,6 @@ module Rubylab
           return report if report[:jit] == size.jit
 
           raise Processes::VariantFailure.new(worker.variant, Notes::Failures.jit_changed(jit: report[:jit]))
-        end
-
-        # They start, and run their setups, side by side.
-        #: [Outcome] (Array[Toolchain::Launch], job_choices, starter, ?patience: Integer) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
-        def with_workers(launches, choices, start_worker, patience: 1)
-          workers = [] #: Array[Processes::WorkerChannel]
-          jobs = launches.map do |launch|
-            assignment = Assignment.new(@benchmark, launch)
-            workers << Processes::WorkerChannel.new(start_worker.call(assignment), @settings.timeout,
-                                                    assignment.sources)
-            assignment.job(seed: choices[:seed], unroll: choices[:unroll], pilot: choices[:pilot],
-                           ballast: choices[:ballast])
-          end
-          jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
-          workers.each { |worker| worker.await_ready(patience) }
-          yield workers
-        ensure
-          # All at once, since the kernel takes some milliseconds to free each one's memory.
-          processes = workers.to_a.map(&:process)
-          processes.each(&:kill)
-          processes.each(&:stop)
         end
       end
     end

@@ -66,7 +66,7 @@ module Rubylab
                         nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * pilots.size)
         end
 
-        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(launches, _plan, slot)
           launches.shuffle(random: slot.random).map do |launch|
             execute(launch, slot.seed, prove: false) do |process, output, timing|

@@ -52,7 +52,7 @@ module Rubylab
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
-          return unless settings.instructions?
+          return unless settings.metric?("instructions")
           return new(benchmark, settings) if benchmark.is_a?(Definition::Benchmarks::InWorker)
 
           raise Error, "instructions are counted per call of Ruby code, and #{benchmark} is a #{benchmark.kind}"
@@ -94,7 +94,7 @@ module Rubylab
         end
 
         # Each round warms up for another number of calls, so that work which comes only now and then shows as spread.
-        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(launches, plan, slot)
           sizing = plan.sizing #: CountSizing
           extra_calls = slot.random.rand(sizing.counted_calls + 1)

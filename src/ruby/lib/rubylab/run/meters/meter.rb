@@ -23,8 +23,12 @@ module Rubylab
 
         # Measures all variants once more, in fresh processes, and returns a record of each. If its RoundCost offered
         # several lanes, this is called from that many threads at once.
-        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(_launches, _plan, _slot) = raise(NotImplementedError, "#{self.class} must define #round")
+
+        # After some rounds: the live memory of those variants that seemed to leak in them.
+        #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
+        def look_for_leaks(_launches) = []
 
         # How many variants may start at once.
         #: () -> Integer

@@ -36,6 +36,11 @@ module Rubylab
         #: () -> String
         def variant = launch.name
 
+        # A variant has one copy of its files and its database, for one process at a time. An application may write on
+        # a request that its pilot did not make.
+        #: () -> bool
+        def writes? = !launch.app.nil? || (reach&.writes || false)
+
         #: () -> String?
         def jit = proof&.jit
       end

@@ -18,8 +18,10 @@ module Rubylab
         attr_reader :elastic #: bool
         # Fewer would say nothing, so these are run whatever the budget.
         attr_reader :min_rounds #: Integer
+        # Longer rounds are worth more than further ones, so no more are planned than those.
+        attr_reader :few_and_long #: bool
 
-        DEFAULTS = { sizing: nil, lanes: 1, elastic: false, min_rounds: 0 }.freeze #: Hash[Symbol, untyped]
+        DEFAULTS = { sizing: nil, lanes: 1, elastic: false, min_rounds: 0, few_and_long: false }.freeze #: Hash[Symbol, untyped]
       end
     end
   end

@@ -15,6 +15,9 @@ require_relative "load/replies"
 require_relative "load/running_server"
 require_relative "load/scenario"
 require_relative "load/server_figures"
+require_relative "memory/leak_suspects"
+require_relative "memory/memory_counter"
+require_relative "memory/watched_server"
 require_relative "meter"
 require_relative "pace"
 require_relative "pilot"
@@ -28,6 +31,7 @@ module Rubylab
         # @rbs @benchmark: Definition::Benchmarks::Server
         # @rbs @settings: Definition::Settings
         # @rbs @paces: Hash[Array[String], Pace]
+        # @rbs @suspects: LeakSuspects
 
         PILOT_ACTIONS = 10
         BURST_SECONDS = 0.06
@@ -58,6 +62,7 @@ module Rubylab
           @benchmark = benchmark
           @settings = settings
           @paces = Pace.by_variants
+          @suspects = LeakSuspects.new(settings.budget_for(benchmark))
         end
 
         # Servers that are content with one core boot side by side, unless the boot is what is asked about.
@@ -94,18 +99,25 @@ module Rubylab
                         nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * pilots.size, sizing: sizing)
         end
 
-        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[Support::Value]
+        #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(launches, plan, slot)
           sizing = plan.sizing #: Load::BurstSizing
           pace = @paces[launches.map(&:name).sort]
           pace.round(slot.deadline) do
             with_servers(launches.shuffle(random: slot.random), slot.seed, prove: false) do |drivers|
               apply_load(drivers, sizing, slot.random, pace) if @benchmark.scenario
-              odd_one = drivers.find { |driver| driver.fingerprint != drivers.fetch(0).fingerprint }
-              raise Processes::VariantFailure.new(odd_one.server.variant, Notes::Servers.unequal_requests) if odd_one
-
-              check_replies(launches, drivers)
+              check_traffic(launches, drivers)
+              drivers.each { |driver| @suspects.note(driver.server.variant, driver.memory_readings) }
               drivers.map(&:record)
+            end
+          end
+        end
+
+        #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
+        def look_for_leaks(launches)
+          @suspects.follow_up(launches) do |suspects|
+            with_servers(suspects, @settings.seeds.fetch(0), prove: false, counter: MemoryCounter.new) do |drivers|
+              @suspects.watch(drivers.map { |driver| WatchedServer.new(driver) })
             end
           end
         end
@@ -114,7 +126,10 @@ module Rubylab
 
         # The launches are in the study's order, so that each variant is held against the baseline.
         #: (Array[Toolchain::Launch], Array[Load::Driver]) -> void
-        def check_replies(launches, drivers)
+        def check_traffic(launches, drivers)
+          odd_one = drivers.find { |driver| driver.fingerprint != drivers.fetch(0).fingerprint }
+          raise Processes::VariantFailure.new(odd_one.server.variant, Notes::Servers.unequal_requests) if odd_one
+
           by_variant = drivers.to_h { |driver| [driver.server.variant, driver] }.slice(*launches.map(&:name))
           by_variant.each { |variant, driver| Load::Replies.check_work(variant, driver.measured_requests) }
           Load::Replies.check_agreement(by_variant.transform_values(&:requests))
@@ -168,14 +183,14 @@ module Rubylab
           pace.take_turns(min_seconds) { drivers.shuffle(random: random).each { |driver| driver.burst(actions) } }
         end
 
-        #: [Outcome] (Array[Toolchain::Launch], Integer, prove: bool) { (Array[Load::Driver]) -> Outcome } -> Outcome
-        def with_servers(launches, seed, prove:)
+        #: [Outcome] (Array[Toolchain::Launch], Integer, prove: bool, ?counter: MemoryCounter?) { (Array[Load::Driver]) -> Outcome } -> Outcome
+        def with_servers(launches, seed, prove:, counter: nil)
           origin = Support::Clock.now
           scenario = @benchmark.scenario&.then { |source| Load::Scenario.new(source) }
           timeout = [@settings.timeout, MIN_BOOT_TIMEOUT].max
           servers = [] #: Array[Load::RunningServer]
           launches.each_slice(starts_at_once) do |batch|
-            batch.each { |launch| servers << Load::RunningServer.new(launch, @benchmark, seed, prove: prove) }
+            batch.each { |launch| servers << Load::RunningServer.new(launch, @benchmark, seed, prove:, counter:) }
             Processes::Parallel.map(servers.last(batch.size), batch.size) { |server| server.boot(timeout) }
           end
           pin(servers) if @benchmark.pin? && !prove

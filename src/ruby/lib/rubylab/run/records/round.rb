@@ -11,7 +11,7 @@ module Rubylab
         attr_reader :number, :seed #: Integer
         attr_reader :started_at #: Time
         attr_reader :witness #: bool
-        attr_reader :processes #: Array[Support::Value]
+        attr_reader :processes #: Array[Meters::process]
 
         # The seed is text, since many JSON readers round large integers.
         #: () -> json_object

@@ -15,7 +15,9 @@ module Rubylab
         attr_reader :unsettled #: Symbol?
         # The CPU time of all its threads but the main one.
         attr_reader :other_threads_ns #: Integer?
+        # The most that had been resident after so many calls, which are the same for every variant.
         attr_reader :peak_memory #: Integer?
+        attr_reader :memory_calls #: Integer
         # Per call, where it was counted.
         attr_reader :allocated_bytes #: Float?
       end

@@ -82,14 +82,14 @@ module Rubylab
           @entry.counted?
         end
 
-        private
-
         # A String has no scope of its own, and neither has a Proc that was made from a Symbol or a method in C.
         #: () -> Binding
         def scope
           action = @entry.action
           action.is_a?(Proc) && action.source_location ? action.binding : TOPLEVEL_BINDING
         end
+
+        private
 
         # The instrument stands still while the block runs.
         #: (^() -> untyped, _Instrument) { () -> void } -> call_loop

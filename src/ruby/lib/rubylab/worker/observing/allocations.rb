@@ -49,35 +49,30 @@ module Rubylab
       end
 
       # The block makes the calls.
-      #: (bool) { () -> void } -> allocation_count
-      def count(with_retained, &calls)
+      #: () { () -> void } -> allocation_count
+      def count(&calls)
         was_off = GC.disable
-        count_without_collector(with_retained, &calls)
+        count_without_collector(&calls)
       ensure
         GC.enable unless was_off
       end
 
       private
 
-      #: (bool) { () -> void } -> allocation_count
-      def count_without_collector(with_retained, &calls)
+      #: () { () -> void } -> allocation_count
+      def count_without_collector(&calls)
         ObjectSpace.trace_object_allocations_clear
-        first_generation = begin_generation
+        begin_generation
         resume
         pause
         @vm_objects = 0
         with_limit(&calls)
         harvest
-        retained = with_retained ? survivors(first_generation) : {} #: tally
-        { allocated: listed(@rows), retained: listed(retained), vm_objects: @vm_objects, whole: @whole }
+        allocated = @rows.map { |(file, line, name), (objects, bytes)| [file, line, name, objects, bytes] } #: Array[allocation]
+        { allocated: allocated, vm_objects: @vm_objects, whole: @whole }
       end
 
-      #: (tally) -> Array[allocation]
-      def listed(rows)
-        rows.map { |(file, line, name), (objects, bytes)| [file, line, name, objects, bytes] }
-      end
-
-      #: () -> Integer
+      #: () -> void
       def begin_generation
         @live_slots = GC.stat(:heap_live_slots)
         @generation = GC.count
@@ -118,13 +113,7 @@ module Rubylab
       #: () -> void
       def harvest
         @whole &&= GC.count == @generation
-        tally(@generation, @rows)
-      end
-
-      #: (Integer) -> tally
-      def survivors(generation)
-        2.times { collect }
-        tally(generation, {})
+        tally
       end
 
       # Tracing is on, or a freed object's line would pass to the next one in its slot.
@@ -137,20 +126,19 @@ module Rubylab
         end
       end
 
-      #: (Integer, tally) -> tally
-      def tally(generation, rows)
+      #: () -> void
+      def tally
         ObjectSpace.each_object do |object|
-          next if (ObjectSpace.allocation_generation(object) || -1) < generation
+          next if (ObjectSpace.allocation_generation(object) || -1) < @generation
 
           file = ObjectSpace.allocation_sourcefile(object).to_s
           next if file.start_with?(OWN_FOLDER)
 
           name = NAME_OF.bind(CLASS_OF.bind(object).call).call || "(anonymous class)"
-          row = (rows[[file, ObjectSpace.allocation_sourceline(object).to_i, name]] ||= [0, 0])
+          row = (@rows[[file, ObjectSpace.allocation_sourceline(object).to_i, name]] ||= [0, 0])
           row[0] += 1
           row[1] += ObjectSpace.memsize_of(object)
         end
-        rows
       end
     end
   end

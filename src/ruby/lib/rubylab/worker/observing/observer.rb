@@ -100,19 +100,12 @@ module Rubylab
         Allocations.live_heap
       end
 
-      # With `retained`, two untraced calls and a collection follow. What only the latest call holds then drops out.
-      #: (Integer, bool) -> allocation_count
-      def allocations(calls, retained)
+      #: (Integer) -> allocation_count
+      def allocations(calls)
         require_relative "allocations"
-        @program.fresh_inputs&.keeps_growth = retained
         run(calls, @stopwatch)
         census = Allocations.new
-        census.count(retained) do
-          run(calls, census)
-          2.times { run(1, @stopwatch) } if retained
-        end
-      ensure
-        @program.fresh_inputs&.keeps_growth = false
+        census.count { run(calls, census) }
       end
 
       # Nil without Active Record.

@@ -78,6 +78,10 @@ module Rubylab
           #: () -> Array[Request]
           def measured_requests = requests.drop(@warmup_requests)
 
+          # About twice a second.
+          #: () -> Array[Integer]
+          def memory_readings = @gauges.fetch("memory", []).map { |_, bytes| bytes.to_i }
+
           #: () -> String
           def fingerprint = Digest::SHA256.hexdigest(@clients.map(&:fingerprint).join)[0, 16].to_s
 
@@ -142,6 +146,8 @@ module Rubylab
             metrics = [Records::WholeProcess::Metric.new("boot_time", "s", server.boot_seconds)]
             _, memory = @gauges.fetch("memory", nil)&.last
             metrics << Records::WholeProcess::Metric.new("memory", "B", memory) if memory
+            resident = server.tree.resident_memory
+            metrics << Records::WholeProcess::Metric.new("resident_memory", "B", resident) if resident
             metrics
           end
 

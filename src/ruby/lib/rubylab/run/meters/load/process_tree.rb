@@ -22,9 +22,17 @@ module Rubylab
 
           # Proportional set size, so that pages which forked workers share count once.
           #: () -> Integer?
-          def memory
-            sizes = members.keys.filter_map { |pid| read("/proc/#{pid}/smaps_rollup")[/^Pss:\s*(\d+)/, 1] }
-            sizes.sum(&:to_i) * 1024 if sizes.any?
+          def memory = size("Pss")
+
+          # Here they count once for each worker, as they do in `ps` and `top`.
+          #: () -> Integer?
+          def resident_memory = size("Rss")
+
+          # Those that have a handler for this signal.
+          #: (String) -> Array[Integer]
+          def pids_catching(signal)
+            bit = Signal.list.fetch(signal) - 1
+            pids.select { |pid| read("/proc/#{pid}/status")[/^SigCgt:\s*(\h+)/, 1].to_s.hex[bit] == 1 }
           end
 
           #: () -> Array[Integer]
@@ -47,6 +55,12 @@ module Rubylab
           end
 
           private
+
+          #: (String) -> Integer?
+          def size(field)
+            kilobytes = pids.filter_map { |pid| read("/proc/#{pid}/smaps_rollup")[/^#{field}:\s*(\d+)/, 1] }
+            kilobytes.sum(&:to_i) * 1024 if kilobytes.any?
+          end
 
           # The fields of each member's stat file, from the one after its name.
           #: () -> Hash[String, Array[String]]

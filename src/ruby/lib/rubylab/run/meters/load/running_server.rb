@@ -10,6 +10,7 @@ require_relative "../../../processes/children"
 require_relative "../../../processes/variant_failure"
 require_relative "../../../support/clock"
 require_relative "../../round_failure"
+require_relative "../memory/server_memory"
 require_relative "client"
 require_relative "port"
 require_relative "process_tree"
@@ -35,14 +36,14 @@ module Rubylab
 
           attr_reader :boot_seconds #: Float
 
-          #: (Toolchain::Launch, Definition::Benchmarks::Server, Integer, prove: bool) -> void
-          def initialize(launch, benchmark, seed, prove:)
+          #: (Toolchain::Launch, Definition::Benchmarks::Server, Integer, prove: bool, ?counter: MemoryCounter?) -> void
+          def initialize(launch, benchmark, seed, prove:, counter: nil)
             @launch = launch
             @benchmark = benchmark
             @port = Port.new
             @data = Dir.mktmpdir("data", launch.side.scratch.temporary)
             @variables = benchmark.variables(seed).merge("PORT" => port.to_s, "RUBYLAB_DATA" => @data)
-            @process = launch.outside_process(@variables, prove: prove)
+            @process = launch.outside_process(@variables.merge(counter&.variables(launch).to_h), prove: prove)
             @boot_seconds = 0.0
           end
 
@@ -82,6 +83,10 @@ module Rubylab
 
             reply.select { |_, value| value.is_a?(Numeric) }
           end
+
+          # Only if it was given a `counter`.
+          #: () -> [Integer, Integer]
+          def live_memory = ServerMemory.read(@process, tree, @benchmark.request_timeout)
 
           # Asks it to stop, so that its processes leave their reports, and returns what they say of themselves.
           #: () -> Worker::state?

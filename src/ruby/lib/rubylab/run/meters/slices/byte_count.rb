@@ -30,7 +30,7 @@ module Rubylab
           calls = (SAMPLE_NS / [log.call_ns, 1.0].max).ceil.clamp(1, MAX_CALLS)
           return 0.0 if log.sum(:allocations, timed) <= STRAY_IN_SAMPLE && objects < STRAY_PER_CALL
 
-          count = worker.observe(:allocations, calls, false) #: Worker::allocation_count
+          count = worker.observe(:allocations, calls) #: Worker::allocation_count
           expected = objects * calls
           is_typical = (count[:vm_objects] - expected).abs <= (MAX_DEVIATION * expected) + STRAY_IN_SAMPLE
           count[:allocated].sum(&:last).fdiv(calls) if count[:whole] && is_typical && expected >= 1 - MAX_DEVIATION

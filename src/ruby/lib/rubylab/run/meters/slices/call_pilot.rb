@@ -20,6 +20,7 @@ module Rubylab
         # @rbs @launch: Toolchain::Launch
         # @rbs @worker: Processes::WorkerChannel
         # @rbs @stateful: bool
+        # @rbs @may_keep: bool
         # @rbs @start_seconds: Float
         # @rbs @start_cpu_seconds: Float
 
@@ -35,12 +36,14 @@ module Rubylab
         # Whether later calls are so much quicker than the first that this calls for a closer look.
         attr_reader :suspect #: bool
 
-        # `stateful` code is meant to see what its earlier calls left behind.
-        #: (Toolchain::Launch, Processes::WorkerChannel, stateful: bool) -> void
-        def initialize(launch, worker, stateful:)
+        # `stateful` code is meant to see what its earlier calls left behind. Code that `may_keep` things can grow its
+        # inputs and memoise its value, since that is what is to be measured.
+        #: (Toolchain::Launch, Processes::WorkerChannel, stateful: bool, may_keep: bool) -> void
+        def initialize(launch, worker, stateful:, may_keep:)
           @launch = launch
           @worker = worker
           @stateful = stateful
+          @may_keep = may_keep
           @suspect = false
           process = worker.process
           own_seconds = Support::Clock.now - process.started_at
@@ -86,7 +89,6 @@ module Rubylab
         def run_code(budget, first_ns, jit, warnings)
           costs = @worker.fixed_costs
           @worker.order_start_of_slices
-          @worker.await_ready
           slices = PilotSlices.new(TimedWorker.new(@worker), costs, budget, Support::Clock)
           report = @worker.end_slices
           check_later_calls(slices.log, first_ns) unless @stateful
@@ -100,14 +102,15 @@ module Rubylab
         def check_later_calls(log, first_ns)
           calls = log.sum(:calls, 0..) + log.sum(:lead_in, 0..)
           changes = @worker.changes(calls, (calls * LATER_CALLS_SHARE).floor)
-          raise ChangedInputs.new(@launch.name, changes[:inputs]) if changes[:inputs].any?
+          inputs = changes[:inputs].reject { |_, how| @may_keep && how == :grows }
+          raise ChangedInputs.new(@launch.name, inputs) if inputs.any?
           if changes[:dried_up]
             raise Processes::VariantFailure.new(@launch.name, Notes::Work.only_first_call_works(memoised: false))
           end
 
           later_ns = (0...log.size).map { |at| log.own_ns(at..at).fdiv(log.sum(:calls, at..at)) }.min.to_f
           is_slow_at_first = first_ns > MIN_FIRST_CALL_NS && first_ns > MIN_FIRST_CALL_FACTOR * later_ns
-          @suspect = is_slow_at_first && later_ns < MAX_MEMOISED_NS && @launch.ruby.cruby?
+          @suspect = is_slow_at_first && later_ns < MAX_MEMOISED_NS && @launch.ruby.cruby? && !@may_keep
         end
 
         #: (SliceLog, Float) -> Array[Notes::Note]

@@ -30,6 +30,7 @@ module Rubylab
         # slices, as far as a life has room for so many.
         HEAP_SLICE_NS = 10_000_000.0
         HEAP_SLICES_PER_LIFE = 40
+        LIFE_SHARE_FOR_MEMORY = 0.5
         # A life is at least so many turns.
         TURNS_PER_LIFE = 8
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
@@ -71,16 +72,18 @@ module Rubylab
           affordable = @settings.open_budget? ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
-                        sizing: sizing(least_slice_ns((usual - start) / count)), lanes: @lanes, elastic: true)
+                        sizing: sizing((usual - start) / count), lanes: @lanes, elastic: true)
         end
 
         private
 
+        # For processes that will live for so many seconds.
         #: (Float) -> SliceSizing
-        def sizing(least_slice_ns)
+        def sizing(seconds)
           variants = @by_variant.transform_values { |figures| variant_sizing(figures) }
           schedule = @settings.whole? ? "whole" : "interleaved"
-          SliceSizing.new(variants:, schedule:, alike: alike?, least_slice_ns:)
+          SliceSizing.new(variants:, schedule:, alike: alike?, least_slice_ns: least_slice_ns(seconds),
+                          memory_calls: memory_calls(seconds))
         end
 
         #: (CallFigures) -> SliceSizing::Variant
@@ -91,7 +94,13 @@ module Rubylab
                                    min_seconds: min_measure_seconds, jit: figures.jit, pin: !figures.slow_jit)
         end
 
-        # For a process that will live for so many seconds.
+        # As many as the slowest variant surely has time for.
+        #: (Float) -> Integer
+        def memory_calls(seconds)
+          slowest_ns = [*@figures.map(&:call_ns), 1.0].max.to_f
+          (LIFE_SHARE_FOR_MEMORY * seconds * 1e9 / slowest_ns).floor.clamp(1, Turns::MAX_CALLS)
+        end
+
         #: (Float) -> Float
         def least_slice_ns(seconds)
           return Turns::MIN_SLICE_NS if alike? || @figures.none?(&:uses_heap)

@@ -23,9 +23,11 @@ module Rubylab
         # Whether the variants' calls take about as many objects and as much time.
         attr_reader :alike #: bool
         attr_reader :least_slice_ns #: Float
+        # The calls after which each process's peak memory is read.
+        attr_reader :memory_calls #: Integer
 
         #: (Array[String]) -> Hash[String, Variant]
-        def of(names) = variants.select { |name, _| names.include?(name) }
+        def of(names) = variants.slice(*names)
 
         #: () -> json_object
         def to_h = { sizing: variants.transform_values(&:to_h), schedule:, alike:, least_slice_ns: }

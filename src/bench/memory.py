@@ -1,0 +1,132 @@
+"""Peak memory beside plain processes, and leaks and caches beside memory_profiler. Takes about seven minutes."""
+
+import json
+import os
+import statistics
+import subprocess
+from pathlib import Path
+
+import rubylab
+from bench import leaks, pairs
+from bench.tools import Observation, literal, progress, ruby, run_study, scratch
+from rubylab import harness, units
+from rubylab.report.markup import Grid
+
+PEAK_SECONDS = 4
+PLAIN_RUNS = 9
+CLOSE_PEAK, CLOSE_SIZE = 0.03, 0.10
+BURN = "2000.times { |n| n * n }"
+# The first three make the same garbage on both sides.
+PEAK_PAIRS = [
+    pairs.Pair("equal Strings of 100 kB", "", (f'{BURN}; ("x" * 100_000).size', '("x" * 100_000).size')),
+    pairs.Pair("equal Strings of 2 kB", "", (f'{BURN}; ("x" * 2000).size', '("x" * 2000).size')),
+    pairs.Pair("equal small objects", "", (f"{BURN}; Array.new(50) {{ [] }}.size", "Array.new(50) { [] }.size")),
+    *(pair for pair in pairs.PAIRS if pair.name.startswith(("each_with_object", "concat", "tr for"))),
+]
+PLAIN = """{setup}
+left = {calls}
+({code}) while (left -= 1) >= 0
+puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1]
+"""
+# As a Rubyist would use it: some calls to warm up, and then a report of as many more.
+PROFILER_CALLS = 1000
+PROFILER = """require "memory_profiler"
+{setup}
+{calls}.times {{ {code} }}
+puts MemoryProfiler.report {{ {calls}.times {{ {code} }} }}.total_retained_memsize.fdiv({calls})
+"""
+
+
+def measure() -> list[Observation]:
+    seen = [_peak(pair) for pair in PEAK_PAIRS]
+    with scratch() as folder:
+        (folder / "forgetful.c").write_text(leaks.C_SOURCE)
+        build = 'require "mkmf"; create_makefile("forgetful"); system("make", exception: true)'
+        subprocess.run([harness.ruby(), "-e", build], cwd=folder, check=True, capture_output=True)
+        return seen + [_retained(name, case, folder) for name, case in (leaks.LEAKS | leaks.CACHES).items()]
+
+
+def _study(setup: str, first: str, second: str) -> str:
+    codes = f"{{ a: {literal(first)}, b: {literal(second)} }}"
+    return f'Rubylab.study("memory") {{ |s| s.benchmark "x", setup: {literal(setup)}, code: {codes}, check: false }}'
+
+
+def _peak(pair: pairs.Pair) -> Observation:
+    progress(pair.name)
+    with scratch() as folder:
+        result, _ = run_study(folder, _study(pair.setup, *pair.codes), f"--budget={PEAK_SECONDS}")
+        frame = rubylab.load(result)
+        records = json.loads(result.read_text())["records"]
+    calls = next(record["processes"][0]["memory_calls"] for record in records if record["type"] == "round")
+    time, peak = (rubylab.compare(frame, metric=metric).iloc[0] for metric in ("time", "peak_memory"))
+    ours = [float(peak["baseline_value"]), float(peak["candidate_value"])]
+    plain = [_plain_peak(PLAIN.format(setup=pair.setup, calls=calls, code=code)) for code in pair.codes]
+    return {"pair": pair.name, "time_ratio": float(time["ratio"]), "calls": calls, "ours": ours, "plain": plain}
+
+
+def _plain_peak(program: str) -> float:
+    env = {name: os.environ[name] for name in ("PATH", "HOME")} | {"LANG": "C.UTF-8"}
+    runs = [subprocess.check_output([harness.ruby(), "-e", program], env=env) for _ in range(PLAIN_RUNS)]
+    return statistics.geometric_mean(int(kilobytes) * 1024 for kilobytes in runs)
+
+
+def _retained(name: str, case: leaks.Case, extension_folder: Path) -> Observation:
+    progress(name)
+    setup = f"require {literal(str(extension_folder / 'forgetful'))}" if case.in_c else case.setup
+    code = f"{leaks.WORK}; {case.code}; nil"
+    with scratch() as folder:
+        result, cost = run_study(folder, _study(setup, leaks.WORK, code), "--metric=retained_bytes")
+        row = rubylab.compare(rubylab.load(result)).iloc[0]
+    theirs = float(ruby("-e", PROFILER.format(setup=setup, code=code, calls=PROFILER_CALLS)))
+    found = {"ours": float(row["candidate_value"]), "verdict": row["verdict"], "seconds": cost["seconds"]}
+    return {"case": name, "planted": case.size, "theirs": theirs} | found
+
+
+def tables(observations: list[Observation]) -> list[Grid]:
+    peaks = [each for each in observations if "pair" in each]
+    planted = [each for each in observations if each.get("planted")]
+    bounded = [each for each in observations if each.get("planted") == 0]
+    return [_peaks(peaks), _sizes(planted + bounded), _counts(peaks, planted, bounded)]
+
+
+def _off(peak: Observation) -> float:
+    """Of the ratio between the two sides."""
+    return float((peak["ours"][1] / peak["ours"][0]) / (peak["plain"][1] / peak["plain"][0]) - 1)
+
+
+def _peaks(peaks: list[Observation]) -> Grid:
+    def both(sizes: list[float]) -> str:
+        return " and ".join(units.quantity(size, "B") for size in sizes)
+
+    rows = [
+        [each["pair"], f"{1 / each['time_ratio']:.1f}x", f"{each['calls']:,}", both(each["ours"]), both(each["plain"]), f"{_off(each):+.1%}"]
+        for each in peaks
+    ]
+    header = ["pair", "faster by", "calls", "rubylab", "plain Ruby", "ratio off by"]
+    return Grid(header, rows, frozenset(header[1:]))
+
+
+def _sizes(cases: list[Observation]) -> Grid:
+    rows = [
+        [each["case"], *(units.quantity(each[name], "B") for name in ("planted", "ours", "theirs")), each["verdict"]]
+        for each in cases
+    ]
+    header = ["case", "leaks per call", "rubylab", "memory_profiler", "our verdict"]
+    return Grid(header, rows, frozenset(header[1:-1]))
+
+
+def _counts(peaks: list[Observation], planted: list[Observation], bounded: list[Observation]) -> Grid:
+    def tally(flags: list[bool]) -> str:
+        return f"{sum(flags)} of {len(flags)}"
+
+    def sized(tool: str) -> str:
+        return tally([abs(each[tool] / each["planted"] - 1) <= CLOSE_SIZE for each in planted])
+
+    rows = [
+        [f"ratio of peak memory within {CLOSE_PEAK:.0%}", tally([abs(_off(each)) <= CLOSE_PEAK for each in peaks]), "-"],
+        ["leaks found", tally([each["verdict"] == "regressed" for each in planted]), tally([each["theirs"] >= 1 for each in planted])],
+        [f"leaks sized within {CLOSE_SIZE:.0%}", sized("ours"), sized("theirs")],
+        ["bounded cases that seem to leak", *(tally([each[tool] >= 1 for each in bounded]) for tool in ("ours", "theirs"))],
+        ["longest run", f"{max(each['seconds'] for each in planted + bounded):.0f} s", "-"],
+    ]
+    return Grid(["in all", "rubylab", "memory_profiler"], rows, frozenset({"rubylab", "memory_profiler"}))

@@ -1,0 +1,22 @@
+/* Counts what a Ruby process holds. The library is preloaded, so that it sees every malloc, and then required, which
+ * gives Worker::LiveMemory its methods. One build serves every Ruby and every allocator.
+ */
+#ifndef LIVE_MEMORY_H
+#define LIVE_MEMORY_H
+
+#define _GNU_SOURCE
+#include <stddef.h>
+
+#define INTERNAL __attribute__((visibility("hidden")))
+
+/* What malloc has handed out and not got back. */
+extern INTERNAL long held_bytes, held_blocks;
+
+/* While this is set, each new block is remembered with its callers, until it is freed. */
+extern INTERNAL int tracing;
+
+INTERNAL void trace_allocation(void *block, size_t bytes);
+INTERNAL void trace_release(void *block);
+INTERNAL void each_traced_block(void (*visit)(const char *library, size_t offset, size_t bytes, void *), void *context);
+
+#endif

@@ -1,0 +1,32 @@
+# frozen_string_literal: true
+
+module Rubylab
+  module Run
+    module Meters
+      # A server with all its workers, as MemoryWatch sees it. Its calls are requests.
+      class WatchedServer
+        # @rbs @driver: Load::Driver
+
+        #: (Load::Driver) -> void
+        def initialize(driver)
+          @driver = driver
+        end
+
+        #: () -> String
+        def variant = @driver.server.variant
+
+        # Each client does so many actions.
+        #: (Integer) -> void
+        def run(actions) = @driver.burst(actions, paced: false)
+
+        #: () -> memory_reading
+        def reading
+          server = @driver.server
+          bytes, blocks = server.live_memory
+          { calls: @driver.requests.size, bytes:, blocks:, resident: server.tree.resident_memory.to_i,
+            proportional: server.tree.memory.to_i }
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,49 @@
+"""What a result shows of a variant's memory. `noun` is "call" or "request"."""
+
+from rubylab import units
+from rubylab.notes import Note, Severity, note
+
+
+@note(Severity.CAUTION)
+def leak(*, variant: str, size: float, calls: int, noun: str) -> str:
+    return (
+        f'variant "{variant}" keeps {units.quantity(size, "B")} from every {noun}, and had not levelled off after '
+        f"{calls:,} {noun}s. If a cache of yours has a larger bound, give a --budget in which it fills"
+        + ("; otherwise `rubylab why` names the line" if noun == "call" else "")
+    )
+
+
+def leaks(*, variant: str, size: float, calls: int, noun: str) -> Note:
+    """With a headline that names the variant."""
+    found = leak(variant=variant, size=size, calls=calls, noun=noun)
+    found["headline"] = f"{variant} leaks {units.quantity(size, 'B')} a {noun}"
+    return found
+
+
+@note(Severity.REMARK, code="no_leak")
+def levels_off(*, variant: str, size: float, after: int, calls: int, noun: str) -> str:
+    return (
+        f'variant "{variant}" levels off at {units.quantity(size, "B")}, which it reaches by {noun} {after:,} of the '
+        f"{calls:,} that were watched"
+    )
+
+
+@note(Severity.REMARK, code="no_leak")
+def keeps_nothing(*, variant: str, calls: int, noun: str) -> str:
+    return f'variant "{variant}" stayed level over the {calls:,} {noun}s that were watched'
+
+
+@note(Severity.UNCLEAR, "memory neither levelled off nor grew steadily, so there is no verdict")
+def memory_unsettled(*, variant: str, calls: int, noun: str) -> str:
+    return (
+        f'variant "{variant}" was still gaining memory after {calls:,} {noun}s, but not at a steady rate in every '
+        "round. That may be a leak or a cache that is filling; raise --budget"
+    )
+
+
+@note(Severity.UNCLEAR, "peak memory was read after unequal numbers of calls, so it has no verdict")
+def unequal_calls(*, remark: str) -> str:
+    return (
+        "An earlier rubylab read peak memory when the time was up, by which the faster variant had made more calls. "
+        f"Measure again to compare it. {remark}"
+    ).strip()

@@ -1,0 +1,105 @@
+"""Tells a leak from a cache, by the course of one process's live memory. docs/memory.md gives the rules in words."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+Shape = Literal["leak", "level", "unclear"]
+
+# The later calls begin at this share of them all. That is a little under half, since a Hash that is still being
+# filled grows only once each time that its entries double.
+LATER = 0.45
+# The last calls begin here. Their rate of growth is held against that of the later calls before them.
+LAST = 0.75
+# Readings before this share may hold what the first calls needed for a while.
+SETTLED = 1 / 32
+# The VM makes a few objects of its own now and then. Fewer new ones than this count only if most calls add one.
+MIN_NEW_BLOCKS = 16
+# A leak keeps between these multiples of its rate. Under the last share of it, the growth has stopped.
+MIN_RATE_KEPT, MAX_RATE_KEPT, STOPPED = 0.8, 3.0, 0.05
+# A growing container gains so many bytes or more in the later calls, and at least this share of that before them.
+MIN_CONTAINER_GAIN, MIN_EARLIER_SHARE = 4096, 0.2
+# Growth of no clear kind is put down to the VM's caches while it is under this many bytes.
+MIN_UNCLEAR_GAIN = 16_384
+# A gain with this share in one gap between readings is a single step, as when something is loaded late.
+ONE_STEP = 0.9
+# A process has levelled off once it holds this share of the most that it ever gains.
+NEARLY_ALL = 0.95
+# The long run before a reading begins at this fraction of its calls.
+LONG_RUN = 8
+# The last reading before a container grows comes half a gap early, on average.
+ROOM_AT_FULLEST = 2**0.125
+
+
+class Course(NamedTuple):
+    shape: Shape
+    # Zero if it is level.
+    bytes_per_call: float
+    calls: int
+    # The most that it gained, and the calls by which it had nearly all of that.
+    gain: float
+    calls_to_level: int
+
+
+class Curve:
+    """`columns` are those of the result file: `calls` so far, live `bytes`, and the objects and `blocks` in them."""
+
+    def __init__(self, columns: Mapping[str, Sequence[int]]) -> None:
+        self.calls = np.asarray(columns["calls"], dtype=float)
+        self.gains = np.asarray(columns["bytes"], dtype=float) - columns["bytes"][0]
+        self._blocks = np.asarray(columns["blocks"], dtype=float)
+        self._later = self._reading_before(LATER)
+
+    def course(self) -> Course:
+        shape = self._shape()
+        most = float(self.gains.max())
+        level_from = self.calls[np.argmax(self.gains >= NEARLY_ALL * most)]
+        return Course(shape, 0.0 if shape == "level" else self._slope(), int(self.calls[-1]), most, int(level_from))
+
+    def _reading_before(self, share: float) -> int:
+        return int(np.searchsorted(self.calls, share * self.calls[-1], side="right")) - 1
+
+    def _shape(self) -> Shape:
+        later = self.gains[self._later :]
+        new_ground = later[-1] - self.gains[self._reading_before(SETTLED) : self._later + 1].max()
+        # A cache that is emptied when it is full rises and falls, but gains little new ground.
+        if new_ground <= 0 or new_ground < np.ptp(later) / 2:
+            return "level"
+        rate_kept = self._rate_kept()
+        if rate_kept is not None and MIN_RATE_KEPT - self._chance() <= rate_kept <= MAX_RATE_KEPT and rate_kept > STOPPED:
+            return "leak"
+        is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
+        if rate_kept is None or is_one_step:
+            return "leak" if self._grows_in_steps(new_ground) else "level"
+        return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
+
+    def _rate_kept(self) -> float | None:
+        """Of new objects and blocks, since bytes come in steps where a container grows. None if there are hardly any."""
+        ends = [self._later, self._reading_before(LAST), -1]
+        blocks, calls = np.diff(self._blocks[ends]), np.diff(self.calls[ends])
+        if blocks.sum() < min(MIN_NEW_BLOCKS, calls.sum() / 2) or not calls.all():
+            return None
+        before, last = blocks / calls
+        return float(last / before) if before > 0 else math.inf
+
+    def _chance(self) -> float:
+        """How far the rate may move if only some calls leak."""
+        return 4 / math.sqrt(self._blocks[-1] - self._blocks[self._later])
+
+    def _grows_in_steps(self, gain: float) -> bool:
+        earlier = self.gains[self._later] - self.gains[self._reading_before(LATER * LATER)]
+        return bool(gain >= MIN_CONTAINER_GAIN and earlier >= MIN_EARLIER_SHARE * gain)
+
+    def _slope(self) -> float:
+        """The usual rate between two readings, and that of containers, which grow in steps."""
+        calls, gains = self.calls[self._later :], self.gains[self._later :]
+        usual = max(float(np.median(np.diff(gains) / np.diff(calls))), 0.0)
+        in_steps = float((gains[-1] - gains[0]) / (calls[-1] - calls[0])) - usual
+        # A container has room to spare, except just before it grows. That is where the long-run rate is lowest.
+        starts = calls / LONG_RUN
+        lowest = float(np.min((gains - np.interp(starts, self.calls, self.gains)) / (calls - starts)))
+        # The long run may hold a cache that has filled since, so it counts only as far as the later calls bear it out.
+        of_containers = min((lowest - usual) / ROOM_AT_FULLEST, 2 * in_steps)
+        return usual + max(of_containers, 0.0) or in_steps
