@@ -52,7 +52,9 @@ CACHES = {
     "a queue of numbers": Case("queue = []; n = 0", "queue << (n += 1); queue.shift if queue.size > 30_000"),
     "a memo": Case("", '@memo ||= Array.new(100_000) { |n| "row #{n}" }'),
     "a memo of 20,000 random keys": Case("memo = {}", 'memo[rand(20_000)] ||= "x" * 300'),
-    "a cache that is cleared when full": Case("cache = {}; n = 0", 'cache[n += 1] = "x" * 300; cache.clear if cache.size > 7000'),
+    "a cache that is cleared when full": Case(
+        "cache = {}; n = 0", 'cache[n += 1] = "x" * 300; cache.clear if cache.size > 7000'
+    ),
     "a buffer that is flushed": Case('log = +""', 'log << "x" * 100; log = +"" if log.size > 2_000_000'),
     "a weak map": Case("seen = ObjectSpace::WeakMap.new", "seen[Object.new] = true"),
 }

@@ -99,7 +99,14 @@ def _peaks(peaks: list[Observation]) -> Grid:
         return " and ".join(units.quantity(size, "B") for size in sizes)
 
     rows = [
-        [each["pair"], f"{1 / each['time_ratio']:.1f}x", f"{each['calls']:,}", both(each["ours"]), both(each["plain"]), f"{_off(each):+.1%}"]
+        [
+            each["pair"],
+            f"{1 / each['time_ratio']:.1f}x",
+            f"{each['calls']:,}",
+            both(each["ours"]),
+            both(each["plain"]),
+            f"{_off(each):+.1%}",
+        ]
         for each in peaks
     ]
     header = ["pair", "faster by", "calls", "rubylab", "plain Ruby", "ratio off by"]
@@ -123,10 +130,21 @@ def _counts(peaks: list[Observation], planted: list[Observation], bounded: list[
         return tally([abs(each[tool] / each["planted"] - 1) <= CLOSE_SIZE for each in planted])
 
     rows = [
-        [f"ratio of peak memory within {CLOSE_PEAK:.0%}", tally([abs(_off(each)) <= CLOSE_PEAK for each in peaks]), "-"],
-        ["leaks found", tally([each["verdict"] == "regressed" for each in planted]), tally([each["theirs"] >= 1 for each in planted])],
+        [
+            f"ratio of peak memory within {CLOSE_PEAK:.0%}",
+            tally([abs(_off(each)) <= CLOSE_PEAK for each in peaks]),
+            "-",
+        ],
+        [
+            "leaks found",
+            tally([each["verdict"] == "regressed" for each in planted]),
+            tally([each["theirs"] >= 1 for each in planted]),
+        ],
         [f"leaks sized within {CLOSE_SIZE:.0%}", sized("ours"), sized("theirs")],
-        ["bounded cases that seem to leak", *(tally([each[tool] >= 1 for each in bounded]) for tool in ("ours", "theirs"))],
+        [
+            "bounded cases that seem to leak",
+            *(tally([each[tool] >= 1 for each in bounded]) for tool in ("ours", "theirs")),
+        ],
         ["longest run", f"{max(each['seconds'] for each in planted + bounded):.0f} s", "-"],
     ]
     return Grid(["in all", "rubylab", "memory_profiler"], rows, frozenset({"rubylab", "memory_profiler"}))

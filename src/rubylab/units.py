@@ -68,7 +68,7 @@ def scale_for(value: float, unit: str) -> tuple[float, str]:
     """The divisor and unit in which a value of this size reads well."""
     scales = _SCALES.get(unit, [(1.0, unit)])
     # From here on, the next smaller unit would round it to 1,000.
-    return next((scale for scale in scales if abs(value) >= 0.9995 * scale[0] or value == 0), scales[-1])
+    return next((scale for scale in scales if abs(value or 1) >= 0.9995 * scale[0]), scales[-1])
 
 
 def quantity(value: float, unit: str) -> str:

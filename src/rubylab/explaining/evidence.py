@@ -17,6 +17,7 @@ Row = dict[Any, Any]
 _GEM_VERSION = re.compile(r"-\d[^/]*(?=/)")
 # Ruby's objects explain a leak if they have this share of it. Their own blocks from malloc then need no row.
 MIN_SHARE_OF_OBJECTS = 0.5
+MIN_SHARE_OF_LEAK = 0.005
 
 
 class TimeSplit(NamedTuple):
@@ -87,6 +88,7 @@ class Evidence:
         rows = self.rows("retained")
         if "live_memory" not in self.record:
             return rows
+        rows = [row for row in rows if row["bytes"] >= MIN_SHARE_OF_LEAK * self.leak]
         of_ruby = [row for row in rows if row["kind"] != "malloc"]
         explains = sum(row["bytes"] for row in of_ruby) >= MIN_SHARE_OF_OBJECTS * self.leak
         return [] if not self.leak else of_ruby if explains else rows

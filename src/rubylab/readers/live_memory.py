@@ -21,12 +21,15 @@ MIN_NEW_BLOCKS = 16
 MIN_RATE_KEPT, MAX_RATE_KEPT, STOPPED = 0.8, 3.0, 0.05
 # A growing container gains so many bytes or more in the later calls, and at least this share of that before them.
 MIN_CONTAINER_GAIN, MIN_EARLIER_SHARE = 4096, 0.2
+STEPS_OF_LEAK = 3
 # Growth of no clear kind is put down to the VM's caches while it is under this many bytes.
 MIN_UNCLEAR_GAIN = 16_384
 # A gain with this share in one gap between readings is a single step, as when something is loaded late.
 ONE_STEP = 0.9
 # A process has levelled off once it holds this share of the most that it ever gains.
 NEARLY_ALL = 0.95
+# At least this share of the gaps between readings have no container growing in them.
+GAPS_WITHOUT_STEP = 0.25
 # The long run before a reading begins at this fraction of its calls.
 LONG_RUN = 8
 # The last reading before a container grows comes half a gap early, on average.
@@ -68,11 +71,13 @@ class Curve:
         if new_ground <= 0 or new_ground < np.ptp(later) / 2:
             return "level"
         rate_kept = self._rate_kept()
-        if rate_kept is not None and MIN_RATE_KEPT - self._chance() <= rate_kept <= MAX_RATE_KEPT and rate_kept > STOPPED:
+        if rate_kept is not None and max(MIN_RATE_KEPT - self._chance(), STOPPED) < rate_kept <= MAX_RATE_KEPT:
             return "leak"
         is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
         if rate_kept is None or is_one_step:
-            return "leak" if self._grows_in_steps(new_ground) else "level"
+            steps = self._steps(new_ground)
+            # Two steps with new objects in them are something that was loaded or compiled late.
+            return "leak" if steps >= STEPS_OF_LEAK else "unclear" if steps > 1 and rate_kept is None else "level"
         return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
 
     def _rate_kept(self) -> float | None:
@@ -88,14 +93,20 @@ class Curve:
         """How far the rate may move if only some calls leak."""
         return 4 / math.sqrt(self._blocks[-1] - self._blocks[self._later])
 
-    def _grows_in_steps(self, gain: float) -> bool:
-        earlier = self.gains[self._later] - self.gains[self._reading_before(LATER * LATER)]
-        return bool(gain >= MIN_CONTAINER_GAIN and earlier >= MIN_EARLIER_SHARE * gain)
+    def _steps(self, gain: float) -> int:
+        """Going back from the end, how many stretches in a row have grown, each `LATER` times as long as the last."""
+        if gain < MIN_CONTAINER_GAIN:
+            return 0
+        for stretch in range(1, STEPS_OF_LEAK):
+            start, end = (self.gains[self._reading_before(LATER**power)] for power in (stretch + 1, stretch))
+            if end - start < MIN_EARLIER_SHARE**stretch * gain:
+                return stretch
+        return STEPS_OF_LEAK
 
     def _slope(self) -> float:
         """The usual rate between two readings, and that of containers, which grow in steps."""
         calls, gains = self.calls[self._later :], self.gains[self._later :]
-        usual = max(float(np.median(np.diff(gains) / np.diff(calls))), 0.0)
+        usual = max(float(np.quantile(np.diff(gains) / np.diff(calls), GAPS_WITHOUT_STEP)), 0.0)
         in_steps = float((gains[-1] - gains[0]) / (calls[-1] - calls[0])) - usual
         # A container has room to spare, except just before it grows. That is where the long-run rate is lowest.
         starts = calls / LONG_RUN

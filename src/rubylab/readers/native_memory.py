@@ -46,7 +46,9 @@ def _noun(columns: Record) -> str:
 def _series(columns: Record) -> list[Series]:
     calls = np.diff(columns["calls"])
     found = [Series("live_memory", Curve(columns).gains[1:], "B", calls=calls)]
-    return found + [Series(metric, columns[name][1:], "B", calls=calls) for name, metric in _OF_SERVERS.items() if name in columns]
+    return found + [
+        Series(metric, columns[name][1:], "B", calls=calls) for name, metric in _OF_SERVERS.items() if name in columns
+    ]
 
 
 def _note(variant: str, courses: list[Course], noun: str) -> Note:
@@ -60,4 +62,6 @@ def _note(variant: str, courses: list[Course], noun: str) -> Note:
     longest = max(courses, key=lambda course: course.calls)
     if longest.gain < MIN_NOTABLE_GAIN:
         return says.keeps_nothing(variant=variant, calls=calls, noun=noun)
-    return says.levels_off(variant=variant, size=longest.gain, after=longest.calls_to_level, calls=longest.calls, noun=noun)
+    return says.levels_off(
+        variant=variant, size=longest.gain, after=longest.calls_to_level, calls=longest.calls, noun=noun
+    )

@@ -25,7 +25,14 @@ mpl.use("agg")
 DPI = 100
 PROFILE_VIEWS = ("hottest", "ruby", "native", "lines", "ruby-lines", "native-lines", "difference")
 _OF_RUNS: list[Callable[..., Axes]] = [plots.forest, plots.runs, plots.seeds, plots.trend, plots.scaling]
-_OF_SAMPLES: list[Callable[..., Axes]] = [plots.timeline, plots.warmup, plots.distribution, plots.tail, plots.gauge, plots.memory]
+_OF_SAMPLES: list[Callable[..., Axes]] = [
+    plots.timeline,
+    plots.warmup,
+    plots.distribution,
+    plots.tail,
+    plots.gauge,
+    plots.memory,
+]
 FIGURES = {draw.__name__: draw for draw in _OF_RUNS + _OF_SAMPLES}
 
 

@@ -15,7 +15,11 @@ MAX_CURVES = 3
 
 def verdicts(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[Block]:
     """The table and the forest plot. `judging` has the options of `compare` that gave the comparisons."""
-    table = Table(values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"])) if comparisons.empty else show(comparisons)
+    table = (
+        Table(values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"]))
+        if comparisons.empty
+        else show(comparisons)
+    )
     if not has_ratios(comparisons):
         return [table, *_live_memory(frame)]
     return [table, Picture.of(plots.forest(frame, **judging), "Forest plot", DPI)]
@@ -27,7 +31,9 @@ def has_ratios(comparisons: pd.DataFrame) -> bool:
 
 
 def _live_memory(frame: pd.DataFrame) -> list[Block]:
-    samples = sample_views.of_frame(frame) if "metric" in frame and (frame["metric"] == "retained_bytes").any() else None
+    samples = (
+        sample_views.of_frame(frame) if "metric" in frame and (frame["metric"] == "retained_bytes").any() else None
+    )
     if samples is None:
         return []
     names = samples.loc[samples["metric"] == "live_memory", "benchmark"].unique()[:MAX_CURVES]

@@ -34,7 +34,11 @@ module Rubylab
       #: (variable: String, ruby: String, reason: String?, known: Array[String]) -> Note
       def self.gc_setting_ignored(variable:, ruby:, reason:, known:)
         alike = known.select { |name| name.end_with?(variable.split("_").last(2).join("_")) }
-        remedy = known.empty? ? "it has no such settings" : "it reads #{(alike.any? ? alike : known).join(", ")}"
+        remedy = if known.empty?
+                   "it has no such settings"
+                 else
+                   "it reads #{(alike.any? ? alike : known).join(", ")}"
+                 end
         remedy = reason || "its value must be a number" if known.include?(variable)
         Note.invalid(:wrong_ruby, "sets #{variable}, which #{ruby} ignores: #{remedy}", variable:, ruby:, known:,
                                                                                         case: "gc_setting_ignored")

@@ -57,10 +57,13 @@ module Rubylab
 
       #: (Worker::leftover, Integer, String) -> json_object
       def row(found, calls, kind)
-        { **@places.record(found[:file], found[:line]), kind:, class: Text.utf8(found[:class]),
-          objects: found[:objects].fdiv(calls), bytes: found[:bytes].fdiv(calls),
-          holder: found[:holder]&.then { |name| Text.utf8(name) } }
+        place = @places.record(found[:file], found[:line])
+        holder = found[:holder]&.then { |name| Text.utf8(name) }
+        { **place, kind:, class: Text.utf8(found[:class]), holder:, **per_call(found, calls) }
       end
+
+      #: (Worker::leftover, Integer) -> json_object
+      def per_call(found, calls) = { objects: found[:objects].fdiv(calls), bytes: found[:bytes].fdiv(calls) }
 
       #: (Array[Worker::held_block], Integer) -> Array[json_object]
       def of_malloc(blocks, calls)

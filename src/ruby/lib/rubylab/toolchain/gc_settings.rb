@@ -50,7 +50,8 @@ module Rubylab
         return "" unless @ruby.cruby?
 
         command = ["sh", "-c", 'exec "$0" --disable-gems -w -e "" 2>&1', @ruby.executable]
-        Shell.run("#{@ruby.name} does not start with its GC settings", command, env: variables, inherited: { "PATH" => Shell.path })
+        failure = "#{@ruby.name} does not start with its GC settings"
+        Shell.run(failure, command, env: variables, inherited: { "PATH" => Shell.path })
       end
     end
   end

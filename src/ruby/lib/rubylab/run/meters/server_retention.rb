@@ -19,7 +19,7 @@ module Rubylab
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
           return unless settings.metric?("retained_bytes") && benchmark.is_a?(Definition::Benchmarks::Server)
-          raise Error, "retained_bytes is measured per request, and #{benchmark} has no scenario" unless benchmark.scenario
+          raise Error, "retained_bytes is per request, and #{benchmark} has no scenario" unless benchmark.scenario
 
           new(benchmark, settings)
         end

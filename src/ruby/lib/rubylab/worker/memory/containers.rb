@@ -5,7 +5,7 @@ require_relative "../reflection"
 
 module Rubylab
   module Worker
-    # Finds the Arrays, Hashes and Strings that grow. One that gains only numbers or bytes leaves no new object to trace.
+    # Finds the Arrays, Hashes and Strings that grow. One that gains only numbers or bytes has no new object to trace.
     class Containers
       # @rbs @sizes: Array[[untyped, Integer]]
 

@@ -9,7 +9,7 @@ module Rubylab
     class Holders
       # @rbs @scope: Binding
       # @rbs @names: Hash[untyped, String]
-      # @rbs @internal_ids: Hash[Integer, bool]
+      # @rbs @internals: Hash[String, bool]
 
       # What these refer to has a name of its own, or is only on a stack.
       NOT_ENTERED = [Module, Thread, Fiber, Binding].freeze #: Array[Module]
@@ -20,8 +20,9 @@ module Rubylab
       #: (Binding) -> void
       def initialize(scope)
         @scope = scope
-        @names = {}.compare_by_identity
-        @internal_ids = {}
+        @names = {}
+        @names.compare_by_identity
+        @internals = {}
       end
 
       # A name for each, or nil where none leads to it, as when C code holds it.
@@ -40,8 +41,9 @@ module Rubylab
       #: (untyped, String) -> bool
       def reach(object, name)
         if Reflection.kind?(object, ObjectSpace::InternalObjectWrapper)
-          # Each look at one of the VM's own objects gives a new wrapper.
-          return !@internal_ids.key?(object.internal_object_id) && (@internal_ids[object.internal_object_id] = true)
+          # Each look at one of the VM's own objects gives a new wrapper. Its text has the address, whereas
+          # `internal_object_id` crashes Ruby 4.0.
+          return !@internals.key?(object.inspect) && (@internals[object.inspect] = true)
         end
         return false if @names.key?(object)
 
@@ -52,7 +54,7 @@ module Rubylab
       #: (untyped, String) -> Array[[untyped, String]]
       def next_from(object, name)
         is_internal = Reflection.kind?(object, ObjectSpace::InternalObjectWrapper)
-        # Compiled code and its caches lead everywhere.
+        # Of the VM's own objects, only these hold a closure's variables.
         return [] if is_internal && object.type != :T_IMEMO
 
         named = is_internal || !Reflection.kind?(object, Kernel) ? [] : variables(object, name) #: Array[[untyped, String]]
@@ -89,9 +91,8 @@ module Rubylab
       #: (Module) -> Array[[Symbol, untyped]]
       def constants(owner)
         names = Reflection.call(Module, :constants, owner, false) #: Array[Symbol]
-        loaded = names.select do |name|
-          !Reflection.call(Module, :autoload?, owner, name) && Reflection.call(Module, :const_defined?, owner, name, false)
-        end
+        loaded = names.reject { |name| Reflection.call(Module, :autoload?, owner, name) }
+                      .select { |name| Reflection.call(Module, :const_defined?, owner, name, false) }
         loaded.map { |name| [name, Reflection.call(Module, :const_get, owner, name, false)] }
       end
 

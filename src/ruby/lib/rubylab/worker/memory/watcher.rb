@@ -10,6 +10,9 @@ module Rubylab
       # @rbs @work: call_loop
       # @rbs @survivors: Survivors?
 
+      # Of the largest finding. The search for what holds a lesser one could go through the whole heap.
+      MIN_SHARE = 0.001
+
       #: (Program | Ips::ReportProgram) -> void
       def initialize(program)
         LiveMemory.load_library
@@ -55,8 +58,11 @@ module Rubylab
         blocks = LiveMemory.traced_blocks
         objects = survivors.remaining
         grown = containers.grown { run(1) }
+        least = MIN_SHARE * (objects + grown).map { |_, row| row[:bytes] }.max.to_i
+        grown = grown.select { |_, row| row[:bytes] >= least }
         holders = Holders.new(@program.scope).of((objects + grown).map(&:first))
-        rows = (objects + grown).zip(holders).map { |(_, row), holder| row.merge(holder: holder) }
+        rows = (objects + grown).map(&:last)
+        rows.zip(holders) { |row, holder| row[:holder] = holder }
         { objects: rows.take(objects.size), containers: rows.drop(objects.size), blocks: blocks }
       end
     end

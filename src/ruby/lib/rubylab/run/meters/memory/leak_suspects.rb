@@ -65,7 +65,9 @@ module Rubylab
         private
 
         #: (String) -> bool
-        def suspect?(variant) = !@watched.include?(variant) && (@named.include?(variant) || grew?(@longest[variant].to_a))
+        def suspect?(variant)
+          !@watched.include?(variant) && (@named.include?(variant) || grew?(@longest[variant].to_a))
+        end
 
         #: (Array[Integer]) -> bool
         def grew?(sizes)

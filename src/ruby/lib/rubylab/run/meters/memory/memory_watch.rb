@@ -20,7 +20,7 @@ module Rubylab
         MAX_GAIN_BYTES = 512 << 20
         # A reading costs two full collections. So the calls double between readings, until the end is within this
         # factor, and from there on they double in four steps.
-        NEAR_THE_END = 16
+        NEAR_THE_END = 16.0
         FINE_STEP = 2**0.25 #: Float
 
         #: (Array[_Watched], ?clock: _Clock) -> void
@@ -50,25 +50,27 @@ module Rubylab
 
         private
 
-        #: (_Watched, ?Integer) -> bool
-        def full?(process, factor = 1) = factor * @curves.fetch(process).gain > MAX_GAIN_BYTES / @curves.size
+        #: (_Watched, ?Float) -> bool
+        def full?(process, factor = 1.0) = factor * @curves.fetch(process).gain > MAX_GAIN_BYTES / @curves.size
 
         # Whether the calls so far can be multiplied by this factor.
-        #: (Array[_Watched], Float | Integer, Float) -> bool
+        #: (Array[_Watched], Float, Float) -> bool
         def fits?(processes, factor, deadline)
           more = (@calls * (factor - 1)).ceil
-          seconds = processes.sum(0.0) { |process| (more * @seconds_per_call[process]) + @reading_seconds.fetch(process) }
+          seconds = processes.sum(0.0) do |process|
+            (more * @seconds_per_call[process]) + @reading_seconds.fetch(process)
+          end
           @calls + more <= MAX_CALLS && @clock.now + seconds <= deadline
         end
 
         #: (Array[_Watched], Float) -> void
         def step(processes, deadline)
           is_far = fits?(processes, NEAR_THE_END, deadline) && processes.none? { full?(_1, NEAR_THE_END) }
-          more = [(@calls * (is_far ? 1 : FINE_STEP - 1)).round, 1].max
+          more = [(@calls * (is_far ? 1.0 : FINE_STEP - 1)).round, 1].max
           processes.each do |process|
             start = @clock.now
             process.run(more)
-            @seconds_per_call[process] = (@clock.now - start) / more
+            @seconds_per_call[process] = (@clock.now - start) / more.to_f
             read(process)
           end
           @calls += more

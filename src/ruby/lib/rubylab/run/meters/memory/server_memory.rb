@@ -28,12 +28,13 @@ module Rubylab
 
         #: (Processes::OutsideProcess, Integer, Float) -> [Integer, Integer]
         def self.await(process, pid, deadline)
-          until (answer = process.take_live_memory(pid))
-            raise failure(process) if Support::Clock.now > deadline
+          while Support::Clock.now < deadline
+            answer = process.take_live_memory(pid)
+            return answer if answer
 
             sleep POLL_SECONDS
           end
-          answer
+          raise failure(process)
         end
 
         #: (Processes::OutsideProcess) -> Processes::VariantFailure

@@ -39,7 +39,8 @@ module Rubylab
           reading = @worker.slice(lead_in, calls)
           count(lead_in + calls)
           @slices += 1
-          @peaks.concat([*@worker.peak_memory]) if (@slices % SLICES_PER_READING).zero?
+          peak = @worker.peak_memory if (@slices % SLICES_PER_READING).zero?
+          @peaks << peak if peak
           reading
         end
 
