@@ -24,6 +24,7 @@ MIN_CONTAINER_GAIN, MIN_EARLIER_SHARE = 4096, 0.2
 STEPS_OF_LEAK = 3
 # Growth of no clear kind is put down to the VM's caches while it is under this many bytes.
 MIN_UNCLEAR_GAIN = 16_384
+MIN_GAIN_PER_FALL = 2
 # A gain with this share in one gap between readings is a single step, as when something is loaded late.
 ONE_STEP = 0.9
 # A process has levelled off once it holds this share of the most that it ever gains.
@@ -67,8 +68,9 @@ class Curve:
     def _shape(self) -> Shape:
         later = self.gains[self._later :]
         new_ground = later[-1] - self.gains[self._reading_before(SETTLED) : self._later + 1].max()
-        # A cache that is emptied when it is full rises and falls, but gains little new ground.
-        if new_ground <= 0 or new_ground < np.ptp(later) / 2:
+        # A cache that is emptied when it is full rises and falls, and so does a busy server. Neither gains much more.
+        largest_fall = -np.diff(self.gains[self._reading_before(SETTLED) :]).min()
+        if new_ground <= max(0, np.ptp(later) / 2, MIN_GAIN_PER_FALL * largest_fall):
             return "level"
         rate_kept = self._rate_kept()
         if rate_kept is not None and max(MIN_RATE_KEPT - self._chance(), STOPPED) < rate_kept <= MAX_RATE_KEPT:

@@ -175,7 +175,7 @@ def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], step
             "high": high,
             "metric": metric,
             "against": origin.id,
-            "level": level,
+            "level": level if value and first else ratio,
             "place": place,
             "subject": revision.subject,
             "value": value,

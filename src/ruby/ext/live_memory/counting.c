@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 /* Before 3.1, Ruby takes its heap's pages from malloc. The objects in them are counted one by one. */
-#define HEAP_PAGE_BYTES 16384
 #define HEAP_PAGE_SLACK 64
 
 long held_bytes, held_blocks;

@@ -9,6 +9,9 @@
 
 #define INTERNAL __attribute__((visibility("hidden")))
 
+/* The pages of Ruby's heap have this size, or from 3.2 on a multiple of it, and are aligned to it. */
+#define HEAP_PAGE_BYTES 16384
+
 /* What malloc has handed out and not got back. */
 extern INTERNAL long held_bytes, held_blocks;
 

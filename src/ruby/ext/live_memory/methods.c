@@ -3,6 +3,9 @@
  */
 #include "live_memory.h"
 
+#include <malloc.h>
+#include <stdint.h>
+
 typedef unsigned long VALUE;
 
 #define OF_RUBY extern __attribute__((weak))
@@ -16,13 +19,25 @@ OF_RUBY VALUE rb_ary_push(VALUE, VALUE);
 OF_RUBY void rb_objspace_each_objects(int (*)(void *, void *, size_t, void *), void *);
 
 struct totals {
-    long bytes, blocks;
+    long bytes, blocks, record_bytes;
 };
+
+/* A page of the default collector begins with a pointer to the record of its bitmaps, which is a block from malloc. */
+static long size_of_record(char *start, char *end)
+{
+    if (end - start < HEAP_PAGE_BYTES / 2) return 0;
+
+    return (long) malloc_usable_size(*(void **) (start - (uintptr_t) start % HEAP_PAGE_BYTES));
+}
 
 /* A slot begins with its object's flags, which are zero if it is free. */
 static int add_page(void *start, void *end, size_t slot_bytes, void *context)
 {
     struct totals *totals = context;
+    long record_bytes = size_of_record(start, end);
+    /* malloc rounds a few of them further up. */
+    if (!totals->record_bytes || record_bytes < totals->record_bytes) totals->record_bytes = record_bytes;
+
     for (char *slot = start; slot < (char *) end; slot += slot_bytes) {
         if (!*(VALUE *) slot) continue;
 
@@ -34,9 +49,9 @@ static int add_page(void *start, void *end, size_t slot_bytes, void *context)
 
 static VALUE totals(VALUE self)
 {
-    struct totals found = {held_bytes, held_blocks};
+    struct totals found = {held_bytes, held_blocks, 0};
     rb_objspace_each_objects(add_page, &found);
-    return rb_ary_new_from_args(2, rb_ll2inum(found.bytes), rb_ll2inum(found.blocks));
+    return rb_ary_new_from_args(3, rb_ll2inum(found.bytes), rb_ll2inum(found.blocks), rb_ll2inum(found.record_bytes));
 }
 
 static VALUE start_tracing(VALUE self)

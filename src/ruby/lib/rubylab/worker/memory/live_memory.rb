@@ -25,10 +25,13 @@ module Rubylab
         reading
       end
 
+      # Garbage alone makes Ruby add pages to its heap for a long time, so its record of each page is left out.
       #: () -> [Integer, Integer]
       def self.collected
         GC.start
-        totals
+        pages = GC.stat(:heap_allocated_pages)
+        bytes, blocks, record_bytes = totals
+        [bytes - (pages * record_bytes), blocks - pages]
       end
 
       #: () -> void
