@@ -19,11 +19,14 @@ SETTLED = 1 / 32
 MIN_NEW_BLOCKS = 16
 # A leak keeps between these multiples of its rate. Under the last share of it, the growth has stopped.
 MIN_RATE_KEPT, MAX_RATE_KEPT, STOPPED = 0.8, 3.0, 0.05
-# A growing container gains so many bytes or more in the later calls, and at least this share of that before them.
-MIN_CONTAINER_GAIN, MIN_EARLIER_SHARE = 4096, 0.2
+# A growing container gains so many bytes or more in the later calls, and between these shares of that before them.
+MIN_CONTAINER_GAIN, MIN_EARLIER_SHARE, MAX_EARLIER_SHARE = 4096, 0.15, 1.5
 STEPS_OF_LEAK = 3
+# It needs no new blocks. Those that a JIT or a late `require` adds are taken off its gain at this size.
+BYTES_OF_STRAY_BLOCK = 256
 # Growth of no clear kind is put down to the VM's caches while it is under this many bytes.
 MIN_UNCLEAR_GAIN = 16_384
+# New ground counts if it is this many times the largest fall between two readings.
 MIN_GAIN_PER_FALL = 2
 # A gain with this share in one gap between readings is a single step, as when something is loaded late.
 ONE_STEP = 0.9
@@ -73,13 +76,12 @@ class Curve:
         if new_ground <= max(0, np.ptp(later) / 2, MIN_GAIN_PER_FALL * largest_fall):
             return "level"
         rate_kept = self._rate_kept()
-        if rate_kept is not None and max(MIN_RATE_KEPT - self._chance(), STOPPED) < rate_kept <= MAX_RATE_KEPT:
+        if rate_kept is not None and self._is_steady(rate_kept):
             return "leak"
         is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
         if rate_kept is None or is_one_step:
-            steps = self._steps(new_ground)
-            # Two steps with new objects in them are something that was loaded or compiled late.
-            return "leak" if steps >= STEPS_OF_LEAK else "unclear" if steps > 1 and rate_kept is None else "level"
+            steps = self._steps(new_ground - BYTES_OF_STRAY_BLOCK * max(self._new_blocks(), 0))
+            return "leak" if steps >= STEPS_OF_LEAK else "unclear" if steps > 1 else "level"
         return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
 
     def _rate_kept(self) -> float | None:
@@ -91,9 +93,16 @@ class Curve:
         before, last = blocks / calls
         return float(last / before) if before > 0 else math.inf
 
+    def _is_steady(self, rate_kept: float) -> bool:
+        grows_in_most_gaps = np.mean(np.diff(self._blocks[self._later :]) > 0) > 1 / 2
+        return bool(grows_in_most_gaps and max(MIN_RATE_KEPT - self._chance(), STOPPED) < rate_kept <= MAX_RATE_KEPT)
+
     def _chance(self) -> float:
         """How far the rate may move if only some calls leak."""
-        return 4 / math.sqrt(self._blocks[-1] - self._blocks[self._later])
+        return 4 / math.sqrt(self._new_blocks())
+
+    def _new_blocks(self) -> float:
+        return float(self._blocks[-1] - self._blocks[self._later])
 
     def _steps(self, gain: float) -> int:
         """Going back from the end, how many stretches in a row have grown, each `LATER` times as long as the last."""
@@ -101,7 +110,7 @@ class Curve:
             return 0
         for stretch in range(1, STEPS_OF_LEAK):
             start, end = (self.gains[self._reading_before(LATER**power)] for power in (stretch + 1, stretch))
-            if end - start < MIN_EARLIER_SHARE**stretch * gain:
+            if not MIN_EARLIER_SHARE**stretch <= (end - start) / gain <= MAX_EARLIER_SHARE:
                 return stretch
         return STEPS_OF_LEAK
 

@@ -1,0 +1,89 @@
+"""Leaks and caches, told apart on made-up curves wherever the watch may happen to end."""
+
+import numpy as np
+import pytest
+
+from rubylab import units
+from rubylab.readers.live_memory import Curve
+
+ENDS = [int(200_000 * 1.07**step) for step in range(12)]
+
+
+def course(held, end):
+    """`held` gives the bytes and the blocks after so many calls. The readings are spaced as the harness's are."""
+    calls = sorted({0, *(2**power for power in range(12)), *(int(end / 2 ** (step / 4)) for step in range(20))})
+    sizes, blocks = zip(*map(held, calls), strict=True)
+    return Curve({"calls": calls, "bytes": np.add(sizes, 5e6), "blocks": np.add(blocks, 30_000)}).course()
+
+
+def capacity(entries, factor):
+    return factor ** np.ceil(np.log(max(entries, 1)) / np.log(factor))
+
+
+LEAKS = {
+    "objects": (40, lambda calls: (40 * calls, calls)),
+    "one call in a hundred": (10, lambda calls: (1000 * (calls // 100), calls // 100)),
+    "an Array of objects": (48, lambda calls: (40 * calls + 8 * capacity(calls, 1.5), calls)),
+    "an Array of numbers": (8, lambda calls: (8 * capacity(calls, 1.5), 0)),
+    "a Hash of numbers": (32, lambda calls: (32 * capacity(calls, 2), 0)),
+    "beside a full cache": (100, lambda calls: (100 * calls + 1000 * min(calls, 9000), calls + min(calls, 9000))),
+}
+
+
+def compiled_late(calls):
+    blocks = 100 * (calls > 70_000) + 180 * (calls > 130_000) + 300 * (calls > 160_000)
+    return 60 * blocks, blocks
+
+
+def random_memo(calls):
+    entries = int(20_000 * (1 - np.exp(-calls / 12_000)))
+    return 10_000 * entries, entries
+
+
+BOUNDED = {
+    "nothing": lambda calls: (0, 0),
+    "a cache": lambda calls: (1000 * min(calls, 50_000), min(calls, 50_000)),
+    "a cache that fills half way": lambda calls: (10_000 * min(calls, 110_000), min(calls, 110_000)),
+    "a cache that is emptied": lambda calls: (300 * (calls % 7000), calls % 7000),
+    "a late load": lambda calls: (2e6 * (calls > 150_000), 9000 * (calls > 150_000)),
+    "a JIT": compiled_late,
+    "a memo of random keys": random_memo,
+}
+
+
+@pytest.mark.parametrize("name", LEAKS)
+def test_a_leak_is_found_with_its_size(name):
+    size, held = LEAKS[name]
+    found = [course(held, end) for end in ENDS]
+    assert {each.shape for each in found} == {"leak"}
+    assert [each.bytes_per_call for each in found] == pytest.approx([size] * len(ENDS), rel=0.1)
+
+
+@pytest.mark.parametrize("name", BOUNDED)
+def test_what_has_a_bound_is_never_a_leak(name):
+    shapes = [course(BOUNDED[name], end).shape for end in ENDS]
+    assert "leak" not in shapes and shapes[-1] == "level"
+
+
+def test_a_cache_is_given_the_size_at_which_it_levels_off():
+    found = course(BOUNDED["a cache"], 400_000)
+    assert (found.gain, found.bytes_per_call, found.calls) == (50e6, 0, 400_000)
+    assert 47_500 <= found.calls_to_level < 60_000
+
+
+def test_growth_that_slows_down_is_unclear():
+    assert course(lambda calls: (1e6 * np.log1p(calls), int(1e4 * np.log1p(calls))), 10**7).shape == "unclear"
+
+
+def test_the_ups_and_downs_of_a_busy_server_are_no_leak():
+    random = np.random.default_rng(1)
+
+    def held(calls):
+        blocks = (calls > 0) * (23_000 + random.integers(1500))
+        return 100 * blocks, blocks
+
+    assert {course(held, 300_000).shape for _ in range(300)} == {"level"}
+
+
+def test_zero_is_shown_in_the_base_unit():
+    assert (units.quantity(0, "B"), units.quantity(0, "s")) == ("0 B", "0 s")
