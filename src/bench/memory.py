@@ -1,6 +1,7 @@
-"""Peak memory beside plain processes, and leaks and caches beside memory_profiler. Takes about seven minutes."""
+"""Peak memory beside plain processes, and leaks and caches beside memory_profiler. Takes about five minutes."""
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -13,7 +14,7 @@ from rubylab import harness, units
 from rubylab.report.markup import Grid
 
 PEAK_SECONDS = 4
-PLAIN_RUNS = 9
+PLAIN_RUNS = 5
 CLOSE_PEAK, CLOSE_SIZE = 0.03, 0.10
 BURN = "2000.times { |n| n * n }"
 # The first three make the same garbage on both sides.
@@ -27,6 +28,18 @@ PLAIN = """{setup}
 left = {calls}
 ({code}) while (left -= 1) >= 0
 puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1]
+"""
+# Lines that change nothing but the state in which the heap starts.
+OTHER_STARTS = ["GC.start", 'require "objspace"; require "etc"', '$unused = "x" * 300_000']
+# What a leak adds to the resident size of plain Ruby, from the time at which it has leaked a quarter of this.
+RESIDENT_BYTES = 200_000_000
+RESIDENT = """{setup}
+sizes = [{calls} / 4, {calls}].map do |calls|
+  calls.times {{ {code} }}
+  GC.start
+  File.read("/proc/self/status")[/VmRSS:\\s*(\\d+)/, 1].to_i * 1024
+end
+puts (sizes[1] - sizes[0]).fdiv({calls})
 """
 # As a Rubyist would use it: some calls to warm up, and then a report of as many more.
 PROFILER_CALLS = 1000
@@ -60,8 +73,12 @@ def _peak(pair: pairs.Pair) -> Observation:
     calls = next(record["processes"][0]["memory_calls"] for record in records if record["type"] == "round")
     time, peak = (rubylab.compare(frame, metric=metric).iloc[0] for metric in ("time", "peak_memory"))
     ours = [float(peak["baseline_value"]), float(peak["candidate_value"])]
-    plain = [_plain_peak(PLAIN.format(setup=pair.setup, calls=calls, code=code)) for code in pair.codes]
-    return {"pair": pair.name, "time_ratio": float(time["ratio"]), "calls": calls, "ours": ours, "plain": plain}
+    plain, *others = (
+        [_plain_peak(PLAIN.format(setup=f"{pair.setup}\n{start}", calls=calls, code=code)) for code in pair.codes]
+        for start in ("", *OTHER_STARTS)
+    )
+    found = {"pair": pair.name, "time_ratio": float(time["ratio"]), "calls": calls, "ours": ours, "plain": plain}
+    return found | {"other_starts": [second / first for first, second in others]}
 
 
 def _plain_peak(program: str) -> float:
@@ -79,6 +96,9 @@ def _retained(name: str, case: leaks.Case, extension_folder: Path) -> Observatio
         row = rubylab.compare(rubylab.load(result)).iloc[0]
     theirs = float(ruby("-e", PROFILER.format(setup=setup, code=code, calls=PROFILER_CALLS)))
     found = {"ours": float(row["candidate_value"]), "verdict": row["verdict"], "seconds": cost["seconds"]}
+    if case.size:
+        program = RESIDENT.format(setup=setup, code=case.code, calls=RESIDENT_BYTES // case.size)
+        found["resident"] = float(ruby("-e", program))
     return {"case": name, "planted": case.size, "theirs": theirs} | found
 
 
@@ -95,30 +115,24 @@ def _off(peak: Observation) -> float:
 
 
 def _peaks(peaks: list[Observation]) -> Grid:
-    def both(sizes: list[float]) -> str:
-        return " and ".join(units.quantity(size, "B") for size in sizes)
+    header = ["pair", "faster by", "calls", "rubylab", "plain Ruby", "ratio off by", "other starts off by"]
+    return Grid(header, [_peak_row(each) for each in peaks], frozenset(header[1:]))
 
-    rows = [
-        [
-            each["pair"],
-            f"{1 / each['time_ratio']:.1f}x",
-            f"{each['calls']:,}",
-            both(each["ours"]),
-            both(each["plain"]),
-            f"{_off(each):+.1%}",
-        ]
-        for each in peaks
-    ]
-    header = ["pair", "faster by", "calls", "rubylab", "plain Ruby", "ratio off by"]
-    return Grid(header, rows, frozenset(header[1:]))
+
+def _peak_row(peak: Observation) -> list[str]:
+    ours, plain = (" and ".join(units.quantity(size, "B") for size in peak[tool]) for tool in ("ours", "plain"))
+    others = [ratio / (peak["plain"][1] / peak["plain"][0]) - 1 for ratio in peak["other_starts"]]
+    offs = [f"{_off(peak):+.1%}", f"{min(others):+.1%} to {max(others):+.1%}"]
+    return [peak["pair"], f"{1 / peak['time_ratio']:.1f}x", f"{peak['calls']:,}", ours, plain, *offs]
 
 
 def _sizes(cases: list[Observation]) -> Grid:
+    columns = ("planted", "resident", "ours", "theirs")
     rows = [
-        [each["case"], *(units.quantity(each[name], "B") for name in ("planted", "ours", "theirs")), each["verdict"]]
+        [each["case"], *(units.quantity(each.get(name, math.nan), "B") for name in columns), each["verdict"]]
         for each in cases
     ]
-    header = ["case", "leaks per call", "rubylab", "memory_profiler", "our verdict"]
+    header = ["case", "planted per call", "resident growth", "rubylab", "memory_profiler", "our verdict"]
     return Grid(header, rows, frozenset(header[1:-1]))
 
 

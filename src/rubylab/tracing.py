@@ -39,9 +39,17 @@ def history(source: Input | list[Input], revisions: str | None = None, **options
     return History(searches.of_nights(inputs, Options(**options), repo, baseline, metric, margin, names))
 
 
-def bisect(study: Input, revisions: str, **options: Any) -> Bisect:
-    """The revision that changed a benchmark, as `rubylab bisect` finds it. The options are its flags, and `quiet`."""
-    return Bisect(searches.bisect(_request(study, revisions, options)))
+def bisect(study: Input, revisions: str | None = None, **options: Any) -> Bisect:
+    """The revision that changed a benchmark, as `rubylab bisect` finds it. The options are its flags, and `quiet`.
+
+    Without `revisions`, it takes the file of an earlier bisection, and nothing is measured.
+    """
+    if revisions is not None:
+        return Bisect(searches.bisect(_request(study, revisions, options)))
+    journals = searches.journals_among([os.fspath(each) for each in flatten(study)], "bisect")
+    if not journals or options:
+        raise InputError("bisect takes a study and a range, such as v1.0..main, or the file of a bisection alone")
+    return Bisect(searches.bisect_again(journals[0]))
 
 
 def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]) -> Request:

@@ -83,8 +83,8 @@ def test_before_each_is_in_no_count_and_no_profile_and_a_leak_is_named(lab):
       RUBY""")
     answer = json.loads(why(lab))
     assert [(row["variant"], row["class"], row["objects"]) for row in answer["allocations"]] == [("b", "Object", 1)]
-    assert [(row["variant"], row["objects"]) for row in answer["retained"]] == [("b", 1)]
-    assert "retains 1 object" in finding(answer, "retained")
+    assert [(row["variant"], row["objects"]) for row in answer["retained"] if row["objects"]] == [("b", 1)]
+    assert "which `$kept` holds" in finding(answer, "retained")
     (profile,) = lab.records("profile")
     names = {frame["name"] for frame in profile["document"]["shared"]["frames"]}
     assert "Object#work" in names and not {"Object#refill", "rb_ary_initialize"} & names

@@ -47,7 +47,7 @@ def write_files(lab, page):
             lab.write(named[1], text)
 
 
-WITH_EXAMPLES = "blocks studies scripts servers verdicts formats command why teaching history recipes".split()  # noqa: SIM905
+WITH_EXAMPLES = "blocks studies scripts servers verdicts formats command why teaching history memory recipes".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)

@@ -12,7 +12,10 @@ import rubylab
 from rubylab import metrics, schema
 from support import FIXTURES, RECORDED, ROOT, RUBY
 
-ADDED_SINCE = [("allocated_bytes", "B", "lower"), ("instructions", "instructions", "lower")]
+ADDED_SINCE = [
+    ("instructions", "instructions", "lower"),
+    *((name, "B", "lower") for name in ("allocated_bytes", "retained_bytes", "resident_memory")),
+]
 PACKAGE = ROOT / "src/rubylab"
 # From the top down. A module may use its own part and those on later lines.
 LAYERS = [

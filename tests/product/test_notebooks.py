@@ -14,7 +14,7 @@ LESSONS = [path for path in ALL if path.parent.name == "learn" and path.stem != 
 WITH_CODE = [path for path in ALL if path.stem != "00-index"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
-MEASURES = re.compile(r"\.(run|profile|history)\(|\b(explain|measure|race)\(")
+MEASURES = re.compile(r"\.(run|profile|history)\(|\b(bisect|explain|measure|race)\(|why\(study")
 # For cells that are written as a user would write them, and so have no smoke form.
 BRIEFLY = {
     "run(budget: 8)": f"run(budget: {MOMENT}, rounds: 2)",

@@ -35,6 +35,12 @@ def without_advice(text):
     return re.sub(r"(?<=is ruled out)[;.].*", "", text)
 
 
+def still_holding(row):
+    """Peak memory was read after unequal calls, so it keeps its values and loses its verdict."""
+    lost = ("low", "high", "verdict", "p", "p_holm", "warnings")
+    return {name: cell for name, cell in row.items() if row["metric"] != "peak_memory" or name not in lost}
+
+
 RECORDED_ANSWERS = answers("recorded", "recorded-a8f78e0")
 FRAMES = answers("frames-4711f5c", "frames-a8f78e0")
 OF_FORMAT_1 = b'{"format":"rubylab-result","version":1,'
@@ -51,8 +57,10 @@ def test_the_comparisons_of_every_metric_are_the_same(lab, kind):
     assert current["warnings"] == released["warnings"]
     for part in ("comparisons", "geometric_means"):
         for old, new in zip(released[part], current[part], strict=True):
-            assert sorted(map(without_advice, new["warnings"])) == sorted(map(without_advice, old.pop("warnings")))
-            assert {name: new[name] for name in old} == pytest.approx(old, rel=1e-9, abs=0)
+            kept = still_holding(old)
+            if "warnings" in kept:
+                assert sorted(map(without_advice, new["warnings"])) == sorted(map(without_advice, kept.pop("warnings")))
+            assert {name: new[name] for name in kept} == pytest.approx(kept, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -85,7 +93,7 @@ def test_a_result_of_the_last_release_that_wrote_format_1_has_the_same_figures()
     names = ("metric", "baseline_value", "candidate_value", "ratio", "low", "high", "n", "verdict")
     for old, new in zip(released, current, strict=True):
         own = {name: None if pd.isna(new[name]) else new[name] for name in names}
-        assert own == pytest.approx({name: old[name] for name in names}, rel=1e-9, abs=0)
+        assert still_holding(own) == pytest.approx(still_holding({name: old[name] for name in names}), rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("path", RECORDED_IN_FORMAT_1, ids=lambda path: path.name)
@@ -94,7 +102,11 @@ def test_a_recorded_study_has_the_same_ratios_and_verdicts(path):
     frame = rubylab.load(path).drop(columns=list(schema.QUARTERS))
     for metric, released in RECORDED_ANSWERS[hashlib.sha256(path.read_bytes()).hexdigest()[:16]].items():
         table = rubylab.compare(frame, metric=None if metric == "main" else metric)
-        assert rows_of(table, released["columns"]) == [pytest.approx(row, rel=1e-9, abs=0) for row in released["data"]]
+        new, old = (
+            [still_holding(dict(zip(released["columns"], row, strict=True))) for row in rows]
+            for rows in (rows_of(table, released["columns"]), released["data"])
+        )
+        assert new == [pytest.approx(row, rel=1e-9, abs=0) for row in old]
 
 
 def rows_of(table, columns):

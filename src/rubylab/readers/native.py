@@ -107,7 +107,6 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     any_failed = any(problem["invalid"] for problem in records["problem"])
     stateful = benchmark["options"].get("stateful", result["settings"].get("stateful", False))
     native_diagnosis.keep_stolen_time_of_threads(records["round"])
-    native_diagnosis.limit_cpu_time(records["round"])
     runs = []
     for variant in plan["variants"]:
         rounds = [

@@ -99,14 +99,6 @@ def keep_stolen_time_of_threads(rounds: list[Record]) -> None:
             process["slices"].pop("stolen_ns", None)
 
 
-def limit_cpu_time(rounds: list[Record]) -> None:
-    """One thread cannot use more CPU time than passed. Any more is the cost of reading that clock around each call."""
-    for process in (process for record in rounds for process in record["processes"]):
-        if process.get("other_threads_ns") is not None and not _uses_threads([process]):
-            slices = process["slices"]
-            slices["cpu_ns"] = np.minimum(slices["cpu_ns"], slices["wall_ns"])
-
-
 def _uses_threads(processes: list[Record]) -> bool:
     if processes[0]["other_threads_ns"] is None:
         return bool(max(process["threads"] for process in processes) > 1)

@@ -178,7 +178,8 @@ module Rubylab
             variant = worker.variant
             report = checked_report(worker, sizing.variants.fetch(variant)).slice(:threads, :other_threads_ns)
             log = outcome.logs.fetch(variant)
-            Records::SlicedProcess.new(variant:, slices: log.recorded(origin_ns), warmup_slices: outcome.warmup_turns,
+            slices = log.recorded(origin_ns, report[:other_threads_ns])
+            Records::SlicedProcess.new(variant:, slices:, warmup_slices: outcome.warmup_turns,
                                        unsettled: outcome.unsettled[variant], peak_memory:,
                                        memory_calls: sizing.memory_calls, **report,
                                        allocated_bytes: allocated_bytes(worker, log, outcome.warmup_turns, slot))

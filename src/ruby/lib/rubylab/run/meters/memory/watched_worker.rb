@@ -11,6 +11,9 @@ module Rubylab
       class WatchedWorker
         # @rbs @calls: Integer
 
+        # A JIT compiles the worker's own methods after so many calls, which must not happen during the watch.
+        JIT_THRESHOLD = 32
+
         attr_reader :channel #: Processes::WorkerChannel
 
         # Yields one for each launch, once they have run their setups.
@@ -29,6 +32,7 @@ module Rubylab
         def initialize(channel)
           @channel = channel
           @calls = 0
+          JIT_THRESHOLD.times { run(0) }
         end
 
         #: () -> String

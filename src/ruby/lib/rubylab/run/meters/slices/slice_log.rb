@@ -49,10 +49,15 @@ module Rubylab
         def size = @columns[:calls].to_a.size
 
         # Every process reads the same monotonic clock, so one `origin_ns` keeps their order.
-        #: (Integer) -> Hash[Symbol, Array[Integer]]
-        def recorded(origin_ns)
+        #: (Integer, Integer?) -> Hash[Symbol, Array[Integer]]
+        def recorded(origin_ns, other_threads_ns)
           at_us = @columns.fetch(:start_ns).map { |nanoseconds| (nanoseconds - origin_ns) / 1000 }
-          { at_us: at_us, **@columns.slice(*RECORDED) }
+          columns = { at_us: at_us, **@columns.slice(*RECORDED) }
+          return columns unless other_threads_ns && columns.key?(:cpu_ns)
+
+          # Any more than this is the cost of reading the CPU's clock around each call.
+          most = @columns.fetch(:wall_ns).map { |wall| wall + other_threads_ns }
+          columns.merge(cpu_ns: @columns.fetch(:cpu_ns).zip(most).map { |both| both.compact.min.to_i })
         end
       end
     end

@@ -1,0 +1,57 @@
+# frozen_string_literal: true
+
+# How long processes are watched, on a clock that their calls move.
+class MemoryWatchTest < Minitest::Test
+  MemoryWatch = Rubylab::Run::Meters::MemoryWatch
+  Clock = Struct.new(:now)
+
+  # A call takes a microsecond, and a reading ten milliseconds.
+  class Simulated
+    attr_reader :variant
+
+    def initialize(clock, &bytes_after)
+      @clock = clock
+      @bytes_after = bytes_after
+      @variant = "simulated"
+      @calls = 0
+    end
+
+    def run(calls)
+      @calls += calls
+      @clock.now += calls / 1e6
+    end
+
+    def reading
+      @clock.now += 0.01
+      { calls: @calls, bytes: @bytes_after.call(@calls), blocks: 0 }
+    end
+  end
+
+  def setup = @clock = Clock.new(0.0)
+
+  def test_all_get_the_same_calls_and_most_of_the_time_is_used
+    level, leaking = watch([process { 0 }, process { |calls| calls }], 5.0)
+
+    assert_equal level.calls, leaking.calls
+    assert_includes 4.0..5.0, @clock.now
+  end
+
+  def test_a_large_leak_is_stopped_near_the_limit_of_memory
+    curve, = watch([process { |calls| 1_000_000 * calls }], 100.0)
+
+    assert_includes 1.0..1.2, curve.gain.fdiv(MemoryWatch::MAX_GAIN_BYTES)
+  end
+
+  def test_only_what_still_grows_is_watched_past_the_deadline_and_only_until_it_is_level
+    level, cache = watch([process { 0 }, process { |calls| [calls, 1_000_000].min }], 1.0, 60.0)
+
+    assert_operator level.calls, :<, 500_000
+    assert_includes 2_000_000..3_000_000, cache.calls
+  end
+
+  private
+
+  def process(&) = Simulated.new(@clock, &)
+
+  def watch(processes, *times) = MemoryWatch.new(processes, clock: @clock).run(*times)
+end
