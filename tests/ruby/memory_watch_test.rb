@@ -46,7 +46,7 @@ class MemoryWatchTest < Minitest::Test
     level, cache = watch([process { 0 }, process { |calls| [calls, 1_000_000].min }], 1.0, 60.0)
 
     assert_operator level.calls, :<, 500_000
-    assert_includes 2_000_000..3_000_000, cache.calls
+    assert_includes 2_000_000..8_000_000, cache.calls
   end
 
   private

@@ -71,19 +71,21 @@ module Rubylab
           wanted = start + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
           affordable = @settings.open_budget? ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
+          # A budget may cut a long warm-up short, so only the affordable part of a life is sure.
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
-                        sizing: sizing((usual - start) / count), lanes: @lanes, elastic: true)
+                        sizing: sizing((usual - start) / count, (affordable - start) / count),
+                        lanes: @lanes, elastic: true)
         end
 
         private
 
-        # For processes that will live for so many seconds.
-        #: (Float) -> SliceSizing
-        def sizing(seconds)
+        # For processes that will live for so many seconds, and at least for the sure ones.
+        #: (Float, Float) -> SliceSizing
+        def sizing(seconds, sure_seconds)
           variants = @by_variant.transform_values { |figures| variant_sizing(figures) }
           schedule = @settings.whole? ? "whole" : "interleaved"
           SliceSizing.new(variants:, schedule:, alike: alike?, least_slice_ns: least_slice_ns(seconds),
-                          memory_calls: memory_calls(seconds))
+                          memory_calls: memory_calls(sure_seconds))
         end
 
         #: (CallFigures) -> SliceSizing::Variant
