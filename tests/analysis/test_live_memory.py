@@ -41,7 +41,7 @@ def random_memo(calls):
 
 
 BOUNDED = {
-    "nothing": lambda calls: (0, 0),
+    "nothing": lambda _: (0, 0),
     "a cache": lambda calls: (1000 * min(calls, 50_000), min(calls, 50_000)),
     "a cache that fills half way": lambda calls: (10_000 * min(calls, 110_000), min(calls, 110_000)),
     "a cache that is emptied": lambda calls: (300 * (calls % 7000), calls % 7000),

@@ -54,9 +54,8 @@ class Curve:
     """`columns` are those of the result file: `calls` so far, live `bytes`, and the objects and `blocks` in them."""
 
     def __init__(self, columns: Mapping[str, Sequence[int]]) -> None:
-        self.calls = np.asarray(columns["calls"], dtype=float)
-        self.gains = np.asarray(columns["bytes"], dtype=float) - columns["bytes"][0]
-        self._blocks = np.asarray(columns["blocks"], dtype=float)
+        calls, sizes, blocks = np.array([columns[name] for name in ("calls", "bytes", "blocks")], dtype=np.int64)
+        self.calls, self.gains, self._blocks = calls.astype(float), (sizes - sizes[0]).astype(float), blocks
         self._later = self._reading_before(LATER)
 
     def course(self) -> Course:
@@ -85,7 +84,7 @@ class Curve:
         return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
 
     def _rate_kept(self) -> float | None:
-        """Of new objects and blocks, since bytes come in steps where a container grows. None if there are hardly any."""
+        """Of new objects and blocks, since bytes come in steps where a container grows. None if there are too few."""
         ends = [self._later, self._reading_before(LAST), -1]
         blocks, calls = np.diff(self._blocks[ends]), np.diff(self.calls[ends])
         if blocks.sum() < min(MIN_NEW_BLOCKS, calls.sum() / 2) or not calls.all():
