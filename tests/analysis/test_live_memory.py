@@ -85,5 +85,20 @@ def test_the_ups_and_downs_of_a_busy_server_are_no_leak():
     assert {course(held, 300_000).shape for _ in range(300)} == {"level"}
 
 
+def test_threads_that_start_one_after_another_are_no_growing_container():
+    def held(calls):
+        return 1e6 * sum(calls > start for start in (30_000, 70_000, 150_000)), 0
+
+    assert "leak" not in {course(held, end).shape for end in ENDS}
+
+
+def test_one_large_step_beside_a_few_new_objects_is_no_leak():
+    assert course(lambda calls: (1e6 * (calls > 150_000) + calls // 50, calls // 2000), 200_000).shape == "unclear"
+
+
+def test_a_small_leak_under_the_rise_and_fall_of_large_blocks_is_not_called_level():
+    assert course(lambda calls: (40 * calls + 20e6 * (calls % 3 == 1), calls), 200_000).shape == "unclear"
+
+
 def test_zero_is_shown_in_the_base_unit():
     assert (units.quantity(0, "B"), units.quantity(0, "s")) == ("0 B", "0 s")

@@ -16,6 +16,8 @@ class MemoryWatchTest < Minitest::Test
       @calls = 0
     end
 
+    def least_calls = 1000
+
     def run(calls)
       @calls += calls
       @clock.now += calls / 1e6
@@ -34,6 +36,10 @@ class MemoryWatchTest < Minitest::Test
 
     assert_equal level.calls, leaking.calls
     assert_includes 4.0..5.0, @clock.now
+  end
+
+  def test_the_least_calls_are_made_although_the_time_is_up
+    assert_includes 1000..1200, watch([process { 0 }], 0.0).first.calls
   end
 
   def test_a_large_leak_is_stopped_near_the_limit_of_memory

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 Shape = Literal["leak", "level", "unclear"]
 
 # The later calls begin at this share of them all. That is a little under half, since a Hash that is still being
@@ -17,17 +19,23 @@ LAST = 0.75
 SETTLED = 1 / 32
 # The VM makes a few objects of its own now and then. Fewer new ones than this count only if most calls add one.
 MIN_NEW_BLOCKS = 16
+MIN_HIDDEN_BLOCKS = 256
+# Fewer gaps between readings would all rise by chance.
+MIN_GAPS = 4
 # A leak keeps between these multiples of its rate. Under the last share of it, the growth has stopped.
 MIN_RATE_KEPT, MAX_RATE_KEPT, STOPPED = 0.8, 3.0, 0.05
-# A growing container gains so many bytes or more in the later calls, and between these shares of that before them.
-MIN_CONTAINER_GAIN, MIN_EARLIER_SHARE, MAX_EARLIER_SHARE = 4096, 0.15, 1.5
-STEPS_OF_LEAK = 3
+# A growing container gains so many bytes or more in the later calls, and between these shares of that in each of the
+# two stretches before them.
+MIN_CONTAINER_GAIN, EARLIER_SHARES = 4096, ((0.15, 1.25), (0.02, 0.6))
+STEPS_OF_LEAK = 1 + len(EARLIER_SHARES)
 # It needs no new blocks. Those that a JIT or a late `require` adds are taken off its gain at this size.
 BYTES_OF_STRAY_BLOCK = 256
 # Growth of no clear kind is put down to the VM's caches while it is under this many bytes.
 MIN_UNCLEAR_GAIN = 16_384
 # New ground counts if it is this many times the largest fall between two readings.
 MIN_GAIN_PER_FALL = 2
+# A few new blocks beside one large step, such as a new thread's stack, make less of the gain than this.
+MIN_STEADY_SHARE = 0.1
 # A gain with this share in one gap between readings is a single step, as when something is loaded late.
 ONE_STEP = 0.9
 # A process has levelled off once it holds this share of the most that it ever gains.
@@ -54,8 +62,9 @@ class Curve:
     """`columns` are those of the result file: `calls` so far, live `bytes`, and the objects and `blocks` in them."""
 
     def __init__(self, columns: Mapping[str, Sequence[int]]) -> None:
-        calls, sizes, blocks = np.array([columns[name] for name in ("calls", "bytes", "blocks")], dtype=np.int64)
-        self.calls, self.gains, self._blocks = calls.astype(float), (sizes - sizes[0]).astype(float), blocks
+        counts = np.array([columns[name] for name in ("calls", "bytes", "blocks")], dtype=np.int64)
+        self.calls, sizes, self._blocks = counts.astype(float)
+        self.gains: Floats = sizes - sizes[0]
         self._later = self._reading_before(LATER)
 
     def course(self) -> Course:
@@ -69,19 +78,27 @@ class Curve:
 
     def _shape(self) -> Shape:
         later = self.gains[self._later :]
-        new_ground = later[-1] - self.gains[self._reading_before(SETTLED) : self._later + 1].max()
-        # A cache that is emptied when it is full rises and falls, and so does a busy server. Neither gains much more.
-        largest_fall = -np.diff(self.gains[self._reading_before(SETTLED) :]).min()
-        if new_ground <= max(0, np.ptp(later) / 2, MIN_GAIN_PER_FALL * largest_fall):
-            return "level"
+        new_ground = self._new_ground(self.gains)
         rate_kept = self._rate_kept()
-        if rate_kept is not None and self._is_steady(rate_kept):
-            return "leak"
+        is_steady = rate_kept is not None and self._is_steady(rate_kept)
+        if not new_ground:
+            # The rise and fall of a few large blocks can hide many small ones.
+            return "unclear" if is_steady and self._new_ground(self._blocks) >= MIN_HIDDEN_BLOCKS else "level"
+        if is_steady:
+            steady_gain = self._usual_rate() * (self.calls[-1] - self.calls[self._later])
+            return "leak" if steady_gain >= MIN_STEADY_SHARE * new_ground else "unclear"
         is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
         if rate_kept is None or is_one_step:
             steps = self._steps(new_ground - BYTES_OF_STRAY_BLOCK * max(self._new_blocks(), 0))
             return "leak" if steps >= STEPS_OF_LEAK else "unclear" if steps > 1 else "level"
         return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
+
+    def _new_ground(self, sizes: Floats) -> float:
+        """A cache that is emptied when it is full rises and falls, and so does a busy server. That counts as zero."""
+        settled = self._reading_before(SETTLED)
+        gain = float(sizes[-1] - sizes[settled : self._later + 1].max())
+        largest_fall = -np.diff(sizes[settled:]).min()
+        return gain if gain > max(0, np.ptp(sizes[self._later :]) / 2, MIN_GAIN_PER_FALL * largest_fall) else 0.0
 
     def _rate_kept(self) -> float | None:
         """Of new objects and blocks, since bytes come in steps where a container grows. None if there are too few."""
@@ -93,8 +110,9 @@ class Curve:
         return float(last / before) if before > 0 else math.inf
 
     def _is_steady(self, rate_kept: float) -> bool:
-        grows_in_most_gaps = np.mean(np.diff(self._blocks[self._later :]) > 0) > 1 / 2
-        return bool(grows_in_most_gaps and max(MIN_RATE_KEPT - self._chance(), STOPPED) < rate_kept <= MAX_RATE_KEPT)
+        added = np.diff(self._blocks[self._later :])
+        keeps_rising = len(added) >= MIN_GAPS and added.min() >= 0 and np.mean(added > 0) > 1 / 2
+        return bool(keeps_rising and max(MIN_RATE_KEPT - self._chance(), STOPPED) < rate_kept <= MAX_RATE_KEPT)
 
     def _chance(self) -> float:
         """How far the rate may move if only some calls leak."""
@@ -107,16 +125,20 @@ class Curve:
         """Going back from the end, how many stretches in a row have grown, each `LATER` times as long as the last."""
         if gain < MIN_CONTAINER_GAIN:
             return 0
-        for stretch in range(1, STEPS_OF_LEAK):
+        for stretch, (least, most) in enumerate(EARLIER_SHARES, 1):
             start, end = (self.gains[self._reading_before(LATER**power)] for power in (stretch + 1, stretch))
-            if not MIN_EARLIER_SHARE**stretch <= (end - start) / gain <= MAX_EARLIER_SHARE:
+            if not least <= (end - start) / gain <= most:
                 return stretch
         return STEPS_OF_LEAK
+
+    def _usual_rate(self) -> float:
+        rates = np.diff(self.gains[self._later :]) / np.diff(self.calls[self._later :])
+        return max(float(np.quantile(rates, GAPS_WITHOUT_STEP)), 0.0)
 
     def _slope(self) -> float:
         """The usual rate between two readings, and that of containers, which grow in steps."""
         calls, gains = self.calls[self._later :], self.gains[self._later :]
-        usual = max(float(np.quantile(np.diff(gains) / np.diff(calls), GAPS_WITHOUT_STEP)), 0.0)
+        usual = self._usual_rate()
         in_steps = float((gains[-1] - gains[0]) / (calls[-1] - calls[0])) - usual
         # A container has room to spare, except just before it grows. That is where the long-run rate is lowest.
         starts = calls / LONG_RUN

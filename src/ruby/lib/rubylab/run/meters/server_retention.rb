@@ -36,15 +36,16 @@ module Rubylab
           figures = pilots.map(&:figures) #: Array[Load::ServerFigures]
           boot = figures.sum(0.0, &:boot_seconds) #: Float
           action = figures.sum(0.0, &:action_seconds) #: Float
-          usual = boot + (WANTED_ACTIONS * action)
-          RoundCost.new(min_seconds: boot + (MemoryWatch::MIN_CALLS * action), usual_seconds: usual,
+          least = [WatchedServer::WARMUPS_PER_WATCH * watch_warmup_actions, MemoryWatch::MIN_CALLS].max
+          usual = boot + ([WANTED_ACTIONS, least].max * action)
+          RoundCost.new(min_seconds: boot + (least * action), usual_seconds: usual,
                         nominal_seconds: usual, few_and_long: true)
         end
 
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(launches, _plan, slot)
           with_servers(launches, slot.seed, prove: false, counter: MemoryCounter.new) do |drivers|
-            curves = MemoryWatch.new(drivers.map { |driver| WatchedServer.new(driver) }).run(slot.deadline)
+            curves = MemoryWatch.new(watched(drivers)).run(slot.deadline)
             # A server that had gained its share of memory got only the first of the requests.
             check_traffic(launches, drivers) if curves.uniq(&:calls).one?
             curves

@@ -117,12 +117,19 @@ module Rubylab
         def look_for_leaks(launches)
           @suspects.follow_up(launches) do |suspects|
             with_servers(suspects, @settings.seeds.fetch(0), prove: false, counter: MemoryCounter.new) do |drivers|
-              @suspects.watch(drivers.map { |driver| WatchedServer.new(driver) })
+              @suspects.watch(watched(drivers))
             end
           end
         end
 
         private
+
+        #: (Array[Load::Driver]) -> Array[WatchedServer]
+        def watched(drivers) = drivers.map { |driver| WatchedServer.new(driver, watch_warmup_actions) }
+
+        # What a JIT compiles later is too little to pass for a leak, so a watch allows only for an interpreter's.
+        #: () -> Integer
+        def watch_warmup_actions = warmup_actions([])
 
         # The launches are in the study's order, so that each variant is held against the baseline.
         #: (Array[Toolchain::Launch], Array[Load::Driver]) -> void

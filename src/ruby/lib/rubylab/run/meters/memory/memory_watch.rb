@@ -38,7 +38,7 @@ module Rubylab
         def run(deadline, limit = deadline)
           all = @curves.keys
           all.each { |process| read(process) }
-          step(all, deadline) while @calls < MIN_CALLS || (all.none? { full?(_1) } && fits?(all, FINE_STEP, deadline))
+          step(all, deadline) while all_go_on?(all, deadline)
           open = all
           while (open = open.select { |process| @curves.fetch(process).growing? && !full?(process) }).any?
             break unless fits?(open, FINE_STEP, limit)
@@ -49,6 +49,13 @@ module Rubylab
         end
 
         private
+
+        #: (Array[_Watched], Float) -> bool
+        def all_go_on?(all, deadline)
+          return true if @calls < MIN_CALLS
+
+          all.none? { full?(_1) } && (@calls < all.map(&:least_calls).max.to_i || fits?(all, FINE_STEP, deadline))
+        end
 
         #: (_Watched, ?Float) -> bool
         def full?(process, factor = 1.0) = factor * @curves.fetch(process).gain > MAX_GAIN_BYTES / @curves.size

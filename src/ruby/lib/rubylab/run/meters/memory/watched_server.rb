@@ -7,9 +7,16 @@ module Rubylab
       class WatchedServer
         # @rbs @driver: Load::Driver
 
-        #: (Load::Driver) -> void
-        def initialize(driver)
+        # A server gains memory steadily while it warms up, so that must be over well before the calls that decide.
+        WARMUPS_PER_WATCH = 6
+
+        attr_reader :least_calls #: Integer
+
+        # Each client warms it up with so many actions.
+        #: (Load::Driver, Integer) -> void
+        def initialize(driver, warmup_actions)
           @driver = driver
+          @least_calls = WARMUPS_PER_WATCH * warmup_actions
         end
 
         #: () -> String

@@ -38,6 +38,9 @@ module Rubylab
         #: () -> String
         def variant = channel.variant
 
+        #: () -> Integer
+        def least_calls = 0
+
         #: (Integer) -> void
         def run(calls)
           channel.watch(:run, calls)
