@@ -1,10 +1,13 @@
 """Leaks and caches, told apart on made-up curves wherever the watch may happen to end."""
 
+import json
+
 import numpy as np
 import pytest
 
 from rubylab import units
 from rubylab.readers.live_memory import Curve
+from support import FIXTURES
 
 ENDS = [int(200_000 * 1.07**step) for step in range(12)]
 
@@ -87,7 +90,8 @@ def test_the_ups_and_downs_of_a_busy_server_are_no_leak():
 
 def test_threads_that_start_one_after_another_are_no_growing_container():
     def held(calls):
-        return 1e6 * sum(calls > start for start in (30_000, 70_000, 150_000)), 0
+        threads = sum(calls > start for start in (70_000, 150_000))
+        return 1e6 * threads + min(calls, 40_000) * 5, 70 * threads
 
     assert "leak" not in {course(held, end).shape for end in ENDS}
 
@@ -98,6 +102,14 @@ def test_one_large_step_beside_a_few_new_objects_is_no_leak():
 
 def test_a_small_leak_under_the_rise_and_fall_of_large_blocks_is_not_called_level():
     assert course(lambda calls: (40 * calls + 20e6 * (calls % 3 == 1), calls), 200_000).shape == "unclear"
+
+
+def test_real_servers_that_level_off_are_no_leak_wherever_their_watch_is_cut():
+    """The curves were recorded from the forum, and from a small Rack application in a cluster of Puma."""
+    for columns in json.loads((FIXTURES / "level-servers.json").read_text()):
+        cuts = [{name: values[:end] for name, values in columns.items()} for end in range(9, len(columns["calls"]) + 1)]
+        shapes = [Curve(cut).course().shape for cut in cuts]
+        assert "leak" not in shapes and shapes[-1] == "level"
 
 
 def test_zero_is_shown_in_the_base_unit():

@@ -19,6 +19,7 @@ LAST = 0.75
 SETTLED = 1 / 32
 # The VM makes a few objects of its own now and then. Fewer new ones than this count only if most calls add one.
 MIN_NEW_BLOCKS = 16
+# So many new ones need explaining, even if the bytes show nothing.
 MIN_HIDDEN_BLOCKS = 256
 # Fewer gaps between readings would all rise by chance.
 MIN_GAPS = 4
@@ -30,7 +31,7 @@ MIN_CONTAINER_GAIN, EARLIER_SHARES = 4096, ((0.15, 1.25), (0.02, 0.6))
 STEPS_OF_LEAK = 1 + len(EARLIER_SHARES)
 # It needs no new blocks. Those that a JIT or a late `require` adds are taken off its gain at this size.
 BYTES_OF_STRAY_BLOCK = 256
-# Growth of no clear kind is put down to the VM's caches while it is under this many bytes.
+# Growth that most calls have no part in is put down to the VM's caches while it is under this many bytes.
 MIN_UNCLEAR_GAIN = 16_384
 # New ground counts if it is this many times the largest fall between two readings.
 MIN_GAIN_PER_FALL = 2
@@ -84,13 +85,16 @@ class Curve:
         if not new_ground:
             # The rise and fall of a few large blocks can hide many small ones.
             return "unclear" if is_steady and self._new_ground(self._blocks) >= MIN_HIDDEN_BLOCKS else "level"
-        if is_steady:
-            steady_gain = self._usual_rate() * (self.calls[-1] - self.calls[self._later])
+        later_calls = self.calls[-1] - self.calls[self._later]
+        if is_steady and (new_ground >= MIN_UNCLEAR_GAIN or self._new_blocks() >= later_calls / 2):
+            steady_gain = self._usual_rate() * later_calls
             return "leak" if steady_gain >= MIN_STEADY_SHARE * new_ground else "unclear"
         is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
         if rate_kept is None or is_one_step:
             steps = self._steps(new_ground - BYTES_OF_STRAY_BLOCK * max(self._new_blocks(), 0))
-            return "leak" if steps >= STEPS_OF_LEAK else "unclear" if steps > 1 else "level"
+            # A server's threads also take memory in large steps, but each comes with new objects.
+            is_alone = np.ptp(self._blocks[self._later :]) < MIN_NEW_BLOCKS
+            return "leak" if steps >= STEPS_OF_LEAK and is_alone else "unclear" if steps > 1 else "level"
         return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
 
     def _new_ground(self, sizes: Floats) -> float:
