@@ -29,6 +29,8 @@ def test_a_leak_fails_the_gate_and_a_cache_does_not(lab):
     assert {"keeps_nothing", "levels_off"} <= codes(cache) and "levels off at 10" in notes(cache)
     assert leak["verdict"] == "regressed" and "leak" in codes(leak)
     assert leak["candidate_value"] == pytest.approx(50_050, rel=0.01)
+    passing = lab.command("compare", "result.json", "--baseline=leak", "--fail-on=regressed")
+    assert passing.returncode == 0, passing.stderr
     assert len(plots.memory(rubylab.load_samples(lab.result)).lines) == 6
     assert lab.command("report", "result.json", "-o", "report.md").returncode == 0
     assert "Live memory" in (lab.folder / "report.md").read_text()
