@@ -14,7 +14,9 @@ ENDS = [int(200_000 * 1.07**step) for step in range(12)]
 
 def course(held, end):
     """`held` gives the bytes and the blocks after so many calls. The readings are spaced as the harness's are."""
-    calls = sorted({0, *(2**power for power in range(12)), *(int(end / 2 ** (step / 4)) for step in range(20))})
+    calls = sorted(
+        {0, *(2**power for power in range(12) if 2**power < end), *(int(end / 2 ** (step / 4)) for step in range(20))}
+    )
     sizes, blocks = zip(*map(held, calls), strict=True)
     return Curve({"calls": calls, "bytes": np.add(sizes, 5e6), "blocks": np.add(blocks, 30_000)}).course()
 
@@ -102,6 +104,10 @@ def test_one_large_step_beside_a_few_new_objects_is_no_leak():
 
 def test_a_small_leak_under_the_rise_and_fall_of_large_blocks_is_not_called_level():
     assert course(lambda calls: (40 * calls + 20e6 * (calls % 3 == 1), calls), 200_000).shape == "unclear"
+
+
+def test_an_object_from_every_call_is_not_called_level_when_the_vm_frees_some_of_its_own():
+    assert course(lambda calls: (40 * calls + 8000 * (3 < calls < 200), calls), 300).shape == "unclear"
 
 
 def test_real_servers_that_level_off_are_no_leak_wherever_their_watch_is_cut():

@@ -8,15 +8,14 @@ class MemoryWatchTest < Minitest::Test
   # A call takes a microsecond, and a reading ten milliseconds.
   class Simulated
     attr_reader :variant
+    attr_accessor :least_calls
 
     def initialize(clock, &bytes_after)
       @clock = clock
       @bytes_after = bytes_after
       @variant = "simulated"
-      @calls = 0
+      @calls = @least_calls = 0
     end
-
-    def least_calls = 1000
 
     def run(calls)
       @calls += calls
@@ -39,7 +38,16 @@ class MemoryWatchTest < Minitest::Test
   end
 
   def test_the_least_calls_are_made_although_the_time_is_up
-    assert_includes 1000..1200, watch([process { 0 }], 0.0).first.calls
+    server = process { 0 }.tap { |each| each.least_calls = 1000 }
+
+    assert_includes 1000..1200, watch([server], 0.0).first.calls
+  end
+
+  def test_cheap_calls_that_keep_memory_go_on_a_little_although_the_time_is_up
+    level, leaking = watch([process { 0 }, process { |calls| calls }], 0.0)
+
+    assert_equal MemoryWatch::MIN_CALLS, level.calls
+    assert_includes 1024..1220, leaking.calls
   end
 
   def test_a_large_leak_is_stopped_near_the_limit_of_memory

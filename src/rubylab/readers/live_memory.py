@@ -82,10 +82,11 @@ class Curve:
         new_ground = self._new_ground(self.gains)
         rate_kept = self._rate_kept()
         is_steady = rate_kept is not None and self._is_steady(rate_kept)
+        later_calls = self.calls[-1] - self.calls[self._later]
         if not new_ground:
             # The rise and fall of a few large blocks can hide many small ones.
-            return "unclear" if is_steady and self._new_ground(self._blocks) >= MIN_HIDDEN_BLOCKS else "level"
-        later_calls = self.calls[-1] - self.calls[self._later]
+            hides_many = self._new_ground(self._blocks) >= min(MIN_HIDDEN_BLOCKS, later_calls / 2)
+            return "unclear" if is_steady and hides_many else "level"
         if is_steady and (new_ground >= MIN_UNCLEAR_GAIN or self._new_blocks() >= later_calls / 2):
             steady_gain = self._usual_rate() * later_calls
             return "leak" if steady_gain >= MIN_STEADY_SHARE * new_ground else "unclear"

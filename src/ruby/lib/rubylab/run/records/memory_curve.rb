@@ -29,7 +29,8 @@ module Rubylab
         #: () -> bool
         def growing?
           earlier = @readings.select { |reading| reading.fetch(:calls) < calls / 2 }
-          earlier.all? { |reading| reading.fetch(:bytes) < bytes }
+          blocks = @readings.fetch(-1).fetch(:blocks)
+          earlier.all? { |each| each.fetch(:bytes) < bytes } || earlier.all? { |each| each.fetch(:blocks) < blocks }
         end
 
         #: () -> json_object

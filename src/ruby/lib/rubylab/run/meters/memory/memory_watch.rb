@@ -15,6 +15,9 @@ module Rubylab
         # @rbs @reading_seconds: Hash[_Watched, Float]
 
         MIN_CALLS = 8
+        # Growth over fewer calls says little, so these are made although the time is up, if they take no longer.
+        FEW_CALLS = 1024
+        FEW_CALLS_SECONDS = 1.0
         MAX_CALLS = 100_000_000
         # All processes together may gain this much, so that a large leak does not take the machine's memory.
         MAX_GAIN_BYTES = 512 << 20
@@ -41,7 +44,7 @@ module Rubylab
           step(all, deadline) while all_go_on?(all, deadline)
           open = all
           while (open = open.select { |process| @curves.fetch(process).growing? && !full?(process) }).any?
-            break unless fits?(open, FINE_STEP, limit)
+            break unless fits?(open, FINE_STEP, limit) || too_few?(open)
 
             step(open, limit)
           end
@@ -55,6 +58,11 @@ module Rubylab
           return true if @calls < MIN_CALLS
 
           all.none? { full?(_1) } && (@calls < all.map(&:least_calls).max.to_i || fits?(all, FINE_STEP, deadline))
+        end
+
+        #: (Array[_Watched]) -> bool
+        def too_few?(processes)
+          @calls < FEW_CALLS && @calls * processes.sum(0.0) { |each| @seconds_per_call[each] } < FEW_CALLS_SECONDS
         end
 
         #: (_Watched, ?Float) -> bool
