@@ -75,14 +75,15 @@ def test_side_exits_are_counted_per_call_with_their_place_and_reason(lab, bench)
 
 
 def test_before_each_is_in_no_count_and_no_profile_and_a_leak_is_named(lab):
-    lab.study("""s.benchmark "x", code: { a: "work", b: "$kept << Object.new; work" }, before_each: "refill",
+    lab.study("""s.benchmark "x", code: { a: "work", b: "$kept << PAD * 4000; work" }, before_each: "refill",
       setup: <<~RUBY
         $kept = []
+        PAD = "x"
         def refill = Array.new(3000) { +"refilled" }
         def work = (1..3000).each { }.then { nil }
       RUBY""")
     answer = json.loads(why(lab))
-    assert [(row["variant"], row["class"], row["objects"]) for row in answer["allocations"]] == [("b", "Object", 1)]
+    assert [(row["variant"], row["class"], row["objects"]) for row in answer["allocations"]] == [("b", "String", 1)]
     assert [(row["variant"], row["objects"]) for row in answer["retained"] if row["objects"]] == [("b", 1)]
     assert "which `$kept` holds" in finding(answer, "retained")
     (profile,) = lab.records("profile")

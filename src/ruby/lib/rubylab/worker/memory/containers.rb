@@ -2,6 +2,7 @@
 
 require "objspace"
 require_relative "../reflection"
+require_relative "survivors"
 
 module Rubylab
   module Worker
@@ -52,7 +53,8 @@ module Rubylab
         place = ["", 0] #: [String, Integer]
         lines = TracePoint.new(:line) { |event| place = [event.path, event.lineno] if size_of(object) <= size }
         lines.enable { CALLS_TO_FIND_LINE.times { call.call if size_of(object) <= size } }
-        size_of(object) > size ? place : ["", 0]
+        # Code that shares a line with the loop begins none, so the last one is then the worker's own.
+        size_of(object) > size && !place.first.start_with?(Survivors::OWN_FOLDER) ? place : ["", 0]
       end
     end
   end
