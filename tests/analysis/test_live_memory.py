@@ -110,6 +110,12 @@ def test_an_object_from_every_call_is_not_called_level_when_the_vm_frees_some_of
     assert course(lambda calls: (40 * calls + 8000 * (3 < calls < 200), calls), 300).shape == "unclear"
 
 
+def test_a_growing_string_is_a_leak_although_a_busy_machine_spaced_the_readings_unevenly():
+    calls = [0, 1, 2, 4, 24, 48, 57, 114, 136, 272, 544, 647, 769, 915, 1088, 1294]
+    sizes = [capacity(5000 * each, 2) for each in calls]
+    assert Curve({"calls": calls, "bytes": sizes, "blocks": [6] * len(calls)}).course().shape == "leak"
+
+
 def test_real_servers_that_level_off_are_no_leak_wherever_their_watch_is_cut():
     """The curves were recorded from the forum, and from a small Rack application in a cluster of Puma."""
     for columns in json.loads((FIXTURES / "level-servers.json").read_text()):

@@ -130,10 +130,13 @@ class Curve:
         """Going back from the end, how many stretches in a row have grown, each `LATER` times as long as the last."""
         if gain < MIN_CONTAINER_GAIN:
             return 0
+        end = self._later
         for stretch, (least, most) in enumerate(EARLIER_SHARES, 1):
-            start, end = (self.gains[self._reading_before(LATER**power)] for power in (stretch + 1, stretch))
-            if not least <= (end - start) / gain <= most:
+            # From the reading at which the next one began, so that each is long enough however far apart they are.
+            start = self._reading_before(LATER * self.calls[end] / self.calls[-1])
+            if not least <= (self.gains[end] - self.gains[start]) / gain <= most:
                 return stretch
+            end = start
         return STEPS_OF_LEAK
 
     def _usual_rate(self) -> float:
