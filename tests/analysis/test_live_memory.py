@@ -124,5 +124,14 @@ def test_real_servers_that_level_off_are_no_leak_wherever_their_watch_is_cut():
         assert "leak" not in shapes and shapes[-1] == "level"
 
 
+@pytest.mark.parametrize("size", [1000, 5000])
+def test_a_leak_that_is_added_to_a_real_server_is_never_called_level(size):
+    for columns in json.loads((FIXTURES / "level-servers.json").read_text()):
+        calls = np.array(columns["calls"])
+        leaking = {"calls": calls, "bytes": columns["bytes"] + size * calls, "blocks": columns["blocks"] + calls // 10}
+        for end in range(len(calls) - 4, len(calls) + 1):
+            assert Curve({name: values[:end] for name, values in leaking.items()}).course().shape != "level"
+
+
 def test_zero_is_shown_in_the_base_unit():
     assert (units.quantity(0, "B"), units.quantity(0, "s")) == ("0 B", "0 s")

@@ -36,6 +36,14 @@ def test_a_leak_fails_the_gate_and_a_cache_does_not(lab):
     assert "Live memory" in (lab.folder / "report.md").read_text()
 
 
+def test_a_cache_that_is_still_filling_does_not_make_a_smaller_leak_an_improvement(lab):
+    filling = 'kept << "x" * 100_000; kept.shift if kept.size > 1_000_000; nil'
+    study(lab, cache=filling, leak=LEAK, same=filling)
+    leak, same = lab.measure(RETAINED, "--fail-on=regressed", status=2)
+    assert leak["verdict"] == "inconclusive" and "both_growing" in codes(leak)
+    assert same["verdict"] == "equivalent"
+
+
 def test_a_timed_run_says_first_that_it_saw_a_leak(lab):
     study(lab, "KEPT = []", FAKE_CLOCK, a="spend 1000", b='spend 1000; KEPT << "x" * 5000; nil')
     (row,) = lab.measure("--budget=1")

@@ -41,6 +41,14 @@ def memory_unsettled(*, variant: str, calls: int, noun: str) -> str:
     )
 
 
+@note(Severity.UNCLEAR, "both sides were still growing, so there is no verdict", code="memory_unsettled")
+def both_growing() -> str:
+    return (
+        "Both variants were still gaining memory when the watch ended. The one that gained more may be filling a "
+        "cache, and so be the better one in the end; raise --budget, or mend the leak that they share first"
+    )
+
+
 @note(Severity.UNCLEAR, "peak memory was read after unequal numbers of calls, so it has no verdict")
 def unequal_calls(*, remark: str) -> str:
     return (

@@ -91,12 +91,14 @@ class Curve:
             steady_gain = self._usual_rate() * later_calls
             return "leak" if steady_gain >= MIN_STEADY_SHARE * new_ground else "unclear"
         is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
+        steps = self._steps(new_ground - BYTES_OF_STRAY_BLOCK * max(self._new_blocks(), 0))
         if rate_kept is None or is_one_step:
-            steps = self._steps(new_ground - BYTES_OF_STRAY_BLOCK * max(self._new_blocks(), 0))
             # A server's threads also take memory in large steps, but each comes with new objects.
             is_alone = np.ptp(self._blocks[self._later :]) < MIN_NEW_BLOCKS
             return "leak" if steps >= STEPS_OF_LEAK and is_alone else "unclear" if steps > 1 else "level"
-        return "level" if rate_kept <= STOPPED or new_ground < MIN_UNCLEAR_GAIN else "unclear"
+        # A busy server's objects can happen to fall while its bytes go on rising as they did before.
+        has_stopped = rate_kept <= STOPPED and steps <= 1
+        return "level" if has_stopped or new_ground < MIN_UNCLEAR_GAIN else "unclear"
 
     def _new_ground(self, sizes: Floats) -> float:
         """A cache that is emptied when it is full rises and falls, and so does a busy server. That counts as zero."""
