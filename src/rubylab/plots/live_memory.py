@@ -24,12 +24,11 @@ def memory(
     A server also has `memory` and `resident_memory`.
     """
     name, rows = style.one_benchmark(samples, benchmark)
-    is_server = "resident_memory" in set(rows["metric"].unique()) or "latency" in set(rows["metric"].unique())
+    is_server = rows["metric"].isin(["resident_memory", "latency"]).any()
     rows = main_samples(rows, metric)
     values, calls = rows["value"].to_numpy(), rows["calls"].to_numpy(dtype=float)
     divisor, unit = units.scale_for(float(np.abs(values).max()), "B")
-    present = set(rows["variant"].unique())
-    looks = {variant: look for variant, look in style.looks(samples).items() if variant in present}
+    looks = style.looks_among(samples, rows)
     ax = style.axes(ax, 3.6)
     for labels, places in runs_of(rows):
         look = looks[str(labels["variant"])]

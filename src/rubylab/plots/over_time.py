@@ -1,7 +1,5 @@
 """Samples in the order in which they were taken."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -25,11 +23,6 @@ def _prepare(
     return name, rows, values / divisor, title
 
 
-def _shown(samples: pd.DataFrame, rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    present = set(rows["variant"].unique())
-    return {variant: look for variant, look in style.looks(samples).items() if variant in present}
-
-
 def timeline(
     samples: pd.DataFrame, metric: str | None = None, *, benchmark: str | None = None, ax: Axes | None = None
 ) -> Axes:
@@ -40,7 +33,7 @@ def timeline(
     name, rows, values, title = _prepare(samples, benchmark, metric, "measure")
     clocked = bool(rows["at"].notna().all() and rows["pair"].notna().all())
     at = rows["at"].to_numpy() - rows["at"].min() if clocked else np.arange(len(rows), dtype=float)
-    calls, looks = rows["calls"].to_numpy(), _shown(samples, rows)
+    calls, looks = rows["calls"].to_numpy(), style.looks_among(samples, rows)
     ax = style.axes(ax, 3.8)
     ax.set(
         yscale="log", xlabel="time into the run (s)" if clocked else "sample, in the order of the files", ylabel=title
@@ -72,7 +65,7 @@ def warmup(
 ) -> Axes:
     """Speed against a process's work so far, warm-up included. The band spans the middle half of processes."""
     name, rows, values, title = _prepare(samples, benchmark, metric, None)
-    calls, looks = rows["calls"].to_numpy(), _shown(samples, rows)
+    calls, looks = rows["calls"].to_numpy(), style.looks_among(samples, rows)
     ax = style.axes(ax, 3.8)
     ax.set(xscale="log", yscale="log", xlabel="calls, frames or requests timed so far in the process", ylabel=title)
     processes = runs_of(rows)
@@ -101,7 +94,7 @@ def gauge(
 ) -> Axes:
     """Something that a server was asked now and then, such as its memory, with one line per process."""
     name, rows, values, title = _prepare(samples, benchmark, metric, None)
-    at, looks = rows["at"].to_numpy(), _shown(samples, rows)
+    at, looks = rows["at"].to_numpy(), style.looks_among(samples, rows)
     ax = style.axes(ax, 3.6)
     for labels, places in runs_of(rows):
         ax.plot(

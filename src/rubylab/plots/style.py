@@ -156,3 +156,9 @@ def one_benchmark(frame: pd.DataFrame, benchmark: str | None) -> tuple[str, pd.D
 def jitter(count: int, width: float) -> Any:
     """Spreads points across a row, the same way every time."""
     return (np.arange(count) * 0.618 % 1 - 0.5) * width if count > 1 else np.zeros(count)
+
+
+def looks_among(samples: pd.DataFrame, rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """Of the variants in `rows`, which keep the looks that they have among all the `samples`."""
+    present = set(rows["variant"].unique())
+    return {variant: look for variant, look in looks(samples).items() if variant in present}

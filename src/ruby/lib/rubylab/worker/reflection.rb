@@ -27,6 +27,11 @@ module Rubylab
         call(Module, :name, kind)
       end
 
+      #: (untyped) -> String
+      def self.class_name(object)
+        name_of(class_of(object)) || "(anonymous class)"
+      end
+
       #: (untyped) -> Integer
       def self.id_of(object)
         call(BasicObject, :__id__, object)

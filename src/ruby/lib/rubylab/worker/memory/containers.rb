@@ -33,8 +33,7 @@ module Rubylab
         end
         gains.max_by(MAX_FOUND, &:last).map do |object, bytes|
           file, line = line_that_adds(object, &call)
-          name = Reflection.name_of(Reflection.class_of(object)) || "(anonymous class)"
-          [object, { file: file, line: line, class: name, objects: 0, bytes: bytes.round }]
+          [object, { file: file, line: line, class: Reflection.class_name(object), objects: 0, bytes: bytes.round }]
         end
       end
 

@@ -46,21 +46,16 @@ module Rubylab
       # For each line and class, one of the objects that are still alive, and the totals of them all.
       #: () -> Array[[untyped, leftover]]
       def remaining
-        groups = @places.keys.group_by { |object| [@places[object], class_name(object)] }
+        groups = @places.keys.group_by { |object| [@places[object], Reflection.class_name(object)] }
         groups.values.map do |objects|
           first = objects.first
           file, line = @places[first]
           bytes = objects.inject(0) { |sum, object| sum + ObjectSpace.memsize_of(object) }
-          [first, { file: file, line: line, class: class_name(first), objects: objects.size, bytes: bytes }]
+          [first, { file: file, line: line, class: Reflection.class_name(first), objects: objects.size, bytes: bytes }]
         end
       end
 
       private
-
-      #: (untyped) -> String
-      def class_name(object)
-        Reflection.name_of(Reflection.class_of(object)) || "(anonymous class)"
-      end
 
       #: () -> Array[untyped]
       def traced
