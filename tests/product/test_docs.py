@@ -21,7 +21,7 @@ WORKFLOW = ROOT / "docs/examples/benchmark.yml"
 NIGHTLY = ROOT / "docs/examples/nightly.yml"
 # The examples as they stand, with less measuring.
 BRIEF = f"""rubylab() {{
-  case "$1 $2" in why*) set -- "$1" --seconds 0.1 "${{@:2}}" ;; esac
+  case "$*" in why* | profile* | *--profile*) set -- "$@" --seconds 0.1 ;; esac
   case "$1 $2" in run* | why* | "time "* | "bisect "*.rb | "history "*.rb)
     set -- "$1" --rounds "${{ROUNDS:-2}}" --budget {MOMENT} "${{@:2}}" ;;
   esac
