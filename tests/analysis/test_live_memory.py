@@ -10,6 +10,10 @@ from rubylab.readers.live_memory import Curve
 from support import FIXTURES
 
 ENDS = [int(200_000 * 1.07**step) for step in range(12)]
+# Recorded from the forum and from a cluster of Puma, while their idle threads still held a request each.
+NOISY_SERVERS = json.loads((FIXTURES / "level-servers.json").read_text())
+_FORUMS = json.loads((FIXTURES / "forum-curves.json").read_text())
+FORUM = _FORUMS["plain"] + _FORUMS["plain again"]
 
 
 def course(held, end):
@@ -116,21 +120,38 @@ def test_a_growing_string_is_a_leak_although_a_busy_machine_spaced_the_readings_
     assert Curve({"calls": calls, "bytes": sizes, "blocks": [6] * len(calls)}).course().shape == "leak"
 
 
-def test_real_servers_that_level_off_are_no_leak_wherever_their_watch_is_cut():
-    """The curves were recorded from the forum, and from a small Rack application in a cluster of Puma."""
-    for columns in json.loads((FIXTURES / "level-servers.json").read_text()):
-        cuts = [{name: values[:end] for name, values in columns.items()} for end in range(9, len(columns["calls"]) + 1)]
-        shapes = [Curve(cut).course().shape for cut in cuts]
-        assert "leak" not in shapes and shapes[-1] == "level"
+def cuts(columns, first):
+    ends = range(first, len(columns["calls"]) + 1)
+    return [Curve({name: values[:end] for name, values in columns.items()}).course() for end in ends]
 
 
-@pytest.mark.parametrize("size", [1000, 5000])
-def test_a_leak_that_is_added_to_a_real_server_is_never_called_level(size):
-    for columns in json.loads((FIXTURES / "level-servers.json").read_text()):
-        calls = np.array(columns["calls"])
-        leaking = {"calls": calls, "bytes": columns["bytes"] + size * calls, "blocks": columns["blocks"] + calls // 10}
-        for end in range(len(calls) - 4, len(calls) + 1):
-            assert Curve({name: values[:end] for name, values in leaking.items()}).course().shape != "level"
+def with_leak(columns, size, objects):
+    calls = np.array(columns["calls"])
+    return {"calls": calls, "bytes": columns["bytes"] + size * calls, "blocks": columns["blocks"] + objects * calls}
+
+
+def test_real_servers_that_do_not_leak_are_no_leak_wherever_their_watch_is_cut():
+    assert "leak" not in {each.shape for columns in NOISY_SERVERS + FORUM for each in cuts(columns, 9)}
+    assert [Curve(columns).course().shape for columns in NOISY_SERVERS[-2:]] == ["level"] * 2
+
+
+@pytest.mark.parametrize(("size", "objects"), [(48, 1), (1000, 0.1), (5000, 0.1)])
+def test_a_leak_that_is_added_to_a_noisy_server_is_never_called_level(size, objects):
+    for columns in NOISY_SERVERS:
+        assert "level" not in {each.shape for each in cuts(with_leak(columns, size, objects), len(columns["calls"]) - 4)}
+
+
+@pytest.mark.parametrize("size", [48, 1000, 5000])
+def test_a_leak_that_is_added_to_the_forum_is_found_from_a_thousand_requests_on(size):
+    for columns in FORUM:
+        found = cuts(with_leak(columns, size, 1), np.searchsorted(columns["calls"], 1000) + 1)
+        assert {each.shape for each in found} == {"leak"}
+        # The forum's own database gains 35 to 70 B a request.
+        assert all(size <= each.bytes_per_call < size + 100 for each in found)
+
+
+def test_the_pages_that_a_database_caches_are_neither_a_leak_nor_level():
+    assert {course(lambda calls: (4096 * (calls // 120), calls // 120), end).shape for end in (3000, 9000)} == {"unclear"}
 
 
 def test_zero_is_shown_in_the_base_unit():

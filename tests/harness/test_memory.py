@@ -42,6 +42,30 @@ def test_a_cache_that_is_still_filling_does_not_make_a_smaller_leak_an_improveme
     leak, same = lab.measure(RETAINED, "--fail-on=regressed", status=2)
     assert leak["verdict"] == "inconclusive" and "both_growing" in codes(leak)
     assert same["verdict"] == "equivalent"
+    assert set(rubylab.compare(rubylab.load(lab.result), baseline="leak")["verdict"]) == {"regressed"}
+
+
+def test_a_small_leak_is_told_from_the_growth_that_both_sides_of_the_forum_have(lab):
+    """The curves are of a real run, in which the third variant kept one object from every request."""
+    curves = json.loads((FIXTURES / "forum-curves.json").read_text())
+    study(lab, a="1", b="2", c="3")
+    lab.measure(RETAINED)
+    result = json.loads(lab.result.read_text())
+    for number, record in enumerate(record for record in result["records"] if record["type"] == "round"):
+        for process in record["processes"]:
+            process["live_memory"] = dict(zip("abc", curves.values(), strict=True))[process["variant"]][number]
+    frame = rubylab.load(lab.write("forum.json", json.dumps(result)))
+    same, leaking = rubylab.compare(frame).to_dict("records")
+    assert same["verdict"] == "equivalent" and "grow_alike" in codes(same)
+    assert leaking["verdict"] == "regressed"
+    assert leaking["candidate_value"] - leaking["baseline_value"] == pytest.approx(48, rel=0.1)
+    assert set(rubylab.compare(frame, baseline="c")["verdict"]) == {"inconclusive"}
+
+
+def test_an_array_of_objects_is_sized_without_the_collectors_stack(lab):
+    study(lab, plain="Object.new", leak="100.times { kept << Object.new }")
+    (row,) = lab.measure(RETAINED, "--budget=0.5")
+    assert row["candidate_value"] == pytest.approx(100 * 48, rel=0.07)
 
 
 def test_a_timed_run_says_first_that_it_saw_a_leak(lab):
@@ -92,14 +116,17 @@ def test_an_older_result_keeps_its_peak_memory_but_gives_no_verdict():
     assert row["baseline_value"] > 1e6 and row["verdict"] == "inconclusive" and "unequal_calls" in codes(row)
 
 
-def test_growth_in_only_one_round_has_no_verdict(lab):
+def test_growth_in_only_one_round_has_no_verdict_and_no_finding(lab):
     study(lab, a="nil", b=LEAK)
-    lab.measure(RETAINED)
+    options = ["-o", "result.json", "--rounds=2", BRIEFLY, "--seconds=0.02"]
+    assert "b leaks" in lab.command("why", "study.rb", RETAINED, *options).stdout
     result = json.loads(lab.result.read_text())
-    level, leaking = next(record for record in result["records"] if record["type"] == "round")["processes"]
+    processes = next(record for record in result["records"] if record["type"] == "round")["processes"]
+    level, leaking = sorted(processes, key=lambda process: process["variant"])
     leaking["live_memory"] = level["live_memory"]
     (row,) = rubylab.compare(rubylab.load(lab.write("mixed.json", json.dumps(result)))).to_dict("records")
     assert row["verdict"] == "inconclusive" and "memory_unsettled" in codes(row)
+    assert json.loads(lab.command("why", "mixed.json", "--format=json").stdout)["findings"] == []
 
 
 def test_a_gc_setting_that_ruby_ignores_is_invalid_with_the_names_that_work(lab):

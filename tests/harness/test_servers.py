@@ -1,9 +1,11 @@
 """Real Puma under seeded load: a small Rack application for the faults, and the forum for Rails."""
 
+import json
+
 import pytest
 
 import rubylab
-from support import FIXTURES, codes, is_running, notes
+from support import BRIEFLY, FIXTURES, codes, is_running, notes
 
 SCENARIO = (
     'action("read", weight: 3) { get "/read/#{rand(100)}" }; action("write") { post "/write", form: { n: rand(9) } }'
@@ -50,24 +52,29 @@ def test_a_failed_request_leaves_its_round_out_for_all(lab, fault, code, words):
     assert no_server_is_left(lab)
 
 
-def test_a_leak_is_counted_for_each_request_over_all_forked_workers(lab):
+def test_a_leak_is_counted_for_each_request_over_all_forked_workers_and_given_its_line(lab):
     leak = 'KEPT << Array.new(200) { "x" * 1000 } if ENV["LEAK"] && env["PATH_INFO"] != "/"'
     lab.write("leaky.ru", f'KEPT = []\nrun ->(env) {{ {leak}; [200, {{}}, ["ok"]] }}')
     lab.study("""s.variant "a", **Rubylab::Workloads.forum_variant
       s.variant "b", **Rubylab::Workloads.forum_variant(env: { "LEAK" => "1" })
       s.server "x", "bundle exec puma -w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru", clients: 2, warmup_actions: 20,
                scenario: 'action("x") { get "/page" }'""")
-    (row,) = lab.measure("--metric=retained_bytes", rounds=1)
+    options = ["-o", "result.json", "--rounds=1", BRIEFLY, "--seconds=0.02", "--format=json"]
+    answer = json.loads(lab.command("why", "study.rb", "--metric=retained_bytes", *options).stdout)
+    (finding,) = answer["findings"]
+    assert "B a request" in finding and "Strings made at leaky.ru:2, which `KEPT` holds" in finding
+    assert max(each["objects"] for each in answer["retained"]) == 200
+    (row,) = answer["comparisons"]
     assert row["baseline_value"] < 1000 and row["candidate_value"] == pytest.approx(200 * 1050, rel=0.05)
     assert "from every request" in notes(row)
     last = rubylab.load_samples(lab.result).query("variant == 'b'").groupby("metric", observed=True)["value"].last()
     assert last["live_memory"] < last["memory"] < last["resident_memory"]
 
 
-def test_a_server_that_does_not_tell_its_memory_is_invalid(lab):
+def test_a_server_whose_workers_do_not_tell_their_memory_is_invalid_although_their_master_does(lab):
     lab.write("deaf.ru", 'trap("URG", "IGNORE")\nrun ->(_) { [200, {}, ["ok"]] }')
     lab.study("""%w[a b].each { |name| s.variant name, **Rubylab::Workloads.forum_variant }
-      s.server "x", "bundle exec puma -b tcp://127.0.0.1:$PORT deaf.ru", warmup_actions: 2,
+      s.server "x", "bundle exec puma -w 1 -b tcp://127.0.0.1:$PORT deaf.ru", warmup_actions: 2,
                scenario: 'action("x") { get "/page" }'""")
     assert "memory_unreadable" in codes(lab.measure("--metric=retained_bytes", rounds=1, status=3)[0])
 

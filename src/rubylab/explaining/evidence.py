@@ -11,13 +11,14 @@ import pandas as pd
 
 from rubylab.profiles import COLLECTOR, Profile
 from rubylab.readers.live_memory import Curve
+from rubylab.readers.native_memory import noun_of
 
 Row = dict[Any, Any]
 # In the first folder of a file of an installed gem.
 _GEM_VERSION = re.compile(r"-\d[^/]*(?=/)")
 # Ruby's objects explain a leak if they have this share of it. Their own blocks from malloc then need no row.
 MIN_SHARE_OF_OBJECTS = 0.5
-MIN_SHARE_OF_LEAK = 0.005
+MIN_SHARE_OF_LEAK, MAX_MULTIPLE_OF_LEAK = 0.005, 4
 
 
 class TimeSplit(NamedTuple):
@@ -65,6 +66,8 @@ class Evidence:
     means: dict[str, float]
     record: Row
     profile: Profile | None
+    # What the rounds showed it to leak, if they were about memory.
+    measured_leak: float | None = None
 
     def rows(self, key: str) -> list[Row]:
         return list(self.record.get(key) or [])
@@ -74,13 +77,17 @@ class Evidence:
 
     @cached_property
     def leak(self) -> float:
-        """Bytes per call. The rounds watch for longer, if they were about memory."""
+        """Bytes per call. The rounds watch for longer, and so decide if they were about memory."""
+        if self.measured_leak is not None:
+            return self.measured_leak
         if "live_memory" not in self.record:
             return 0.0
         course = Curve(self.record["live_memory"]).course()
-        if course.shape != "leak":
-            return 0.0
-        return self.means.get("retained_bytes", course.bytes_per_call)
+        return course.bytes_per_call if course.shape == "leak" else 0.0
+
+    @property
+    def noun(self) -> str:
+        return noun_of(self.record.get("live_memory", {}))
 
     @cached_property
     def retained(self) -> list[Row]:
@@ -91,7 +98,9 @@ class Evidence:
         rows = [row for row in rows if row["bytes"] >= MIN_SHARE_OF_LEAK * self.leak]
         of_ruby = [row for row in rows if row["kind"] != "malloc"]
         explains = sum(row["bytes"] for row in of_ruby) >= MIN_SHARE_OF_OBJECTS * self.leak
-        return [] if not self.leak else of_ruby if explains else rows
+        found = of_ruby if explains else rows
+        # Far more than the leak is something else that happened to stay, such as a late load.
+        return found if 0 < sum(row["bytes"] for row in found) <= MAX_MULTIPLE_OF_LEAK * self.leak else []
 
     @property
     def page_faults(self) -> float | None:

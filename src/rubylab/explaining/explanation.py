@@ -11,6 +11,7 @@ from rubylab.explaining import causes, leaks, places
 from rubylab.explaining.contrast import Contrast, Finding
 from rubylab.explaining.evidence import Evidence, Row, means_of
 from rubylab.explaining.tables import NAMES, tables
+from rubylab.stats import retention
 
 MAX_FINDINGS_OF_A_PAIR = 4
 # A cause that accounts for this much comes before any finding that only says where the time goes.
@@ -91,6 +92,7 @@ def _coded(frame: pd.DataFrame, code: str, benchmark: str, variant: str, sentenc
 
 def _sides(frame: pd.DataFrame, main: list[Row], found: dict[str, profiles.Profile]) -> dict[tuple[str, str], Evidence]:
     totals = {(row["benchmark"], row[side]): row[f"{side}_value"] for row in main for side in ("baseline", "candidate")}
+    measured_leaks = retention.leaks(frame)
     sides = {}
     for metadata in frame.attrs.get("metadata", {}).values():
         for record in metadata.get("evidence", []):
@@ -98,8 +100,9 @@ def _sides(frame: pd.DataFrame, main: list[Row], found: dict[str, profiles.Profi
             means = means_of(frame, benchmark, variant)
             # A variant that is compared with no other still has its evidence shown.
             total = totals.get(key) or next((means[name] for name in _MAIN_METRICS if name in means), None)
-            if total or "retained_bytes" in means:
-                sides[key] = Evidence(variant, total or 0.0, means, record, found.get(benchmark))
+            if total or "live_memory" in record:
+                profile = found.get(benchmark)
+                sides[key] = Evidence(variant, total or 0.0, means, record, profile, measured_leaks.get(key))
     return sides
 
 

@@ -9,10 +9,10 @@ def sentence(side: Evidence) -> str | None:
     size = side.leak
     if not size:
         return None
-    opening = f"{side.name} leaks {units.quantity(size, 'B')} a call"
+    opening = f"{side.name} leaks {units.quantity(size, 'B')} a {side.noun}"
     row = max(side.retained, key=lambda row: float(row["bytes"]), default=None)
     if not row:
-        return f"{opening}, but none of the calls that were traced left anything behind"
+        return f"{opening}, but the {side.noun}s that were traced did not show from which line"
     share = portion(row["bytes"] / sum(each["bytes"] for each in side.retained))
     return f"{opening}, {share} {_what(row)}"
 

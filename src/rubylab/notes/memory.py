@@ -3,19 +3,29 @@
 from rubylab import units
 from rubylab.notes import Note, Severity, note
 
+# A size whose error is under this share of it is given without a range.
+EXACT_ENOUGH = 0.1
+
+
+def _about(size: float, error: float) -> str:
+    text = units.quantity(size, "B")
+    if error <= EXACT_ENOUGH * size:
+        return text
+    return f"about {text} ({units.quantity(max(size - error, 0), 'B')} to {units.quantity(size + error, 'B')})"
+
 
 @note(Severity.CAUTION)
-def leak(*, variant: str, size: float, calls: int, noun: str) -> str:
+def leak(*, variant: str, size: float, error: float, calls: int, noun: str) -> str:
     return (
-        f'variant "{variant}" keeps {units.quantity(size, "B")} from every {noun}, and had not levelled off after '
-        f"{calls:,} {noun}s. If a cache of yours has a larger bound, give a --budget in which it fills"
-        + ("; otherwise `rubylab why` names the line" if noun == "call" else "")
+        f'variant "{variant}" keeps {_about(size, error)} from every {noun}, and had not levelled off after '
+        f"{calls:,} {noun}s. If a cache of yours has a larger bound, give a --budget in which it fills; otherwise "
+        "`rubylab why` names the line"
     )
 
 
-def leaks(*, variant: str, size: float, calls: int, noun: str) -> Note:
+def leaks(*, variant: str, size: float, error: float, calls: int, noun: str) -> Note:
     """With a headline that names the variant."""
-    found = leak(variant=variant, size=size, calls=calls, noun=noun)
+    found = leak(variant=variant, size=size, error=error, calls=calls, noun=noun)
     found["headline"] = f"{variant} leaks {units.quantity(size, 'B')} a {noun}"
     return found
 
@@ -34,11 +44,16 @@ def keeps_nothing(*, variant: str, calls: int, noun: str) -> str:
 
 
 @note(Severity.UNCLEAR, "memory neither levelled off nor grew steadily, so there is no verdict")
-def memory_unsettled(*, variant: str, calls: int, noun: str) -> str:
+def memory_unsettled(*, variant: str, size: float, error: float, calls: int, noun: str) -> str:
     return (
-        f'variant "{variant}" was still gaining memory after {calls:,} {noun}s, but not at a steady rate in every '
-        "round. That may be a leak or a cache that is filling; raise --budget"
+        f'variant "{variant}" had not levelled off after {calls:,} {noun}s. It gained {_about(size, error)} a {noun}, '
+        "but not at a steady rate in every round. That may be a leak or a cache that is filling; raise --budget"
     )
+
+
+@note(Severity.REMARK, code="memory_unsettled")
+def grow_alike(*, within: float) -> str:
+    return f"Both variants were still gaining memory, at rates that differ by at most {units.quantity(within, 'B')}"
 
 
 @note(Severity.UNCLEAR, "both sides were still growing, so there is no verdict", code="memory_unsettled")

@@ -31,8 +31,11 @@ MIN_CONTAINER_GAIN, EARLIER_SHARES = 4096, ((0.15, 1.25), (0.02, 0.6))
 STEPS_OF_LEAK = 1 + len(EARLIER_SHARES)
 # It needs no new blocks. Those that a JIT or a late `require` adds are taken off its gain at this size.
 BYTES_OF_STRAY_BLOCK = 256
-# Growth that most calls have no part in is put down to the VM's caches while it is under this many bytes.
-MIN_UNCLEAR_GAIN = 16_384
+# A database's cache gains a block of this size at a time, or a smaller one, whereas a container gains none.
+BYTES_OF_CACHE_PAGE = 8192
+# Growth that most calls have no part in is put down to the VM's caches while it is under the first number of bytes.
+# Up to the second it may be a library's cache, such as the pages that SQLite keeps.
+MIN_UNCLEAR_GAIN, MIN_RARE_LEAK = 16_384, 500_000
 # New ground counts if it is this many times the largest fall between two readings.
 MIN_GAIN_PER_FALL = 2
 # A few new blocks beside one large step, such as a new thread's stack, make less of the gain than this.
@@ -53,6 +56,8 @@ class Course(NamedTuple):
     shape: Shape
     # Zero if it is level.
     bytes_per_call: float
+    # How far that may be off, given how far the readings stray from a straight line.
+    error: float
     calls: int
     # The most that it gained, and the calls by which it had nearly all of that.
     gain: float
@@ -70,9 +75,12 @@ class Curve:
 
     def course(self) -> Course:
         shape = self._shape()
+        if shape == "level" and self._could_hide_a_leak():
+            shape = "unclear"
         most = float(self.gains.max())
         level_from = self.calls[np.argmax(self.gains >= NEARLY_ALL * most)]
-        return Course(shape, 0.0 if shape == "level" else self._slope(), int(self.calls[-1]), most, int(level_from))
+        size, error = (0.0, 0.0) if shape == "level" else self._size(is_steady=shape == "leak")
+        return Course(shape, size, error, int(self.calls[-1]), most, int(level_from))
 
     def _reading_before(self, share: float) -> int:
         return int(np.searchsorted(self.calls, share * self.calls[-1], side="right")) - 1
@@ -87,18 +95,24 @@ class Curve:
             # The rise and fall of a few large blocks can hide many small ones.
             hides_many = self._new_ground(self._blocks) >= min(MIN_HIDDEN_BLOCKS, later_calls / 2)
             return "unclear" if is_steady and hides_many else "level"
-        if is_steady and (new_ground >= MIN_UNCLEAR_GAIN or self._new_blocks() >= later_calls / 2):
+        if is_steady and (new_ground >= MIN_RARE_LEAK or self._new_blocks() >= later_calls / 2):
             steady_gain = self._usual_rate() * later_calls
             return "leak" if steady_gain >= MIN_STEADY_SHARE * new_ground else "unclear"
         is_one_step = np.diff(later).max() >= ONE_STEP * new_ground
         steps = self._steps(new_ground - BYTES_OF_STRAY_BLOCK * max(self._new_blocks(), 0))
         if rate_kept is None or is_one_step:
             # A server's threads also take memory in large steps, but each comes with new objects.
-            is_alone = np.ptp(self._blocks[self._later :]) < MIN_NEW_BLOCKS
+            others = np.ptp(self._blocks[self._later :])
+            is_alone = others < MIN_NEW_BLOCKS and new_ground > BYTES_OF_CACHE_PAGE * self._new_blocks()
             return "leak" if steps >= STEPS_OF_LEAK and is_alone else "unclear" if steps > 1 else "level"
         # A busy server's objects can happen to fall while its bytes go on rising as they did before.
         has_stopped = rate_kept <= STOPPED and steps <= 1
         return "level" if has_stopped or new_ground < MIN_UNCLEAR_GAIN else "unclear"
+
+    def _could_hide_a_leak(self) -> bool:
+        """Whether the number of objects moves by as much as one from every second call would add."""
+        later_calls = self.calls[-1] - self.calls[self._later]
+        return bool(np.ptp(self._blocks[self._later :]) >= max(MIN_NEW_BLOCKS, later_calls / 2))
 
     def _new_ground(self, sizes: Floats) -> float:
         """A cache that is emptied when it is full rises and falls, and so does a busy server. That counts as zero."""
@@ -140,6 +154,14 @@ class Curve:
                 return stretch
             end = start
         return STEPS_OF_LEAK
+
+    def _size(self, *, is_steady: bool) -> tuple[float, float]:
+        """The bytes for each of the later calls, and their error."""
+        calls, gains = self.calls[self._later :], self.gains[self._later :]
+        line = np.polynomial.Polynomial.fit(calls, gains, 1)
+        straight = float(line.deriv()(0))
+        size = self._slope() if is_steady else max(straight, 0.0)
+        return size, abs(size - straight) + float(np.ptp(gains - line(calls)) / np.ptp(calls))
 
     def _usual_rate(self) -> float:
         rates = np.diff(self.gains[self._later :]) / np.diff(self.calls[self._later :])

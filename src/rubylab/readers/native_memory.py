@@ -22,7 +22,7 @@ def fill(variant: str, runs: list[Run], processes: list[Record]) -> None:
     if not curves:
         return
     courses = [Curve(columns).course() for columns in curves]
-    note = _note(variant, courses, _noun(curves[0]))
+    note = _note(variant, courses, noun_of(curves[0]))
     for run, columns, course in zip(runs, curves, courses, strict=True):
         run.values.append(Value.of("retained_bytes", course.bytes_per_call)._replace(warning=note))
         run.series += _series(columns)
@@ -36,10 +36,10 @@ def leak_check(variant: str, runs: list[Run], checks: list[Record]) -> list[Note
     columns = watched[-1]["live_memory"]
     runs[0].series += _series(columns)[:1]
     course = Curve(columns).course()
-    return [_note(variant, [course], _noun(columns))] if course.shape == "leak" else []
+    return [_note(variant, [course], noun_of(columns))] if course.shape == "leak" else []
 
 
-def _noun(columns: Record) -> str:
+def noun_of(columns: Record) -> str:
     return "request" if _OF_SERVERS.keys() <= columns.keys() else "call"
 
 
@@ -54,11 +54,11 @@ def _series(columns: Record) -> list[Series]:
 def _note(variant: str, courses: list[Course], noun: str) -> Note:
     shapes = {course.shape for course in courses}
     calls = min(course.calls for course in courses)
-    if shapes == {"leak"}:
-        size = statistics.mean(course.bytes_per_call for course in courses)
-        return says.leaks(variant=variant, size=size, calls=calls, noun=noun)
     if shapes != {"level"}:
-        return says.memory_unsettled(variant=variant, calls=calls, noun=noun)
+        size = statistics.mean(course.bytes_per_call for course in courses)
+        error = max(abs(course.bytes_per_call - size) + course.error for course in courses)
+        growing = says.leaks if shapes == {"leak"} else says.memory_unsettled
+        return growing(variant=variant, size=size, error=error, calls=calls, noun=noun)
     longest = max(courses, key=lambda course: course.calls)
     if longest.gain < MIN_NOTABLE_GAIN:
         return says.keeps_nothing(variant=variant, calls=calls, noun=noun)

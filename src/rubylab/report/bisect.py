@@ -67,7 +67,7 @@ class Bisect(SearchReport):
         step = next(row for row in self._answer["steps"] if row["revision"] == self.culprit)
         measured = step | {"candidate": wording.revision(self.culprit), "baseline": wording.revision(step["parent"])}
         return [
-            f"The culprit is {_titled(step)}",
+            f"{'The gain came with' if step['verdict'] == 'improved' else 'The culprit is'} {_titled(step)}",
             *(f"It came in with the merge {_titled(merge)}" for merge in self._answer["merges"]),
             f"Measured afresh: {wording.sentence(measured)}",
         ]

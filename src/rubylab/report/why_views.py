@@ -116,7 +116,7 @@ def evidence(explanation: Explanation, *, figures: bool) -> list[Section]:
 
 
 def _grids(tables: dict[str, list[Row]]) -> Iterator[Grid]:
-    variants = list(dict.fromkeys(row["variant"] for name in ("heap", "time") for row in tables[name]))
+    variants = list(dict.fromkeys(row["variant"] for name in ("heap", "time", "retained") for row in tables[name]))
     totals = []
     for label, table, column, unit in TOTALS:
         values = sums((row["variant"], row[column]) for row in tables[table] if row[column] is not None)

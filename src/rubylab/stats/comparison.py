@@ -8,8 +8,7 @@ from rubylab import metrics, notes
 from rubylab.errors import InputError
 from rubylab.notes import Severity
 from rubylab.notes import judging as says
-from rubylab.notes import memory as says_of_memory
-from rubylab.stats import biases, intervals, seeds, self_check, verdict_table
+from rubylab.stats import biases, intervals, retention, seeds, self_check, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
@@ -67,9 +66,7 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
     elif at_floor:
         row["notes"].append(says.one_at_floor(variant=at_floor[0]))
     row["notes"] += [*contrast.warnings, *seeds.warnings(contrast), *baseline.warnings, *candidate.warnings]
-    if row["verdict"] in ("improved", "regressed") and _both_leak(contrast):
-        row["notes"].append(says_of_memory.both_growing())
-    return row if contrast.invalid else _without_a_guess(row, contrast)
+    return row if contrast.invalid else _without_a_guess(retention.judge(row, contrast, margin), contrast)
 
 
 def _without_a_guess(row: verdict_table.Row, contrast: Contrast) -> verdict_table.Row:
@@ -83,11 +80,6 @@ def _without_a_guess(row: verdict_table.Row, contrast: Contrast) -> verdict_tabl
         # That holds whichever way is better, and whichever side comes first.
         return row | {"notes": [note for note in row["notes"] if note["severity"] != Severity.QUESTION]}
     return row | {"verdict": "inconclusive", "notes": [note for note in row["notes"] if note["code"] != "still_open"]}
-
-
-def _both_leak(contrast: Contrast) -> bool:
-    sides = contrast.baseline, contrast.candidate
-    return contrast.metric == "retained_bytes" and all(notes.has(side.warnings, "leak") for side in sides)
 
 
 def _at_floor(side: Side, metric: str) -> bool:

@@ -7,7 +7,15 @@
 /* Before 3.1, Ruby takes its heap's pages from malloc. The objects in them are counted one by one. */
 #define HEAP_PAGE_SLACK 64
 
+/* The collector keeps its stack for marking in chunks of this size, and needs a word of it for each element of the
+ * largest Array. That is not the code's memory, so such a chunk is stamped behind its end, and not counted.
+ */
+#define MARK_CHUNK_BYTES 4008
+
+extern int rb_during_gc(void) __attribute__((weak));
+
 long held_bytes, held_blocks;
+int is_required;
 
 static struct {
     void *(*malloc)(size_t);
@@ -61,9 +69,25 @@ static void *taken(void *block)
     return block;
 }
 
+static uintptr_t *stamp_of(void *block)
+{
+    return (uintptr_t *) ((char *) block + MARK_CHUNK_BYTES);
+}
+
+static void *mark_chunk(void)
+{
+    void *block = next.malloc(MARK_CHUNK_BYTES + sizeof(uintptr_t));
+    if (block) *stamp_of(block) = ~(uintptr_t) block;
+    return block;
+}
+
 static void given_back(void *block)
 {
     if (!block) return;
+    if (next.usable_size(block) >= MARK_CHUNK_BYTES + sizeof(uintptr_t) && *stamp_of(block) == ~(uintptr_t) block) {
+        *stamp_of(block) = 0;
+        return;
+    }
 
     count(block, -1);
     trace_release(block);
@@ -71,7 +95,11 @@ static void given_back(void *block)
 
 void *malloc(size_t bytes)
 {
-    return find_allocator() ? taken(next.malloc(bytes)) : NULL;
+    if (!find_allocator()) return NULL;
+    /* The first chunks are made as Ruby starts, before it can be asked. */
+    if (bytes == MARK_CHUNK_BYTES && (!is_required || rb_during_gc())) return mark_chunk();
+
+    return taken(next.malloc(bytes));
 }
 
 void *calloc(size_t items, size_t bytes)

@@ -15,6 +15,9 @@
 /* What malloc has handed out and not got back. */
 extern INTERNAL long held_bytes, held_blocks;
 
+/* Whether Ruby has required the library, and so is ready for calls. */
+extern INTERNAL int is_required;
+
 /* While this is set, each new block is remembered with its callers, until it is freed. */
 extern INTERNAL int tracing;
 

@@ -81,6 +81,7 @@ static VALUE traced_blocks(VALUE self)
 
 void Init_live_memory(void)
 {
+    is_required = 1;
     VALUE module = rb_path2class("Rubylab::Worker::LiveMemory");
     rb_define_singleton_method(module, "totals", totals, 0);
     rb_define_singleton_method(module, "start_tracing", start_tracing, 0);

@@ -20,7 +20,7 @@ module Rubylab
 
       #: (variant: String, benchmark: String) -> Note
       def self.out_of_reach(variant:, benchmark:)
-        message = "Variant #{variant.inspect} was not looked into on #{benchmark.inspect}: only Ruby code on CRuby " \
+        message = "Variant #{variant.inspect} was not profiled on #{benchmark.inspect}: only Ruby code on CRuby " \
                   "can be profiled, and no command or server."
         Note.remark(:evidence_missing, message, variant:, benchmark:, case: "out_of_reach")
       end

@@ -64,10 +64,14 @@ module Rubylab
       #: () -> Worker::state?
       def state = reports.filter_map { |report| report[:state] }.max_by { |state| state[:features].size }
 
-      # What one of its processes has answered to Worker::LiveMemory's signal, once. Nil until it has.
-      #: (Integer) -> [Integer, Integer]?
-      def take_live_memory(pid)
-        path = File.join(@folder, "#{pid}.memory")
+      # What Worker::ServerWatcher is asked by the next signal.
+      #: (Symbol) -> void
+      def put_question(question) = File.write(File.join(@folder, "question"), question)
+
+      # What one of its processes has answered, once. Nil until it has.
+      #: (Integer) -> untyped
+      def take_answer(pid)
+        path = File.join(@folder, "#{pid}.answer")
         return unless File.exist?(path)
 
         Marshal.load(File.binread(path)).tap { File.delete(path) } # rubocop:disable Security/MarshalLoad -- our hook's

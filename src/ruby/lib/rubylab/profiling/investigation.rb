@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../definition/benchmarks/in_worker"
+require_relative "../definition/benchmarks/server"
 require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../notes/evidence"
@@ -90,6 +91,8 @@ module Rubylab
           gather(benchmark, launch, settings, found)
         else
           found.notes << Notes::Evidence.out_of_reach(variant: launch.name, benchmark: benchmark.name)
+          is_loaded = benchmark.is_a?(Definition::Benchmarks::Server) && benchmark.scenario && launch.ruby.cruby?
+          watch_memory(benchmark, launch, settings, found) if is_loaded
         end
         found
       end
@@ -103,7 +106,7 @@ module Rubylab
             part("allocations", launch, found) { take_census(subject, found) } if @explain
           end
         end
-        part("live memory", launch, found) { watch_memory(benchmark, launch, settings, found) } if @explain
+        watch_memory(benchmark, launch, settings, found)
         if counting && settings.metric?("instructions")
           part("instructions", launch, found) { count_instructions(benchmark, launch, settings, found) }
         end
@@ -148,9 +151,13 @@ module Rubylab
         found.notes.concat(census.notes)
       end
 
-      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
+      #: (Definition::Benchmarks::InWorker | Definition::Benchmarks::Server, Toolchain::Launch, Definition::Settings, Dossier) -> void
       def watch_memory(benchmark, launch, settings, found)
-        found.evidence.merge!(Leaks.new(benchmark, launch).record(settings, @seconds / 2))
+        return unless @explain
+
+        part("live memory", launch, found) do
+          found.evidence.merge!(Leaks.new(benchmark, launch).record(settings, @seconds / 2))
+        end
       end
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../definition/benchmarks/in_worker"
 require_relative "../run/assignment"
 require_relative "../text"
 
@@ -14,10 +15,11 @@ module Rubylab
       # What comes before a file's own name in a build of a checkout, in an installed gem, and in Ruby's library.
       INSTALLED = %r{\A.*/extensions/[^/]+/tree/|\A.*/gems/(?=[^/]+-\h[^/]*/)|\A.*/lib/ruby/\d[\d.]*/} #: Regexp
 
-      #: (Definition::Benchmarks::InWorker, Toolchain::Launch) -> void
+      #: (Definition::Benchmarks::Base, Toolchain::Launch) -> void
       def initialize(benchmark, launch)
         @roots = launch.checkouts.map(&:root)
-        @sources = Run::Assignment.new(benchmark, launch).sources
+        is_snippet = benchmark.is_a?(Definition::Benchmarks::InWorker)
+        @sources = is_snippet ? Run::Assignment.new(benchmark, launch).sources : []
         @files = {}
       end
 

@@ -10,8 +10,8 @@ folder = ENV.fetch("RUBYLAB_REPORTS")
 full = ENV.key?("RUBYLAB_REPORT_STATE")
 
 if ENV.key?("RUBYLAB_LIVE_MEMORY")
-  require_relative "memory/live_memory"
-  Rubylab::Worker::LiveMemory.answer_signals(folder)
+  require_relative "memory/server_watcher"
+  Rubylab::Worker::ServerWatcher.new(folder).answer_signals
 end
 
 at_exit do

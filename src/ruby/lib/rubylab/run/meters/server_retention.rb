@@ -45,9 +45,10 @@ module Rubylab
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(launches, _plan, slot)
           with_servers(launches, slot.seed, prove: false, counter: MemoryCounter.new) do |drivers|
-            curves = MemoryWatch.new(watched(drivers)).run(slot.deadline)
+            servers = watched(drivers)
+            curves = MemoryWatch.new(servers).run(slot.deadline)
             # A server that had gained its share of memory got only the first of the requests.
-            check_traffic(launches, drivers) if curves.uniq(&:calls).one?
+            check_traffic(launches, drivers) if servers.uniq(&:calls).one?
             curves
           end
         end

@@ -115,10 +115,14 @@ module Rubylab
 
         #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
         def look_for_leaks(launches)
-          @suspects.follow_up(launches) do |suspects|
-            with_servers(suspects, @settings.seeds.fetch(0), prove: false, counter: MemoryCounter.new) do |drivers|
-              @suspects.watch(watched(drivers))
-            end
+          @suspects.follow_up(launches) { |suspects| watching(suspects) { |servers| @suspects.watch(servers) } }
+        end
+
+        # Boots servers whose memory can be counted.
+        #: [Outcome] (Array[Toolchain::Launch]) { (Array[WatchedServer]) -> Outcome } -> Outcome
+        def watching(launches)
+          with_servers(launches, @settings.seeds.fetch(0), prove: false, counter: MemoryCounter.new) do |drivers|
+            yield watched(drivers)
           end
         end
 

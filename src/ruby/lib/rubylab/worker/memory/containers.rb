@@ -8,36 +8,57 @@ module Rubylab
   module Worker
     # Finds the Arrays, Hashes and Strings that grow. One that gains only numbers or bytes has no new object to trace.
     class Containers
-      # @rbs @sizes: Array[[untyped, Integer]]
+      # @rbs @sizes: Hash[Integer, Integer]
+      # @rbs @grown: Array[[untyped, leftover]]
+      # @rbs @lines: TracePoint?
 
       SIZE_METHODS = { Array => :size, Hash => :size, String => :bytesize }.freeze #: Hash[Class, Symbol]
       MIN_BYTES = 200
       # A cache that is emptied now and then may happen to be fuller than before, but not as much as this.
       MIN_GROWTH = 1.1
       MAX_FOUND = 5
-      CALLS_TO_FIND_LINE = 20
 
+      # By their ids, so as to keep none alive. Puma makes a request's `env` early, and the request then fills it.
       #: () -> void
       def initialize
-        large = SIZE_METHODS.keys.flat_map do |kind|
-          ObjectSpace.each_object(kind).select { |object| ObjectSpace.memsize_of(object) >= MIN_BYTES }
-        end
-        @sizes = large.map { |object| [object, size_of(object)] }
+        @sizes = {}
+        large.each { |object| @sizes[id_of(object)] = size_of(object) }
       end
 
-      # Those that have grown most, each with the line that adds to it. The block makes one more call.
-      #: () { () -> void } -> Array[[untyped, leftover]]
-      def grown(&call)
-        gains = @sizes.select { |object, size| size_of(object) > MIN_GROWTH * size }.map do |object, size|
+      # Picks those that have grown most, and watches the calls from now on for the lines that add to them.
+      # False if none has grown.
+      #: () -> bool
+      def follow_grown
+        known = large.map { |object| [object, @sizes[id_of(object)]] } #: Array[[untyped, untyped]]
+        gains = known.select { |object, size| size && size_of(object) > MIN_GROWTH * size }.map do |object, size|
           [object, ObjectSpace.memsize_of(object) * (1 - size.fdiv(size_of(object)))]
         end
-        gains.max_by(MAX_FOUND, &:last).map do |object, bytes|
-          file, line = line_that_adds(object, &call)
-          [object, { file: file, line: line, class: Reflection.class_name(object), objects: 0, bytes: bytes.round }]
+        @grown = gains.max_by(MAX_FOUND, &:last).map do |object, bytes|
+          [object, { file: "", line: 0, class: Reflection.class_name(object), objects: 0, bytes: bytes.round }]
         end
+        @lines = lines_that_add.tap(&:enable) if @grown.any?
+        @grown.any?
+      end
+
+      #: () -> Array[[untyped, leftover]]
+      def grown
+        @lines&.disable
+        @grown
       end
 
       private
+
+      #: () -> Array[untyped]
+      def large
+        SIZE_METHODS.keys.flat_map do |kind|
+          ObjectSpace.each_object(kind).select { |object| ObjectSpace.memsize_of(object) >= MIN_BYTES }
+        end
+      end
+
+      #: (untyped) -> Integer
+      def id_of(object)
+        Reflection.call(BasicObject, :__id__, object)
+      end
 
       #: (untyped) -> Integer
       def size_of(object)
@@ -45,15 +66,18 @@ module Rubylab
         kind && method ? Reflection.call(kind, method, object) : 0
       end
 
-      # The last line that began before it grew.
-      #: (untyped) { () -> void } -> [String, Integer]
-      def line_that_adds(object, &call)
-        size = size_of(object)
-        place = ["", 0] #: [String, Integer]
-        lines = TracePoint.new(:line) { |event| place = [event.path, event.lineno] if size_of(object) <= size }
-        lines.enable { CALLS_TO_FIND_LINE.times { call.call if size_of(object) <= size } }
-        # Code that shares a line with the loop begins none, so the last one is then the worker's own.
-        size_of(object) > size && !place.first.start_with?(Survivors::OWN_FOLDER) ? place : ["", 0]
+      # Each gets the last line that began before it grew. The trace ends once all have theirs.
+      #: () -> TracePoint
+      def lines_that_add
+        waiting = @grown.map { |object, row| [object, row, size_of(object)] } #: Array[[untyped, leftover, Integer]]
+        place = { file: "", line: 0 }
+        TracePoint.new(:line) do |event|
+          found, waiting = waiting.partition { |object, _, size| size_of(object) > size }
+          # Code that shares a line with the loop begins none, so the last one is then the worker's own.
+          found.each { |_, row| row.update(place) } unless place[:file].start_with?(Survivors::OWN_FOLDER)
+          place = { file: event.path, line: event.lineno }
+          event.disable if waiting.empty?
+        end
       end
     end
   end

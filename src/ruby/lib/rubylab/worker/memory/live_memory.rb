@@ -38,17 +38,6 @@ module Rubylab
       def self.load_library
         require ENV.fetch(VARIABLE)
       end
-
-      # For a server, which has no channel to the runner. Its forks inherit the handler.
-      #: (String) -> void
-      def self.answer_signals(folder)
-        load_library
-        Signal.trap(SIGNAL) do
-          path = File.join(folder, Process.pid.to_s)
-          File.binwrite(path, Marshal.dump(read))
-          File.rename(path, "#{path}.memory")
-        end
-      end
     end
   end
 end

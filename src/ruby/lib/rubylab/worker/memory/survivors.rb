@@ -30,16 +30,19 @@ module Rubylab
         LiveMemory.stop_tracing
       end
 
+      #: () -> void
+      def start
+        ObjectSpace.trace_object_allocations_start
+        resume
+      end
+
       # Tracing stays on through the collection, or a freed object's line would pass to the next one in its slot.
-      #: () { () -> void } -> void
-      def trace
-        ObjectSpace.trace_object_allocations do
-          resume
-          yield
-          pause
-          LiveMemory.read
-          traced.each { |object| follow(object) }
-        end
+      #: () -> void
+      def stop
+        pause
+        LiveMemory.read
+        traced.each { |object| follow(object) }
+        ObjectSpace.trace_object_allocations_stop
         ObjectSpace.trace_object_allocations_clear
       end
 

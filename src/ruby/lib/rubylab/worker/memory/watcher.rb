@@ -10,9 +10,6 @@ module Rubylab
       # @rbs @work: call_loop
       # @rbs @survivors: Survivors?
 
-      # Of the largest finding. The search for what holds a lesser one could go through the whole heap.
-      MIN_SHARE = 0.001
-
       #: (Program | Ips::ReportProgram) -> void
       def initialize(program)
         LiveMemory.load_library
@@ -43,27 +40,18 @@ module Rubylab
         LiveMemory.read
       end
 
-      # What is left of so many `calls` after `later_calls` more, in which a cache with a bound lets go of its share.
-      #: (Integer, Integer) -> leftovers
-      def leftovers(calls, later_calls)
-        require_relative "containers"
-        require_relative "holders"
-        require_relative "survivors"
-        containers = Containers.new
-        survivors = @survivors = Survivors.new
-        survivors.trace { run(calls) }
+      # What is left of so many `calls` after `later_calls` more. `last_calls` show the lines that add to containers.
+      #: (Integer, Integer, Integer) -> leftovers
+      def leftovers(calls, later_calls, last_calls)
+        require_relative "leftovers"
+        leftovers = Leftovers.new
+        @survivors = leftovers.survivors
+        run(calls)
         @survivors = nil
+        leftovers.stop_tracing
         run(later_calls)
-        LiveMemory.read
-        blocks = LiveMemory.traced_blocks
-        objects = survivors.remaining
-        grown = containers.grown { run(1) }
-        least = MIN_SHARE * (objects + grown).map { |_, row| row[:bytes] }.max.to_i
-        grown = grown.select { |_, row| row[:bytes] >= least }
-        holders = Holders.new(@program.scope).of((objects + grown).map(&:first))
-        rows = (objects + grown).map(&:last)
-        rows.zip(holders) { |row, holder| row[:holder] = holder }
-        { objects: rows.take(objects.size), containers: rows.drop(objects.size), blocks: blocks }
+        run(last_calls) if leftovers.take_stock
+        leftovers.findings(@program.scope)
       end
     end
   end

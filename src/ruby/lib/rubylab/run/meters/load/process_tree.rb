@@ -14,6 +14,7 @@ module Rubylab
           GROUP = 2
           USER_TICKS = 11
           SYSTEM_TICKS = 12
+          THREADS = 17
 
           #: (Integer) -> void
           def initialize(group)
@@ -34,6 +35,15 @@ module Rubylab
             bit = Signal.list.fetch(signal) - 1
             pids.select { |pid| read("/proc/#{pid}/status")[/^SigCgt:\s*(\h+)/, 1].to_s.hex[bit] == 1 }
           end
+
+          # These, and all others that run the executable of one of them.
+          #: (Array[Integer]) -> Array[Integer]
+          def pids_of_same_program(known)
+            pids.select { |pid| known.any? { |each| File.identical?("/proc/#{pid}/exe", "/proc/#{each}/exe") } }
+          end
+
+          #: () -> Integer
+          def threads = members.values.sum { |fields| fields[THREADS].to_i }
 
           #: () -> Array[Integer]
           def pids = members.keys.map(&:to_i)

@@ -85,8 +85,8 @@ module Rubylab
           end
 
           # Only if it was given a `counter`.
-          #: () -> [Integer, Integer]
-          def live_memory = ServerMemory.read(@process, tree, @benchmark.request_timeout)
+          #: () -> ServerMemory
+          def memory = ServerMemory.new(@process, tree, port, @benchmark.request_timeout)
 
           # Asks it to stop, so that its processes leave their reports, and returns what they say of themselves.
           #: () -> Worker::state?

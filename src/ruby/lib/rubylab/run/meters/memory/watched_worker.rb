@@ -9,12 +9,12 @@ module Rubylab
     module Meters
       # A worker, as MemoryWatch sees it.
       class WatchedWorker
-        # @rbs @calls: Integer
+        # @rbs @channel: Processes::WorkerChannel
 
         # A JIT compiles the worker's own methods after so many calls, which must not happen during the watch.
         JIT_THRESHOLD = 32
 
-        attr_reader :channel #: Processes::WorkerChannel
+        attr_reader :calls #: Integer
 
         # Yields one for each launch, once they have run their setups.
         #: [Outcome] (Workers, Array[Toolchain::Launch], Integer) { (Array[WatchedWorker]) -> Outcome } -> Outcome
@@ -36,22 +36,25 @@ module Rubylab
         end
 
         #: () -> String
-        def variant = channel.variant
+        def variant = @channel.variant
 
         #: () -> Integer
         def least_calls = 0
 
         #: (Integer) -> void
         def run(calls)
-          channel.watch(:run, calls)
+          @channel.watch(:run, calls)
           @calls += calls
         end
 
         #: () -> memory_reading
         def reading
-          bytes, blocks = channel.watch(:live_memory)
-          { calls: @calls, bytes:, blocks: }
+          bytes, blocks = @channel.watch(:live_memory)
+          { calls:, bytes:, blocks: }
         end
+
+        #: (Integer, Integer, Integer) -> traced_leftovers
+        def leftovers(traced, later, last) = [[@channel.watch(:leftovers, traced, later, last)], traced, later]
       end
     end
   end
