@@ -138,7 +138,9 @@ def test_real_servers_that_do_not_leak_are_no_leak_wherever_their_watch_is_cut()
 @pytest.mark.parametrize(("size", "objects"), [(48, 1), (1000, 0.1), (5000, 0.1)])
 def test_a_leak_that_is_added_to_a_noisy_server_is_never_called_level(size, objects):
     for columns in NOISY_SERVERS:
-        assert "level" not in {each.shape for each in cuts(with_leak(columns, size, objects), len(columns["calls"]) - 4)}
+        assert "level" not in {
+            each.shape for each in cuts(with_leak(columns, size, objects), len(columns["calls"]) - 4)
+        }
 
 
 @pytest.mark.parametrize("size", [48, 1000, 5000])
@@ -151,7 +153,9 @@ def test_a_leak_that_is_added_to_the_forum_is_found_from_a_thousand_requests_on(
 
 
 def test_the_pages_that_a_database_caches_are_neither_a_leak_nor_level():
-    assert {course(lambda calls: (4096 * (calls // 120), calls // 120), end).shape for end in (3000, 9000)} == {"unclear"}
+    assert {course(lambda calls: (4096 * (calls // 120), calls // 120), end).shape for end in (3000, 9000)} == {
+        "unclear"
+    }
 
 
 def test_zero_is_shown_in_the_base_unit():

@@ -9,7 +9,7 @@ import pytest
 
 import rubylab
 from projects import WORK, Project, gemspec
-from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, MOMENT, Lab, wait_until
+from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, MOMENT, Lab, codes, wait_until
 
 BRIEF = ("--rounds=2", BRIEFLY)
 STUDY = f"""Rubylab.study("t", {FAKE_CLOCK}) do |s|
@@ -231,3 +231,11 @@ def test_a_search_that_was_saved_in_format_1_still_opens(lab):
     tidied = lab.write("tidied.json", json.dumps(json.loads(saved.read_text()), sort_keys=True, indent=2))
     assert rubylab.history(tidied).steps.equals(history.steps)
     assert history.steps["ratio"].tolist() == pytest.approx([2, 0.5]) and len(history.skipped) == 1
+
+
+def test_a_history_names_a_leak_that_all_its_revisions_have(shop):
+    keeping = "KEPT = []; def work(_) = KEPT << 'x' * 5000"
+    start = shop.commit(code(more=keeping))
+    shop.commit(code(more=f"{keeping} # again"))
+    found = answer(shop, "history", "bench.rb", f"{start}..main", "--metric=retained_bytes")
+    assert found["steps"] == [] and "latest_leaks" in codes(found) and "leaks 5.0" in " ".join(found["warnings"])

@@ -93,10 +93,10 @@ def factor(more: float, less: float) -> str:
     return f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:.1f}x" if ratio >= 2 else f"{ratio:.2f}x"
 
 
-def portion(share: float) -> str:
+def portion(share: float, whole: str = "the excess") -> str:
     if share >= 0.5:
         return "nearly all" if share >= 0.9 else "mostly"
-    return f"{share:.0%} of the excess" if share >= 0.2 else "spread widely, with the most"
+    return f"{share:.0%} of {whole}" if share >= 0.2 else "spread widely, with the most"
 
 
 def at(row: Row) -> str:

@@ -13,7 +13,7 @@ def sentence(side: Evidence) -> str | None:
     row = max(side.retained, key=lambda row: float(row["bytes"]), default=None)
     if not row:
         return f"{opening}, but the {side.noun}s that were traced did not show from which line"
-    share = portion(row["bytes"] / sum(each["bytes"] for each in side.retained))
+    share = portion(row["bytes"] / sum(each["bytes"] for each in side.retained), "it")
     return f"{opening}, {share} {_what(row)}"
 
 

@@ -30,6 +30,11 @@ def leaks(*, variant: str, size: float, error: float, calls: int, noun: str) -> 
     return found
 
 
+@note(Severity.CAUTION, code="leak")
+def latest_leaks(*, benchmark: str, revision: str, size: float) -> str:
+    return f"On {benchmark}, the last revision ({revision}) leaks {units.quantity(size, 'B')} a call or request"
+
+
 @note(Severity.REMARK, code="no_leak")
 def levels_off(*, variant: str, size: float, after: int, calls: int, noun: str) -> str:
     return (

@@ -17,8 +17,8 @@ MAX_FIGURES = 100
 # Laying a figure out again for a phone takes as long as drawing it.
 MAX_FOR_PHONES = 12
 DPI = 100
-# These notes say that the answer is incomplete, and so come before it.
-_LEADING = ("search_unfinished", "too_few_nights", "latest_unsettled")
+# These notes say that the answer is incomplete, and so come before its table.
+_LEADING = ("leak", "search_unfinished", "too_few_nights", "latest_unsettled")
 
 
 class History(SearchReport):

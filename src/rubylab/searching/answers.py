@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from rubylab import notes, schema
-from rubylab.notes import Note, gates
+from rubylab.notes import Note, gates, memory
 from rubylab.notes import history as says
 from rubylab.searching.bisection import Bisection
 from rubylab.searching.evidence import Evidence, direction
@@ -17,7 +17,7 @@ from rubylab.searching.locating import Change
 from rubylab.searching.remainder import Remainder
 from rubylab.searching.revisions import Revision
 from rubylab.searching.survey import Survey
-from rubylab.stats import gate, levels
+from rubylab.stats import gate, levels, retention
 from rubylab.stats.nights import Course
 from rubylab.thresholds import gate_limit
 
@@ -64,6 +64,18 @@ def _gaps(found: Survey) -> Iterator[Note]:
         if rest.worst_factor > gate_limit(found.evidence[0].session.margin):
             name, metric = rest.sample["benchmark"], rest.sample["metric"]
             yield gates.not_ruled_out(benchmark=name, metric=metric, factor=rest.worst_factor)
+
+
+def _latest_leaks(found: Survey) -> list[Note]:
+    """A leak that every revision has makes no step."""
+    end = found.line[-1]
+    rows = [row for each in found.evidence for run in each.runs for row in run["rows"] if row["variant"] == end.content]
+    leaks = retention.leaks(pd.DataFrame(rows)) if rows else {}
+    return [
+        memory.latest_leaks(benchmark=benchmark, revision=end.name, size=size)
+        for (benchmark, _), size in leaks.items()
+        if size
+    ]
 
 
 def skipped(runs: Iterable[Run], revisions: list[Revision]) -> list[Row]:
@@ -140,7 +152,7 @@ def of_survey(found: Survey, *, sharded: bool) -> Course:
     warnings = [says.between_checkpoints(revisions=max(strides) - 1)] if max(strides) > 1 else []
     if sharded or not found.finished or any(change.unfinished for change in found.changes):
         warnings.insert(0, says.search_unfinished(sharded=sharded))
-    warnings += _gaps(found)
+    warnings += [*_gaps(found), *_latest_leaks(found)]
     point_table = pd.DataFrame(points, columns=list(schema.POINTS))
     step_table = pd.DataFrame(steps, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
     return Course(point_table, step_table, warnings)

@@ -90,11 +90,19 @@ module Rubylab
         if benchmark.is_a?(Definition::Benchmarks::InWorker) && launch.ruby.cruby?
           gather(benchmark, launch, settings, found)
         else
-          found.notes << Notes::Evidence.out_of_reach(variant: launch.name, benchmark: benchmark.name)
-          is_loaded = benchmark.is_a?(Definition::Benchmarks::Server) && benchmark.scenario && launch.ruby.cruby?
-          watch_memory(benchmark, launch, settings, found) if is_loaded
+          look_from_outside(benchmark, launch, settings, found)
         end
         found
+      end
+
+      # Only a server's memory can be seen from there.
+      #: (Definition::Benchmarks::Base, Toolchain::Launch, Definition::Settings, Dossier) -> void
+      def look_from_outside(benchmark, launch, settings, found)
+        if benchmark.is_a?(Definition::Benchmarks::Server) && benchmark.scenario && launch.ruby.cruby?
+          watch_memory(benchmark, launch, settings, found)
+          return if @explain && settings.metric?("retained_bytes")
+        end
+        found.notes << Notes::Evidence.out_of_reach(variant: launch.name, benchmark: benchmark.name)
       end
 
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void

@@ -36,8 +36,8 @@ module Rubylab
           first = shares.fetch(0)
           holder = first[:holder]&.then { |name| Text.utf8(name) }
           { **@places.record(first[:file], first[:line]), kind:, class: Text.utf8(first[:class]), holder:,
-            objects: shares.sum { |each| each[:objects] }.fdiv(calls),
-            bytes: shares.sum { |each| each[:bytes] }.fdiv(calls) }
+                                                          objects: shares.sum { |each| each[:objects] }.fdiv(calls),
+                                                          bytes: shares.sum { |each| each[:bytes] }.fdiv(calls) }
         end
       end
 

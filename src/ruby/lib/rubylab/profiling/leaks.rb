@@ -56,8 +56,9 @@ module Rubylab
       #: (Run::Meters::_Watched) -> Array[json_object]
       def rows(watched)
         traced = (watched.calls / WATCHED_PER_TRACED).clamp(1, MAX_TRACED_CALLS)
-        found = watched.leftovers(traced, watched.calls / WATCHED_PER_LATER, CALLS_TO_FIND_LINE)
-        LeakRows.new(Places.new(@benchmark, @launch)).of(*found)
+        later = watched.calls / WATCHED_PER_LATER
+        found, traced_calls, later_calls = watched.leftovers(traced, later, CALLS_TO_FIND_LINE)
+        LeakRows.new(Places.new(@benchmark, @launch)).of(found, traced_calls, later_calls)
       end
     end
   end

@@ -18,8 +18,8 @@ module Rubylab
       #: (Definition::Benchmarks::Base, Toolchain::Launch) -> void
       def initialize(benchmark, launch)
         @roots = launch.checkouts.map(&:root)
-        is_snippet = benchmark.is_a?(Definition::Benchmarks::InWorker)
-        @sources = is_snippet ? Run::Assignment.new(benchmark, launch).sources : []
+        @sources = []
+        @sources = Run::Assignment.new(benchmark, launch).sources if benchmark.is_a?(Definition::Benchmarks::InWorker)
         @files = {}
       end
 

@@ -26,8 +26,8 @@ module Rubylab
       end
 
       # Picks those that have grown most, and watches the calls from now on for the lines that add to them.
-      # False if none has grown.
-      #: () -> bool
+      # Returns how many they are.
+      #: () -> Integer
       def follow_grown
         known = large.map { |object| [object, @sizes[id_of(object)]] } #: Array[[untyped, untyped]]
         gains = known.select { |object, size| size && size_of(object) > MIN_GROWTH * size }.map do |object, size|
@@ -37,7 +37,7 @@ module Rubylab
           [object, { file: "", line: 0, class: Reflection.class_name(object), objects: 0, bytes: bytes.round }]
         end
         @lines = lines_that_add.tap(&:enable) if @grown.any?
-        @grown.any?
+        @grown.size
       end
 
       #: () -> Array[[untyped, leftover]]
@@ -70,12 +70,14 @@ module Rubylab
       #: () -> TracePoint
       def lines_that_add
         waiting = @grown.map { |object, row| [object, row, size_of(object)] } #: Array[[untyped, leftover, Integer]]
-        place = { file: "", line: 0 }
+        file = ""
+        line = 0
         TracePoint.new(:line) do |event|
           found, waiting = waiting.partition { |object, _, size| size_of(object) > size }
           # Code that shares a line with the loop begins none, so the last one is then the worker's own.
-          found.each { |_, row| row.update(place) } unless place[:file].start_with?(Survivors::OWN_FOLDER)
-          place = { file: event.path, line: event.lineno }
+          found.each { |_, row, _| row.update(file: file, line: line) } unless file.start_with?(Survivors::OWN_FOLDER)
+          file = event.path
+          line = event.lineno
           event.disable if waiting.empty?
         end
       end

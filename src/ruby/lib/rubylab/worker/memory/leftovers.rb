@@ -32,8 +32,8 @@ module Rubylab
         survivors.stop
       end
 
-      # A few last calls follow, which show the line that adds to each container that has grown. False if none has.
-      #: () -> bool
+      # A few last calls follow, which show the line that adds to each container that has grown. Returns how many have.
+      #: () -> Integer
       def take_stock
         LiveMemory.read
         @blocks = LiveMemory.traced_blocks

@@ -46,9 +46,9 @@ module Rubylab
         :stopped
       end
 
-      #: () -> Symbol
+      #: () -> Integer
       def take_stock
-        @leftovers.take_stock ? :following : :done
+        @leftovers.take_stock
       end
 
       #: () -> leftovers

@@ -50,7 +50,7 @@ module Rubylab
         @survivors = nil
         leftovers.stop_tracing
         run(later_calls)
-        run(last_calls) if leftovers.take_stock
+        run(last_calls) if leftovers.take_stock.positive?
         leftovers.findings(@program.scope)
       end
     end

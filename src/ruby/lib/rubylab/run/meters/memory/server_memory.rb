@@ -67,7 +67,7 @@ module Rubylab
         def hang_up
           Socket.tcp("127.0.0.1", @port) do |socket|
             socket.close_write
-            !socket.wait_readable(HANG_UP_SECONDS).nil?
+            socket.wait_readable(HANG_UP_SECONDS) ? true : false
           end
         rescue Errno::ECONNRESET, Errno::ENOTCONN
           true

@@ -50,7 +50,7 @@ module Rubylab
           traced_requests = requests_in(traced)
           memory.ask(:stop_tracing)
           later_requests = requests_in(later)
-          run(last) if memory.ask(:take_stock).include?(:following)
+          run(last) if memory.ask(:take_stock).sum.positive?
           [memory.ask(:findings), traced_requests, later_requests]
         end
 
