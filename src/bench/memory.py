@@ -13,8 +13,6 @@ from bench.tools import Observation, literal, progress, ruby, run_study, scratch
 from rubylab import harness, units
 from rubylab.report.markup import Grid
 
-PEAK_SECONDS = 4
-PLAIN_RUNS = 5
 CLOSE_PEAK, CLOSE_SIZE = 0.03, 0.10
 BURN = "2000.times { |n| n * n }"
 # The first three make the same garbage on both sides.
@@ -29,8 +27,9 @@ left = {calls}
 ({code}) while (left -= 1) >= 0
 puts File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1]
 """
-# Lines that change nothing but the state in which the heap starts.
-OTHER_STARTS = ["GC.start", 'require "objspace"; require "etc"', '$unused = "x" * 300_000']
+# When Ruby collects, and so its peak, depends on what it has allocated before. Each plain pair of processes gets
+# an unused String of another size, up to this one.
+STARTS, MAX_UNUSED_BYTES = 20, 1_000_000
 # What a leak adds to the resident size of plain Ruby, from the time at which it has leaked a quarter of this.
 RESIDENT_BYTES = 200_000_000
 RESIDENT = """{setup}
@@ -67,24 +66,24 @@ def _study(setup: str, first: str, second: str) -> str:
 def _peak(pair: pairs.Pair) -> Observation:
     progress(pair.name)
     with scratch() as folder:
-        result, _ = run_study(folder, _study(pair.setup, *pair.codes), f"--budget={PEAK_SECONDS}")
+        result, _ = run_study(folder, _study(pair.setup, *pair.codes), "--metric=peak_memory")
         frame = rubylab.load(result)
         records = json.loads(result.read_text())["records"]
     calls = next(record["processes"][0]["memory_calls"] for record in records if record["type"] == "round")
     time, peak = (rubylab.compare(frame, metric=metric).iloc[0] for metric in ("time", "peak_memory"))
     ours = [float(peak["baseline_value"]), float(peak["candidate_value"])]
-    plain, *others = (
+    unused = [f'$unused = "x" * {MAX_UNUSED_BYTES * start // STARTS}' for start in range(1, STARTS + 1)]
+    bare, *starts = (
         [_plain_peak(PLAIN.format(setup=f"{pair.setup}\n{start}", calls=calls, code=code)) for code in pair.codes]
-        for start in ("", *OTHER_STARTS)
+        for start in ("", *unused)
     )
-    found = {"pair": pair.name, "time_ratio": float(time["ratio"]), "calls": calls, "ours": ours, "plain": plain}
-    return found | {"other_starts": [second / first for first, second in others]}
+    found = {"pair": pair.name, "time_ratio": float(time["ratio"]), "calls": calls, "ours": ours}
+    return found | {"bare": bare, "starts": starts}
 
 
 def _plain_peak(program: str) -> float:
     env = {name: os.environ[name] for name in ("PATH", "HOME")} | {"LANG": "C.UTF-8"}
-    runs = [subprocess.check_output([harness.ruby(), "-e", program], env=env) for _ in range(PLAIN_RUNS)]
-    return statistics.geometric_mean(int(kilobytes) * 1024 for kilobytes in runs)
+    return int(subprocess.check_output([harness.ruby(), "-e", program], env=env)) * 1024
 
 
 def _retained(name: str, case: leaks.Case, extension_folder: Path) -> Observation:
@@ -109,21 +108,26 @@ def tables(observations: list[Observation]) -> list[Grid]:
     return [_peaks(peaks), _sizes(planted + bounded), _counts(peaks, planted, bounded)]
 
 
-def _off(peak: Observation) -> float:
+def _plain(peak: Observation) -> list[float]:
+    return [statistics.geometric_mean(sizes) for sizes in zip(*peak["starts"], strict=True)]
+
+
+def _off(sizes: list[float], reference: list[float]) -> float:
     """Of the ratio between the two sides."""
-    return float((peak["ours"][1] / peak["ours"][0]) / (peak["plain"][1] / peak["plain"][0]) - 1)
+    return (sizes[1] / sizes[0]) / (reference[1] / reference[0]) - 1
 
 
 def _peaks(peaks: list[Observation]) -> Grid:
-    header = ["pair", "faster by", "calls", "rubylab", "plain Ruby", "ratio off by", "other starts off by"]
+    header = ["pair", "faster by", "calls", "rubylab", "plain Ruby", "ratio off by", "single starts off by"]
     return Grid(header, [_peak_row(each) for each in peaks], frozenset(header[1:]))
 
 
 def _peak_row(peak: Observation) -> list[str]:
-    ours, plain = (" and ".join(units.quantity(size, "B") for size in peak[tool]) for tool in ("ours", "plain"))
-    others = [ratio / (peak["plain"][1] / peak["plain"][0]) - 1 for ratio in peak["other_starts"]]
-    offs = [f"{_off(peak):+.1%}", f"{min(others):+.1%} to {max(others):+.1%}"]
-    return [peak["pair"], f"{1 / peak['time_ratio']:.1f}x", f"{peak['calls']:,}", ours, plain, *offs]
+    plain = _plain(peak)
+    sizes = [" and ".join(units.quantity(size, "B") for size in each) for each in (peak["ours"], plain)]
+    singles = [_off(start, plain) for start in [peak["bare"], *peak["starts"]]]
+    offs = [f"{_off(peak['ours'], plain):+.1%}", f"{min(singles):+.1%} to {max(singles):+.1%}"]
+    return [peak["pair"], f"{1 / peak['time_ratio']:.1f}x", f"{peak['calls']:,}", *sizes, *offs]
 
 
 def _sizes(cases: list[Observation]) -> Grid:
@@ -146,7 +150,12 @@ def _counts(peaks: list[Observation], planted: list[Observation], bounded: list[
     rows = [
         [
             f"ratio of peak memory within {CLOSE_PEAK:.0%}",
-            tally([abs(_off(each)) <= CLOSE_PEAK for each in peaks]),
+            tally([abs(_off(each["ours"], _plain(each))) <= CLOSE_PEAK for each in peaks]),
+            "-",
+        ],
+        [
+            "the same, against one start with no unused String",
+            tally([abs(_off(each["ours"], each["bare"])) <= CLOSE_PEAK for each in peaks]),
             "-",
         ],
         [

@@ -15,6 +15,7 @@ RETAINED = "--metric=retained_bytes"
 # However few calls fit in the budget, there are enough to fill this cache.
 CACHE = 'kept << "x" * 50_000; kept.shift if kept.size > 2; nil'
 LEAK = 'kept << "x" * 50_000; nil'
+STORE = "module Store; all = []; define_singleton_method(:keep) { |text| all << text; nil }; end"
 
 
 def study(lab, setup="kept = []", options="", **codes_by_variant):
@@ -103,12 +104,19 @@ def test_garbage_that_makes_the_heap_grow_is_no_leak_on_an_old_ruby_or_under_a_j
 
 def test_peak_memory_is_read_after_equal_calls_although_one_side_is_faster(lab):
     keep = 'Store.keep("x" * 20_000)'
-    store = "module Store; all = []; define_singleton_method(:keep) { |text| all << text; nil }; end"
-    study(lab, store, f"{FAKE_CLOCK}, stateful: true", slow=f"spend 400_000; {keep}", fast=f"spend 50_000; {keep}")
+    study(lab, STORE, f"{FAKE_CLOCK}, stateful: true", slow=f"spend 400_000; {keep}", fast=f"spend 50_000; {keep}")
     (row,) = lab.measure(MANY_CALLS, "--metric=peak_memory")
     fast, slow = sorted(lab.records("round")[0]["processes"], key=lambda process: process["variant"])
     assert sum(fast["slices"]["calls"]) > 3 * sum(slow["slices"]["calls"])
     assert slow["memory_calls"] == fast["memory_calls"] and row["ratio"] == pytest.approx(1, abs=0.08)
+
+
+def test_a_lower_peak_is_no_gain_if_it_goes_on_to_reach_the_other(lab):
+    slow, fast = 'spend 400_000; Store.keep("x" * 60_000)', 'spend 20_000; Store.keep("x" * 10_000)'
+    study(lab, STORE, f"{FAKE_CLOCK}, stateful: true", slow=slow, fast=fast, frugal="spend 20_000")
+    rising, frugal = lab.measure("--budget=1.5", "--metric=peak_memory", rounds=4)
+    assert rising["ratio"] < 0.9 and rising["verdict"] == "inconclusive" and "peak_still_rising" in codes(rising)
+    assert frugal["verdict"] == "improved"
 
 
 def test_an_older_result_keeps_its_peak_memory_but_gives_no_verdict():

@@ -75,3 +75,11 @@ def unequal_calls(*, remark: str) -> str:
         "An earlier rubylab read peak memory when the time was up, by which the faster variant had made more calls. "
         f"Measure again to compare it. {remark}"
     ).strip()
+
+
+@note(Severity.QUESTION, code="memory_unsettled")
+def peak_still_rising() -> str:
+    return (
+        "The variant with the lower peak reached the other's in its further calls, so its heap was still growing. "
+        "`--metric peak_memory` with a larger --budget reads both later"
+    )

@@ -49,7 +49,9 @@ def _fill_from_slices(run: Run, process: Record, round_start: float, witness_wei
         run.values.append(Value.of("gc_runs", per_call["gc_runs"]))
     if process["peak_memory"]:
         warning = None if "memory_calls" in process else says.unequal_calls(remark=process.get("memory_remark", ""))
-        run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning))
+        last = process.get("last_peak_memory")
+        factors = {"last_peak_factor": last / process["peak_memory"]} if last else {}
+        run.values.append(Value.of("peak_memory", process["peak_memory"])._replace(warning=warning, factors=factors))
     if process.get("allocated_bytes") is not None:
         run.values.append(Value.of("allocated_bytes", process["allocated_bytes"]))
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from rubylab import metrics, notes
 from rubylab.notes import Note
 from rubylab.stats import self_check
@@ -37,6 +39,15 @@ def may_turn(contrast: Contrast, verdict: str, found: Estimate) -> bool:
         return False
     slower, faster = (candidate, baseline) if verdict == "regressed" else (baseline, candidate)
     return _gain_to_come(faster) == 1 and _gain_to_come(slower) > max(found.low, 1 / found.high)
+
+
+def lower_peak_caught_up(contrast: Contrast, verdict: str, margin: float) -> bool:
+    """Whether the side with the lower peak reached the other's in its further calls. It was then only on its way."""
+    if verdict not in ("improved", "regressed"):
+        return False
+    lower, higher = sorted((contrast.baseline, contrast.candidate), key=lambda side: side.typical)
+    last_peaks = lower.values * lower.factors.get("last_peak_factor", math.nan)
+    return bool(np.median(last_peaks) * (1 + margin) >= higher.typical)
 
 
 def depends_on_run_length(contrast: Contrast) -> bool:

@@ -8,6 +8,7 @@ from rubylab import metrics, notes
 from rubylab.errors import InputError
 from rubylab.notes import Severity
 from rubylab.notes import judging as says
+from rubylab.notes import memory as says_of_memory
 from rubylab.stats import biases, intervals, retention, seeds, self_check, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
@@ -58,6 +59,8 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
     row = verdict_table.row(contrast.labels, values, found, margin)
     if biases.may_turn(contrast, row["verdict"], found):
         row["verdict"] = "inconclusive"
+    if biases.lower_peak_caught_up(contrast, row["verdict"], margin):
+        row["notes"].append(says_of_memory.peak_still_rising())
     at_floor = [side.name for side in (baseline, candidate) if _at_floor(side, contrast.metric)]
     if contrast.invalid:
         row |= {"verdict": "invalid", "notes": contrast.invalid}

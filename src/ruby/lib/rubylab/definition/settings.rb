@@ -17,7 +17,7 @@ module Rubylab
                 shard: [String], cores: [Integer], precision: [Numeric, String], max_time: [Numeric],
                 metric: [String, Symbol, Array], stateful: [true, false] }.freeze #: Options::patterns
       # The metrics that change what is measured. Any other only says how a result is judged, and is not kept.
-      METRICS = %w[instructions retained_bytes allocated_bytes].freeze #: Array[String]
+      METRICS = %w[instructions retained_bytes allocated_bytes peak_memory].freeze #: Array[String]
       # These are counted in place of timing.
       COUNTED = %w[instructions retained_bytes].freeze #: Array[String]
       # In seconds, this is about eleven days.

@@ -174,13 +174,14 @@ module Rubylab
           outcome = @rounds.run(marked, sizing, slot, Support::Clock)
           marked.each { |worker| @suspects.note(worker.variant, worker.peaks) }
           origin_ns = outcome.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i
-          workers.zip(marked.map(&:peak_memory)).map do |worker, peak_memory|
+          peaks = marked.map { |worker| [worker.peak_memory, worker.last_peak_memory] } #: Array[[Integer?, Integer?]]
+          workers.zip(peaks).map do |worker, (peak_memory, last_peak_memory)|
             variant = worker.variant
             report = checked_report(worker, sizing.variants.fetch(variant))
             log = outcome.logs.fetch(variant)
             slices = log.recorded(origin_ns, report[:other_threads_ns])
             Records::SlicedProcess.new(variant:, slices:, warmup_slices: outcome.warmup_turns,
-                                       unsettled: outcome.unsettled[variant], peak_memory:,
+                                       unsettled: outcome.unsettled[variant], peak_memory:, last_peak_memory:,
                                        memory_calls: sizing.memory_calls, **report.slice(:threads, :other_threads_ns),
                                        allocated_bytes: allocated_bytes(worker, log, outcome.warmup_turns, slot))
           end

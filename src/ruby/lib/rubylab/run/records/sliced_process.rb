@@ -18,6 +18,8 @@ module Rubylab
         # The most that had been resident after so many calls, which are the same for every variant.
         attr_reader :peak_memory #: Integer?
         attr_reader :memory_calls #: Integer
+        # The same after all its calls.
+        attr_reader :last_peak_memory #: Integer?
         # Per call, where it was counted.
         attr_reader :allocated_bytes #: Float?
       end

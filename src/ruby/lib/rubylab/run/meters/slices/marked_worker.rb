@@ -51,6 +51,9 @@ module Rubylab
           @peak_memory
         end
 
+        #: () -> Integer?
+        def last_peak_memory = @worker.peak_memory
+
         private
 
         #: () -> void

@@ -31,6 +31,9 @@ module Rubylab
         HEAP_SLICE_NS = 10_000_000.0
         HEAP_SLICES_PER_LIFE = 40
         LIFE_SHARE_FOR_MEMORY = 0.5
+        # A peak depends on how the heap started until it has been through several collections. So where the peak is
+        # asked about, a process lives this long, and all of its life counts.
+        LIFE_SECONDS_FOR_PEAK = 1.0
         # A life is at least so many turns.
         TURNS_PER_LIFE = 8
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
@@ -100,7 +103,8 @@ module Rubylab
         #: (Float) -> Integer
         def memory_calls(seconds)
           slowest_ns = [*@figures.map(&:call_ns), 1.0].max.to_f
-          (LIFE_SHARE_FOR_MEMORY * seconds * 1e9 / slowest_ns).floor.clamp(1, Turns::MAX_CALLS)
+          share = @settings.metric?("peak_memory") ? 1.0 : LIFE_SHARE_FOR_MEMORY
+          (share * seconds * 1e9 / slowest_ns).floor.clamp(1, Turns::MAX_CALLS)
         end
 
         #: (Float) -> Float
@@ -145,6 +149,7 @@ module Rubylab
         #: () -> Float
         def life_seconds
           usual = @figures.any?(&:uses_heap) ? LIFE_SECONDS_WITH_HEAP : LIFE_SECONDS
+          usual = LIFE_SECONDS_FOR_PEAK if @settings.metric?("peak_memory")
           usual *= WHOLE_SCHEDULE_FACTOR if @settings.whole?
           [usual, TURNS_PER_LIFE * turn_seconds].max.to_f
         end
