@@ -114,6 +114,15 @@ def test_a_row_that_loses_its_verdict_to_holm_says_so():
     assert table["verdict"][0] == "inconclusive" and "Holm" in notes(table.iloc[0])
 
 
+@pytest.mark.parametrize(("values", "means"), [([1, 10, 100], 0), (["1", "10", "100"], 0), (["x", "y", "z"], 1)])
+def test_no_mean_is_taken_over_the_sizes_of_one_benchmark(values, means):
+    parts = [
+        frame_of(f"find {value}", a=[1, 1.01, 1], b=np.multiply([1, 1, 1.01], ratio)).assign(family="find", of=value)
+        for value, ratio in zip(values, [2, 2, 0.01], strict=True)
+    ]
+    assert len(stats.geometric_mean(rubylab.compare(pd.concat(parts)))) == means
+
+
 def test_the_geometric_mean_covers_only_what_every_variant_has():
     frame = pd.concat(
         [frame_of("x", a=A, b=2 * A, c=A), frame_of("y", a=A, b=8 * A, c=A), frame_of("z", a=A, b=99 * A)]

@@ -53,6 +53,9 @@ def test_gains_are_chained_through_one_baseline_whatever_the_machine_does(projec
     for report in ("article.md", "article.html", "article.ipynb"):
         done = project.command("report", "halve.json", "again.json", "useless.json", "-o", report)
         assert done.returncode == 0 and "Step 3: useless" in (project.folder / report).read_text(), done.stderr
+    opening = (project.folder / "article.md").read_text().partition("|")[0]
+    assert "the code after all steps is 4.00x faster" in opening and "again is 2.00x faster than halve" in opening
+    assert "useless" not in opening
     second = (project.folder / "article.md").read_text().partition("## Step 2")[2].partition("## Step 3")[0]
     assert "-SECOND = 4\n+SECOND = 2" in second and "FIRST" not in second and "4.00x faster" in second
     assert project.command("report", "halve.json", "again.json", "-o", "r.md", "--fail-on=regressed").returncode == 2

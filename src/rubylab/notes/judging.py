@@ -202,7 +202,8 @@ def _two_digits(count: int) -> str:
 
 @note(Severity.REMARK)
 def left_out_of_mean(*, benchmarks: list[str]) -> str:
-    return f"The geometric mean leaves out {', '.join(benchmarks)}, which lack a usable ratio for some variant."
+    names = ", ".join(benchmarks)
+    return f"The geometric mean leaves out {names}, which are sizes of one benchmark or lack a ratio for some variant."
 
 
 @note(Severity.REMARK, code="too_few_runs")

@@ -16,7 +16,7 @@ from rubylab.report import profile_views, recipe, sections
 from rubylab.report.blocks import Picture, Prose, Table
 from rubylab.report.markup import Grid
 from rubylab.report.section import Block, Section
-from rubylab.report.summary import markable
+from rubylab.report.summary import MAX_SENTENCES, MOVED, markable
 
 MAX_DIFF_LINES = 200
 MAX_FIGURES = 3
@@ -83,12 +83,14 @@ def _summary(
     caption = f"Equivalent means within {over_last.attrs['margin'] * 100:g}%."
     warnings = [f"{step.name}: {text}" for step in steps for text in cautions.headlines(_own_rows(step, judging))]
     warnings += dict.fromkeys(note["message"] for row in last for note in row["notes"] if note["code"] != "still_open")
-    ends = [wording.sentence(row) for row in first if row["candidate"] == steps[-1].name]
+    whole_series = {"candidate": "the code after all steps"} if over_last["candidate"].nunique() > 1 else {}
+    ends = [wording.sentence(row | whole_series) for row in first if row["candidate"] == steps[-1].name]
+    own_gains = [wording.sentence(row) for row in last if whole_series and row["verdict"] in MOVED]
     figures = [
         Picture.of(staircase(own), f"{name}, step by step")
         for name, own in list(over_first.groupby("benchmark", sort=False))[:MAX_FIGURES]
     ]
-    opening = Prose([*warnings, *ends], marks_code=markable(last))
+    opening = Prose([*warnings, *ends], own_gains[:MAX_SENTENCES], marks_code=markable(last))
     return [opening, Table(Grid(header, rows, frozenset({"measured"}), caption)), *figures]
 
 

@@ -14,6 +14,7 @@ from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
 from rubylab.stats.ordering import MetricChoice
+from rubylab.stats.sizes import sized_benchmarks
 from rubylab.thresholds import DEFAULT_MARGIN, margin_for, parse_margin
 
 # Code that takes no more than this is mostly our loop: a multiple of the empty loop, and about one method call.
@@ -45,6 +46,8 @@ def compare(
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
     rows = [_row(contrast, method, margin_for(contrast.metric, margin)) for contrast in found]
+    sized = sized_benchmarks(frame)
+    rows = [row | {"is_size": row["benchmark"] in sized} for row in rows]
     table = verdict_table.table(rows, max((row["margin"] for row in rows), default=share), warnings)
     table.attrs["runs_are"] = frame.attrs.get("replicates", "rows")
     return table

@@ -18,6 +18,7 @@ TITLE = "geometric mean"
 def geometric_mean(comparisons: pd.DataFrame) -> pd.DataFrame:
     """Each candidate's mean ratio, over only those benchmarks for which every candidate has one.
 
+    The sizes of one benchmark are left out. Their ratios can cross, and a mean would depend on which sizes were run.
     The interval covers the noise of measuring. It says nothing of benchmarks that were not run. These rows have
     `test` "mean", and their `n` counts benchmarks.
     """
@@ -46,7 +47,7 @@ def _unused_label(benchmarks: set[str]) -> str:
 
 def _common_to_all_candidates(family: pd.DataFrame) -> pd.DataFrame:
     has_no_winner = family["notes"].map(lambda own: notes.has(own, "both_at_floor") or cautions.is_ambiguous(own))
-    usable = family[(family["ratio"] > 0) & ~has_no_winner]
+    usable = family[(family["ratio"] > 0) & ~has_no_winner & ~family["is_size"].eq(True)]
     candidates = usable.groupby("benchmark")["candidate"].transform("size")
     return usable[candidates == usable["candidate"].nunique()]
 

@@ -34,6 +34,7 @@ def row(labels: dict[str, str], values: tuple[float, float], found: Estimate, ma
         "replicates": found.test.replicates,
         "notes": warnings,
         "margin": margin,
+        "is_size": False,
     }
 
 
@@ -67,6 +68,7 @@ def completed(comparisons: pd.DataFrame) -> pd.DataFrame:
         "notes": [[] for _ in range(len(comparisons))],
         "test": "",
         "replicates": "runs",
+        "is_size": False,
         "margin": comparisons.attrs.get("margin", DEFAULT_MARGIN),
     }
     return comparisons.assign(**{name: value for name, value in defaults.items() if name not in comparisons})
