@@ -58,7 +58,7 @@ def test_a_small_leak_is_told_from_the_growth_that_both_sides_of_the_forum_have(
     frame = rubylab.load(lab.write("forum.json", json.dumps(result)))
     same, leaking = rubylab.compare(frame).to_dict("records")
     assert same["verdict"] == "equivalent" and "grow_alike" in codes(same)
-    assert leaking["verdict"] == "regressed"
+    assert (leaking["verdict"], leaking["method"]) == ("regressed", "ranges of the memory curves")
     assert leaking["candidate_value"] - leaking["baseline_value"] == pytest.approx(48, rel=0.1)
     assert set(rubylab.compare(frame, baseline="c")["verdict"]) == {"inconclusive"}
 

@@ -10,6 +10,7 @@ from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
 from rubylab.report.summary import answer
 from rubylab.report.tables import values_grid
+from rubylab.stats import retention
 from rubylab.stats.verdict_table import completed
 
 __all__ = ["answer", "differences", "environment", "left_out", "method", "values"]
@@ -34,6 +35,11 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame, others: pd.DataFrame 
             f"A change is equivalent if its whole interval lies within {margins}, and otherwise "
             "improved or regressed if the interval excludes 1 and survives Holm's correction over the comparisons "
             f"of its metric. No outlier was dropped{trimming}."
+        )
+    if (comparisons["method"] == retention.METHOD).any():
+        paragraphs.append(
+            "A verdict on retained bytes that has no interval compares the ranges of bytes per call that the two "
+            "sides' readings allow."
         )
     if others is not None and (count := others["metric"].nunique()) > 1:
         paragraphs.append(

@@ -13,6 +13,7 @@ from rubylab.stats.verdict_table import Row
 
 # Between two sides that both grow, less than Ruby's smallest object for each call is no difference.
 SMALLEST_OBJECT = 40
+METHOD = "ranges of the memory curves"
 _CODES = ("no_leak", "leak", "memory_unsettled")
 
 
@@ -81,7 +82,7 @@ def _decided(row: Row, verdict: str, *reasons: Note) -> Row:
         return row
     # The rounds' own interval did not give this verdict, so it is not shown beside it.
     no_interval = dict.fromkeys(("low", "high", "p", "se", "df"), math.nan)
-    return row | no_interval | {"verdict": verdict, "notes": [*reasons, *kept]}
+    return row | no_interval | {"verdict": verdict, "test": "none", "method": METHOD, "notes": [*reasons, *kept]}
 
 
 def _as_remark(note: Note) -> Note:
