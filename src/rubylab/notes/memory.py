@@ -56,7 +56,7 @@ def memory_unsettled(*, variant: str, size: float, error: float, calls: int, nou
     )
 
 
-@note(Severity.REMARK, code="memory_unsettled")
+@note(Severity.REMARK)
 def grow_alike(*, within: float) -> str:
     return f"Both variants were still gaining memory, at rates that differ by at most {units.quantity(within, 'B')}"
 
@@ -77,7 +77,7 @@ def unequal_calls(*, remark: str) -> str:
     ).strip()
 
 
-@note(Severity.QUESTION, code="memory_unsettled")
+@note(Severity.QUESTION)
 def peak_still_rising() -> str:
     return (
         "The variant with the lower peak reached the other's in its further calls, so its heap was still growing. "

@@ -12,7 +12,7 @@ module Rubylab
         # this list against that schema. A parameter called `revision`, `ruby` or `jit` takes that column's place.
         RESERVED = %w[benchmark variant round seed metric unit value family better pair host source floor warning
                       invalid at notes_json variant_order metric_order planned_looks late_factor long_factor old_factor
-                      quarter1_factor quarter2_factor quarter3_factor quarter4_factor
+                      quarter1_factor quarter2_factor quarter3_factor quarter4_factor last_peak_factor
                       phase calls client result].freeze #: Array[String]
         VALUE_CLASSES = [Integer, Float, String, TrueClass, FalseClass].freeze #: Array[Class]
 
