@@ -148,7 +148,7 @@ def test_a_leak_that_is_added_to_the_forum_is_found_from_a_thousand_requests_on(
     for columns in FORUM:
         found = cuts(with_leak(columns, size, 1), np.searchsorted(columns["calls"], 1000) + 1)
         assert {each.shape for each in found} == {"leak"}
-        # The forum's own database gains 35 to 70 B a request.
+        # The forum by itself gains 35 to 70 B a request.
         assert all(size <= each.bytes_per_call < size + 100 for each in found)
 
 

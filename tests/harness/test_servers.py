@@ -65,7 +65,7 @@ def test_a_leak_is_counted_for_each_request_over_all_forked_workers_and_given_it
     assert "B a request" in finding and "Strings made at leaky.ru:2, which `KEPT` holds" in finding
     assert max(each["objects"] for each in answer["retained"]) == 200
     (row,) = answer["comparisons"]
-    assert row["baseline_value"] < 1000 and row["candidate_value"] == pytest.approx(200 * 1050, rel=0.05)
+    assert row["baseline_value"] == 0 and row["candidate_value"] == pytest.approx(200 * 1050, rel=0.05)
     assert "from every request" in notes(row)
     last = rubylab.load_samples(lab.result).query("variant == 'b'").groupby("metric", observed=True)["value"].last()
     assert last["live_memory"] < last["memory"] < last["resident_memory"]

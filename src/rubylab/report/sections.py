@@ -59,9 +59,11 @@ def _about_the_runs(frame: pd.DataFrame) -> Iterator[str]:
         yield f"The report covers a selection: {len(frame):,} of the {frame.attrs['rows']:,} rows that were read."
     paired = frame["pair"].notna() if "pair" in frame else pd.Series([False])
     if "rubylab" in formats and paired.any():
+        is_watched = (frame["metric"] == "retained_bytes").all()
+        how = "gave them the same calls" if is_watched else "measured them in random order"
         yield (
-            "Each round started a fresh process for every variant and measured them in random order; the round is "
-            f"the unit of replication, and {_how_it_stopped(frame)}."
+            f"Each round started a fresh process for every variant and {how}; the round is the unit of "
+            f"replication, and {_how_it_stopped(frame)}."
         )
     if not paired.all():
         yield (

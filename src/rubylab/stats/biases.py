@@ -43,7 +43,7 @@ def may_turn(contrast: Contrast, verdict: str, found: Estimate) -> bool:
 
 def lower_peak_caught_up(contrast: Contrast, verdict: str, margin: float) -> bool:
     """Whether the side with the lower peak reached the other's in its further calls. It was then only on its way."""
-    if verdict not in ("improved", "regressed"):
+    if contrast.metric != "peak_memory" or verdict not in ("improved", "regressed"):
         return False
     lower, higher = sorted((contrast.baseline, contrast.candidate), key=lambda side: side.typical)
     last_peaks = lower.values * lower.factors.get("last_peak_factor", math.nan)

@@ -1,7 +1,5 @@
 """`compare`: each candidate's runs against its baseline's."""
 
-import math
-
 import pandas as pd
 
 from rubylab import metrics, notes
@@ -79,7 +77,7 @@ def _without_a_guess(row: verdict_table.Row, contrast: Contrast) -> verdict_tabl
     severities = {note["severity"] for note in row["notes"]}
     if Severity.UNCLEAR in severities or biases.depends_on_run_length(contrast):
         # An interval would be read as a verdict all the same.
-        row |= dict.fromkeys(("low", "high", "p", "se", "df"), math.nan)
+        row = verdict_table.without_interval(row)
     elif Severity.QUESTION not in severities:
         return row
     elif row["verdict"] == "equivalent":

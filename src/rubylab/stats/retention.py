@@ -1,6 +1,5 @@
 """The verdict on `retained_bytes`. Its evidence is each side's curves, whose readings say more than two rounds can."""
 
-import math
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,9 +8,9 @@ from rubylab.notes import Note, Severity
 from rubylab.notes import memory as says
 from rubylab.stats.contrasts import Contrast
 from rubylab.stats.groups import Side, groups
-from rubylab.stats.verdict_table import Row
+from rubylab.stats.verdict_table import Row, without_interval
 
-# Between two sides that both grow, less than Ruby's smallest object for each call is no difference.
+# Two sides whose ranges overlap grow alike only if those could not hide Ruby's smallest object in each call.
 SMALLEST_OBJECT = 40
 METHOD = "ranges of the memory curves"
 _CODES = ("no_leak", "leak", "memory_unsettled")
@@ -38,8 +37,8 @@ def judge(row: Row, contrast: Contrast, margin: float) -> Row:
     if candidate.leaks and _is_clearly_more(candidate, baseline, margin):
         return _decided(row, "regressed")
     widest_gap = max(candidate.high - baseline.low, baseline.high - candidate.low)
-    differ = _is_clearly_more(candidate, baseline, margin) or _is_clearly_more(baseline, candidate, margin)
-    if not differ and widest_gap < max(SMALLEST_OBJECT, margin * baseline.high):
+    overlap = candidate.low <= baseline.high and baseline.low <= candidate.high
+    if widest_gap <= margin * baseline.low or (overlap and widest_gap < SMALLEST_OBJECT):
         return _decided(row, "equivalent", says.grow_alike(within=widest_gap))
     # Less growth is no improvement yet, since a cache that is filling may have made way for a leak.
     is_open = baseline.leaks and candidate.leaks and row["verdict"] != "equivalent"
@@ -72,7 +71,7 @@ def _growth(side: Side) -> Growth | None:
 def _range(note: Note) -> tuple[float, float]:
     if note["code"] == "no_leak":
         return 0.0, 0.0
-    size, error = note["fields"].get("size", 0.0), note["fields"].get("error", math.inf)
+    size, error = note["fields"]["size"], note["fields"]["error"]
     return size - error, size + error
 
 
@@ -81,8 +80,7 @@ def _decided(row: Row, verdict: str, *reasons: Note) -> Row:
     if row["verdict"] == verdict and kept == row["notes"]:
         return row
     # The rounds' own interval did not give this verdict, so it is not shown beside it.
-    no_interval = dict.fromkeys(("low", "high", "p", "se", "df"), math.nan)
-    return row | no_interval | {"verdict": verdict, "test": "none", "method": METHOD, "notes": [*reasons, *kept]}
+    return without_interval(row) | {"verdict": verdict, "test": "none", "method": METHOD, "notes": [*reasons, *kept]}
 
 
 def _as_remark(note: Note) -> Note:

@@ -38,6 +38,10 @@ def row(labels: dict[str, str], values: tuple[float, float], found: Estimate, ma
     }
 
 
+def without_interval(row: Row) -> Row:
+    return row | dict.fromkeys(("low", "high", "p", "se", "df"), math.nan)
+
+
 def table(rows: list[Row], margin: float, warnings: list[Note]) -> pd.DataFrame:
     for metric in {each["metric"] for each in rows}:
         _correct([each for each in rows if each["metric"] == metric and each["p"] >= 0])
