@@ -46,16 +46,28 @@ def test_a_cache_that_is_still_filling_does_not_make_a_smaller_leak_an_improveme
     assert set(rubylab.compare(rubylab.load(lab.result), baseline="leak")["verdict"]) == {"regressed"}
 
 
-def test_a_small_leak_is_told_from_the_growth_that_both_sides_of_the_forum_have(lab):
-    """The curves are of a real run, in which the third variant kept one object from every request."""
-    curves = json.loads((FIXTURES / "forum-curves.json").read_text())
+def with_curves(lab, curves):
+    """A result of three variants, each with these curves in its two rounds."""
     study(lab, a="1", b="2", c="3")
     lab.measure(RETAINED)
     result = json.loads(lab.result.read_text())
     for number, record in enumerate(record for record in result["records"] if record["type"] == "round"):
         for process in record["processes"]:
-            process["live_memory"] = dict(zip("abc", curves.values(), strict=True))[process["variant"]][number]
-    frame = rubylab.load(lab.write("forum.json", json.dumps(result)))
+            process["live_memory"] = dict(zip("abc", curves, strict=True))[process["variant"]][number]
+    return rubylab.load(lab.write("curves.json", json.dumps(result)))
+
+
+def test_a_leak_that_both_sides_share_does_not_hide_a_small_further_one(lab):
+    calls = [0, *(round(2 ** (step / 4)) for step in range(16, 60))]
+    curves = [{"calls": calls, "bytes": [size * n for n in calls], "blocks": calls} for size in (100, 116, 101)]
+    more, same = rubylab.compare(with_curves(lab, [[curve] * 2 for curve in curves])).to_dict("records")
+    assert more["verdict"] == "inconclusive" and "both_growing" in codes(more)
+    assert same["verdict"] == "equivalent"
+
+
+def test_a_small_leak_is_told_from_the_growth_that_both_sides_of_the_forum_have(lab):
+    """The curves are of a real run, in which the third variant kept one object from every request."""
+    frame = with_curves(lab, json.loads((FIXTURES / "forum-curves.json").read_text()).values())
     same, leaking = rubylab.compare(frame).to_dict("records")
     assert same["verdict"] == "equivalent" and "grow_alike" in codes(same)
     assert (leaking["verdict"], leaking["method"]) == ("regressed", "ranges of the memory curves")
@@ -102,18 +114,20 @@ def test_garbage_that_makes_the_heap_grow_is_no_leak_on_an_old_ruby_or_under_a_j
     ] * 2
 
 
-def test_peak_memory_is_read_after_equal_calls_although_one_side_is_faster(lab):
+@pytest.mark.parametrize("flags", [[], ["--metric=peak_memory"]])
+def test_peak_memory_is_read_after_equal_calls_although_one_side_is_faster(lab, flags):
     keep = 'Store.keep("x" * 20_000)'
     study(lab, STORE, f"{FAKE_CLOCK}, stateful: true", slow=f"spend 400_000; {keep}", fast=f"spend 50_000; {keep}")
-    (row,) = lab.measure(MANY_CALLS, "--metric=peak_memory")
+    lab.measure(MANY_CALLS, *flags)
+    row = rubylab.compare(rubylab.load(lab.result), metric="peak_memory").iloc[0]
     fast, slow = sorted(lab.records("round")[0]["processes"], key=lambda process: process["variant"])
     assert sum(fast["slices"]["calls"]) > 3 * sum(slow["slices"]["calls"])
     assert slow["memory_calls"] == fast["memory_calls"] and row["ratio"] == pytest.approx(1, abs=0.08)
 
 
 def test_a_lower_peak_is_no_gain_if_it_goes_on_to_reach_the_other(lab):
-    slow, fast = 'spend 400_000; Store.keep("x" * 60_000)', 'spend 20_000; Store.keep("x" * 10_000)'
-    study(lab, STORE, f"{FAKE_CLOCK}, stateful: true", slow=slow, fast=fast, frugal="spend 20_000")
+    more, less = 'spend 20_000; Store.keep("x" * 60_000)', 'spend 400_000; Store.keep("x" * 40_000)'
+    study(lab, STORE, f"{FAKE_CLOCK}, stateful: true", more=more, less_but_slower=less, frugal="spend 20_000")
     rising, frugal = lab.measure("--budget=1.5", "--metric=peak_memory", rounds=4)
     assert rising["ratio"] < 0.9 and rising["verdict"] == "inconclusive" and "peak_still_rising" in codes(rising)
     assert frugal["verdict"] == "improved"

@@ -97,6 +97,9 @@ module Rubylab
       #: (Worker::job, String) -> Array[String]
       def list_reports(job, folder) = ask(:list_reports, job, folder)
 
+      #: (Integer) -> Integer?
+      def peak_after(calls) = ask(:peak_after, calls)
+
       # Calls a method of Worker::Observer.
       #: (Symbol, *Object) -> untyped
       def observe(request, *arguments) = ask(:observe, request, *arguments)

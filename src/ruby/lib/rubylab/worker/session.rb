@@ -26,6 +26,7 @@ module Rubylab
       # @rbs @observer: Observer
       # @rbs @watcher: Watcher
       # @rbs @slice_server: SliceServer
+      # @rbs @work: call_loop
       # @rbs @own_calls: Integer
       # @rbs @ballast: Array[Array[String]]?
 
@@ -175,6 +176,13 @@ module Rubylab
         require_relative "memory/watcher"
         @watcher ||= Watcher.new(@program)
         @watcher.public_send(request, *arguments)
+      end
+
+      # The most that has been resident, once so many more calls are made.
+      #: (Integer) -> Integer?
+      def peak_after(calls)
+        (@work ||= @program.loop).call(calls)
+        Probe.peak_memory
       end
 
       # Runs until the next request comes.

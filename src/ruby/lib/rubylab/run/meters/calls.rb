@@ -12,6 +12,7 @@ require_relative "../changed_inputs"
 require_relative "../cores"
 require_relative "../records/sliced_process"
 require_relative "memory/leak_suspects"
+require_relative "memory/untimed_peaks"
 require_relative "memory/watched_worker"
 require_relative "meter"
 require_relative "slices/byte_count"
@@ -150,12 +151,20 @@ module Rubylab
           # With several lanes, the setups must keep off the cores on which other rounds are being timed.
           own_core = plan.lanes > 1 ? core : nil
           job = { seed: slot.seed, unroll:, pilot: false, ballast: } #: job_choices
+          peaks = untimed_peaks(launches, job, sizing, own_core)
           with_new_parents(launches, own_core) do |start_worker|
             @workers.open(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
               Cores.pin(workers.map { |worker| worker.process.pid }, [core]) if core && plan.lanes == 1
-              take_turns(workers, sizing, slot)
+              take_turns(workers, sizing, slot).map { |process| process.with(**peaks.fetch(process.variant, {})) }
             end
           end
+        end
+
+        #: (Array[Toolchain::Launch], job_choices, SliceSizing, Integer?) -> Hash[String, peaks]
+        def untimed_peaks(launches, job, sizing, core)
+          return {} unless @settings.metric?("peak_memory")
+
+          UntimedPeaks.new(@workers).read(launches, job, calls: sizing.memory_calls, core:)
         end
 
         # Each round has parents of its own, so that it draws its luck anew.
@@ -170,7 +179,8 @@ module Rubylab
         #: (Array[Processes::WorkerChannel], SliceSizing, Slot) -> Array[Records::SlicedProcess]
         def take_turns(workers, sizing, slot)
           workers.each(&:order_start_of_slices)
-          marked = workers.map { |worker| MarkedWorker.new(TimedWorker.new(worker), sizing.memory_calls) }
+          mark = @settings.metric?("peak_memory") ? 0 : sizing.memory_calls
+          marked = workers.map { |worker| MarkedWorker.new(TimedWorker.new(worker), mark) }
           outcome = @rounds.run(marked, sizing, slot, Support::Clock)
           marked.each { |worker| @suspects.note(worker.variant, worker.peaks) }
           origin_ns = outcome.logs.values.filter_map { |log| log[:start_ns]&.first }.min.to_i

@@ -31,9 +31,8 @@ module Rubylab
         HEAP_SLICE_NS = 10_000_000.0
         HEAP_SLICES_PER_LIFE = 40
         LIFE_SHARE_FOR_MEMORY = 0.5
-        # A peak depends on how the heap started until it has been through several collections. So where the peak is
-        # asked about, a process lives this long, and all of its life counts.
-        LIFE_SECONDS_FOR_PEAK = 1.0
+        # Where the peak is asked about, the slowest variant's untimed calls take this share of a round.
+        ROUND_SHARE_FOR_PEAK = 0.25
         # A life is at least so many turns.
         TURNS_PER_LIFE = 8
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
@@ -68,7 +67,7 @@ module Rubylab
         def round_cost
           count = @figures.size
           warmups = @figures.sum(0.0) { |figures| warmup_seconds(figures) } #: Float
-          start = setup_seconds + warmups
+          start = setup_seconds + warmups + untimed_seconds
           least = start + (count * (first_call_seconds + min_measure_seconds))
           settled = start + (count * settle_seconds / SteadyState::MAX_WARMUP_SHARE)
           wanted = start + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
@@ -102,9 +101,25 @@ module Rubylab
         # As many as the slowest variant surely has time for.
         #: (Float) -> Integer
         def memory_calls(seconds)
+          calls_in(@settings.metric?("peak_memory") ? peak_seconds : LIFE_SHARE_FOR_MEMORY * seconds)
+        end
+
+        #: (Float) -> Integer
+        def calls_in(seconds)
           slowest_ns = [*@figures.map(&:call_ns), 1.0].max.to_f
-          share = @settings.metric?("peak_memory") ? 1.0 : LIFE_SHARE_FOR_MEMORY
-          (share * seconds * 1e9 / slowest_ns).floor.clamp(1, Turns::MAX_CALLS)
+          (seconds * 1e9 / slowest_ns).floor.clamp(1, Turns::MAX_CALLS)
+        end
+
+        #: () -> Float
+        def peak_seconds = ROUND_SHARE_FOR_PEAK * @budget * @lanes / WANTED_ROUNDS
+
+        # What UntimedPeaks takes of a round. It makes the calls twice.
+        #: () -> Float
+        def untimed_seconds
+          return 0.0 unless @settings.metric?("peak_memory")
+
+          calls = 2 * calls_in(peak_seconds)
+          @figures.sum(0.0) { |figures| figures.start_seconds + (calls * figures.call_ns / 1e9) }
         end
 
         #: (Float) -> Float
@@ -149,7 +164,6 @@ module Rubylab
         #: () -> Float
         def life_seconds
           usual = @figures.any?(&:uses_heap) ? LIFE_SECONDS_WITH_HEAP : LIFE_SECONDS
-          usual = LIFE_SECONDS_FOR_PEAK if @settings.metric?("peak_memory")
           usual *= WHOLE_SCHEDULE_FACTOR if @settings.whole?
           [usual, TURNS_PER_LIFE * turn_seconds].max.to_f
         end

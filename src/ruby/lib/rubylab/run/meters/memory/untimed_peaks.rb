@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+require_relative "../../cores"
+require_relative "../workers"
+
+module Rubylab
+  module Run
+    module Meters
+      # Reads peak memory in processes that do nothing else. A timed one allocates a little between its slices, which
+      # changes where `malloc` puts large blocks, and so moves the calls at which its peak takes a step.
+      class UntimedPeaks
+        # @rbs @workers: Workers
+
+        #: (Workers) -> void
+        def initialize(workers)
+          @workers = workers
+        end
+
+        # Each variant's peak after so many calls, and after as many again. They keep to the `core`, if there is one.
+        #: (Array[Toolchain::Launch], job_choices, calls: Integer, core: Integer?) -> Hash[String, peaks]
+        def read(launches, job, calls:, core:)
+          # Spawned, since a forked process has fewer of Ruby's own pages resident.
+          start = ->(assignment) { assignment.start_observed_worker(Cores.pinning_prefix(core), []) } #: starter
+          launches.to_h do |launch|
+            @workers.open([launch], job, start) do |workers|
+              worker = workers.fetch(0)
+              [launch.name, { peak_memory: worker.peak_after(calls), last_peak_memory: worker.peak_after(calls) }]
+            end
+          end
+        end
+      end
+    end
+  end
+end
