@@ -97,8 +97,9 @@ module Rubylab
       #: (Worker::job, String) -> Array[String]
       def list_reports(job, folder) = ask(:list_reports, job, folder)
 
-      #: (Integer) -> Integer?
-      def peak_after(calls) = ask(:peak_after, calls)
+      # Makes so many calls, untimed, and returns the id of the process that made them.
+      #: (Integer) -> Integer
+      def run(calls) = ask(:run, calls)
 
       # Calls a method of Worker::Observer.
       #: (Symbol, *Object) -> untyped

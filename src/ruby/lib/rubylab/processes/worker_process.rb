@@ -18,6 +18,7 @@ module Rubylab
       # @rbs @parent: Parent?
 
       MAIN = File.join(Support::Paths::WORKER, "main.rb") #: String
+      BARE_MAIN = File.join(Support::Paths::WORKER, "bare_main.rb") #: String
       GEM_SETUP = File.join(Support::Paths::WORKER, "gem_setup.rb") #: String
       EXIT_WAIT_SECONDS = 10.0
       # Signals that come from outside. A crash raises others.
@@ -31,8 +32,8 @@ module Rubylab
       attr_reader :spared_seconds #: Float
 
       # It is forked from the `parent` if that can be done, and otherwise started afresh.
-      #: (String, Invocation, ?Parent?) -> void
-      def initialize(variant, invocation, parent = nil)
+      #: (String, Invocation, ?Parent?, ?main: String) -> void
+      def initialize(variant, invocation, parent = nil, main: MAIN)
         @variant = variant
         @log = Tempfile.create("rubylab-worker")
         worker_reads, requests = IO.pipe(binmode: true)
@@ -42,7 +43,7 @@ module Rubylab
         forked = parent.start(invocation, worker_reads, worker_writes, @log) if parent&.can_become?(invocation)
         @parent = forked && parent
         @spared_seconds = @parent&.start_seconds || 0.0
-        @pid = forked || spawn(invocation, worker_reads, worker_writes)
+        @pid = forked || spawn(invocation, main, worker_reads, worker_writes)
         @started_at = Support::Clock.now
         [worker_reads, worker_writes].each(&:close)
       end
@@ -72,12 +73,12 @@ module Rubylab
 
       private
 
-      #: (Invocation, IO, IO) -> Integer
-      def spawn(invocation, worker_reads, worker_writes)
+      #: (Invocation, String, IO, IO) -> Integer
+      def spawn(invocation, main, worker_reads, worker_writes)
         # JRuby takes an empty non-blocking pipe for a closed one.
         [worker_reads, worker_writes].each { |pipe| pipe.nonblock = false }
         streams = { out: File::NULL, err: @log, 3 => worker_reads, 4 => worker_writes }
-        command = [*invocation.ruby, "-r#{GEM_SETUP}", *invocation.flags, MAIN]
+        command = [*invocation.ruby, "-r#{GEM_SETUP}", *invocation.flags, main]
         Children.start(invocation.env, command, { **streams, chdir: invocation.folder })
       end
     end

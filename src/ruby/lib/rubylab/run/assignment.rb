@@ -36,6 +36,9 @@ module Rubylab
       #: (Array[String], Array[String]) -> Processes::WorkerProcess
       def start_observed_worker(tool, more_flags) = @launch.start_observed_worker(variables, tool, more_flags)
 
+      #: (Array[String]) -> Processes::WorkerProcess
+      def start_bare_worker(prefix) = @launch.start_bare_worker(variables, prefix)
+
       # Only a `pilot` watches for variables that were withheld, since that slows each reading of one.
       #: (seed: Integer, unroll: bool, pilot: bool, ?ballast: Worker::ballast?) -> Worker::job
       def job(seed:, unroll:, pilot:, ballast: nil)

@@ -120,6 +120,13 @@ module Rubylab
         Processes::WorkerProcess.new(name, invocation(tool, variables).with(flags: flags + more_flags))
       end
 
+      # A worker that can only call the code. It is never forked, which would leave fewer of Ruby's pages resident.
+      #: (env, Array[String]) -> Processes::WorkerProcess
+      def start_bare_worker(variables, prefix)
+        refresh
+        Processes::WorkerProcess.new(name, invocation(prefix, variables), main: Processes::WorkerProcess::BARE_MAIN)
+      end
+
       #: (Array[String], env) -> Processes::Invocation
       def invocation(prefix, variables)
         Processes::Invocation.new(ruby: [*prefix, ruby.executable], flags:, env: variables.merge(env),

@@ -7,7 +7,7 @@ module Rubylab
       # @rbs @job: job
       # @rbs @binding: Binding
       # @rbs @input_names: Array[Symbol]
-      # @rbs @stopwatch: Stopwatch
+      # @rbs @stopwatch: _Instrument
       # @rbs @before_each: (^() -> void)?
 
       UNROLLED_CALLS = 8
@@ -21,7 +21,7 @@ module Rubylab
       end
 
       # A script's job has no code. It still gets the seed, and its variant's setup.
-      #: (job, Stopwatch) -> void
+      #: (job, _Instrument) -> void
       def initialize(job, stopwatch)
         @job = job
         @stopwatch = stopwatch

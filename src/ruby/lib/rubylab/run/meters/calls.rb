@@ -164,7 +164,7 @@ module Rubylab
         def untimed_peaks(launches, job, sizing, core)
           return {} unless @settings.metric?("peak_memory")
 
-          UntimedPeaks.new(@workers).read(launches, job, calls: sizing.memory_calls, core:)
+          UntimedPeaks.new(@workers).read(launches, job.merge(unroll: false), calls: sizing.memory_calls, core:)
         end
 
         # Each round has parents of its own, so that it draws its luck anew.

@@ -9,12 +9,12 @@ module Rubylab
       class ReportProgram
         # @rbs @entry: Entry
         # @rbs @path: String
-        # @rbs @stopwatch: Stopwatch
+        # @rbs @stopwatch: _Instrument
 
         # Nil unless the job asks for them.
         attr_reader :fresh_inputs #: FreshInputs?
 
-        #: (Entry, String, Stopwatch) -> void
+        #: (Entry, String, _Instrument) -> void
         def initialize(entry, path, stopwatch)
           @entry = entry
           @path = path

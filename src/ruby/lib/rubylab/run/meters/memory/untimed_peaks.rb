@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../../cores"
+require_relative "../../machine"
 require_relative "../workers"
 
 module Rubylab
@@ -19,12 +20,11 @@ module Rubylab
         # Each variant's peak after so many calls, and after as many again. They keep to the `core`, if there is one.
         #: (Array[Toolchain::Launch], job_choices, calls: Integer, core: Integer?) -> Hash[String, peaks]
         def read(launches, job, calls:, core:)
-          # Spawned, since a forked process has fewer of Ruby's own pages resident.
-          start = ->(assignment) { assignment.start_observed_worker(Cores.pinning_prefix(core), []) } #: starter
+          start = ->(assignment) { assignment.start_bare_worker(Cores.pinning_prefix(core)) } #: starter
           launches.to_h do |launch|
             @workers.open([launch], job, start) do |workers|
-              worker = workers.fetch(0)
-              [launch.name, { peak_memory: worker.peak_after(calls), last_peak_memory: worker.peak_after(calls) }]
+              first, last = Array.new(2) { Machine.peak_memory(workers.fetch(0).run(calls)) }
+              [launch.name, { peak_memory: first, last_peak_memory: last }]
             end
           end
         end
