@@ -155,7 +155,7 @@ module Rubylab
           with_new_parents(launches, own_core) do |start_worker|
             @workers.open(launches, job, start_worker, patience: own_core ? launches.size : 1) do |workers|
               Cores.pin(workers.map { |worker| worker.process.pid }, [core]) if core && plan.lanes == 1
-              take_turns(workers, sizing, slot).map { |process| process.with(**peaks.fetch(process.variant, {})) }
+              take_turns(workers, sizing, slot).map { |process| process.with(**peaks[process.variant].to_h) }
             end
           end
         end
@@ -164,7 +164,8 @@ module Rubylab
         def untimed_peaks(launches, job, sizing, core)
           return {} unless @settings.metric?("peak_memory")
 
-          UntimedPeaks.new(@workers).read(launches, job.merge(unroll: false), calls: sizing.memory_calls, core:)
+          plain = { seed: job[:seed], unroll: false, pilot: false, ballast: job[:ballast] } #: job_choices
+          UntimedPeaks.new(@workers).read(launches, plain, calls: sizing.memory_calls, core:)
         end
 
         # Each round has parents of its own, so that it draws its luck anew.
