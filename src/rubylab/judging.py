@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rubylab.errors import InputError
-from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, parse_margin
+from rubylab.thresholds import DEFAULT_MARGIN, VERDICTS, is_default_margin, parse_margin
 
 
 class Judging(NamedTuple):
@@ -36,6 +36,14 @@ class Judging(NamedTuple):
     def of_compare(self) -> dict[str, Any]:
         """The keywords for `stats.compare`."""
         return {"baseline": self.baseline, "metric": self.metric, "margin": self.margin, "method": self.method}
+
+    @property
+    def flags(self) -> list[str]:
+        """Those that make the command judge in this way."""
+        metric = ",".join(self.metric) if isinstance(self.metric, list) else self.metric
+        margin = None if is_default_margin(self.margin) else f"{self.margin * 100:g}%"
+        given = {"baseline": self.baseline, "metric": metric, "method": self.method != "t" and self.method}
+        return [f"--{name}={value}" for name, value in (given | {"margin": margin}).items() if value]
 
 
 def _names(given: str | list[str]) -> list[str]:

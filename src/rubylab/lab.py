@@ -12,8 +12,8 @@ from rubylab import wording
 from rubylab.errors import InputError
 from rubylab.notes import cautions
 from rubylab.report.blocks import Prose
+from rubylab.report.markup import markable
 from rubylab.report.sections import differences, environment
-from rubylab.report.summary import markable
 
 __all__ = [
     "differences",

@@ -21,6 +21,12 @@ _SECRETS = dict(
 _URL_LOGIN = re.compile(_SECRETS["url_login"])
 _SETTING = re.compile("({password_name}|(?:{secret_name})(?='?(?:{random_value}))){value}".format(**_SECRETS), re.I)
 
+# What a result has in place of a secret or a folder of its machine. A template's own {{home}} has no slash after it.
+_IN_WORDS = {"home": "~", "redacted": "(redacted)"} | {
+    name: f"\N{HORIZONTAL ELLIPSIS}/{name}" for name in ("rubylab", "ruby", "cache", "side", "tmp")
+}
+_PLACEHOLDER = re.compile(rf"\{{\{{(rubylab|redacted)}}}}|\{{\{{({'|'.join(_IN_WORDS)})}}}}(?=/)")
+
 
 def without_home_folder(text: str) -> str:
     """What we show gets published, and the home folder has the user's name."""
@@ -39,6 +45,7 @@ def printable(text: str) -> str:
     """
     text = _SETTING.sub(r"\1{{redacted}}", _URL_LOGIN.sub("{{redacted}}", text))
     text = without_home_folder(text) if "/" in text else text
+    text = _PLACEHOLDER.sub(lambda found: _IN_WORDS[found[0][2:-2]], text) if "{{" in text else text
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: f"\\x{ord(found[0]):02X}", text)
 
 
@@ -53,6 +60,21 @@ def shortened(text: str, length: int) -> str:
 def some_of(names: list[str], most: int) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def listed(names: list[str], most: int) -> str:
+    """Such as "a, b and c", or "a, b and 3 more"."""
+    if len(names) > most:
+        return some_of(names, most - 1)
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def spoken(metric: str) -> str:
+    return metric.replace("_", " ")
 
 
 def revision(name: str) -> str:
@@ -101,6 +123,11 @@ def _shown(row: Row) -> _Shown:
     return _Shown(f"{factor:.{digits}f}", f"{low:.{digits}f}", upper)
 
 
+def magnitude(row: Row) -> str:
+    """Such as "1.88x", whichever way it goes."""
+    return f"{_shown(row).factor}x"
+
+
 def _factor(row: Row) -> str:
     below, above = directions(row["unit"], row["better"])
     factor = _shown(row).factor
@@ -120,12 +147,12 @@ def _decimals(factor: float, interval_width: float) -> int:
     """A small change gets a third decimal, unless its interval is too wide to support one."""
     if factor < 1.1 and not interval_width > 0.2:
         return 3
-    return 2 if factor < 100 else 0
+    return 2 if factor < 10 else 1 if factor < 100 else 0
 
 
 def sentence(row: Row) -> str:
     """A comparison as a sentence that claims no more than its verdict."""
-    metric = "" if row["metric"] == "time" else f" ({row['metric'].replace('_', ' ')})"
+    metric = "" if row["metric"] == "time" else f" ({spoken(row['metric'])})"
     opening = f"On {row['benchmark']}{metric}"
     if row.get("test") == "mean":
         opening = f"As a geometric mean of {row['n']} benchmarks{metric}"

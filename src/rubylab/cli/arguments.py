@@ -30,7 +30,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         output={"help": "the result to write; a name that ends in .html or .md also gets a report"},
         budget={"help": "wall time for timing each benchmark (default: 8 shared among them, and at least 3)"},
     )
-    flags.declare(why, "printing", format={"default": "table", "choices": ["table", "markdown", "html", "json"]})
+    flags.declare(
+        why, "printing", format={"default": "table", "choices": ["table", "markdown", "comment", "html", "json"]}
+    )
     for measuring in (run, why):
         flags.declare(measuring, "profiling")
         add_judging(measuring)

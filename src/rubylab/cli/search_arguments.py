@@ -57,4 +57,6 @@ def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
         variant={"help": "options for every revision, such as mine:ruby=3.3"},
     )
     flags.declare(command, "profiling", ("benchmark",), benchmark={"help": benchmark})
-    flags.declare(command, "printing", format={"default": "table", "choices": ["table", "markdown", "html", "json"]})
+    flags.declare(
+        command, "printing", format={"default": "table", "choices": ["table", "markdown", "comment", "html", "json"]}
+    )

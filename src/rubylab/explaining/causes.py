@@ -1,10 +1,14 @@
 """Findings from what was counted: queries, YJIT's exits, the live heap and allocations."""
 
+import re
 from collections.abc import Iterator
+
+import numpy as np
 
 from rubylab import units
 from rubylab.explaining.contrast import Contrast, Finding, at, counted, factor, number, plural, portion
-from rubylab.explaining.evidence import Evidence, line_key
+from rubylab.explaining.evidence import Evidence
+from rubylab.explaining.sampled import line_key
 from rubylab.profiles import INTERPRETER
 
 # Low guesses of what each costs. They only keep a small count from being blamed for a large difference.
@@ -15,25 +19,52 @@ SECONDS_PER_INVALIDATION = 5e-6
 SECONDS_PER_QUERY = 50e-6
 # A count that explains less of the time than this is named only if it is at least so many times the other's.
 MIN_WEIGHT = 0.1
+MIN_WEIGHT_OF_AN_EXTENSION = 0.25
 NOTABLE_FACTOR = 1.5
 NOTABLE_BYTES = 1000
+# Two processes' counts are the same within this share.
+SAME_COUNT = 0.05
 NOTABLE_LIVE_OBJECTS = 100_000
 KINDS_OF_OBJECT = {"T_STRING": "Strings", "T_ARRAY": "Arrays", "T_HASH": "Hashes", "T_OBJECT": "plain objects"}
 
 
 def find(pair: Contrast) -> Iterator[Finding]:
-    for look in (_queries, _side_exits, _invalidations, _no_jit, _live_heap, _allocations):
-        if finding := look(pair):
+    """Only what a second process of each side bears out, or else the rounds."""
+    for look in (_unoptimised, _queries, _side_exits, _invalidations, _no_jit, _live_heap, _allocations):
+        finding = look(pair)
+        if finding and (second := pair.again and look(pair.again)):
+            yield finding._replace(after=_if_unlike(finding, second))
+        elif finding and finding.code == "allocations" and pair.worse_in & {"allocations", "allocated_bytes"}:
             yield finding
 
 
-def _both_have(pair: Contrast, key: str) -> bool:
-    return key in pair.more.record and key in pair.less.record
+def _if_unlike(first: Finding, second: Finding) -> str:
+    if not first.counts or not second.counts or np.allclose(first.counts, second.counts, rtol=SAME_COUNT):
+        return ""
+    return f". Two other processes counted {' against '.join(number(float(f'{count:.2g}')) for count in second.counts)}"
+
+
+def _unoptimised(pair: Contrast) -> Finding | None:
+    """An extension that was compiled without optimisation is slower everywhere, so no one place stands out."""
+    if not pair.gap or not pair.more.native:
+        return None
+    more, less = (side.record.get("compiler_flags", {}) for side in (pair.more, pair.less))
+    for extension in more.keys() & less.keys():
+        levels = [["-O0", *re.findall(r"(?<!\S)-O\w?(?!\S)", flags[extension])][-1] for flags in (more, less)]
+        folder = f"{extension.rpartition('/')[2]}/"
+        inside = pair.more.native.part(*(site["shares"] for site in pair.more.native.sites if folder in site["file"]))
+        if levels[0] == "-O0" != levels[1] and pair.weight(inside.value) >= MIN_WEIGHT_OF_AN_EXTENSION:
+            sentence = (
+                f"{pair.more.name} has the extension {extension} compiled without optimisation (-O0), and {pair.less.name} with "
+                f"{levels[1]}"
+            )
+            return Finding("unoptimised", sentence, 1.0, is_cause=True, is_deepest=True)
+    return None
 
 
 def _queries(pair: Contrast) -> Finding | None:
     more, less = (side.sum_of("queries", "queries") for side in (pair.more, pair.less))
-    if not _both_have(pair, "queries") or more - less < 1:
+    if not pair.both_have("queries") or more - less < 1:
         return None
     row, _ = pair.largest_excess(
         pair.more.rows("queries"), pair.less.rows("queries"), "queries", lambda row: row["sql"]
@@ -47,7 +78,7 @@ def _queries(pair: Contrast) -> Finding | None:
         f"{pair.more.name} sends {counted(more, 'SQL query')} per call, against "
         f"{number(less)} in {pair.less.name}: `{row['sql'].replace('`', '')}`{repeated}{at(row)}"
     )
-    return Finding("queries", sentence.removesuffix(","), weight, is_cause=True)
+    return Finding("queries", sentence.removesuffix(","), weight, is_cause=True, counts=(more, less))
 
 
 def _is_active_record(method: str) -> bool:
@@ -55,7 +86,7 @@ def _is_active_record(method: str) -> bool:
 
 
 def _interpreting(side: Evidence) -> float | None:
-    return side.native.own.get(INTERPRETER, 0) * side.native.seconds if side.native else None
+    return side.native.part(side.native.own.get(INTERPRETER)).value if side.native else None
 
 
 def _interpreter_gap(pair: Contrast) -> float:
@@ -71,7 +102,7 @@ def _interpreter_gap(pair: Contrast) -> float:
 
 
 def _side_exits(pair: Contrast) -> Finding | None:
-    if not _both_have(pair, "yjit"):
+    if not pair.both_have("yjit"):
         return None
     more, less = pair.more.record["yjit"], pair.less.record["yjit"]
     excess = more["side_exits"] - less["side_exits"]
@@ -89,7 +120,7 @@ def _side_exits(pair: Contrast) -> Finding | None:
         sentence += f", {portion(share)} on {site['instruction']} in {site['method']}{at(site)}"
     if reason := _grown_most(more["reasons"], less["reasons"], at_least=excess / 2):
         sentence += f"; YJIT's reason is {reason}"
-    return Finding("side_exits", sentence, weight, is_cause=True)
+    return Finding("side_exits", sentence, weight, is_cause=True, counts=(more["side_exits"], less["side_exits"]))
 
 
 def _grown_most(more: dict[str, float], less: dict[str, float], at_least: float) -> str | None:
@@ -98,7 +129,7 @@ def _grown_most(more: dict[str, float], less: dict[str, float], at_least: float)
 
 
 def _invalidations(pair: Contrast) -> Finding | None:
-    if not _both_have(pair, "yjit"):
+    if not pair.both_have("yjit"):
         return None
     more, less = pair.more.record["yjit"], pair.less.record["yjit"]
     excess = more["invalidations"] - less["invalidations"]
@@ -109,12 +140,15 @@ def _invalidations(pair: Contrast) -> Finding | None:
         f"{pair.more.name} makes YJIT invalidate {counted(more['invalidations'], 'block')} of compiled code per call, "
         f"against {number(less['invalidations'])} in {pair.less.name}{f'; its reason is {reason}' if reason else ''}"
     )
-    return Finding("invalidations", sentence, pair.weight_of_seconds(excess * SECONDS_PER_INVALIDATION), is_cause=True)
+    weight = pair.weight_of_seconds(excess * SECONDS_PER_INVALIDATION)
+    return Finding(
+        "invalidations", sentence, weight, is_cause=True, counts=(more["invalidations"], less["invalidations"])
+    )
 
 
 def _no_jit(pair: Contrast) -> Finding | None:
     jit = pair.less.record.get("jit")
-    if not pair.gap or not jit or not _both_have(pair, "jit") or pair.more.record["jit"]:
+    if not pair.gap or not jit or not pair.both_have("jit") or pair.more.record["jit"]:
         return None
     sentence = f"{pair.less.name} runs under {jit.upper()}, and {pair.more.name} in the interpreter"
     if counters := pair.less.record.get("yjit"):
@@ -124,7 +158,7 @@ def _no_jit(pair: Contrast) -> Finding | None:
 
 def _collector_gap_from_heap(pair: Contrast) -> float:
     """What the collector takes beyond its share for the objects that are allocated, if the live heap is larger."""
-    if not _both_have(pair, "heap"):
+    if not pair.both_have("heap"):
         return 0.0
     if pair.more.record["heap"]["objects"] < NOTABLE_FACTOR * pair.less.record["heap"]["objects"]:
         return 0.0
@@ -138,7 +172,7 @@ def _collector_gap_from_heap(pair: Contrast) -> float:
 
 
 def _live_heap(pair: Contrast) -> Finding | None:
-    if not _both_have(pair, "heap"):
+    if not pair.both_have("heap"):
         return None
     more, less = pair.more.record["heap"], pair.less.record["heap"]
     weight = pair.weight(_collector_gap_from_heap(pair))
@@ -153,13 +187,14 @@ def _live_heap(pair: Contrast) -> Finding | None:
     if kind:
         sentence += f", mostly {KINDS_OF_OBJECT.get(kind, f'of the type {kind}')}"
     if weight >= MIN_WEIGHT:
-        sentence += f", which makes garbage collection cost more{pair.collector_clause()}"
-    return Finding("live_heap", sentence, weight, is_cause=True)
+        sentence += ", which makes garbage collection cost more"
+    share = pair.collector_share if weight >= MIN_WEIGHT else None
+    return Finding("live_heap", sentence, weight, is_cause=True, share=share, counts=(more["objects"], less["objects"]))
 
 
 def _allocations(pair: Contrast) -> Finding | None:
     # One process's count may be chance where calls differ from each other, so the rounds must have seen something.
-    if not _both_have(pair, "allocations") or not (pair.gap or pair.worse_in & {"allocations", "allocated_bytes"}):
+    if not pair.both_have("allocations") or not (pair.gap or pair.worse_in & {"allocations", "allocated_bytes"}):
         return None
     objects = [side.sum_of("allocations", "objects") for side in (pair.more, pair.less)]
     sizes = [side.sum_of("allocations", "bytes") for side in (pair.more, pair.less)]
@@ -182,7 +217,8 @@ def _allocations(pair: Contrast) -> Finding | None:
     rows = [side.rows("allocations") for side in (pair.more, pair.less)]
     row, share = pair.largest_excess(rows[0], rows[1], column, key=lambda row: (*line_key(row), row["class"]))
     sentence = f"{_amounts(pair, objects, sizes, column)}, {portion(share)} {plural(row['class'])}{at(row)}"
-    return Finding("allocations", sentence + pair.collector_clause(), weight, is_cause=True)
+    more, less = sizes if column == "bytes" else objects
+    return Finding("allocations", sentence, weight, is_cause=True, share=pair.collector_share, counts=(more, less))
 
 
 def _amounts(pair: Contrast, objects: list[float], sizes: list[float], column: str) -> str:

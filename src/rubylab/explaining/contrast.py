@@ -2,16 +2,30 @@
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from rubylab import units
-from rubylab.explaining.evidence import Evidence, Row, line_key, sums
+from rubylab.explaining.amounts import Amount
+from rubylab.explaining.evidence import Evidence, Row, sums
+from rubylab.explaining.sampled import line_key
 
 MAX_QUOTED = 60
 MIN_PAGE_FAULTS = 0.1
 # Only for ranking findings by instructions with the costs that are known in seconds.
 INSTRUCTIONS_PER_SECOND = 5e9
+
+
+class Share(NamedTuple):
+    """What a finding accounts for. `covers` names the parts of a `TimeSplit` that it was taken from."""
+
+    # Such as "that is", before "about 40% of the difference".
+    subject: str
+    amount: Amount
+    covers: frozenset[str]
 
 
 class Finding(NamedTuple):
@@ -22,6 +36,13 @@ class Finding(NamedTuple):
     weight: float
     # A cause says what the code does. Other findings say only where the time goes.
     is_cause: bool = False
+    # It is about an extension's own C. An allocation there is seen only at the Ruby call above it.
+    is_deepest: bool = False
+    share: Share | None = None
+    # What follows the share.
+    after: str = ""
+    # The count that a cause rests on, for each side.
+    counts: tuple[float, float] | None = None
 
 
 @dataclass
@@ -37,6 +58,15 @@ class Contrast:
     # The metrics in which the rounds showed `more` to be worse.
     worse_in: frozenset[str]
 
+    @cached_property
+    def again(self) -> "Contrast | None":
+        """The same, with the counts of another process of each side."""
+        more, less = self.more.again, self.less.again
+        return replace(self, more=more, less=less) if more and less else None
+
+    def both_have(self, key: str) -> bool:
+        return key in self.more.record and key in self.less.record
+
     def weight(self, amount: float) -> float:
         """Of an amount in the verdict's unit."""
         return min(max(amount / self.gap, 0), 1) if self.gap else 0.0
@@ -44,11 +74,16 @@ class Contrast:
     def weight_of_seconds(self, seconds: float) -> float:
         return self.weight(seconds if self.unit == "s" else seconds * INSTRUCTIONS_PER_SECOND)
 
-    def part_of_gap(self, amount: float) -> str:
-        share = amount / self.gap
-        if share > 1.1:
-            return "more than the whole difference"
-        return "about all of the difference" if share >= 0.95 else f"{share:.0%} of the difference"
+    @property
+    def ratio_error(self) -> float:
+        return max(1 - self.least_factor * self.less.total / self.more.total, 0)
+
+    def exceeds_gap(self, amount: Amount) -> bool:
+        return amount.value - amount.error > 1.05 * self.gap
+
+    def excess_in(self, place: str) -> Amount:
+        """In the "collector", in the "kernel", or "waiting"."""
+        return Amount.between(self.more.parts[place], self.less.parts[place], self.ratio_error)
 
     @property
     def collector_gap(self) -> float:
@@ -56,11 +91,18 @@ class Contrast:
 
     @property
     def has_more_page_faults(self) -> bool:
-        return (self.more.page_faults or 0) >= 2 * (self.less.page_faults or 0) + MIN_PAGE_FAULTS
+        """By the rounds, which are what the verdict is about."""
+        if len(self.more.round_faults) < 2 or len(self.less.round_faults) < 2:
+            return False
+        more, less = self.more.round_faults, self.less.round_faults
+        # A heap's luck can give any one round many more, so most rounds must agree.
+        return bool(np.quantile(more, 0.25) >= 2 * np.quantile(less, 0.75) + MIN_PAGE_FAULTS)
 
-    def collector_clause(self) -> str:
-        is_notable = self.weight(self.collector_gap) >= 0.1
-        return f"; the collector is {self.part_of_gap(self.collector_gap)}" if is_notable else ""
+    @property
+    def collector_share(self) -> Share | None:
+        amount = self.excess_in("collector")
+        is_notable = self.unit == "s" and amount.is_sure and self.weight(amount.value) >= 0.1
+        return Share("the collector is", amount, frozenset({"collector"})) if is_notable else None
 
     def largest_excess(
         self, more: list[Row], less: list[Row], column: str, key: Callable[[Row], Hashable] = line_key

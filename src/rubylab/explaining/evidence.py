@@ -1,21 +1,24 @@
 """All that is known of one variant on one benchmark, with the profilers' shares turned into the rounds' times."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from rubylab.profiles import COLLECTOR, Profile
+from rubylab.explaining.amounts import Part
+from rubylab.explaining.sampled import Sampled
+from rubylab.profiles import Profile
 from rubylab.readers.live_memory import Curve
 from rubylab.readers.native_memory import noun_of
+from rubylab.stats.groups import Floats
 
 Row = dict[Any, Any]
-# In the first folder of a file of an installed gem.
-_GEM_VERSION = re.compile(r"-\d[^/]*(?=/)")
+# The rest of the kernel's time is not put down to page faults.
+MAX_NS_PER_FAULT = 5000
 # Ruby's objects explain a leak if they have this share of it. Their own blocks from malloc then need no row.
 MIN_SHARE_OF_OBJECTS = 0.5
 MIN_SHARE_OF_LEAK, MAX_MULTIPLE_OF_LEAK = 0.005, 4
@@ -31,39 +34,12 @@ class TimeSplit(NamedTuple):
 
 
 @dataclass
-class Sampled:
-    """One profiler's samples outside the collector. All of them together stand for `seconds` of each call."""
-
-    stacks: list[tuple[tuple[str, ...], float]]
-    sites: list[Row]
-    count: float
-    seconds: float
-
-    @cached_property
-    def own(self) -> dict[str, float]:
-        """The share of each function itself."""
-        return sums((stack[-1], share) for stack, share in self.stacks)
-
-    @cached_property
-    def inclusive(self) -> dict[str, float]:
-        """The share of each function with all that it calls."""
-        return sums((name, share) for stack, share in self.stacks for name in dict.fromkeys(stack))
-
-    def seconds_under(self, matches: Callable[[str], bool]) -> float:
-        return self.seconds * sum(share for stack, share in self.stacks if any(map(matches, stack)))
-
-    def site_of(self, function: str) -> Row:
-        """Where most of its own samples were. Empty if it has too few."""
-        return max((site for site in self.sites if site["function"] == function), key=_share, default={})
-
-
-@dataclass
 class Evidence:
-    """`total` is the variant's value in the verdict, in seconds or in instructions. `means` are its other metrics."""
+    """`total` is the variant's value in the verdict, in seconds or in instructions. `rounds` has all its metrics."""
 
     name: str
     total: float
-    means: dict[str, float]
+    rounds: dict[str, Floats]
     record: Row
     profile: Profile | None
     # What the rounds showed it to leak, if they were about memory.
@@ -102,23 +78,50 @@ class Evidence:
         # Far more than the leak is something else that happened to stay, such as a late load.
         return found if 0 < sum(row["bytes"] for row in found) <= MAX_MULTIPLE_OF_LEAK * self.leak else []
 
+    @cached_property
+    def again(self) -> "Evidence | None":
+        """With the record of another process. An older result has none."""
+        repeats = self.record.get("repeats")
+        return (
+            replace(self, record=self.record | repeats[0] | {"repeats": self.record["repeats"][1:]})
+            if repeats
+            else None
+        )
+
+    @property
+    def round_faults(self) -> Floats:
+        """The page faults per call in each round."""
+        return np.asarray(self.record.get("round_faults", []), dtype=float)
+
     @property
     def page_faults(self) -> float | None:
-        faults: float | None = self.record.get("costs", {}).get("page_faults")
-        return faults
+        return float(self.round_faults.mean()) if len(self.round_faults) else None
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        """The collector and the waiting come from the rounds. Only the kernel's share is from other processes."""
+        time = self.rounds.get("time")
+        if time is None or not time.all():
+            return dict.fromkeys(("collector", "kernel", "waiting"), Part(np.zeros(1), self.total))
+        waiting = np.maximum(1 - self.rounds.get("cpu_time", time) / time, 0)
+        collector = np.minimum(self.rounds.get("gc_time", 0 * time) / time, 1 - waiting)
+        costs = [each["costs"] for each in (self.record, *self.record.get("repeats", [])) if "costs" in each]
+        kernel = np.minimum(list(map(self._kernel_share, costs)) or [0.0], 1 - waiting.mean() - collector.mean())
+        shares = {"collector": collector, "kernel": kernel, "waiting": waiting}
+        return {name: Part(own, self.total) for name, own in shares.items()}
+
+    def _kernel_share(self, costs: Row) -> float:
+        """Page faults depend on the luck of a process's heap. Those that the rounds did not have are taken off."""
+        kernel_ns, faults = costs["kernel_ns"] or 0, costs["page_faults"] or 0
+        stray = max(faults - self.page_faults, 0) if self.page_faults is not None else 0
+        return float(kernel_ns - (stray and stray * min(kernel_ns / faults, MAX_NS_PER_FAULT))) / (
+            costs["call_ns"] or 1
+        )
 
     @cached_property
     def split(self) -> TimeSplit:
-        """The collector and the waiting come from the rounds. Only the kernel's share is from another process."""
-        time = self.means.get("time")
-        if not time:
-            return TimeSplit(self.total, 0, 0, 0)
-        costs = self.record.get("costs", {})
-        waiting = max(1 - self.means.get("cpu_time", time) / time, 0)
-        collector = min(self.means.get("gc_time", 0) / time, 1 - waiting)
-        kernel = min((costs.get("kernel_ns") or 0) / (costs.get("call_ns") or 1), 1 - waiting - collector)
-        shares = [1 - waiting - collector - kernel, collector, kernel, waiting]
-        return TimeSplit(*(self.total * share for share in shares))
+        seconds = {name: part.value for name, part in self.parts.items()}
+        return TimeSplit(code=self.total - sum(seconds.values()), **seconds)
 
     @cached_property
     def ruby(self) -> Sampled | None:
@@ -130,22 +133,13 @@ class Evidence:
         return self._sampled("native", self.split.code)
 
     def _sampled(self, frames: str, seconds: float) -> Sampled | None:
-        recording = self.profile and self.profile.recording(self.name, frames)
-        if not self.profile or not recording:
-            return None
-        rows = self.profile.stacks_of(self.name, frames)
-        outside = rows[[COLLECTOR not in stack for stack in rows["stack"]]]
-        if not outside["seconds"].sum():
-            return None
-        share = outside["seconds"].sum() / rows["seconds"].sum()
-        stacks = list(zip(outside["stack"], outside["seconds"] / outside["seconds"].sum(), strict=True))
-        sites = [site | {"share": site["share"] / share} for site in recording["sites"] if site["under"] != COLLECTOR]
-        return Sampled(stacks, sites, recording["samples"] * share, seconds)
+        return Sampled.of(self.profile, self.name, frames, seconds) if self.profile else None
 
 
-def means_of(frame: pd.DataFrame, benchmark: str, variant: str) -> dict[str, float]:
-    own = frame[(frame["benchmark"] == benchmark) & (frame["variant"] == variant)]
-    return {str(metric): float(mean) for metric, mean in own.groupby("metric")["value"].mean().dropna().items()}
+def rounds_of(frame: pd.DataFrame, benchmark: str, variant: str) -> dict[str, Floats]:
+    """Each metric's value in every round."""
+    own = frame[(frame["benchmark"] == benchmark) & (frame["variant"] == variant)].dropna(subset="value")
+    return {str(metric): values.to_numpy(dtype=float) for metric, values in own.groupby("metric")["value"]}
 
 
 def sums[Key: Hashable](pairs: Iterable[tuple[Key, float]]) -> dict[Key, float]:
@@ -153,12 +147,3 @@ def sums[Key: Hashable](pairs: Iterable[tuple[Key, float]]) -> dict[Key, float]:
     for key, value in pairs:
         totals[key] += value
     return dict(totals)
-
-
-def line_key(row: Row) -> tuple[str, str | int]:
-    """A patch moves the lines below it, so two variants' lines are matched by their text."""
-    return _GEM_VERSION.sub("", row["file"]), row["text"] or row["line"]
-
-
-def _share(site: Row) -> float:
-    return float(site["share"])

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from rubylab import profiles, stats
-from rubylab.explaining import causes, leaks, places
+from rubylab.explaining import causes, instructions, leaks, places, shares
 from rubylab.explaining.contrast import Contrast, Finding
-from rubylab.explaining.evidence import Evidence, Row, means_of
+from rubylab.explaining.evidence import Evidence, Row, rounds_of
 from rubylab.explaining.tables import NAMES, tables
 from rubylab.stats import retention
 
@@ -18,6 +18,10 @@ MAX_FINDINGS_OF_A_PAIR = 4
 LEADING_WEIGHT = 0.35
 _MOVED = ("improved", "regressed")
 _MAIN_METRICS = ("time", "instructions")
+ONE_PROCESS = (
+    "This result has the evidence of one process for each variant, and a finding needs several. "
+    "Measure it again with `rubylab why`."
+)
 
 
 @dataclass
@@ -25,7 +29,7 @@ class Explanation:
     """`tables` has the evidence as rows, by name, and `missing` says which parts could not be had."""
 
     findings: list[str]
-    # The same, each with its `code`, `benchmark` and `variant`.
+    # The same, each with its `code`, `benchmark`, `variant` and the `share` that it states.
     coded_findings: list[Row]
     tables: dict[str, list[Row]]
     missing: list[str]
@@ -70,17 +74,18 @@ def explain(frame: pd.DataFrame, judging: dict[str, Any]) -> Explanation:
     sides = _sides(frame, main, found)
     ranked: list[tuple[tuple[int, float], Row]] = []
     for row in main:
-        for place, (variant, finding) in enumerate(_findings(row, every, sides)):
-            coded = _coded(frame, finding.code, row["benchmark"], variant, finding.sentence)
+        for place, (variant, code, sentence, share) in enumerate(_findings(row, every, sides)):
+            coded = _coded(frame, code, row["benchmark"], variant, sentence) | {"share": share}
             # Each comparison's first finding comes before any second one, and the largest change leads.
             size = max(row["ratio"], 1 / row["ratio"]) if row["verdict"] in _MOVED else 0
             ranked.append(((place if size else MAX_FINDINGS_OF_A_PAIR, -size), coded))
     # A leak needs no other variant to be told, and follows the comparisons' first findings.
     for (benchmark, variant), side in sides.items():
-        if sentence := leaks.sentence(side):
-            ranked.append(((0, 1 / side.leak), _coded(frame, "retained", benchmark, variant, sentence)))
+        if leak := leaks.sentence(side):
+            ranked.append(((0, 1 / side.leak), _coded(frame, "retained", benchmark, variant, leak) | {"share": None}))
     coded_findings = [each for _, each in sorted(ranked, key=lambda each: each[0])]
     missing = list(dict.fromkeys(note for profile in found.values() for note in profile.notes))
+    missing += [ONE_PROCESS] * any("costs" in side.record and not side.again for side in sides.values())
     sampled = [profile for profile in found.values() if len(profile.stacks)]
     return Explanation([each["sentence"] for each in coded_findings], coded_findings, tables(sides), missing, sampled)
 
@@ -97,31 +102,37 @@ def _sides(frame: pd.DataFrame, main: list[Row], found: dict[str, profiles.Profi
     for metadata in frame.attrs.get("metadata", {}).values():
         for record in metadata.get("evidence", []):
             key = benchmark, variant = record["benchmark"], record["variant"]
-            means = means_of(frame, benchmark, variant)
+            rounds = rounds_of(frame, benchmark, variant)
             # A variant that is compared with no other still has its evidence shown.
-            total = totals.get(key) or next((means[name] for name in _MAIN_METRICS if name in means), None)
+            total = totals.get(key) or next((rounds[name].mean() for name in _MAIN_METRICS if name in rounds), None)
             if total or "live_memory" in record:
                 profile = found.get(benchmark)
-                sides[key] = Evidence(variant, total or 0.0, means, record, profile, measured_leaks.get(key))
+                sides[key] = Evidence(variant, total or 0.0, rounds, record, profile, measured_leaks.get(key))
     return sides
 
 
-def _findings(row: Row, every: list[Row], sides: dict[tuple[str, str], Evidence]) -> list[tuple[str, Finding]]:
+def _findings(
+    row: Row, every: list[Row], sides: dict[tuple[str, str], Evidence]
+) -> list[tuple[str, str, str, float | None]]:
+    """Each with its variant, its code, its sentence and its share."""
     found = []
     for pair in _both_ways(row, every, sides):
-        own = [*causes.find(pair), *places.find(pair)]
+        own = [*causes.find(pair), *places.find(pair), *instructions.find(pair)]
         # The findings on allocations and on the heap have said what the collector costs.
         if any(each.code in ("allocations", "live_heap") and each.weight >= causes.MIN_WEIGHT for each in own):
             own = [each for each in own if each.code != "collector"]
         if not pair.gap:
             aside = f", although {pair.more.name} was not shown to be slower" if pair.unit == "s" else ""
             own = [each._replace(sentence=each.sentence + aside) for each in own]
-        found += [(pair.more.name, each) for each in own]
-    return sorted(found, key=lambda each: -_importance(each[1]))[:MAX_FINDINGS_OF_A_PAIR]
+        own.sort(key=_importance, reverse=True)
+        for finding, (sentence, share) in zip(own, shares.worded(own, pair), strict=True):
+            found.append((_importance(finding), (pair.more.name, finding.code, sentence, share)))
+    return [each for _, each in sorted(found, key=lambda each: -each[0])[:MAX_FINDINGS_OF_A_PAIR]]
 
 
 def _importance(finding: Finding) -> float:
-    return finding.weight + (1 if finding.is_cause and finding.weight >= LEADING_WEIGHT else 0)
+    leads = finding.is_cause and finding.weight >= LEADING_WEIGHT
+    return finding.weight + (2 if finding.is_deepest else 1 if leads else 0)
 
 
 def _both_ways(row: Row, every: list[Row], sides: dict[tuple[str, str], Evidence]) -> Iterator[Contrast]:

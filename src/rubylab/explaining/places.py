@@ -1,192 +1,171 @@
-"""Findings of where the difference is spent: in a method, a C function, the collector, the kernel, or waiting."""
+"""Findings of where the difference is spent: in a line, a function, the collector, the kernel, or waiting."""
 
-import math
 from collections.abc import Iterator
 
-from rubylab import units
-from rubylab.explaining.contrast import Contrast, Finding, at, counted, number
-from rubylab.explaining.evidence import Sampled, line_key, sums
+from rubylab.explaining.amounts import Amount, roughly
+from rubylab.explaining.contrast import Contrast, Finding, Share, at, counted, number
+from rubylab.explaining.netting import Gain, Netting
+from rubylab.explaining.sampled import Row, Sampled
 from rubylab.profiles import BENCHMARK, INTERPRETER, JIT_CODE
 
 MIN_WEIGHT = 0.25
+# A line or a function of an extension leads, in place of the Ruby call above it, if it has this share of the difference.
+LEADING_WEIGHT_IN_C = 0.4
+# A line is named for its function's cost if it has this share of that.
+MIN_SHARE_OF_A_LINE = 0.5
 MAX_OF_A_KIND = 2
-# Many functions are looked at, so a gain must be this many standard errors of sampling.
-MIN_ERRORS = 4
-# Each variant has one profile. Two processes of the same code differ by about this share of their time.
+# Two processes of the same code differ by about this share of their time.
 PROCESS_NOISE = 0.03
 # Under this ratio, a function that has the same share in both variants says nothing about the difference.
 MIN_FACTOR_FOR_SAME_SHARE = 1.05
+# stackprof's samples hold all but the collector's time, and perf's only the code's.
+_IN_RUBY, _IN_C = frozenset({"code", "kernel", "waiting"}), frozenset({"code"})
 
 
 def find(pair: Contrast) -> Iterator[Finding]:
-    if not pair.gap:
-        return
-    if pair.unit != "s":
-        yield from _by_instructions(pair)
+    if not pair.gap or pair.unit != "s":
         return
     yield from _outside_the_code(pair)
-    in_c = _c_function(pair)
+    in_c = _line_of_c(pair) or _c_function(pair)
+    if in_c and in_c.is_deepest:
+        # The Ruby call above it would only say the same less exactly.
+        yield in_c
+        return
     methods = list(_methods(pair))
     if in_c and methods:
-        methods[0] = methods[0]._replace(sentence=f"{methods[0].sentence}. In C, {in_c.sentence}")
+        methods[0] = methods[0]._replace(after=f"{methods[0].after}. In C, {in_c.sentence}")
     yield from methods or filter(None, [in_c])
     if all(finding.weight < 2 * MIN_WEIGHT for finding in methods):
         yield from _new_branch(pair)
 
 
-def _seconds(value: float) -> str:
-    return units.quantity(value, "s")
-
-
-def _against(pair: Contrast, more: float, less: float) -> str:
-    other = _seconds(less) if less >= more / 200 else "next to none"
-    return f"against {other} in {pair.less.name}; that is {pair.part_of_gap(more - less)}"
+def _spends(pair: Contrast, amount: Amount) -> str:
+    return f"{pair.more.name} spends {amount} more per call than {pair.less.name}"
 
 
 def _outside_the_code(pair: Contrast) -> Iterator[Finding]:
     places = {"collector": "in the garbage collector", "kernel": "in the kernel", "waiting": "waiting, off the CPU"}
     for code, words in places.items():
-        more, less = (getattr(side.split, code) for side in (pair.more, pair.less))
-        if pair.weight(more - less) < MIN_WEIGHT or more - less < PROCESS_NOISE * pair.more.total:
+        amount = pair.excess_in(code)
+        if (
+            not amount.is_sure
+            or pair.weight(amount.value) < MIN_WEIGHT
+            or amount.value < PROCESS_NOISE * pair.more.total
+        ):
             continue
         if pair.least_factor < MIN_FACTOR_FOR_SAME_SHARE and code == "kernel":
             continue
-        sentence = f"{pair.more.name} spends {_seconds(more)} per call {words}, {_against(pair, more, less)}"
+        share = Share("that is", amount, frozenset({code}))
+        finding = Finding(code, f"{_spends(pair, amount)} {words}", pair.weight(amount.value), share=share)
         # Page faults strike whichever method touches new memory, so that method's name would mislead.
-        is_cause = code == "kernel" and pair.has_more_page_faults
-        if is_cause:
-            faults = [side.page_faults or 0 for side in (pair.more, pair.less)]
-            sentence += f". It takes {counted(faults[0], 'page fault')} per call, against {number(faults[1])}"
-        yield Finding(code, sentence, pair.weight(more - less), is_cause)
+        if code == "kernel" and pair.has_more_page_faults:
+            more, less = (float(f"{side.page_faults or 0:.2g}") for side in (pair.more, pair.less))
+            faults = f". It takes about {counted(more, 'page fault')} per call, against {number(less)}"
+            finding = finding._replace(after=faults, is_cause=True)
+        yield finding
 
 
-def _gains(pair: Contrast, more: Sampled, less: Sampled, *, inclusive: bool = False) -> list[tuple[str, float, float]]:
-    """Each function that surely gained, with its seconds on both sides. The largest gain comes first."""
-    after, before = (side.inclusive if inclusive else side.own for side in (more, less))
-    moved = _moved(more, less)
-    found = []
-    for name, share in after.items():
-        shares = [share, before.get(name, 0.0) + moved.get(name, 0.0)]
-        seconds = [shares[0] * more.seconds, shares[1] * less.seconds]
-        errors = [_error(shares[0], more.count), _error(shares[1], less.count)]
-        gain = seconds[0] - seconds[1]
-        is_sure = gain > MIN_ERRORS * math.hypot(errors[0] * more.seconds, errors[1] * less.seconds)
-        has_moved = shares[0] - shares[1] > PROCESS_NOISE + MIN_ERRORS * math.hypot(*errors)
-        is_telling = has_moved or pair.least_factor >= MIN_FACTOR_FOR_SAME_SHARE
-        # Samples shift between a caller and its callee when either changes, by far more than a small difference.
-        is_shift = gain > 2 * pair.gap and seconds[1] > seconds[0] / 4
-        if is_sure and is_telling and not is_shift and pair.weight(gain) >= MIN_WEIGHT:
-            found.append((name, seconds[0], seconds[1]))
-    return sorted(found, key=lambda each: each[2] - each[1])
+def _gains(pair: Contrast, more: Sampled, less: Sampled) -> tuple[Netting, list[Gain]]:
+    netting = Netting(more, less, pair.ratio_error)
+    gains = netting.gains(MIN_WEIGHT * pair.gap)
+    return netting, [gain for gain in gains if _is_telling(pair, gain, more, less)]
 
 
-def _moved(more: Sampled, less: Sampled) -> dict[str, float]:
-    """For each method of `more`, the share that `less` spends on its lines under another name.
-
-    A method that was renamed or extracted is no new work.
-    """
-    lines = [
-        {(site["function"], line_key(site)) for site in side.sites if site["text"] and not site["under"]}
-        for side in (more, less)
-    ]
-    new_owners = {line: function for function, line in sorted(lines[0] - lines[1])}
-    left = lines[1] - lines[0]
-    return sums(
-        (new_owners[line_key(site)], site["share"])
-        for site in less.sites
-        if (site["function"], line_key(site)) in left and line_key(site) in new_owners
-    )
-
-
-def _error(share: float, samples: float) -> float:
-    return math.sqrt((max(share * (1 - share), 0) + 1 / samples) / samples)
+def _is_telling(pair: Contrast, gain: Gain, more: Sampled, less: Sampled) -> bool:
+    after, before = (side.part(side.own.get(gain.function)) for side in (more, less))
+    has_moved = after.shares.mean() - before.shares.mean() > PROCESS_NOISE
+    # Samples shift between a caller and its callee when either changes, by far more than a small difference.
+    is_shift = gain.amount.value > 2 * pair.gap and before.value > after.value / 4
+    return bool(has_moved or pair.least_factor >= MIN_FACTOR_FOR_SAME_SHARE) and not is_shift
 
 
 def _methods(pair: Contrast) -> Iterator[Finding]:
     if not pair.more.ruby or not pair.less.ruby:
         return
-    for name, more, less in _gains(pair, pair.more.ruby, pair.less.ruby)[:MAX_OF_A_KIND]:
-        site = pair.more.ruby.site_of(name)
-        where = _spoken(name)
-        if site.get("under"):
-            where += ", called" if site["under"] == BENCHMARK else f", called by {site['under']}"
-        elif site.get("line"):
-            where += ", most of all"
-        where = f"{where}{at(site)}".removesuffix(", called")
-        sentence = f"{pair.more.name} spends {_seconds(more)} per call in {where}, {_against(pair, more, less)}"
-        sentence += _saving(pair, pair.more.ruby, pair.less.ruby, more - less)
-        yield Finding("method", sentence, pair.weight(more - less))
+    netting, gains = _gains(pair, pair.more.ruby, pair.less.ruby)
+    for gain in gains[:MAX_OF_A_KIND]:
+        site, of_line = netting.top_line(gain.function) or (pair.more.ruby.site_of(gain.function), None)
+        yield _placed(pair, "method", f"in {_spoken(gain.function)}{_line_of(site, of_line, gain)}", gain, netting)
 
 
-def _saving(pair: Contrast, more: Sampled, less: Sampled, gain: float) -> str:
-    """Part of a gain may be work that the other variant does elsewhere, such as in a C method of another name."""
-    saved = {name: share * less.seconds - more.own.get(name, 0) * more.seconds for name, share in less.own.items()}
-    name = max(saved, key=saved.__getitem__)
-    elsewhere = f"{pair.less.name} spends {_seconds(saved[name])} more in {_spoken(name)}"
-    if gain > 1.1 * pair.gap and saved[name] > 0:
-        return f", as {elsewhere}"
-    return f", although {elsewhere}" if pair.weight(saved[name]) >= MIN_WEIGHT else ""
+def _line_of(site: Row, of_line: Amount | None, gain: Gain) -> str:
+    """A method of C is placed by its caller, and one of Ruby by its own hottest line."""
+    if not site.get("under"):
+        return (
+            f", most of all{at(site)}" if of_line and of_line.value >= MIN_SHARE_OF_A_LINE * gain.amount.value else ""
+        )
+    caller = "" if site["under"] == BENCHMARK else f" by {site['under']}"
+    place = caller + (at(site) if of_line else "")
+    return f", called{place}" if place else ""
+
+
+def _placed(pair: Contrast, code: str, where: str, gain: Gain, netting: Netting) -> Finding:
+    amount = gain.amount
+    sentence = f"{_spends(pair, amount)} {where}"
+    if gain.moved_from and gain.moved >= MIN_WEIGHT * amount.value:
+        saved = roughly(gain.moved, amount.error)
+        sentence += f", net of {saved} that {pair.less.name} spends in its place, most in {_spoken(gain.moved_from)}"
+    name, saving = netting.largest_saving
+    is_offset = pair.exceeds_gap(amount) and saving > amount.error
+    after = f", as {pair.less.name} spends {roughly(saving, amount.error)} more in {_spoken(name)}" if is_offset else ""
+    share = Share("that is", amount, _IN_RUBY if code == "method" else _IN_C)
+    return Finding(code, sentence, pair.weight(amount.value), share=share, after=after)
 
 
 def _spoken(method: str) -> str:
     return "the benchmark's own code" if method == BENCHMARK else method
 
 
+def _line_of_c(pair: Contrast) -> Finding | None:
+    """With all that it calls in Ruby itself, and in other code that has no lines."""
+    if not pair.more.native or not pair.less.native:
+        return None
+    site, amount = Netting(pair.more.native, pair.less.native, pair.ratio_error).top_line() or ({}, None)
+    if not amount or not amount.is_sure or pair.weight(amount.value) < LEADING_WEIGHT_IN_C or pair.exceeds_gap(amount):
+        return None
+    share = Share("that is", amount, _IN_C)
+    return Finding(
+        "c_line", f"{_spends(pair, amount)}{at(site)}", pair.weight(amount.value), share=share, is_deepest=True
+    )
+
+
 def _c_function(pair: Contrast) -> Finding | None:
     if not pair.more.native or not pair.less.native:
         return None
-    for name, more, less in _gains(pair, pair.more.native, pair.less.native):
-        if name in (INTERPRETER, JIT_CODE):
-            continue
-        site = pair.more.native.site_of(name)
-        # Without a line, a function such as memcpy says little by itself.
-        under = f" under {site['under']}" if site.get("under") and not site["line"] else ""
-        sentence = (
-            f"{pair.more.name} spends {_seconds(more - less)} more in {name}{f',{under}' if under else ''}{at(site)}"
-        )
-        return Finding("c_function", sentence, pair.weight(more - less))
-    return None
+    netting, gains = _gains(pair, pair.more.native, pair.less.native)
+    gain = next((each for each in gains if each.function not in (INTERPRETER, JIT_CODE)), None)
+    if not gain:
+        return None
+    site = pair.more.native.site_of(gain.function)
+    # By itself, a function such as memcpy says little.
+    under = f", under {site['under']}" if site.get("under") else ""
+    finding = _placed(pair, "c_function", f"in {gain.function}{under}", gain, netting)
+    # Without lines it is a part of Ruby, which a Rubyist knows better by the method's name.
+    return finding._replace(is_deepest=bool(site.get("line")) and finding.weight >= LEADING_WEIGHT_IN_C)
 
 
 def _new_branch(pair: Contrast) -> Iterator[Finding]:
     """Work that is spread over many methods may still hang from one call."""
-    if not pair.more.ruby or not pair.less.ruby:
+    if not (sampled := pair.more.ruby) or not pair.less.ruby:
         return
-    gains = _gains(pair, pair.more.ruby, pair.less.ruby, inclusive=True)
-    own = pair.more.ruby.own
-    branches = [
-        (name, more, less)
-        for name, more, less in gains
-        if name != BENCHMARK
+    netting = Netting(sampled, pair.less.ruby, pair.ratio_error)
+    branches = []
+    for name in sampled.inclusive.keys() - {BENCHMARK}:
+        more, less = netting.branch(name)
+        is_spread = sampled.part(sampled.own.get(name)).value < more.value / 2
         # One that holds all of the time is only the variant's own name for the work.
-        and (less or more < 0.9 * pair.more.ruby.seconds)
-        and more >= 2 * less
-        and pair.weight(more - less) >= 2 * MIN_WEIGHT
-        and own.get(name, 0) * pair.more.ruby.seconds < more / 2
-    ]
-    if not branches:
+        is_a_part = less.value or more.value < 0.9 * sampled.seconds
+        if (
+            is_spread
+            and is_a_part
+            and more.value >= 2 * less.value
+            and pair.weight(more.value - less.value) >= 2 * MIN_WEIGHT
+        ):
+            branches.append((less.value / more.value, name, Amount.between(more, less, pair.ratio_error)))
+    if not (branches := [each for each in branches if each[2].is_sure and not pair.exceeds_gap(each[2])]):
         return
     # Of those that are about as new as the newest, this takes the largest gain, which is the outermost call's.
-    newest = min(less / more for _, more, less in branches)
-    name, more, less = next(each for each in branches if each[2] / each[1] <= newest + 0.05)
-    sentence = f"{pair.more.name} spends {_seconds(more)} per call in {name} and all that it calls, "
-    yield Finding("branch", sentence + _against(pair, more, less), pair.weight(more - less))
-
-
-def _by_instructions(pair: Contrast) -> Iterator[Finding]:
-    more, less = (side.record.get("instructions") for side in (pair.more, pair.less))
-    if not more or not less:
-        return
-    after, before = (sums((row["function"], row["count"]) for row in each["functions"]) for each in (more, less))
-    gains = {name: count - before.get(name, 0) for name, count in after.items()}
-    for name in sorted(gains, key=gains.__getitem__, reverse=True)[:MAX_OF_A_KIND]:
-        if pair.weight(gains[name]) < MIN_WEIGHT:
-            break
-        sentence = (
-            f"{pair.more.name} executes {counted(gains[name], 'more instruction')} per call in {name} than "
-            f"{pair.less.name}; that is {pair.part_of_gap(gains[name])}"
-        )
-        lines = [[row for row in each["lines"] if row["function"] == name] for each in (more, less)]
-        if lines[0]:
-            sentence += f". The count grew most{at(pair.largest_excess(lines[0], lines[1], 'count')[0])}"
-        yield Finding("instructions", sentence, pair.weight(gains[name]))
+    newest = min(oldness for oldness, _, _ in branches)
+    amount, name = max((amount, name) for oldness, name, amount in branches if oldness <= newest + 0.05)
+    sentence = f"{_spends(pair, amount)} in {name} and all that it calls"
+    yield Finding("branch", sentence, pair.weight(amount.value), share=Share("that is", amount, _IN_RUBY))

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from rubylab.explaining.evidence import Evidence, Row, Sampled
+from rubylab.explaining.amounts import Part
+from rubylab.explaining.evidence import Evidence, Row
+from rubylab.explaining.sampled import Sampled
 
 MIN_SHARE = 0.002
 NAMES = (
@@ -26,7 +28,15 @@ def _rows(side: Evidence) -> Iterator[tuple[str, list[Row]]]:
     yield "retained", side.retained
     if "costs" in record:
         known = record["costs"]["kernel_ns"] is not None
-        yield "time", [side.split._asdict() | {"page_faults": side.page_faults} | ({} if known else {"kernel": None})]
+        error = max((part.error for part in side.parts.values() if len(part.shares) > 1), default=0.0)
+        yield (
+            "time",
+            [
+                side.split._asdict()
+                | {"page_faults": side.page_faults, "error": error}
+                | ({} if known else {"kernel": None})
+            ],
+        )
     if "heap" in record:
         yield "heap", [{"objects": record["heap"]["objects"], "bytes": record["heap"]["bytes"]}]
     for name, frames, sampled in (("methods", "ruby", side.ruby), ("functions", "native", side.native)):
@@ -43,16 +53,23 @@ def _rows(side: Evidence) -> Iterator[tuple[str, list[Row]]]:
 
 def _functions(sampled: Sampled) -> list[Row]:
     return [
-        {"function": name, "under": sampled.site_of(name).get("under"), "seconds": share * sampled.seconds}
-        for name, share in sorted(sampled.own.items(), key=lambda each: -each[1])
-        if share >= MIN_SHARE
+        {"function": name, "under": sampled.site_of(name).get("under"), **_seconds(sampled.part(shares))}
+        for name, shares in sorted(sampled.own.items(), key=lambda each: -each[1].mean())
+        if shares.mean() >= MIN_SHARE
     ]
 
 
 def _lines(sampled: Sampled, frames: str) -> list[Row]:
-    rows: dict[tuple[str, int], Row] = {}
+    by_line: dict[tuple[str, int], list[Row]] = {}
     for site in (site for site in sampled.sites if site["line"]):
-        place = {name: site[name] for name in ("file", "line", "text")}
-        row = rows.setdefault((site["file"], site["line"]), {"frames": frames, **place, "seconds": 0.0})
-        row["seconds"] += site["share"] * sampled.seconds
-    return list(rows.values())
+        by_line.setdefault((site["file"], site["line"]), []).append(site)
+    return [
+        {"frames": frames, "file": file, "line": line, "text": sites[0]["text"]}
+        | _seconds(sampled.part(*(site["shares"] for site in sites)))
+        for (file, line), sites in by_line.items()
+    ]
+
+
+def _seconds(part: Part) -> Row:
+    """With one process, only the error of sampling is known."""
+    return {"seconds": part.value, "error": part.error if len(part.shares) > 1 else 2 * part.sampling_error}

@@ -1,12 +1,13 @@
-"""The notes that a reader must see before any verdict."""
+"""The notes that a reader must see before quoting a verdict."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from rubylab.notes import Note, Severity
-from rubylab.wording import some_of
+from rubylab.wording import Row, some_of
 
 _MAX_NAMED = 6
+# The interval has been widened for these, so the verdict can be quoted without them.
+_ALLOWED_FOR = ("changes_with_age", "depends_on_slice_length")
 
 
 def is_ambiguous(notes: Iterable[Note]) -> bool:
@@ -18,23 +19,29 @@ def first(notes: list[Note]) -> list[Note]:
     return sorted(notes, key=lambda note: not note["headline"])
 
 
-def headlines(rows: Iterable[Mapping[Any, Any]]) -> list[str]:
-    """A sentence for each kind of caution among these comparisons. An invalid one has no verdict to be careful of."""
-    valid = [row for row in rows if row["verdict"] != "invalid"]
+def headlines(rows: Sequence[Row]) -> list[str]:
+    return unreached(rows) + warnings(rows)
+
+
+def warnings(rows: Sequence[Row]) -> list[str]:
+    """A sentence for each kind of caution among these comparisons."""
     benchmarks: dict[str, dict[str, None]] = {}
-    for row in valid:
+    for row in _valid(rows):
         for note in row.get("notes", []):
-            if note["headline"]:
+            if note["headline"] and note["code"] not in _ALLOWED_FOR:
                 benchmarks.setdefault(note["headline"], {})[row["benchmark"]] = None
-    return _unreached(valid) + [
-        f"Take care: on {some_of(list(names), _MAX_NAMED)}, {headline}." for headline, names in benchmarks.items()
-    ]
+    return [f"Take care: on {some_of(list(names), _MAX_NAMED)}, {headline}." for headline, names in benchmarks.items()]
 
 
-def _unreached(rows: list[Mapping[Any, Any]]) -> list[str]:
+def _valid(rows: Sequence[Row]) -> list[Row]:
+    """An invalid one has no verdict to be careful of."""
+    return [row for row in rows if row["verdict"] != "invalid"]
+
+
+def unreached(rows: Sequence[Row]) -> list[str]:
     """A benchmark that ran the same code on both sides says nothing of the change, so this comes first."""
     benchmarks: dict[str, dict[str, None]] = {}
-    for row in rows:
+    for row in _valid(rows):
         pair = {row.get("baseline"), row.get("candidate")}
         for fields in (note["fields"] for note in row.get("notes", []) if note["code"] == "change_not_reached"):
             if pair == {fields["variant"], fields["other"]}:

@@ -7,6 +7,8 @@ from rubylab.notes import Severity, note
 
 # An interval that reaches past this ratio has ruled out nothing worth a sentence.
 _HOPELESS_RATIO = 100
+COVERS_OLDER = "The interval covers both; a longer --warmup measures the later state alone."
+COVERS_LONGER_TURNS = "The interval covers both; --schedule whole runs them one after the other."
 
 
 @note(Severity.REMARK, code="not_interleaved")
@@ -130,49 +132,46 @@ def depends_on_seed(*, lowest: float, highest: float, p: float) -> str:
     return f"The ratio depends on the seed, from {lowest:.3f} to {highest:.3f} (p = {p:.2g}); see `seed_ratios`."
 
 
-@note(Severity.CAUTION, "the ratio changes as the processes get older, and the interval was widened for that")
+@note(Severity.CAUTION, "the ratio changed as the processes ran on, and the interval covers that")
 def changes_with_age(*, ratio: float, late_ratio: float) -> str:
     return (
-        f"The ratio is {late_ratio:.3f} in the later half of each round, against {ratio:.3f} in all. The interval "
-        "was widened to allow for that; give a longer --warmup to measure older processes."
+        f"The ratio changed as the processes ran on: it is {late_ratio:.3f} in the later half of their calls, against "
+        f"{ratio:.3f} in all. {COVERS_OLDER}"
     )
 
 
 @note(
     Severity.CAUTION,
-    "a pair of older processes gave another ratio, and the interval was widened for that",
+    "processes that ran for longer gave another ratio, and the interval covers that",
     code="changes_with_age",
 )
 def witness_disagrees(*, ratio: float, old_ratio: float) -> str:
-    return (
-        f"The processes that were kept alive longest came to a ratio of {old_ratio:.3f}, against {ratio:.3f} in all. "
-        "The interval was widened to cover both; give a longer --warmup to measure older processes."
-    )
+    return f"Processes that ran for longer gave a ratio of {old_ratio:.3f}, against {ratio:.3f} in all. {COVERS_OLDER}"
 
 
-@note(Severity.CAUTION, "long slices gave another ratio than short ones, and the interval was widened for that")
+@note(Severity.CAUTION, "longer turns on the core gave another ratio, and the interval covers that")
 def depends_on_slice_length(*, ratio: float, long_ratio: float) -> str:
     return (
-        f"The ratio is {long_ratio:.3f} in long slices, against {ratio:.3f} in all, so taking turns costs one variant "
-        "more than the other. The interval was widened to allow for that; --schedule whole takes no turns."
+        f"The variants take turns on one core, and longer turns gave a ratio of {long_ratio:.3f}, against {ratio:.3f} "
+        f"in all. {COVERS_LONGER_TURNS}"
     )
 
 
 @note(Severity.REMARK)
 def both_at_floor() -> str:
-    return "Both sides are at the harness's floor, the cost of an empty loop, so there is no winner; time more work."
+    return "Both sides take about as long as an empty loop, so there is no winner; time more work."
 
 
 @note(Severity.REMARK)
 def one_at_floor(*, variant: str) -> str:
-    return f'variant "{variant}" is at the harness\'s floor, so the ratio understates the change.'
+    return f'variant "{variant}" takes about as long as an empty loop, so the ratio understates the change.'
 
 
 @note(Severity.REMARK)
 def lost_to_holm(*, verdict: str, comparisons: int) -> str:
     return (
-        f"Alone this would be `{verdict}`, but it loses that to Holm's correction for {comparisons} "
-        "comparisons; measure it again by itself."
+        f"Alone this would be `{verdict}`, but among {comparisons} comparisons one like it may be chance; measure it "
+        "again by itself."
     )
 
 

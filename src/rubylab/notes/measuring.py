@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from rubylab.notes import Severity, note
 
 _MAX_CAUSES = 3
-_WHOLE_SCHEDULE = "interleaving on one core suits neither threads nor child processes, so use --schedule whole"
+_WHOLE_SCHEDULE = "taking turns on one core suits neither threads nor child processes, so use --schedule whole"
 _UNSETTLED = {
     "jit": "its JIT had not finished compiling",
     "page_faults": "its page faults were still changing",
@@ -36,19 +36,19 @@ def speeds_up(*, variant: str, factor: float) -> str:
     return f'variant "{variant}" drifts: a call is {factor:.1f}x as fast at the end of a process; raise --warmup'
 
 
-@note(Severity.CAUTION, "a process never reached its steady state, so a long run may give another ratio")
+@note(Severity.CAUTION, "the speed had not settled, so a long run may give another ratio")
 def no_steady_state(*, variant: str, cause: str, unsteady: int, rounds: int) -> str:
     return (
-        f'variant "{variant}" never reached its steady state in {unsteady} of {rounds} rounds: '
+        f'variant "{variant}" had not settled in {unsteady} of {rounds} rounds: '
         f"{_UNSETTLED.get(cause, cause)}. Raise --budget; if that does not help, look for state that grows"
     )
 
 
-@note(Severity.CAUTION, "the budget had room for too few rounds for the run to check itself")
+@note(Severity.CAUTION, "the budget had room for too few rounds to show how processes differ")
 def few_rounds(*, rounds: int, better_budget: int) -> str:
     return (
-        f"The budget had room for only {rounds} rounds, too few for the run to check itself or to show how processes "
-        f"differ. A --budget of {better_budget} gives about six."
+        f"The budget had room for only {rounds} rounds, too few to show how processes differ. "
+        f"A --budget of {better_budget} gives about six."
     )
 
 

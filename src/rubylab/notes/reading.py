@@ -210,3 +210,14 @@ def units_converted(*, file: str, line: int, unit: str, earlier: str) -> str:
 @note(Severity.REMARK, code="read_this_way")
 def similar_labels(*, file: str, line: int, label: str, earlier: str) -> str:
     return f"{place(file, line)}: {label!r} and {earlier!r} were kept apart; is that meant?"
+
+
+@note(Severity.REMARK, code="read_this_way")
+def as_stated(**_row: object) -> str:
+    """`readers.own_table` gives the fields, and `stats.stated` reads them."""
+    return "The file has no runs, so the ratio and its interval are those that its table states."
+
+
+@note(Severity.INVALID, code="died")
+def stated_invalid(*, file: str, line: int) -> str:
+    return f"{place(file, line)} says that this measurement was invalid"

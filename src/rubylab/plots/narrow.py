@@ -1,8 +1,12 @@
 """Lays a finished figure out again for a phone, where a wide one would have to be cut or be too small to read."""
 
+import math
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation
 from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.transforms import Bbox
 
 from rubylab.plots import style
 
@@ -10,6 +14,7 @@ WIDTH = 4.2
 # Labels take more lines, and so the rows need more room.
 HEIGHT_FACTOR = 1.3
 FONT_SIZE = 8
+MAX_SLANTED_TICKS = 9
 
 
 def narrow(figure: Figure) -> None:
@@ -20,6 +25,11 @@ def narrow(figure: Figure) -> None:
         _move_legend(ax, figure)
         _wrap_labels(ax, 14 if side_by_side else 30)
         _thin_ticks(ax, 2 if side_by_side else 4)
+    if any(ax.texts or isinstance(ax.xaxis.get_major_locator(), FixedLocator) for ax in figure.axes):
+        figure.draw_without_rendering()
+        for ax in figure.axes:
+            _drop_crowded_ticks(ax)
+            _drop_crowded_notes(ax)
 
 
 def _wrapped(text: str, width: int, lines: int) -> str:
@@ -55,6 +65,8 @@ def _wrap_labels(ax: Axes, width: int) -> None:
         text.set_fontsize(FONT_SIZE - 0.5)
         is_beside = text.get_gid() == style.MARGIN_NOTE
         text.set_text(text.get_text().replace(", ", "\n") if is_beside else _wrapped(text.get_text(), 26, 2))
+        # A note inside the plot must not take room from it.
+        text.set_in_layout(not isinstance(text, Annotation))
 
 
 def _thin_ticks(ax: Axes, most: int) -> None:
@@ -67,3 +79,31 @@ def _thin_ticks(ax: Axes, most: int) -> None:
         stride = max(len(ticks) - 1, 0) // (most + 1) + 1
         start = ticks.index(1) % stride if 1 in ticks else 0
         ax.xaxis.set_major_locator(FixedLocator(ticks[start::stride]))
+
+
+def _drop_crowded_ticks(ax: Axes) -> None:
+    """Names on the horizontal axis, such as revisions, are slanted, and only so many are kept as have room."""
+    labels = ax.get_xticklabels()
+    boxes = [label.get_window_extent() for label in labels]
+    if not isinstance(ax.xaxis.get_major_locator(), FixedLocator) or not any(map(Bbox.overlaps, boxes, boxes[1:])):
+        return
+    stride = math.ceil(len(labels) / MAX_SLANTED_TICKS)
+    names = [label.get_text().replace("\n", " ") for label in labels]
+    # From the end, since the last one matters most.
+    ax.set_xticks(ax.get_xticks()[::-stride][::-1], names[::-stride][::-1])
+    for label in ax.get_xticklabels():
+        label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
+
+
+def _drop_crowded_notes(ax: Axes) -> None:
+    """They are drawn in the order of their importance, and a table has them all."""
+    room = ax.get_window_extent()
+    kept: list[Bbox] = []
+    for note in (text for text in ax.texts if isinstance(text, Annotation)):
+        if note.get_window_extent().x1 > room.x1 and note.get_horizontalalignment() == "left":
+            note.set(horizontalalignment="right", position=(-note.xyann[0], note.xyann[1]))
+        box = note.get_window_extent()
+        if box.x0 < room.x0 or any(map(box.overlaps, kept)):
+            note.set_visible(False)
+        else:
+            kept.append(box)

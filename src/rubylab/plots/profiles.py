@@ -82,29 +82,40 @@ def flame(stacks: pd.DataFrame, variant: str | None = None, frames: str = "ruby"
     return style.finish(ax, f"{name}: {frames} frames", grid=None)
 
 
+def listing(lines: pd.DataFrame) -> list[tuple[str, float | None]]:
+    """Each line of one heat map with its share. A file's name has none."""
+    found: list[tuple[str, float | None]] = []
+    for file, own in lines.groupby("file", sort=False):
+        found.append((str(file), None))
+        previous = None
+        for row in own.sort_values("line").to_dict("records"):
+            found += [("", 0.0)] if previous not in (None, row["line"] - 1) else []
+            found.append((f"{row['line']:>5}  {row['text']}", row["share"]))
+            previous = row["line"]
+    return found
+
+
+def percent(share: float) -> str:
+    """Some thousands of samples give no decimal."""
+    return f"{share:.0%}" if share >= 0.01 else "<1%" if share else ""
+
+
+def shade(share: float, lines: pd.DataFrame) -> float:
+    return float(0.08 + 0.8 * share / lines["share"].max())
+
+
 def heat(lines: pd.DataFrame, variant: str | None = None, frames: str = "ruby", *, ax: Axes | None = None) -> Axes:
     """The hottest source lines among their neighbours, each shaded by its share of the samples."""
     name, rows = _choose(lines, variant, frames)
-    listing: list[tuple[str, float | None]] = []
-    for file, own in rows.groupby("file", sort=False):
-        listing.append((str(file), None))
-        previous = None
-        for row in own.sort_values("line").to_dict("records"):
-            listing += [("", 0.0)] if previous not in (None, row["line"] - 1) else []
-            listing.append((f"{row['line']:>5}  {row['text']}", row["share"]))
-            previous = row["line"]
-    ax = style.axes(ax, 0.6 + 0.17 * len(listing))
-    ax.set(xlim=(0, 1), ylim=(len(listing), 0))
+    shown_lines = listing(rows)
+    ax = style.axes(ax, 0.6 + 0.17 * len(shown_lines))
+    ax.set(xlim=(0, 1), ylim=(len(shown_lines), 0))
     ax.set_axis_off()
     style.finish(ax, f"{name}: share of samples by line", grid=None)
-    for at, (text, share) in enumerate(listing):
+    for at, (text, share) in enumerate(shown_lines):
         if share:
-            ax.add_patch(
-                Rectangle(
-                    (0, at), 1, 1, color=style.ORANGE, alpha=0.08 + 0.8 * share / rows["share"].max(), linewidth=0
-                )
-            )
-        shown = f"{text}" if share is None else f"{f'{share:.1%}' if share else '':>6}{text}"
+            ax.add_patch(Rectangle((0, at), 1, 1, color=style.ORANGE, alpha=shade(share, rows), linewidth=0))
+        shown = text if share is None else f"{percent(share):>6}{text}"
         family = ["DejaVu Sans Mono", *style.fonts()]
         ax.text(
             0.004,

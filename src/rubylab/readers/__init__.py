@@ -54,15 +54,10 @@ def _load(inputs: list[Input], options: Options, build: Callable[[list[Reading]]
         "variants": list(frames.variant_orders(readings)),
         "replicates": " and ".join(dict.fromkeys(each.format.replicates for each in readings)),
         "metadata": _Shared({each.source: each.metadata | {"format": each.format.name} for each in readings}),
-        "environments": _Shared({each.source: _by_title(each) for each in readings}),
+        "environments": _Shared({each.source: each.facts_by_title() for each in readings}),
         "fact_kinds": _Shared({fact.title: fact.kind for fact in facts}),
     }
     return frame
-
-
-def _by_title(reading: Reading) -> dict[str, dict[str, str]]:
-    environments = reading.environments.items()
-    return {variant: {fact.title: text for fact, text in facts.items()} for variant, facts in environments}
 
 
 class _Shared(dict[str, object]):

@@ -44,10 +44,15 @@ class Printed(NamedTuple):
         return other if other.slack < self.slack and self.agrees_with(other) else self
 
 
-def lines_of(document: Document) -> list[Line]:
-    """Every line with its number, without colour codes, quote and comment marks, or a CI log's time stamps."""
+def lines_of(document: Document, *, whole: bool = False) -> list[Line]:
+    """Every line with its number, without colour codes, quote and comment marks, or a CI log's time stamps.
+
+    A very long one loses its middle, unless it is wanted `whole`.
+    """
     plain = _WIDE_GAP.sub(" " * 40, _COLOUR.sub("", document.text).translate(_SPACES))
-    texts = [_QUOTED_OR_STAMPED.sub("", _shortened(line.rstrip())) for line in plain.split("\n")]
+    texts = [
+        _QUOTED_OR_STAMPED.sub("", line.rstrip() if whole else _shortened(line.rstrip())) for line in plain.split("\n")
+    ]
     for _ in range(_MAX_NESTED_COMMENTS):
         texts = _uncommented(texts)
     return list(enumerate(texts, 1))

@@ -15,6 +15,7 @@ from rubylab.readers import (
     hyperfine,
     ips_json,
     native,
+    own_table,
     pasted,
     rails_ruby_bench,
     ruby_bench,
@@ -27,7 +28,7 @@ from rubylab.readers.reading import Reading, with_plain_spaces
 Input = str | os.PathLike[str]
 
 _JSON_READERS = (native.read, rails_ruby_bench.read, hyperfine.read, ruby_bench.read, ips_json.read)
-_TEXT_READERS = (tables.read_tidy_csv, pasted.read, tables.read_wide_csv)
+_TEXT_READERS = (own_table.read, tables.read_tidy_csv, pasted.read, tables.read_wide_csv)
 
 
 def flatten(given: object) -> list[Input]:

@@ -64,7 +64,12 @@ def read(document: Document) -> Reading | None:
     # A resumed run may have looked into a benchmark again.
     metadata["profiles"] = {name: own["profile"][-1]["document"] for name, own in records.items() if own["profile"]}
     latest = {(name, each["variant"]): each for name, own in records.items() for each in own["evidence"]}
-    metadata["evidence"] = list(latest.values())
+    metadata["evidence"] = [
+        each
+        | {"round_faults": native_processes.page_faults(records[name]["round"], variant)}
+        | {"compiler_flags": native_facts.compiler_flags(records[name]["check"], variant)}
+        for (name, variant), each in latest.items()
+    ]
     return Reading(FORMAT, runs, metadata, native_facts.environments(result, records), warnings)
 
 

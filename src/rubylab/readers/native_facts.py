@@ -32,6 +32,12 @@ def describe(runs: list[Run], variant: Record, checks: list[Record]) -> None:
             run.revision = _revision(variant, proof)
 
 
+def compiler_flags(checks: list[Record], variant: str) -> dict[str, str]:
+    """By the name of each extension that the variant loaded."""
+    gems = (gem for check in checks if check["variant"] == variant for gem in check.get("gems", {}).values())
+    return {extension: flags for gem in gems for extension, flags in gem["extensions"].items()}
+
+
 def _revision(variant: Record, proof: Record) -> str | None:
     """The commit of the variant's gem or application, or else the releases of the gems that it asked for."""
     gems = proof["gems"]

@@ -75,5 +75,15 @@ def _whole_if_steady(allocations: float) -> float:
     return whole if abs(allocations - whole) < STRAY_OBJECTS + whole * STRAY_SHARE else allocations
 
 
+def page_faults(rounds: list[Record], variant: str) -> list[float]:
+    """Per call, in each round that counted them."""
+    own = (process for record in rounds for process in record["processes"] if process["variant"] == variant)
+    return [
+        float(measured(process, "page_faults").sum() / measured(process, "calls").sum())
+        for process in own
+        if "page_faults" in process.get("slices", {})
+    ]
+
+
 def measured(process: Record, column: str) -> NDArray[np.float64]:
     return np.asarray(process["slices"][column][process["warmup_slices"] :])

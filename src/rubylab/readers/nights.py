@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rubylab.errors import InputError, UnknownFormatError
-from rubylab.readers import csv_table, dates, tables
+from rubylab.readers import csv_table, dates, setting, tables
 from rubylab.readers.document import Document, without_endings
 from rubylab.readers.inputs import paths, read_one
 from rubylab.readers.options import Options
@@ -33,6 +33,7 @@ class Nights(NamedTuple):
     left_out: dict[str, str]
     # Those of them that should have been a night, by the night's name.
     failed: dict[str, "Failure"]
+    setting: setting.Setting
 
 
 class Failure(NamedTuple):
@@ -52,6 +53,7 @@ def read(inputs: list[str], options: Options, metric: str | None) -> Nights:
     left_out: dict[str, str] = {}
     failed: dict[str, Failure] = {}
     ids: dict[str, str] = {}
+    settings: list[setting.Setting] = []
     for path in files:
         name = Path(os.path.relpath(path, top))
         night = _night(name)
@@ -66,13 +68,14 @@ def read(inputs: list[str], options: Options, metric: str | None) -> Nights:
             left_out[str(name)] = f"{name} is a copy of {original}"
         elif own:
             rows += own
+            settings.append(setting.of(reading.facts_by_title().values(), [reading.metadata]))
         else:
             left_out[str(name)] = f"{name} has no valid measurement{f' of {metric}' if metric else ''}"
             starts = [datetime.fromtimestamp(start["at"], UTC) for start in reading.metadata.get("starts", [])]
             failed[night] = Failure(left_out[str(name)], min(starts, default=None))
     if not rows:
         raise InputError(next(iter(left_out.values())))
-    return Nights(pd.DataFrame(rows), left_out, failed)
+    return Nights(pd.DataFrame(rows), left_out, failed, setting.merged(settings))
 
 
 def _read_one(document: Document, options: Options) -> Reading:

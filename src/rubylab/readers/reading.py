@@ -150,6 +150,9 @@ class Reading:
     # The place, among what the user typed, of the file, folder or glob that it came from.
     typed_as: int = 0
 
+    def facts_by_title(self) -> dict[str, dict[str, str]]:
+        return {name: {fact.title: text for fact, text in facts.items()} for name, facts in self.environments.items()}
+
     def rename_variants(self, name: str) -> None:
         """Makes all of its runs those of one variant."""
         merged: dict[Fact, str] = {}

@@ -8,7 +8,7 @@ import pandas as pd
 from rubylab import notes, stats
 from rubylab.judging import Judging
 from rubylab.notes import Note, cautions
-from rubylab.report import sections, tables
+from rubylab.report import comment, sections, tables
 from rubylab.stats import gate
 from rubylab.wording import printable, sentence
 
@@ -24,7 +24,10 @@ class Answer(NamedTuple):
 
 def of(frame: pd.DataFrame, judging: Judging, form: str) -> Answer:
     comparisons = stats.compare(frame, **judging.of_compare)
-    text = tables.render(frame, comparisons, form, judging.metric)
+    if form == "comment":
+        text = comment.of(frame, comparisons, judging)
+    else:
+        text = tables.render(frame, comparisons, form, judging.metric)
     # Markdown is pasted where the reader has nothing else to go by.
     if form == "markdown" and any(frame.attrs["environments"].values()):
         text += f"\n{sections.environment(frame).markdown()}"

@@ -7,6 +7,9 @@ from rubylab.explaining.steps import Step
 from rubylab.report import attachments
 from rubylab.report.outline import Origin, Part, Report
 from rubylab.report.section import Section
+from rubylab.wording import listed
+
+MAX_NAMED = 3
 
 
 class Article:
@@ -21,13 +24,21 @@ class Article:
             self.attached = attachments.of_steps(steps, judging, files)
         else:
             self.attached = attachments.of_frame(None, judging, files)
-        self.title: str = title or (steps[0].metadata["study"]["name"] if steps else "Performance report")
+        self.title: str = title or _title(steps, files)
 
     def parts(self) -> list[Part]:
         return Part.for_sections(self.attached)
 
-    def block(self, part: Part, *, for_phones: bool = False) -> Section:  # noqa: ARG002 -- its figures have one layout
+    def block(self, part: Part) -> Section:
         return self.attached[int(part.options["number"])]
+
+
+def _title(steps: list[Step], files: attachments.Files) -> str:
+    if steps:
+        return f"{listed(steps[0].benchmarks, MAX_NAMED)}, step by step"
+    explained = [row["benchmark"] for each in files.explanations for rows in each.tables.values() for row in rows]
+    names = list(dict.fromkeys([*(each.name for each in files.profiles), *explained]))
+    return f"Where the time of {listed(names, MAX_NAMED) or 'the code'} goes"
 
 
 def compose(

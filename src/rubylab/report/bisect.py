@@ -2,12 +2,22 @@
 
 from rubylab import wording
 from rubylab.notes import cautions
+from rubylab.report import recipe, tables
 from rubylab.report.blocks import Prose
+from rubylab.report.comment import Comment, split, where
+from rubylab.report.markup import Grid
 from rubylab.report.search_views import SearchReport, skipped_section, steps_table
 from rubylab.report.section import Block, Section
+from rubylab.report.sections import measured_with
 from rubylab.searching.journal import Row
+from rubylab.wording import listed
 
 MAX_CANDIDATES = 8
+MAX_NAMED = 3
+METHOD = (
+    "Each revision that was tried ran beside both ends of the range, in fresh processes that took turns. The likeliest "
+    "one was then measured against its parent in a new run, which alone gives its ratio and 95% interval."
+)
 _WITHOUT_A_SEARCH = {
     "same_code": "The ends hold the same code, so nobody is named. `rubylab history` finds changes that were undone.",
     "no_difference": (
@@ -26,8 +36,6 @@ _UNNAMED = {
 class Bisect(SearchReport):
     """`culprit` is a full commit id, a version or None. `candidates` is filled where it could not narrow to one."""
 
-    title = "Which revision did it?"
-
     def __init__(self, answer: Row) -> None:
         self._answer = answer
         self.subject = "bisect", [(row["benchmark"], row["baseline"], row["candidate"]) for row in answer["ends"]]
@@ -36,24 +44,54 @@ class Bisect(SearchReport):
         self.candidates: list[str] = answer["candidates"]
         self.ratio, self.low, self.high = (answer[name] for name in ("ratio", "low", "high"))
         self.skipped: list[Row] = answer["skipped"]
+        named = [row | {side: wording.revision(row[side]) for side in tables.SIDES} for row in answer["ends"]]
+        self._ends = [
+            row for row in named if self.outcome == "no_difference" or row["benchmark"] == answer["benchmark"]
+        ]
+        self.title = self._title()
 
     def to_dict(self) -> Row:
         return self._answer
 
-    def sections(self, *, figures: bool) -> list[Section]:  # noqa: ARG002 -- it has none
+    def sections(self, *, figures: bool) -> list[Section]:
         answer = self._answer
-        ends = [
-            row for row in answer["ends"] if self.outcome == "no_difference" or row["benchmark"] == answer["benchmark"]
-        ]
-        opening = cautions.headlines([*ends, *answer["steps"]])
-        blocks: list[Block] = [Prose(opening + self._conclusion(), marks_code=self.outcome in _WITHOUT_A_SEARCH)]
+        blocks: list[Block] = [Prose(self._opening(), marks_code=self.outcome in _WITHOUT_A_SEARCH)]
         if len(answer["steps"]) > bool(self.culprit):
             blocks.append(steps_table(answer["steps"]))
-        named = [row | {side: wording.revision(row[side]) for side in ("baseline", "candidate")} for row in ends]
-        blocks.append(Prose([f"Over the whole range: {wording.sentence(row)}" for row in named] + answer["warnings"]))
+        blocks.append(
+            Prose([f"Over the whole range: {wording.sentence(row)}" for row in self._ends] + answer["warnings"])
+        )
         if answer["command"]:
             blocks.append(Prose(["To see why:"], code=answer["command"]))
-        return [Section("", [block for block in blocks if block]), *skipped_section(self.skipped)]
+        found = [Section("", [block for block in blocks if block]), *skipped_section(self.skipped)]
+        if figures:
+            found.append(Section("Method", [Prose([METHOD, measured_with(answer["setting"])], code=answer["search"])]))
+        return found
+
+    def comment(self) -> Comment:
+        """Its table has the ends of the range, and each step between them."""
+        answer = self._answer
+        steps = [
+            row | {"baseline": wording.revision(row["parent"]), "candidate": wording.revision(row["revision"])}
+            for row in answer["steps"]
+            if row["kind"] != "spread"
+        ]
+        rows = list({(row["benchmark"], row["baseline"], row["candidate"]): row for row in steps + self._ends}.values())
+        grid = tables.grid_of(rows)
+        shown, rest = split(grid, list(range(len(rows))))
+        commands = Prose([], code="\n".join(filter(None, [answer["search"], answer["command"]])))
+        script = recipe.of_search(answer["definition"])
+        details: list[Grid | Prose] = [rest, Prose([], grid.notes + answer["warnings"]), script, commands]
+        return Comment(self._opening(), shown, where(answer["setting"]), details)
+
+    def _title(self) -> str:
+        if not self._ends:
+            return "Which revision changed it?"
+        names = listed([row["benchmark"] for row in self._ends], MAX_NAMED)
+        return f"What changed {names} between {self._ends[0]['baseline']} and {self._ends[0]['candidate']}?"
+
+    def _opening(self) -> list[str]:
+        return [" ".join(self._conclusion()), *cautions.headlines([*self._ends, *self._answer["steps"]])]
 
     def _conclusion(self) -> list[str]:
         if self.outcome in _WITHOUT_A_SEARCH:
@@ -69,9 +107,10 @@ class Bisect(SearchReport):
         return [
             f"{'The gain came with' if step['verdict'] == 'improved' else 'The culprit is'} {_titled(step)}",
             *(f"It came in with the merge {_titled(merge)}" for merge in self._answer["merges"]),
-            f"Measured afresh: {wording.sentence(measured)}",
+            wording.sentence(measured),
         ]
 
 
 def _titled(row: Row) -> str:
-    return f"{wording.revision(row['revision'])}{row['subject'] and ': '}{row['subject'] or '.'}"
+    subject = f' ("{row["subject"]}")' if row["subject"] else ""
+    return f"{wording.revision(row['revision'])}{subject}."

@@ -1,10 +1,12 @@
 """The pieces of a report. Each can write itself as HTML and as Markdown, and shows itself in a notebook."""
 
 import base64
+import contextlib
 import functools
 import html
 import io
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -77,39 +79,51 @@ class Table:
 class Picture:
     png: bytes
     description: str
-    # The same figure, laid out for a phone.
-    narrow_png: bytes = b""
+    # Kept so that a page can lay it out again for a phone.
+    figure: "Figure"
 
     @classmethod
-    def of(cls, ax: "Axes", description: str, dpi: int = 120, *, for_phones: bool = False) -> "Picture":
+    def of(cls, ax: "Axes", description: str, dpi: int = 120) -> "Picture":
         # `compare` uses this module and draws nothing.
         import matplotlib.pyplot as plt  # noqa: PLC0415
 
-        from rubylab.plots.narrow import narrow  # noqa: PLC0415
-
         figure = ax.get_figure(root=True)
         assert figure is not None
-        picture = cls(_png(figure, dpi), description)
-        if for_phones:
-            narrow(figure)
-            picture.narrow_png = _png(figure, PHONE_DPI)
+        picture = cls(_png(figure, dpi), description, figure)
         plt.close(figure)
         return picture
 
+    @functools.cached_property
+    def narrow_png(self) -> bytes:
+        from rubylab.plots.narrow import narrow  # noqa: PLC0415
+
+        with _without_missing_glyphs():
+            narrow(self.figure)
+        return _png(self.figure, PHONE_DPI)
+
     def _repr_html_(self) -> str:
+        return f'<figure style="margin:1em 0">{self._image()}</figure>'
+
+    def for_page(self) -> str:
+        source = f'<source media="screen and (max-width: 40rem)" srcset="{_address(self.narrow_png)}">'
+        return f'<figure style="margin:1em 0"><picture>{source}{self._image()}</picture></figure>'
+
+    def _image(self) -> str:
         alt = html.escape(printable(self.description))
-        image = f'<img alt="{alt}" src="{_address(self.png)}" style="max-width:100%">'
-        if self.narrow_png:
-            source = f'<source media="screen and (max-width: 40rem)" srcset="{_address(self.narrow_png)}">'
-            image = f"<picture>{source}{image}</picture>"
-        return f'<figure style="margin:1em 0">{image}</figure>'
+        return f'<img alt="{alt}" src="{_address(self.png)}" style="max-width:100%">'
+
+
+@contextlib.contextmanager
+def _without_missing_glyphs() -> Iterator[None]:
+    """An emoji that no font has is drawn as a box. The table beside the figure has the label in full."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def _png(figure: "Figure", dpi: int) -> bytes:
     output = io.BytesIO()
-    with warnings.catch_warnings():
-        # An emoji that no font has is drawn as a box. The table beside the figure has the label in full.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _without_missing_glyphs():
         dots = min(dpi, MAX_PIXELS / figure.get_figheight())
         figure.savefig(output, format="png", dpi=dots, facecolor="white", metadata={"Software": SOFTWARE})
     return output.getvalue()

@@ -10,7 +10,8 @@ from importlib import resources
 import pandas as pd
 
 from rubylab import plots, units
-from rubylab.plots.profiles import boxes
+from rubylab.explaining.amounts import roughly
+from rubylab.plots.profiles import boxes, percent
 from rubylab.report import markup
 from rubylab.report.blocks import Picture
 from rubylab.wording import printable
@@ -54,7 +55,7 @@ class Flame:
 
     def _box(self, name: str, depth: int, left: float, width: float, total: float) -> str:
         colours = COLOURS[self.frames]
-        tip = html.escape(printable(f"{name}: {units.quantity(width, 's')}, {width / total:.1%}"))
+        tip = html.escape(printable(f"{name}: {roughly(width, total / 100)}, {percent(width / total)}"))
         return (
             f'<div title="{tip}" style="position:absolute;overflow:hidden;outline:1px solid #fff;'
             f"left:{100 * left / total:.3f}%;width:{100 * width / total:.3f}%;bottom:{depth * ROW_PIXELS}px;"

@@ -10,7 +10,6 @@ from rubylab.readers.inputs import join_input, split_input
 from rubylab.report import article
 from rubylab.report.outline import Report
 from rubylab.report.writers import writer_for
-from rubylab.thresholds import is_default_margin
 
 
 def compose(
@@ -33,15 +32,9 @@ def _without_home(given: str) -> str:
 
 
 def _flags(reading: dict[str, Any], judging: Judging, title: str | None) -> list[str]:
-    given = reading | {"baseline": judging.baseline, "title": title}
-    names = ("baseline", "unit", "title", "better", "variants_from")
+    given = reading | {"title": title}
+    names = ("unit", "title", "better", "variants_from")
     flags = [f"--{name.replace('_', '-')}={given[name]}" for name in names if given.get(name)]
     flags += [f"--column={name}={column}" for name, column in reading.get("columns", {}).items()]
     flags += [f"--{name}" for name in ("paired", "pool") if given.get(name)]
-    if judging.metric:
-        flags.append(f"--metric={','.join(judging.metric) if isinstance(judging.metric, list) else judging.metric}")
-    if judging.method != "t":
-        flags.append(f"--method={judging.method}")
-    if not is_default_margin(judging.margin):
-        flags.append(f"--margin={judging.margin * 100:g}%")
-    return flags
+    return flags + judging.flags

@@ -4,15 +4,16 @@ import functools
 import html
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from wcwidth import wcswidth
 
-from rubylab.wording import printable
+from rubylab.wording import Row, printable
 
 # Mid tones, which read on white and on black.
 VERDICT_COLOURS = {"improved": "#1b85c9", "regressed": "#d55e00", "equivalent": "#009e73", "invalid": "#cc5fa0"}
-_CODE = re.compile(r"(?<![\w`])`([^`\n]+)`(?![\w`])")
+CODE = re.compile(r"(?<![\w`])`([^`\n]+)`(?![\w`])")
 
 
 @dataclass
@@ -22,13 +23,18 @@ class Grid:
     numeric: frozenset[str] = frozenset()
     caption: str = ""
     notes: list[str] = field(default_factory=list)
-    # What must be read before the table.
+    # The answer, and what else must be read before the table.
     headlines: list[str] = field(default_factory=list)
 
     @property
     def marks_code(self) -> bool:
         """Our sentences put code between backticks. They also quote labels, so a label with one turns that off."""
-        return "`" not in "".join([self.caption, *(cell for row in self.rows for cell in row)])
+        return "`" not in "".join([self.caption, *self.header, *(cell for row in self.rows for cell in row)])
+
+
+def markable(rows: Iterable[Row]) -> bool:
+    """Whether every backtick in a sentence about these comparisons is ours, and none is in a label."""
+    return not any("`" in row[name] for row in rows for name in ("benchmark", "metric", "baseline", "candidate"))
 
 
 def html_text(text: str) -> str:
@@ -46,14 +52,14 @@ def markdown_text(text: str) -> str:
 
 
 def html_prose(text: str, *, marks_code: bool) -> str:
-    pieces = _CODE.split(text) if marks_code else [text]
+    pieces = CODE.split(text) if marks_code else [text]
     return "".join(
         f"<code>{html_text(piece)}</code>" if at % 2 else html_text(piece) for at, piece in enumerate(pieces)
     )
 
 
 def markdown_prose(text: str, *, marks_code: bool) -> str:
-    pieces = _CODE.split(text) if marks_code else [text]
+    pieces = CODE.split(text) if marks_code else [text]
     return "".join(f"`{printable(piece)}`" if at % 2 else markdown_text(piece) for at, piece in enumerate(pieces))
 
 
@@ -71,14 +77,15 @@ def as_text(grid: Grid) -> str:
     cells = [[printable(cell).replace("\n", "\\n") for cell in row] for row in [grid.header, *grid.rows]]
     widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-
-    def pad(cell: str, width: int, title: str) -> str:
-        space = " " * (width - wcswidth(cell))
-        return space + cell if title in grid.numeric else cell + space
-
-    table = ["  ".join(map(pad, row, widths, grid.header)).rstrip() for row in cells]
+    table = ["  ".join(padded(row, widths, grid)).rstrip() for row in cells]
     headlines, notes = ("\n".join(map(_wrapped, texts)) for texts in (grid.headlines, grid.notes))
     return "\n\n".join(filter(None, [headlines, "\n".join(table), printable(grid.caption), notes])) + "\n"
+
+
+def padded(cells: list[str], widths: list[int], grid: Grid) -> list[str]:
+    spaces = [" " * (width - wcswidth(cell)) for cell, width in zip(cells, widths, strict=True)]
+    columns = zip(cells, spaces, grid.header, strict=True)
+    return [space + cell if title in grid.numeric else cell + space for cell, space, title in columns]
 
 
 def _wrapped(note: str) -> str:
@@ -93,7 +100,7 @@ def as_markdown(grid: Grid) -> str:
     header, *rows = ([markdown_text(cell) for cell in row] for row in [grid.header, *grid.rows])
     table = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
     prose = functools.partial(markdown_prose, marks_code=grid.marks_code)
-    headlines = [f"**{prose(headline)}**" for headline in grid.headlines]
+    headlines = list(map(prose, grid.headlines))
     notes = "\n".join(f"- {prose(note)}" for note in grid.notes)
     return "\n\n".join(filter(None, [*headlines, table, markdown_text(grid.caption), notes])) + "\n"
 
@@ -103,6 +110,8 @@ def as_html(grid: Grid) -> str:
 
     def cell(tag: str, title: str, text: str) -> str:
         style = f"text-align:{'right' if title in grid.numeric else 'left'}"
+        if tag == "td" and title in grid.numeric:
+            style += ";white-space:nowrap"
         if tag == "td" and title == "verdict" and (colour := VERDICT_COLOURS.get(text.partition(" ")[0])):
             style += f";color:{colour};font-weight:600"
         return f'<{tag} data-title="{html.escape(printable(title))}" style="{style}">{html_text(text)}</{tag}>'
@@ -114,5 +123,5 @@ def as_html(grid: Grid) -> str:
     small = '<p class="note" style="white-space:pre-wrap;font-size:90%;margin:.3em 0">{}</p>\n'
     prose = functools.partial(html_prose, marks_code=grid.marks_code)
     notes = "".join(small.format(prose(note)) for note in filter(None, [grid.caption, *grid.notes]))
-    headlines = "".join(f"<p><strong>{prose(headline)}</strong></p>\n" for headline in grid.headlines)
+    headlines = "".join(f"<p>{prose(headline)}</p>\n" for headline in grid.headlines)
     return f"{headlines}<table>\n<thead>{row('th', grid.header)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>\n{notes}"

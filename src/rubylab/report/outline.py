@@ -10,12 +10,15 @@ from matplotlib.axes import Axes
 
 from rubylab import metrics, plots, stats
 from rubylab.errors import InputError
-from rubylab.report import attachments, recipe, sample_views, sections, summary, views
+from rubylab.report import attachments, headline, recipe, sample_views, sections, summary, views
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.section import Section
-from rubylab.report.tables import show
+from rubylab.report.tables import rows_of, show
 from rubylab.thresholds import is_default_margin
+from rubylab.wording import listed
 
+# The names that `Rubylab.compare` and `rubylab time` give to their studies.
+UNNAMED = {"blocks", "snippets"}
 MAX_FIGURES_OF_A_KIND = 3
 MAX_FIGURES_OVER_TIME = 12
 # A larger study gets no forest plots of memory, or its report would be slow and long.
@@ -45,7 +48,7 @@ class Part:
     def description(self) -> str:
         """For a reader who cannot see the figure."""
         subject = self.options.get("benchmark") or self.options.get("metric")
-        return ": ".join(str(text) for text in (self.heading or "Forest plot", subject) if text)
+        return ": ".join(str(text) for text in (self.heading or views.TITLES[self.function], subject) if text)
 
     @property
     def source(self) -> str:
@@ -91,20 +94,30 @@ class Report:
         self.samples = sample_views.of_frame(frame)
         self.attached = attachments.of_frame(frame, judging, files)
         self.sources = [*frame.attrs.get("metadata", {}), *(origin.attached if origin else [])]
-        studies = {each["study"]["name"] for each in frame.attrs.get("metadata", {}).values() if "study" in each}
-        self.title = title or (studies.pop() if len(studies) == 1 else "Performance report")
+        self.title = title or self._own_title()
+
+    def _own_title(self) -> str:
+        studies = [each["study"] for each in self.frame.attrs.get("metadata", {}).values() if "study" in each]
+        # A script's study is named for its file, which seldom says what it measures.
+        names = {study["name"] for study in studies if study["benchmarks"][0]["kind"] != "script"} - UNNAMED
+        name = names.pop() if len(names) == 1 else None
+        if self.comparisons.empty:
+            return name or f"The runs of {listed(list(map(str, self.frame['variant'].unique())), headline.MAX_NAMED)}"
+        return headline.title(rows_of(self.comparisons), name)
 
     def parts(self) -> list[Part]:
-        parts = [Part("", sections.answer, ("comparisons", "others"))]
-        parts += self._leak_figures()
         has_ratios = views.has_ratios(self.comparisons)
-        if has_ratios:
-            parts.append(Part("", plots.forest, ("frame",), self.judging))
+        forest = [Part("", plots.forest, ("frame",), self.judging)] if has_ratios else []
+        trend = self._trend()
+        parts = [Part("", sections.answer, ("comparisons", "others")), *(trend or forest), *self._leak_figures()]
         attached = Part.for_sections(self.attached)
         leading = int(bool(self.attached) and self.attached[0].holds_findings)
         parts += attached[:leading]
         if len(self.comparisons):
-            parts.append(Part("Verdicts", show, ("comparisons",)))
+            parts.append(Part("Verdicts", show, ("comparisons",), {"answer": False}))
+            parts += forest if trend else []
+            changes = Part("What else moved", sections.other_changes, ("comparisons", "others"))
+            parts += [changes] if self.block(changes) else []
         else:
             parts.append(Part("Values", sections.values, ("frame",)))
         parts += attached[leading:]
@@ -123,9 +136,16 @@ class Report:
         ]
         return parts + [part for part in optional if self.block(part)]
 
-    def block(self, part: Part, *, for_phones: bool = False) -> Block | Section:
+    def block(self, part: Part) -> Block | Section:
         value = part.function(*(getattr(self, name) for name in part.arguments), **part.options)
-        return Picture.of(value, part.description, for_phones=for_phones) if isinstance(value, Axes) else value
+        return Picture.of(value, part.description) if isinstance(value, Axes) else value
+
+    def _trend(self) -> list[Part]:
+        """Releases on several benchmarks would make a forest plot of many screens."""
+        if not views.has_trend(self.frame, self.comparisons):
+            return []
+        options = {"baseline": self.judging["baseline"], "metric": self.comparisons["metric"].iloc[0]}
+        return [Part("", plots.trend, ("frame",), options)]
 
     def _by_size_of_change(self, among: Iterable[str]) -> list[str]:
         rows = self.comparisons[self.comparisons["verdict"] != "invalid"]

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from rubylab import plots, profiles, units
+from rubylab import plots, profiles
+from rubylab.explaining.amounts import roughly
 from rubylab.report.blocks import Picture, Prose, Table
 from rubylab.report.flame import Flame
+from rubylab.report.heat import Heat
 from rubylab.report.markup import Grid
 from rubylab.report.section import Block, Section
 
@@ -32,22 +34,23 @@ def view(profile: profiles.Profile, name: str) -> list[Block]:
         table = profile.own_time(profile.telling_frames)
         return [Picture.of(plots.profile_difference(table, other), HEADINGS[name], DPI) for other in table.columns[1:]]
     if name == "lines":
-        return [picture for variant in profile.variants for picture in heat_map(profile, variant)]
+        return [block for variant in profile.variants for block in heat_map(profile, variant)]
     frames, _, lines = name.partition("-")
     if lines:
-        return [picture for variant in profile.variants for picture in heat_map(profile, variant, frames)]
+        return [block for variant in profile.variants for block in heat_map(profile, variant, frames)]
     sampled = [variant for variant in profile.variants if len(profile.stacks_of(variant, frames))]
     return [Flame(profile.stacks_of(variant, frames), variant, frames) for variant in sampled]
 
 
-def heat_map(profile: profiles.Profile, variant: str, frames: str | None = None, title: str = "") -> list[Picture]:
+def heat_map(profile: profiles.Profile, variant: str, frames: str | None = None, title: str = "") -> list[Block]:
+    """Empty where no variant has such lines."""
     frames = frames or profile.best_lines(variant)
-    lines = profile.lines[(profile.lines["variant"] == variant) & (profile.lines["frames"] == frames)]
-    if lines.empty:
-        return []
-    name = title or variant
-    ax = plots.heat(lines.assign(variant=name), name, frames)
-    return [Picture.of(ax, f"{HEADINGS[f'{frames}-lines']}: {name}", DPI)]
+    of_kind = profile.lines[profile.lines["frames"] == frames]
+    lines = of_kind[of_kind["variant"] == variant]
+    if not lines.empty:
+        return [Heat(lines, title or variant, frames)]
+    reason = "none of its samples fell on a line whose source is known"
+    return [] if of_kind.empty else [Prose([f"There is no heat map of {title or variant}: {reason}."])]
 
 
 def hottest(profile: profiles.Profile) -> list[Block]:
@@ -68,11 +71,16 @@ def _own_time(profile: profiles.Profile, frames: str) -> Grid:
     rows = [
         [
             profile.with_caller(str(function), frames),
-            *(f"{units.quantity(row[name], 's')} ({row[name] / table[name].sum():.0%})" for name in table.columns),
+            *(_sampled_time(row[name], table[name].sum()) for name in table.columns),
         ]
         for function, row in table.head(HOTTEST).iterrows()
     ]
     return Grid(["Ruby method" if frames == "ruby" else "C function", *table.columns], rows, frozenset(table.columns))
+
+
+def _sampled_time(seconds: float, whole: float) -> str:
+    """The usual thousands of samples give a share to about one percent."""
+    return f"{roughly(seconds, whole / 100)} ({seconds / whole:.0%})"
 
 
 def payload(data: Any, name: str) -> list[Block]:

@@ -6,10 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from rubylab.report import study_source
 from rubylab.report.blocks import Prose
 
 MAX_LINES = 80
 MAX_RESULTS = 4
+# What a search sets by itself.
+_OF_A_REVISION = ("name", "git", "ref", "path", "app", "gems")
+_OF_A_PROBE = ("budget", "rounds", "max_time")
 
 Definition = dict[str, Any]
 
@@ -21,13 +25,48 @@ def _studies(frame: pd.DataFrame) -> dict[str, Definition]:
 
 def code(frame: pd.DataFrame) -> Prose:
     """Empty for other tools' files, which hold no code."""
-    present = set(frame["benchmark"].unique()) if "benchmark" in frame else set()
-    every = [benchmark for study in _studies(frame).values() for benchmark in study["benchmarks"]]
-    # The user may have renamed them all.
-    benchmarks = [benchmark for benchmark in every if benchmark["name"] in present] or every
-    lines = "\n\n".join(dict.fromkeys(map(_listing, benchmarks))).splitlines()
+    lines = _source(frame).splitlines()
     rest = [f"# {len(lines) - MAX_LINES} more lines are in the result."] if len(lines) > MAX_LINES else []
     return Prose([], code="\n".join(lines[:MAX_LINES] + rest), language="ruby")
+
+
+def without_the_result(frame: pd.DataFrame, flags: list[str]) -> list[Prose]:
+    """All of the code, and the command that measures it again and judges it with these `flags`."""
+    studies = list(_studies(frame).values())
+    lines = [shlex.join(words[:3] + flags + words[3:]) for study in studies if (words := _script_command(study))]
+    if studies and all(map(study_source.can_be_written, studies)):
+        lines = [shlex.join(["rubylab", "run", "study.rb", *flags]) + "  # with the code above in study.rb"]
+    has_blocks = not all(map(_is_repeatable, studies))
+    remark = ["The values that its blocks used are not shown. To repeat it, run its own file or notebook."] * has_blocks
+    return [Prose([], code=_source(frame), language="ruby"), Prose(remark, code="\n".join(dict.fromkeys(lines)))]
+
+
+def of_search(definition: Definition | None) -> Prose:
+    """The code of a search, from the study of one of its runs. That has a variant for each revision."""
+    if not definition:
+        return Prose([])
+    study = definition["study"]
+    if not study_source.can_be_written(study):
+        return Prose([], code="\n\n".join(dict.fromkeys(map(_listing, study["benchmarks"]))), language="ruby")
+    shared = {name: value for name, value in study["variants"][0].items() if name not in _OF_A_REVISION}
+    settings = {name: value for name, value in definition["settings"].items() if name not in _OF_A_PROBE}
+    alone = {"study": study | {"variants": []}, "settings": settings | shared, "checkouts": []}
+    return Prose([], code=study_source.of(alone, study["benchmarks"], set()), language="ruby")
+
+
+def _source(frame: pd.DataFrame) -> str:
+    present = set(frame["benchmark"].unique()) if "benchmark" in frame else set()
+    texts = []
+    for source, study in _studies(frame).items():
+        # The user may have renamed them all.
+        benchmarks = [each for each in study["benchmarks"] if each["name"] in present] or study["benchmarks"]
+        names = {each["name"] for each in study["variants"]}
+        if study_source.can_be_written(study):
+            variants = names & set(frame["variant"].unique()) or names
+            texts.append(study_source.of(frame.attrs["metadata"][source], benchmarks, variants))
+        else:
+            texts += map(_listing, benchmarks)
+    return "\n\n".join(dict.fromkeys(texts))
 
 
 def _listing(benchmark: Definition) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from rubylab import wording
 from rubylab.errors import InputError
 from rubylab.files import PAGES
-from rubylab.notes import cautions
-from rubylab.report import ownership, tables, writers
+from rubylab.report import footnotes, ownership, tables, writers
 from rubylab.report.blocks import Table
+from rubylab.report.comment import Comment
 from rubylab.report.markup import Grid
 from rubylab.report.section import Answer, Section
 from rubylab.searching.journal import Row
@@ -27,6 +27,9 @@ class SearchReport(Answer):
     def sections(self, *, figures: bool) -> list[Section]:
         raise NotImplementedError
 
+    def comment(self) -> Comment:
+        raise NotImplementedError
+
     def to_dict(self) -> Row:
         """What `--format json` prints."""
         raise NotImplementedError
@@ -34,6 +37,8 @@ class SearchReport(Answer):
     def render(self, form: str) -> str:
         if form == "json":
             return tables.json_text(self.to_dict())
+        if form == "comment":
+            return self.comment().markdown()
         return "".join(section.render(form) for section in self.sections(figures=form == "html")).rstrip() + "\n"
 
     def report(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
@@ -55,22 +60,19 @@ def _one_line(text: str, length: int) -> str:
 
 
 def steps_table(steps: Sequence[Row]) -> Table:
-    texts = list(dict.fromkeys(text for row in steps for text in row["warnings"]))
+    marks, texts = footnotes.of(steps)
     header = ["benchmark", "revision", "change", "verdict", "subject"]
     rows = []
-    for row in steps:
+    for row, mark in zip(steps, marks, strict=True):
         where = wording.revision(row["revision"])
         if row["kind"] in _WHERE:
             where += f", {_WHERE[row['kind']]} {wording.revision(row['parent'])}"
         if row["kind"] == "spread":
             where = f"creep from {wording.revision(row['parent'])} to {where}"
-        marks = "".join(f" [{texts.index(text) + 1}]" for text in row["warnings"])
         subject = _one_line(row["subject"], MAX_SUBJECT) if row["kind"] != "spread" else ""
-        rows.append([row["benchmark"], where, wording.change(row), row["verdict"] + marks, subject])
+        rows.append([row["benchmark"], where, wording.change(row), row["verdict"] + mark, subject])
     width = len(header) if any(row["subject"] for row in steps) else len(header) - 1
-    footnotes = [f"[{number}] {text}" for number, text in enumerate(texts, 1)]
-    grid = Grid(header[:width], [row[:width] for row in rows], notes=footnotes, headlines=cautions.headlines(steps))
-    return Table(grid)
+    return Table(Grid(header[:width], [row[:width] for row in rows], notes=texts))
 
 
 def skipped_section(skipped: Sequence[Row]) -> list[Section]:

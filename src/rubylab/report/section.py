@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from rubylab.report import markup
 from rubylab.report.blocks import Picture, Prose, Table
 from rubylab.report.flame import Flame
+from rubylab.report.heat import Heat
 from rubylab.wording import printable
 
-Block = Prose | Table | Picture | Flame
+Block = Prose | Table | Picture | Flame | Heat
 
 
 @dataclass(repr=False)

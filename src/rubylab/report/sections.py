@@ -1,21 +1,23 @@
 """The words and tables of a report, each made from the data alone."""
 
-import datetime
 from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
 
+from rubylab.readers import setting
 from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
-from rubylab.report.summary import answer
+from rubylab.report.summary import answer, other_changes
 from rubylab.report.tables import values_grid
 from rubylab.stats import retention
 from rubylab.stats.verdict_table import completed
+from rubylab.wording import listed
 
-__all__ = ["answer", "differences", "environment", "left_out", "method", "values"]
+__all__ = ["answer", "differences", "environment", "left_out", "measured_with", "method", "other_changes", "values"]
 
 MAX_NAMED = 12
+MAX_OF_A_FACT = 3
 MAX_FACT_LENGTH = 110
 
 
@@ -43,7 +45,7 @@ def method(frame: pd.DataFrame, comparisons: pd.DataFrame, others: pd.DataFrame 
         )
     if others is not None and (count := others["metric"].nunique()) > 1:
         paragraphs.append(
-            f"The summary also names each of {count} further metrics that moved. The correction is not over all of "
+            f"The report also names each of {count} further metrics that moved. The correction is not over all of "
             "them together, so a lone small change among them may be chance."
         )
     return Prose(paragraphs)
@@ -99,23 +101,19 @@ def _facts(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def environment(frame: pd.DataFrame) -> Prose:
-    """Where and when it was measured: what all variants had in common."""
-    facts = _facts(frame)
-    shared = facts[facts.nunique(axis="columns", dropna=False) == 1].iloc[:, 0].to_dict() if len(facts) else {}
-    parts = [
-        f"{shared[key]}{suffix}"
-        for key, suffix in [("cpu", ""), ("cores", " cores"), ("kernel", ""), ("ruby", "")]
-        if key in shared
+    return Prose([measured_with(setting.of_frame(frame))])
+
+
+def measured_with(found: setting.Setting) -> str:
+    """Where and when, in one sentence."""
+    if not found:
+        return "The inputs do not say where they were measured."
+    days = sorted(found.get("days", []))
+    when = f" from {days[0]} to {days[-1]}" if len(days) > 2 else f" on {' and '.join(days)}" * bool(days)
+    facts = [
+        listed(found[name], MAX_OF_A_FACT) + " cores" * (name == "cores") for name in setting.FACTS if name in found
     ]
-    starts = [
-        start["at"] for metadata in frame.attrs.get("metadata", {}).values() for start in metadata.get("starts", [])
-    ]
-    days = sorted({datetime.datetime.fromtimestamp(at, datetime.UTC).date().isoformat() for at in starts})
-    if not parts and not days:
-        return Prose(["The inputs do not say where they were measured."])
-    return Prose(
-        [f"Measured{' on ' + ' and '.join(days) if days else ''}{' with ' + ', '.join(parts) if parts else ''}."]
-    )
+    return f"Measured{when}{' with ' * bool(facts)}{', '.join(facts)}."
 
 
 def differences(frame: pd.DataFrame) -> Table:

@@ -14,12 +14,13 @@ from rubylab.notes import cautions
 from rubylab.plots.steps import staircase
 from rubylab.report import profile_views, recipe, sections
 from rubylab.report.blocks import Picture, Prose, Table
-from rubylab.report.markup import Grid
+from rubylab.report.headline import MOVED, size
+from rubylab.report.markup import Grid, markable
 from rubylab.report.section import Block, Section
-from rubylab.report.summary import MAX_SENTENCES, MOVED, markable
 
 MAX_DIFF_LINES = 200
 MAX_FIGURES = 3
+MAX_SENTENCES = 4
 METHOD = (
     "Each step is a run of its own, in which fresh processes of its code and of a baseline took turns. Gains are "
     "chained from those paired ratios, so a machine that drifts between runs does not count as a gain. Intervals are "
@@ -68,30 +69,38 @@ def _summary(
     steps: list[Step], over_last: pd.DataFrame, over_first: pd.DataFrame, judging: dict[str, Any]
 ) -> list[Block]:
     last, first = over_last.to_dict("records"), over_first.to_dict("records")
-    rows = [
-        [
-            row["benchmark"],
-            row["candidate"],
-            units.quantity(row["candidate_value"], row["unit"]),
-            wording.change(row),
-            row["verdict"],
-            wording.change(whole),
-        ]
-        for row, whole in zip(last, first, strict=True)
-    ]
-    header = ["benchmark", "step", "measured", "over the last", "verdict", "over the first"]
-    caption = f"Equivalent means within {over_last.attrs['margin'] * 100:g}%."
     warnings = [f"{step.name}: {text}" for step in steps for text in cautions.headlines(_own_rows(step, judging))]
     warnings += dict.fromkeys(note["message"] for row in last for note in row["notes"] if note["code"] != "still_open")
     whole_series = {"candidate": "the code after all steps"} if over_last["candidate"].nunique() > 1 else {}
     ends = [wording.sentence(row | whole_series) for row in first if row["candidate"] == steps[-1].name]
-    own_gains = [wording.sentence(row) for row in last if whole_series and row["verdict"] in MOVED]
+    moved = sorted((row for row in last if whole_series and row["verdict"] in MOVED), key=size, reverse=True)
+    own_gains = list(map(wording.sentence, moved))
     figures = [
         Picture.of(staircase(own), f"{name}, step by step")
         for name, own in list(over_first.groupby("benchmark", sort=False))[:MAX_FIGURES]
     ]
-    opening = Prose([*warnings, *ends], own_gains[:MAX_SENTENCES], marks_code=markable(last))
-    return [opening, Table(Grid(header, rows, frozenset({"measured"}), caption)), *figures]
+    opening = Prose([*ends, *warnings], own_gains[:MAX_SENTENCES], marks_code=markable(last))
+    return [opening, *figures, _table(last, first)]
+
+
+def _table(over_last: list[Row], over_first: list[Row]) -> Table:
+    """A step's own times would not agree with its ratios, since the machine drifts between runs."""
+    starts: dict[str, float] = {}
+    rows = []
+    for row, whole in zip(over_last, over_first, strict=True):
+        name, unit = row["benchmark"], row["unit"]
+        if name not in starts:
+            starts[name] = whole["baseline_value"]
+            rows.append([name, "the start", units.quantity(starts[name], unit), "-", "-", "-"])
+        value = units.quantity(starts[name] * whole["ratio"], unit)
+        rows.append([name, row["candidate"], value, wording.change(row), row["verdict"], wording.change(whole)])
+    metric = wording.spoken(over_last[0]["metric"])
+    header = ["benchmark", "step", metric, "over the last", "verdict", "over the start"]
+    caption = (
+        f"Each step's {metric} is that of the start, multiplied by the ratios that were measured. "
+        f"Equivalent means within {over_last[0]['margin'] * 100:g}%."
+    )
+    return Table(Grid(header, rows, frozenset({metric}), caption))
 
 
 def _gain(step: Step, over_last: list[Row], over_first: list[Row], judging: dict[str, Any]) -> Prose:
@@ -151,7 +160,7 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
 
 
-def _heat_maps(before: Side, after: Side, taken_apart: list[profiles.Profile]) -> list[Picture]:
+def _heat_maps(before: Side, after: Side, taken_apart: list[profiles.Profile]) -> list[Block]:
     """Of the first benchmark that has a profile."""
     for benchmark in after[0].benchmarks:
         found = {
@@ -164,9 +173,9 @@ def _heat_maps(before: Side, after: Side, taken_apart: list[profiles.Profile]) -
         profile, variant = next(iter(sides.values()))
         frames = profile.best_lines(variant)
         return [
-            picture
+            block
             for when, (profile, variant) in sides.items()
-            for picture in profile_views.heat_map(profile, variant, frames, f"{benchmark}, {when} {after[0].name}")
+            for block in profile_views.heat_map(profile, variant, frames, f"{benchmark}, {when} {after[0].name}")
         ]
     return []
 

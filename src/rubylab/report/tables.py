@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import Counter
 from typing import Any
 
 import orjson
@@ -10,15 +9,28 @@ import pandas as pd
 
 from rubylab import schema, stats, units, wording
 from rubylab.notes import cautions
-from rubylab.report import markup
+from rubylab.report import footnotes, headline, markup
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
 from rubylab.stats.verdict_table import completed
+from rubylab.wording import Row
+
+SIDES = ("baseline", "candidate")
+# A longer name would make its column too wide, and stands in a column of its own.
+MAX_NAME_AS_TITLE = 24
+_OWN_TITLES = ("benchmark", "metric", "baseline", "candidate", "change", "n", "verdict")
 
 
-def show(comparisons: pd.DataFrame) -> Table:
-    """The rows of `compare` as people read them, with their geometric means and every warning."""
-    return Table(verdict_grid(comparisons))
+def show(comparisons: pd.DataFrame, *, answer: bool = True) -> Table:
+    """The rows of `compare` as people read them, with their geometric means and every warning.
+
+    The `answer` is a sentence or two before the table.
+    """
+    return Table(verdict_grid(comparisons, answer=answer))
+
+
+def rows_of(comparisons: pd.DataFrame) -> list[Row]:
+    return list(_with_replicates(completed(comparisons)).to_dict("records"))
 
 
 def means_of(comparisons: pd.DataFrame) -> pd.DataFrame:
@@ -33,36 +45,50 @@ def _with_replicates(comparisons: pd.DataFrame) -> pd.DataFrame:
     return comparisons.assign(replicates=[runs_are if each == "runs" else each for each in comparisons["replicates"]])
 
 
-def verdict_grid(comparisons: pd.DataFrame) -> Grid:
-    rows = [*_with_replicates(completed(comparisons)).to_dict("records"), *means_of(comparisons).to_dict("records")]
-    notes = {note: number for number, note in enumerate(Counter(note for row in rows for note in row["warnings"]), 1)}
-    cells = [
-        {
-            "benchmark": row["benchmark"],
-            "metric": row["metric"],
-            "baseline": row["baseline"],
-            "candidate": row["candidate"],
-            "before": units.quantity(row["baseline_value"], row["unit"]),
-            "after": units.quantity(row["candidate_value"], row["unit"]),
-            "change": wording.change(row),
+def verdict_grid(comparisons: pd.DataFrame, *, answer: bool = True) -> Grid:
+    rows, means = rows_of(comparisons), rows_of(means_of(comparisons))
+    grid = grid_of(rows + means)
+    grid.notes += [f"Warning: {warning}" for warning in comparisons.attrs.get("warnings", [])]
+    grid.headlines = headline.opening(rows, means) if answer else []
+    return grid
+
+
+def grid_of(rows: list[Row]) -> Grid:
+    """`readers.own_table` reads this layout back."""
+    if not rows:
+        return Grid(["benchmark", "verdict"], [])
+    marks, texts = footnotes.of(rows)
+    shared = {name: rows[0][name] for name in ("metric", *SIDES) if len({row[name] for row in rows}) == 1}
+    # A variant that is the same in every row gives its name to the column of its values.
+    named = [side for side in SIDES if side in shared and _can_be_a_title(shared[side])]
+    labels = ["benchmark", *["metric"] * ("metric" not in shared), *(side for side in SIDES if side not in named)]
+    values = [shared[side] if side in named else f"{side} value" for side in SIDES]
+    body = [
+        [
+            *(row[name] for name in labels),
+            *(units.quantity(row[f"{side}_value"], row["unit"]) for side in SIDES),
+            wording.change(row),
             # A mean's `n` counts benchmarks, which would be misread among counts of runs.
-            "n": "-" if row["test"] == "mean" else str(row["n"]),
-            "verdict": " ".join([row["verdict"], *(f"[{notes[note]}]" for note in row["warnings"])]),
-        }
-        for row in rows
+            "-" if row["test"] == "mean" else str(row["n"]),
+            row["verdict"] + mark,
+        ]
+        for row, mark in zip(rows, marks, strict=True)
     ]
-    # What is the same in every row moves to the caption.
-    shared = {name: cells[0][name] for name in ("metric", "baseline") if len({cell[name] for cell in cells}) == 1}
-    header = [name for name in (cells[0] if cells else ["benchmark", "verdict"]) if name not in shared]
-    caption = "".join(f"{name.capitalize()}: {text}. " for name, text in shared.items())
+    header = [*labels, *values, "change", "n", "verdict"]
+    return Grid(header, body, frozenset([*values, "n"]), _caption(rows, shared), texts)
+
+
+def _can_be_a_title(name: str) -> bool:
+    is_ours = name.removesuffix(" value") in _OWN_TITLES
+    return 0 < len(name) <= MAX_NAME_AS_TITLE and not is_ours
+
+
+def _caption(rows: list[Row], shared: dict[str, str]) -> str:
+    sentences = [f"{name.capitalize()}: {shared[name]}." for name in ("metric", "baseline") if name in shared]
     if counted := dict.fromkeys(row["replicates"] for row in rows if row["test"] != "mean" and row["n"]):
-        caption += f"n counts {' or '.join(counted)}. "
-    if margins := dict.fromkeys(f"{row['margin'] * 100:g}%" for row in rows):
-        caption += f"Equivalent means within {' or '.join(margins)}."
-    footnotes = [f"[{number}] {note}" for note, number in notes.items()]
-    footnotes += [f"Warning: {warning}" for warning in comparisons.attrs.get("warnings", [])]
-    body = [[cell[name] for name in header] for cell in cells]
-    return Grid(header, body, frozenset({"before", "after", "n"}), caption.strip(), footnotes, cautions.headlines(rows))
+        sentences.append(f"n counts {' or '.join(counted)}.")
+    margins = dict.fromkeys(f"{row['margin'] * 100:g}%" for row in rows if row["margin"] >= 0)
+    return " ".join(sentences + [f"Equivalent means within {' or '.join(margins)}."] * bool(margins))
 
 
 def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: list[str]) -> Grid:

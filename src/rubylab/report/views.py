@@ -5,24 +5,39 @@ from typing import Any
 import pandas as pd
 
 from rubylab import plots
-from rubylab.report import sample_views
+from rubylab.report import headline, sample_views, summary
 from rubylab.report.blocks import Block, Picture, Table
-from rubylab.report.tables import show, values_grid
+from rubylab.report.tables import rows_of, show, values_grid
+from rubylab.stats.ordering import variant_order
 
 DPI = 90
 MAX_CURVES = 3
+TITLES: dict[object, str] = {plots.forest: "Forest plot", plots.trend: "Speed by release"}
 
 
 def verdicts(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[Block]:
-    """The table and the forest plot. `judging` has the options of `compare` that gave the comparisons."""
-    table = (
-        Table(values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"]))
-        if comparisons.empty
-        else show(comparisons)
-    )
-    if not has_ratios(comparisons):
-        return [table, *_live_memory(frame)]
-    return [table, Picture.of(plots.forest(frame, **judging), "Forest plot", DPI)]
+    """The answer, its figure and the table. `judging` has the options of `compare` that gave the comparisons."""
+    if comparisons.empty:
+        return [Table(values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"])), *_live_memory(frame)]
+    answer = summary.answer(comparisons, summary.of_other_metrics(frame, comparisons, **judging))
+    return [answer, *_figures(frame, comparisons, judging), show(comparisons, answer=False)]
+
+
+def _figures(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[Block]:
+    if has_trend(frame, comparisons):
+        ax = plots.trend(frame, judging.get("baseline"), comparisons["metric"].iloc[0])
+        return [Picture.of(ax, TITLES[plots.trend], DPI)]
+    if has_ratios(comparisons):
+        return [Picture.of(plots.forest(frame, **judging), TITLES[plots.forest], DPI)]
+    return _live_memory(frame)
+
+
+def has_trend(frame: pd.DataFrame, comparisons: pd.DataFrame) -> bool:
+    """Whether these are the times of three releases or more, against the first, on several benchmarks."""
+    rows = rows_of(comparisons)
+    are_times = all(row["metric"] == "time" and row["verdict"] != "invalid" and row["ratio"] > 0 for row in rows)
+    is_many = comparisons["candidate"].nunique() > 1 and comparisons["benchmark"].nunique() > 1
+    return is_many and are_times and headline.are_releases(rows) and rows[0]["baseline"] == variant_order(frame)[0]
 
 
 def has_ratios(comparisons: pd.DataFrame) -> bool:

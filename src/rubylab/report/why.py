@@ -4,15 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from rubylab import stats, wording
+from rubylab import stats
 from rubylab.explaining.explanation import explain
-from rubylab.notes import cautions
-from rubylab.report import tables, why_views
-from rubylab.report.blocks import Prose, Table
+from rubylab.judging import Judging
+from rubylab.report import comment, summary, tables, why_views
+from rubylab.report.blocks import Table
 from rubylab.report.section import Answer, Section
-from rubylab.report.summary import markable
-
-MAX_SENTENCES = 3
 
 
 class Why(Answer):
@@ -20,6 +17,7 @@ class Why(Answer):
 
     def __init__(self, frame: pd.DataFrame, judging: dict[str, Any]) -> None:
         self.frame = frame
+        self._judging = Judging.of(judging)
         self.comparisons = stats.compare(frame, **judging)
         self._explanation = explain(frame, judging)
 
@@ -36,15 +34,13 @@ class Why(Answer):
     def render(self, form: str) -> str:
         if form == "json":
             return tables.as_json(self.comparisons, self._explanation.to_dict())
-        rows = self.comparisons.to_dict("records")
-        # A caution must be read before any finding, which may only explain a mistake in the study.
-        opening = cautions.headlines(rows) + [wording.sentence(row) for row in rows if len(rows) <= MAX_SENTENCES]
-        lead = [Prose(opening, marks_code=markable(rows)), *why_views.findings(self._explanation)]
-        verdicts = tables.verdict_grid(self.comparisons)
-        verdicts.headlines = []
-        needs_table = len(rows) > MAX_SENTENCES or (rows and verdicts.notes)
+        if form == "comment":
+            return comment.of(self.frame, self.comparisons, self._judging)
+        lead = [summary.answer(self.comparisons)] if len(self.comparisons) else []
+        verdicts = tables.verdict_grid(self.comparisons, answer=False)
+        needs_table = len(self.comparisons) > 1 or (len(self.comparisons) and verdicts.notes)
         sections = [
-            Section("", [block for block in lead if block]),
+            Section("", [*lead, *why_views.findings(self._explanation)]),
             Section("", [Table(verdicts)] if needs_table else []),
         ]
         evidence = why_views.evidence(self._explanation, figures=form == "html")

@@ -1,11 +1,14 @@
 """An explanation for its reader: the findings, and then each kind of evidence with the variants side by side."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from rubylab import units, wording
-from rubylab.explaining.evidence import Row, line_key, sums
+from rubylab.explaining.amounts import roughly
+from rubylab.explaining.evidence import Row, sums
 from rubylab.explaining.explanation import Explanation
+from rubylab.explaining.sampled import line_key
 from rubylab.profiles import in_caller
 from rubylab.report import profile_views
 from rubylab.report.blocks import Prose, Table
@@ -15,9 +18,10 @@ from rubylab.report.section import Block, Section
 MAX_ROWS = 6
 MAX_FINDINGS = 8
 MAX_LABEL = 70
+MIN_ERROR = 0.02
 NOTHING = (
     "Nothing stands out. No count differs enough to name, and no difference in time was both shown by the rounds and "
-    "found in one place."
+    "found in one place by every process."
 )
 
 
@@ -123,7 +127,8 @@ def _grids(tables: dict[str, list[Row]]) -> Iterator[Grid]:
         # A variant without a row allocated nothing. One without a YJIT or a kernel's share has no such figure.
         absent = 0.0 if table in ("allocations", "retained", "queries") else float("nan")
         if any(values.values()):
-            totals.append(_cells(label, [values.get(name, absent) for name in variants], unit))
+            error = max(row.get("error", 0.0) for row in tables[table])
+            totals.append(_cells(label, [values.get(name, absent) for name in variants], unit, error))
     yield _grid("totals", variants, totals)
     for ranking in RANKINGS:
         yield _grid(ranking.title, variants, _ranked(ranking, tables[ranking.table], variants))
@@ -140,17 +145,24 @@ def _ranked(ranking: _Ranking, rows: list[Row], variants: list[str]) -> list[lis
     labels = {ranking.key(row): ranking.label(row) for row in sorted(rows, key=lambda row: float(row[ranking.column]))}
     values = {key: [amounts.get((key, name), 0.0) for name in variants] for key in labels}
     order = sorted(values, key=lambda key: (min(values[key]) - max(values[key]), -max(values[key])))
-    return [_cells(labels[key], values[key], ranking.unit) for key in order[:MAX_ROWS]]
+    errors = {ranking.key(row): row.get("error", 0.0) for row in sorted(rows, key=lambda row: row.get("error", 0.0))}
+    return [_cells(labels[key], values[key], ranking.unit, errors[key]) for key in order[:MAX_ROWS]]
 
 
-def _cells(label: str, values: list[float], unit: str) -> list[str]:
-    shown = wording.shortened(label, MAX_LABEL)
+def _cells(label: str, values: list[float], unit: str, error: float) -> list[str]:
+    """A time has no more digits than its `error` allows, and none is known to better than a few percent."""
+    error = max(error, MIN_ERROR * max(filter(math.isfinite, values))) if unit == "s" else 0.0
     changes = [value - values[0] for value in values[1:]]
-    signed = [f"{'+' if change > 0 else ''}{_amount(change, unit)}" for change in changes]
-    return [shown, *(_amount(value, unit) for value in values), *signed]
+    signed = [
+        "about 0" if 0 < abs(change) < error / 2 else f"{'+' * (change > 0)}{_amount(change, unit, error)}"
+        for change in changes
+    ]
+    return [wording.shortened(label, MAX_LABEL), *(_amount(value, unit, error) for value in values), *signed]
 
 
-def _amount(value: float, unit: str) -> str:
+def _amount(value: float, unit: str, error: float) -> str:
+    if error and math.isfinite(value):
+        return roughly(value, error)
     return units.quantity(value, unit) if value else "0"
 
 

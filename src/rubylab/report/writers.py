@@ -12,10 +12,11 @@ from typing import Any
 from rubylab.errors import InputError
 from rubylab.files import write_whole
 from rubylab.readers.inputs import join_input, split_input
-from rubylab.report import frame_file, markup
+from rubylab.report import frame_file, markup, section
 from rubylab.report.article import Article
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.flame import SCRIPT, SCRIPT_SOURCE, Flame
+from rubylab.report.heat import Heat
 from rubylab.report.outline import Part, Report
 from rubylab.report.section import Section
 from rubylab.thresholds import is_default_margin
@@ -29,12 +30,17 @@ Files = dict[Path, str | bytes]
 def page(title: str, blocks: Sequence[tuple[str, Block | Section]]) -> str:
     """One file that needs no network. A block with an empty heading goes on under the one before."""
     body = "\n".join(
-        (f"<h2>{markup.html_text(heading)}</h2>\n" if heading else "") + block._repr_html_()
-        for heading, block in blocks
+        (f"<h2>{markup.html_text(heading)}</h2>\n" if heading else "") + _for_page(block) for heading, block in blocks
     )
     template = Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
     scripts = f"; script-src {SCRIPT_SOURCE}" if SCRIPT in body else ""
     return template.substitute(title=html.escape(printable(title)), body=body, scripts=scripts)
+
+
+def _for_page(block: section.Block | Section) -> str:
+    if isinstance(block, Section):
+        return "\n".join(map(_for_page, block.blocks))
+    return block.for_page() if isinstance(block, Picture) else block._repr_html_()
 
 
 def _headed(report: Report | Article) -> Iterator[tuple[str, Part]]:
@@ -45,7 +51,7 @@ def _headed(report: Report | Article) -> Iterator[tuple[str, Part]]:
 
 
 def as_html(report: Report | Article, path: Path) -> Files:
-    blocks = [(heading, report.block(part, for_phones=True)) for heading, part in _headed(report)]
+    blocks = [(heading, report.block(part)) for heading, part in _headed(report)]
     return {path: page(report.title, blocks)}
 
 
@@ -63,9 +69,9 @@ def markdown_files(title: str, parts: Sequence[tuple[str, Block | Section, str]]
     figures: Files = {}
     for heading, whole, kind in parts:
         if heading:
-            pieces.append(f"## {heading}\n")
+            pieces.append(f"## {markup.markdown_text(heading)}\n")
         for block in whole.blocks if isinstance(whole, Section) else [whole]:
-            shown = block.picture() if isinstance(block, Flame) else block
+            shown = block.picture() if isinstance(block, Flame | Heat) else block
             if isinstance(shown, Picture):
                 image = path.with_name(f"{path.stem}-{len(figures) + 1}-{kind}.png")
                 figures[image] = shown.png
@@ -86,7 +92,7 @@ def as_notebook(report: Report | Article, path: Path) -> Files:
     ]
     for heading, part in _headed(report):
         if heading:
-            cells.append(make.new_markdown_cell(f"## {heading}"))
+            cells.append(make.new_markdown_cell(f"## {markup.markdown_text(heading)}"))
         cells.append(make.new_code_cell(part.source))
     notebook = make.new_notebook(
         cells=cells, metadata={"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}

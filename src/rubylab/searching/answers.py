@@ -10,6 +10,7 @@ import pandas as pd
 from rubylab import notes, schema
 from rubylab.notes import Note, gates, memory
 from rubylab.notes import history as says
+from rubylab.readers import setting
 from rubylab.searching.bisection import Bisection
 from rubylab.searching.evidence import Evidence, direction
 from rubylab.searching.journal import Journal, Row, Run
@@ -23,10 +24,11 @@ from rubylab.thresholds import gate_limit
 
 # A little over the normal quantile, since the scatter is itself an estimate.
 _Z = 2.0
+_FOR_A_TABLE = ("notes", "test", "margin", "replicates")
 
 
 def step(change: Change, line: list[Revision]) -> Row:
-    kept = ("benchmark", "metric", "unit", "better", "ratio", "low", "high", "verdict", "margin")
+    kept = ("benchmark", "metric", "unit", "better", "ratio", "low", "high", "verdict", "margin", "n", "replicates")
     after = change.line[-1]
     doubts = [note for note in change.comparison["notes"] if note["headline"]]
     return {name: change.comparison[name] for name in (*kept, "baseline_value", "candidate_value")} | {
@@ -51,6 +53,7 @@ def _creep(rest: Remainder, line: list[Revision]) -> Row:
     comparison |= dict.fromkeys(("baseline_value", "candidate_value", "margin"), math.nan)
     verdict = "regressed" if (size > 0) == (rest.sample["better"] == "lower") else "improved"
     comparison |= {"ratio": ratio, "low": low, "high": high, "verdict": verdict, "test": "t", "notes": []}
+    comparison |= {"n": 0, "replicates": "rounds"}
     return step(Change("spread", rest.line, comparison), line) | {"subject": ""}
 
 
@@ -89,6 +92,16 @@ def skipped(runs: Iterable[Run], revisions: list[Revision]) -> list[Row]:
     ]
 
 
+def setting_of(runs: Iterable[Run]) -> setting.Setting:
+    return setting.merged(run.get("setting", {}) for run in runs)
+
+
+def search_command(journal: Journal) -> str:
+    scope = journal.scope
+    only = ["--benchmark", name] if (name := journal.identity["benchmark"]) else []
+    return shlex.join(["rubylab", journal.kind, scope["study"], scope["range"], *only, *scope["words"]])
+
+
 def why_command(journal: Journal, change: Change, benchmark: str | None) -> str:
     gem = journal.scope["gem"]
     against = (f"{gem}@" if gem else "") + f"{change.line[0].name}..{change.line[-1].name}"
@@ -118,9 +131,12 @@ def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row
         **{name: shown.get(name) for name in ("benchmark", "metric", "ratio", "low", "high", "verdict")},
         "merges": [{"revision": each.id, "subject": each.subject} for each in (culprit.merges if culprit else ())],
         "command": why_command(journal, causes[0], named) if causes and shown["test"] != "hang" else None,
-        "ends": [{name: row[name] for name in (*schema.PRINTED_COMPARISONS, "notes", "test")} for row in found.ends],
+        "ends": [{name: row[name] for name in (*schema.PRINTED_COMPARISONS, *_FOR_A_TABLE)} for row in found.ends],
         "steps": [step(change, found.line) for change in found.changes],
         "skipped": [] if shown.get("test") == "hang" and culprit else skipped(runs, found.seen),
+        "setting": setting_of(runs),
+        "search": search_command(journal),
+        "definition": journal.scope.get("definition"),
         "runs_used": len(list(runs)),
         "warnings": notes.messages(warnings),
         "notes": warnings,

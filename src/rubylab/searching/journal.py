@@ -4,7 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import orjson
 
@@ -12,6 +12,7 @@ from rubylab import upgrade
 from rubylab.errors import InputError
 from rubylab.files import write_whole
 from rubylab.readers.document import SEARCH_SIGNATURE, Document
+from rubylab.readers.setting import Setting
 
 VERSION = 2
 _PAYLOADS = "$RUBYLAB_PAYLOADS/"
@@ -32,6 +33,10 @@ class Run(TypedDict):
 
     rows: list[Row]
     skipped: list[Skip]
+    # A search of format 1 has none.
+    setting: NotRequired[Setting]
+    # The `study` and `settings` as a result has them. The journal keeps those of its first run, in its `scope`.
+    definition: NotRequired[Row]
 
 
 class ChangedInputError(InputError):

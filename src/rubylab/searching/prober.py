@@ -11,6 +11,7 @@ import pandas as pd
 from rubylab import harness, readers, schema
 from rubylab.errors import UnusableError
 from rubylab.notes import cells
+from rubylab.readers import setting
 from rubylab.searching.journal import Journal, Run, Skip
 from rubylab.searching.revisions import Revision
 from rubylab.stats.ordering import choose_metrics
@@ -50,6 +51,8 @@ class Prober:
     def run(self, key: str, revisions: Sequence[Revision], benchmark: str | None, effort: int) -> Run:
         if key not in self.journal.runs:
             self.journal.runs[key] = self.measure(revisions, benchmark, effort)
+            if definition := self.journal.runs[key].pop("definition", None):
+                self.journal.scope.setdefault("definition", definition)
             self.journal.save()
         self.used[key] = self.journal.runs[key]
         return self.used[key]
@@ -98,7 +101,9 @@ class GemMeasure:
 
     def _read(self, frame: pd.DataFrame, contents: dict[str, str]) -> Run:
         chosen = frame.loc[choose_metrics(tidy(frame), self._metric).index]
-        run = Run(rows=[], skipped=[])
+        run = Run(rows=[], skipped=[], setting=setting.of_frame(frame))
+        (metadata,) = frame.attrs["metadata"].values()
+        run["definition"] = {name: metadata[name] for name in ("study", "settings")}
         for whole in chosen.to_dict("records"):
             row = {name: cell for name, cell in whole.items() if not pd.isna(cell)}
             content = contents[row["variant"]]

@@ -15,6 +15,7 @@ from rubylab.readers import nights as night_files
 from rubylab.readers.document import is_search
 from rubylab.readers.inputs import paths
 from rubylab.readers.options import Options
+from rubylab.readers.setting import Setting
 from rubylab.searching import answers, bisection, survey, undoing
 from rubylab.searching.chronology import in_order
 from rubylab.searching.evidence import Session
@@ -27,6 +28,7 @@ from rubylab.stats import nights
 class Timeline(NamedTuple):
     course: nights.Course
     skipped: list[Row]
+    setting: Setting
     # None for a folder of nights.
     journal: Journal | None = None
     # The name of the study's file, or those of the inputs.
@@ -117,7 +119,8 @@ def _history(session: Session, line: list[Revision], shard: tuple[int, int]) -> 
     course = answers.of_survey(found, sharded=shard[1] > 1 or (session.prober.only_replays and not found.finished))
     if course.points.empty and skipped and shard[1] == 1 and found.finished:
         raise InputError(f"no two revisions could be measured. At {skipped[-1]['revision']}: {skipped[-1]['reason']}")
-    return Timeline(course, skipped, journal, Path(journal.scope["study"]).name)
+    setting = answers.setting_of(session.prober.used.values())
+    return Timeline(course, skipped, setting, journal, Path(journal.scope["study"]).name)
 
 
 def _parse_shard(text: str) -> tuple[int, int]:
@@ -159,4 +162,4 @@ def of_nights(
         if each["code"] != "stopped_reporting" or each["fields"]["benchmark"] not in retired
     ]
     folders = sorted({Path(given).resolve().name if Path(given).is_dir() else "" for given in inputs})
-    return Timeline(course._replace(notes=warnings + kept), left_out, origin=folders)
+    return Timeline(course._replace(notes=warnings + kept), left_out, read.setting, origin=folders)

@@ -7,7 +7,7 @@ from rubylab.errors import InputError
 from rubylab.notes import Severity
 from rubylab.notes import judging as says
 from rubylab.notes import memory as says_of_memory
-from rubylab.stats import biases, intervals, retention, seeds, self_check, verdict_table
+from rubylab.stats import biases, intervals, retention, seeds, self_check, stated, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
@@ -52,6 +52,8 @@ def compare(
 
 
 def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
+    if printed := stated.row(contrast, margin):
+        return printed
     baseline, candidate = contrast.baseline, contrast.candidate
     values = baseline.typical, candidate.typical
     found = estimate(contrast, method)
@@ -69,7 +71,8 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
         row |= {"verdict": "inconclusive", "notes": [says.both_at_floor()]}
     elif at_floor:
         row["notes"].append(says.one_at_floor(variant=at_floor[0]))
-    row["notes"] += [*contrast.warnings, *seeds.warnings(contrast), *baseline.warnings, *candidate.warnings]
+    own = [note for note in (*baseline.warnings, *candidate.warnings) if not stated.is_stated(note)]
+    row["notes"] += [*contrast.warnings, *seeds.warnings(contrast), *own]
     return row if contrast.invalid else _without_a_guess(retention.judge(row, contrast, margin), contrast)
 
 

@@ -26,6 +26,9 @@ def geometric_mean(comparisons: pd.DataFrame) -> pd.DataFrame:
     label = _unused_label(set(comparisons["benchmark"]))
     rows = []
     for _, family in comparisons.groupby(["metric", "better", "baseline"], sort=False):
+        if (family["verdict"].isin(["improved", "regressed"]) & ~(family["ratio"] > 0)).any():
+            # A change from nothing or to nothing has no ratio, and a mean of the rest would hide it.
+            continue
         common = _common_to_all_candidates(family)
         left_out = [name for name in family["benchmark"].unique() if name not in set(common["benchmark"])]
         for _, own in common.groupby("candidate", sort=False):

@@ -23,7 +23,7 @@ module Rubylab
     # @rbs @views: Hash[String, String]
     # @rbs @path: String
     # @rbs @used: bool
-    # @rbs @study: Definition::Study?
+    # @rbs @measured: Profiling::Measured?
     # @rbs @why: Explanation?
 
     #: (String) -> String
@@ -31,10 +31,10 @@ module Rubylab
       File.join(Support::Paths.data, "unsaved", "#{Text.slug(name)}-#{SecureRandom.hex(4)}.json")
     end
 
-    # A `scratch` file lies in our data folder until the user saves it. `study` is the one that was just run.
-    #: (String, ?scratch: bool, ?study: Definition::Study?) -> void
-    def initialize(path, scratch: false, study: nil)
-      @study = study
+    # A `scratch` file lies in our data folder until the user saves it. `measured` is what was just run.
+    #: (String, ?scratch: bool, ?measured: Profiling::Measured?) -> void
+    def initialize(path, scratch: false, measured: nil)
+      @measured = measured
       @path = path
       @scratch = scratch
       @views = {}
@@ -133,7 +133,11 @@ module Rubylab
     # A file may come from anyone, so its code is run only by the command, which shows it and asks first.
     #: (number?) -> Result
     def with_evidence(seconds)
-      study = @study or raise Error, "this result came from a file; run `rubylab why #{path}` to look into its code"
+      measured = @measured
+      raise Error, "this result came from a file; run `rubylab why #{path}` to look into its code" unless measured
+
+      measured.check_files
+      study = measured.study
       target = Result.scratch_path(study.name)
       Profiling::Afterwards.explain(study, path, target, seconds, Notebook::ProgressBar.for_here)
       Result.new(target, scratch: true)

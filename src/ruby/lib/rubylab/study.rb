@@ -8,6 +8,7 @@ require_relative "notebook/progress_bar"
 require_relative "profile"
 require_relative "profiling/afterwards"
 require_relative "profiling/investigation"
+require_relative "profiling/measured"
 require_relative "quick"
 require_relative "result"
 require_relative "run/interrupted"
@@ -30,8 +31,9 @@ module Rubylab
 
       path = to ? to.to_s : scratch_path
       investigation = profiling(settings.delete(:profile), progress || Support::Progress.new)
-      runner(settings, progress, Notebook::Advisor.new).run(path, resume:, overwrite:, investigation:)
-      Result.new(File.expand_path(path), scratch: to.nil?, study: self)
+      running = runner(settings, progress, Notebook::Advisor.new)
+      running.run(path, resume:, overwrite:, investigation:)
+      Result.new(File.expand_path(path), scratch: to.nil?, measured: Profiling::Measured.new(self, running.inputs))
     end
 
     # What Rubylab.compare does with its study. Without Python to say when it is settled, it runs as any other.
@@ -42,8 +44,10 @@ module Rubylab
       path = scratch_path
       is_watched = Notebook::ProgressBar.in_kernel? || $stderr.tty?
       progress = is_watched ? Notebook::ProgressBar.for_here : Notebook::ProgressBar.for_installs
-      runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: true)).run(path)
-      Result.new(path, scratch: true, study: self).tap { |result| Quick.print_at_exit(result) }
+      running = runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: true))
+      running.run(path)
+      measured = Profiling::Measured.new(self, running.inputs)
+      Result.new(path, scratch: true, measured:).tap { |result| Quick.print_at_exit(result) }
     rescue Run::Interrupted
       raise Interrupt, "Interrupted."
     end

@@ -141,7 +141,8 @@ module Rubylab
           found = snippet(block)
           number = @procs[block] = @procs.size
           add_code(found)
-          later { @blocks[number] = [found.source("a block"), @variables.add_closure(block.binding, found.mentions)] }
+          source = found.source("block #{number + 1}")
+          later { @blocks[number] = [source, @variables.add_closure(block.binding, found.mentions)] }
           number
         end
       end

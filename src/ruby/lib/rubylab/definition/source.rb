@@ -22,11 +22,15 @@ module Rubylab
         File.realpath(path) if path && File.file?(path)
       end
 
+      # Of code whose place is known.
+      #: (Worker::source) -> Source
+      def self.of(given) = new(given[:text], "", place: [given[:file], given[:line]])
+
       # `label` stands for the file where there is none, as in a notebook, or where the text was put together.
-      #: (String, String) -> void
-      def initialize(text, label)
+      #: (String, String, ?place: [String, Integer]?) -> void
+      def initialize(text, label, place: nil)
         @text = text.dup.force_encoding(text.encoding == Encoding::BINARY ? Encoding::UTF_8 : text.encoding)
-        @file, @line = locate || ["(#{label})", 1]
+        @file, @line = place || locate || ["(#{label})", 1]
       end
 
       #: () -> Worker::source

@@ -33,19 +33,30 @@ module Rubylab
       BASE_TIMEOUT_SECONDS = 60
       TIMEOUT_PER_SECOND = 3
       MAX_COUNTED_ROWS = 300
+      # A finding must show in independent processes: so many for what is sampled, and so many for what is counted.
+      SAMPLED_PROCESSES = 3
+      COUNTED_PROCESSES = 2
 
       # What was found out about one variant.
       class Dossier
-        attr_reader :evidence #: json_object
+        # @rbs @processes: Array[json_object]
+
         attr_reader :recordings #: Array[Recording]
         attr_reader :notes #: Array[Notes::Note]
 
         #: () -> void
         def initialize
-          @evidence = {}
+          @processes = []
           @recordings = []
           @notes = []
         end
+
+        # What the process of this number has shown.
+        #: (?Integer) -> json_object
+        def evidence(number = 0) = @processes[number] ||= {}
+
+        #: () -> json_object
+        def to_h = evidence.merge(repeats: @processes.drop(1))
       end
 
       # Takes profiles, and all the other evidence too.
@@ -75,7 +86,7 @@ module Rubylab
         notes = found.flat_map(&:notes).uniq
         profile = Speedscope.document(benchmark.name, found.flat_map(&:recordings), notes)
         evidence = launches.zip(found).map do |launch, own|
-          { type: "evidence", benchmark: benchmark.name, variant: launch.name, **own&.evidence.to_h }
+          { type: "evidence", benchmark: benchmark.name, variant: launch.name, **own.to_h }
         end
         record = { type: "profile", benchmark: benchmark.name, document: profile } #: json_object
         @explain ? [record, *evidence] : [record]
@@ -108,24 +119,44 @@ module Rubylab
       #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
       def gather(benchmark, launch, settings, found)
         counting = @explain && settings.counts?
-        part("profile", launch, found) do
-          with_subject(benchmark, launch, settings) do |subject|
-            sample(subject, found) unless counting
-            part("allocations", launch, found) { take_census(subject, found) } if @explain
-          end
-        end
+        part("profile", launch, found) { observe(benchmark, launch, settings, found, sampling: !counting) }
         watch_memory(benchmark, launch, settings, found)
         if counting && settings.metric?("instructions")
-          part("instructions", launch, found) { count_instructions(benchmark, launch, settings, found) }
+          part("instructions", launch, found) do
+            COUNTED_PROCESSES.times { found.evidence(_1)[:instructions] = instructions(benchmark, launch, settings) }
+          end
         end
         return unless found.evidence[:jit] == "yjit"
 
         part("YJIT counters", launch, found) do
-          with_subject(benchmark, launch, settings, Worker::YjitCounters::FLAGS) do |subject|
-            found.evidence[:yjit] = Yjit.record(subject)
+          COUNTED_PROCESSES.times do |number|
+            with_subject(benchmark, launch, settings, number, Worker::YjitCounters::FLAGS) do |subject|
+              found.evidence(number)[:yjit] = Yjit.record(subject)
+            end
           end
         end
       end
+
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier, sampling: bool) -> void
+      def observe(benchmark, launch, settings, found, sampling:)
+        profiler = Profiler.new(seconds_of_a_process, @progress)
+        (sampling ? sampled_processes : COUNTED_PROCESSES).times do |number|
+          with_subject(benchmark, launch, settings, number) do |subject|
+            found.evidence(number)[:costs] = subject.costs.to_h if sampling
+            profiler.sample(subject) if sampling
+            is_counted = @explain && number < COUNTED_PROCESSES
+            part("allocations", launch, found) { take_census(subject, found, number) } if is_counted
+          end
+        end
+        found.recordings.concat(profiler.recordings)
+        found.notes.concat(profiler.notes)
+      end
+
+      #: () -> Integer
+      def sampled_processes = @explain ? SAMPLED_PROCESSES : 1
+
+      #: () -> Float
+      def seconds_of_a_process = @seconds / sampled_processes
 
       # A part that fails costs only itself.
       #: (String, Toolchain::Launch, Dossier) { () -> void } -> void
@@ -136,26 +167,20 @@ module Rubylab
         found.notes << Notes::Evidence.part_failed(part: name, variant: launch.name, reason:)
       end
 
-      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, ?Array[String]) { (Subject) -> void } -> void
-      def with_subject(benchmark, launch, settings, flags = [])
-        Run::Meters::Calls.new(benchmark, settings).with_worker(launch, settings.seeds.fetch(0), flags:) do |worker|
-          yield Subject.new(launch, benchmark, worker, @seconds / 2)
+      # The processes after the first have ballast, as rounds have, or all would share the luck of one heap.
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Integer, ?Array[String]) { (Subject) -> void } -> void
+      def with_subject(benchmark, launch, settings, number, flags = [])
+        meter = Run::Meters::Calls.new(benchmark, settings)
+        drawn = { seed: Random.new_seed, max_bytes: Run::Meters::Calls::BALLAST_BYTES } #: Worker::ballast
+        meter.with_worker(launch, settings.seeds.fetch(0), flags:, ballast: number.zero? ? nil : drawn) do |worker|
+          yield Subject.new(launch, benchmark, worker, seconds_of_a_process / 2)
         end
       end
 
-      #: (Subject, Dossier) -> void
-      def sample(subject, found)
-        found.evidence[:costs] = subject.costs.to_h
-        profiler = Profiler.new(subject, @seconds, @progress)
-        found.recordings.concat(profiler.recordings)
-        found.notes.concat(profiler.notes)
-      end
-
-      #: (Subject, Dossier) -> void
-      def take_census(subject, found)
-        found.evidence[:jit] = subject.proof.jit
+      #: (Subject, Dossier, Integer) -> void
+      def take_census(subject, found, number)
         census = Census.new(subject)
-        found.evidence.merge!(census.record)
+        found.evidence(number).merge!(census.record, { jit: subject.proof.jit })
         found.notes.concat(census.notes)
       end
 
@@ -168,12 +193,12 @@ module Rubylab
         end
       end
 
-      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings, Dossier) -> void
-      def count_instructions(benchmark, launch, settings, found)
+      #: (Definition::Benchmarks::InWorker, Toolchain::Launch, Definition::Settings) -> json_object
+      def instructions(benchmark, launch, settings)
         count = Run::Meters::Instructions.new(benchmark, settings).count_once(launch)
         places = Places.new(benchmark, launch)
         lines = count.lines.select { |(_, file, _), _| File.file?(file) }.max_by(MAX_COUNTED_ROWS, &:last)
-        found.evidence[:instructions] = {
+        {
           functions: count.functions.max_by(MAX_COUNTED_ROWS, &:last).map do |name, own|
             { function: name, count: own }
           end,

@@ -5,9 +5,6 @@ module Rubylab
   module Profiling
     # What one profiler saw of one variant: how often each stack, and each source line.
     class Samples
-      # @rbs @lines: Hash[[String, Integer], Integer]
-      # @rbs @sites: Hash[[String, String?, String, Integer], Integer]
-
       HOT_LINES = 7
       NEIGHBOURS = 2
       MIN_HOT_SHARE = 0.005
@@ -15,25 +12,45 @@ module Rubylab
       COLLECTOR = "(garbage collection)"
 
       attr_reader :stacks #: Hash[Array[String], Integer]
+      attr_reader :line_counts #: Hash[[String, Integer], Integer]
+      attr_reader :site_counts #: Hash[[String, String?, String, Integer], Integer]
 
       # Whether a time falls into one of the worker's windows, whose `edges` are starts and ends in turn.
       #: (Array[Integer], Integer) -> bool
       def self.inside?(edges, nanoseconds) = edges.bsearch_index { |edge| edge > nanoseconds }.to_i.odd?
 
+      #: (Array[Samples]) -> Samples
+      def self.pooled(parts) = parts.each_with_object(new) { |part, all| all.add_all(part) }
+
       #: () -> void
       def initialize
         @stacks = Hash.new(0)
-        @lines = Hash.new(0)
-        @sites = Hash.new(0)
+        @line_counts = Hash.new(0)
+        @site_counts = Hash.new(0)
       end
 
       # The `stack` is from the root. `under` names what its innermost frame was working for, where that says more.
       #: (Array[String], Integer, under: String?, place: [String, Integer]?) -> void
       def add(stack, count, under:, place:)
         @stacks[stack] += count
-        @lines[place] += count if place
+        @line_counts[place] += count if place
         file, line = place || ["", 0]
-        @sites[[stack.fetch(-1), under, file, line]] += count
+        @site_counts[[stack.fetch(-1), under, file, line]] += count
+      end
+
+      #: (Samples) -> void
+      def add_all(other)
+        other.stacks.each { |stack, count| @stacks[stack] += count }
+        other.line_counts.each { |place, count| @line_counts[place] += count }
+        other.site_counts.each { |site, count| @site_counts[site] += count }
+      end
+
+      # What a part of these samples has of each stack and each of the `sites`, in their order.
+      #: (Samples) -> json_object
+      def counts_of(part)
+        { stacks: stacks.keys.map { |stack| part.stacks[stack] }, sites: hot_sites.map do |site, _|
+          part.site_counts[site]
+        end }
       end
 
       #: () -> Integer
@@ -50,11 +67,11 @@ module Rubylab
       #: (Places) -> Array[json_object]
       def listing(places)
         all = total
-        hot = @lines.max_by(HOT_LINES, &:last).select { |_, count| count > all * MIN_HOT_SHARE }.map(&:first)
+        hot = @line_counts.max_by(HOT_LINES, &:last).select { |_, count| count > all * MIN_HOT_SHARE }.map(&:first)
         shown = hot.flat_map { |file, line| [file].product([*(line - NEIGHBOURS)..(line + NEIGHBOURS)]) }
         shown.uniq.filter_map do |file, line|
           text = places.text(file.to_s, line.to_i)
-          share = @lines[[file.to_s, line.to_i]].fdiv(all).round(4)
+          share = @line_counts[[file.to_s, line.to_i]].fdiv(all).round(4)
           { file: places.name(file.to_s), line:, share:, text: } if text
         end
       end
@@ -63,10 +80,15 @@ module Rubylab
       #: (Places) -> Array[json_object]
       def sites(places)
         all = total
-        @sites.max_by(MAX_SITES, &:last).map do |(function, under, file, line), count|
+        hot_sites.map do |(function, under, file, line), count|
           { function:, under:, **places.record(file, line), share: count.fdiv(all).round(5) }
         end
       end
+
+      private
+
+      #: () -> Array[[[String, String?, String, Integer], Integer]]
+      def hot_sites = site_counts.max_by(MAX_SITES, &:last)
     end
   end
 end

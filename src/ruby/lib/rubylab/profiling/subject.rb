@@ -11,7 +11,7 @@ module Rubylab
       # @rbs @costs: Run::Meters::CallCosts?
       # @rbs @timing_seconds: Float
 
-      WARMUP_NS = 400_000_000
+      MAX_WARMUP_SECONDS = 0.4
 
       attr_reader :launch #: Toolchain::Launch
       attr_reader :worker #: Processes::WorkerChannel
@@ -26,7 +26,7 @@ module Rubylab
         @worker = worker
         @timing_seconds = timing_seconds
         @places = Places.new(benchmark, launch)
-        @batch = worker.observe(:warm_up, WARMUP_NS)
+        @batch = worker.observe(:warm_up, ([2 * timing_seconds, MAX_WARMUP_SECONDS].min * 1e9).to_i)
         @proof = Run::TreatmentCheck.new(launch, worker.state).proof
       end
 

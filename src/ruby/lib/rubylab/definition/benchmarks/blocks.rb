@@ -5,6 +5,7 @@ require_relative "../../capture/mentions"
 require_relative "../../capture/refusal"
 require_relative "../../capture/snippet"
 require_relative "../../errors"
+require_relative "../source"
 require_relative "code"
 
 module Rubylab
@@ -64,6 +65,15 @@ module Rubylab
         def spelled_out_in?(source)
           texts_of_blocks = @snippets.values.map { |snippet| "(#{snippet.text}).call(result) #{snippet.body} nil" }
           super([source, *texts_of_blocks].join("\n")) && @contexts.values.all? { _1.parcel[:assignments].empty? }
+        end
+
+        # With the methods and blocks that it took along, which in a notebook are in no file.
+        #: (Variant) -> Array[Source]
+        def sources(variant)
+          return super unless (carried = parcel(variant))
+
+          given = carried[:methods].filter_map { |step| step[:source] } + carried[:blocks].map(&:first)
+          super + given.map { |source| Source.of(source) }
         end
 
         #: (Variant) -> Worker::parcel?

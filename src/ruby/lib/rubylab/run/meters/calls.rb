@@ -124,11 +124,12 @@ module Rubylab
 
         # Yields a worker that has run the setup. `prefix` is a command that runs its Ruby, and `flags` are added to the
         # variant's.
-        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool, ?prefix: Array[String], ?flags: Array[String]) { (Processes::WorkerChannel) -> Outcome } -> Outcome
-        def with_worker(launch, seed, pilot: false, prefix: [], flags: [])
+        #: [Outcome] (Toolchain::Launch, Integer, ?pilot: bool, ?prefix: Array[String], ?flags: Array[String], ?ballast: Worker::ballast?) { (Processes::WorkerChannel) -> Outcome } -> Outcome
+        def with_worker(launch, seed, pilot: false, prefix: [], flags: [], ballast: nil)
           is_observed = prefix.any? || flags.any?
           start_worker = ->(each) { is_observed ? each.start_observed_worker(prefix, flags) : each.start_worker } #: starter
-          @workers.open([launch], { seed:, unroll: true, pilot: }, start_worker) { |workers| yield workers.fetch(0) }
+          job = { seed:, unroll: true, pilot:, ballast: } #: job_choices
+          @workers.open([launch], job, start_worker) { |workers| yield workers.fetch(0) }
         end
 
         private

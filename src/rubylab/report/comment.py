@@ -1,0 +1,128 @@
+"""`--format comment`: a few lines of GitHub's Markdown that also read well as plain text, as in a commit message."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+from wcwidth import wcswidth
+
+from rubylab.explaining.explanation import explain, has_evidence
+from rubylab.judging import Judging
+from rubylab.readers import setting
+from rubylab.report import headline, markup, recipe, sections, summary, tables
+from rubylab.report.blocks import Prose
+from rubylab.report.markup import Grid
+from rubylab.wording import Row, listed, printable
+
+MAX_ROWS = 8
+MAX_OPENING_PARAGRAPHS = 3
+_URGENCY = ("invalid", "regressed", "improved", "inconclusive", "equivalent")
+# What GitHub would read as markup, a mention, an issue's number, an emoji, mathematics or a link.
+_MARKUP = re.compile(r"[\\`*<>|~#$@&]|\][(\[:]|\[\^|(?<![^\W_])_|_(?![^\W_])|:[\w+-]+:|://|www\.|GH-\d", re.IGNORECASE)
+_STARTS_A_BLOCK = re.compile(r"[-+=]+(\s|$)|\d+[.)](\s|$)")
+_WORD = re.compile(r"(\S+?)([.,;]?)(?=\s|$)")
+
+
+@dataclass
+class Comment:
+    opening: list[str]
+    table: Grid | None
+    closing: list[str]
+    # What is folded away.
+    details: Sequence[Grid | Prose]
+    marks_code: bool = True
+
+    def markdown(self) -> str:
+        shown = [*map(self._prose, self.opening), self._block(self.table) if self.table else ""]
+        folded = [text for block in self.details if (text := self._block(block))]
+        ending = [f"<details><summary>{self._summary()}</summary>", *folded, "</details>"] if folded else []
+        return "\n\n".join(filter(None, [*shown, *map(self._prose, self.closing), *ending])) + "\n"
+
+    def _summary(self) -> str:
+        rows = sum(len(block.rows) for block in self.details if isinstance(block, Grid))
+        texts = [block for block in self.details if isinstance(block, Prose)]
+        parts = [f"all {rows} rows"] * bool(rows) + ["notes"] * any(each.bullets for each in texts)
+        parts += ["how to repeat this"] * any(each.code for each in texts)
+        return listed(parts, len(parts)).capitalize()
+
+    def _prose(self, text: str) -> str:
+        return _prose(text, marks_code=self.marks_code)
+
+    def _block(self, block: Grid | Prose) -> str:
+        if isinstance(block, Grid):
+            return "\n\n".join(filter(None, [_table(block), self._prose(block.caption)]))
+        bullets = "\n".join(f"- {self._prose(bullet)}" for bullet in block.bullets)
+        code = markup.fenced(block.code, block.language) if block.code else ""
+        return "\n\n".join(filter(None, [*map(self._prose, block.paragraphs), bullets, code]))
+
+
+def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging) -> str:
+    others = summary.of_other_metrics(frame, comparisons, **judging.of_compare)
+    answer = summary.answer(comparisons, others)
+    opening, later = answer.paragraphs[:MAX_OPENING_PARAGRAPHS], answer.paragraphs[MAX_OPENING_PARAGRAPHS:]
+    rows = tables.rows_of(comparisons)
+    whole = tables.grid_of(rows) if rows else tables.values_grid(frame, judging.metric, [])
+    places = list(range(len(whole.rows)))
+    if rows:
+        lead = headline.pairs_of(rows)[0]
+        places.sort(key=lambda at: _rank(rows[at], lead))
+    shown, rest = split(whole, places)
+    causes = explain(frame, judging.of_compare).findings[:1] if has_evidence(frame) else []
+    notes = Prose([], [*later, *whole.notes, *comparisons.attrs["warnings"]])
+    details: list[Grid | Prose] = [rest, notes, *recipe.without_the_result(frame, judging.flags)]
+    closing = [*(f"Cause: {cause}" for cause in causes), *where(setting.of_frame(frame))]
+    return Comment(opening, shown, closing, details, marks_code=answer.marks_code).markdown()
+
+
+def where(found: setting.Setting) -> list[str]:
+    return [sections.measured_with(found)] if found else []
+
+
+def split(grid: Grid, places: list[int]) -> tuple[Grid, Grid]:
+    """The rows at the first of these `places`, in the table's own order, and the whole table if that is more."""
+    shown = [grid.rows[at] for at in sorted(places[:MAX_ROWS])]
+    whole = grid.rows if len(places) > MAX_ROWS else []
+    return Grid(grid.header, shown, grid.numeric, grid.caption), Grid(grid.header, whole, grid.numeric)
+
+
+def _rank(row: Row, lead: headline.Pair) -> tuple[bool, bool, int, float]:
+    is_lead = (row["baseline"], row["candidate"]) == (lead.baseline, lead.candidate)
+    is_main = row["metric"] == lead.rows[0]["metric"]
+    return not is_main, not is_lead, _URGENCY.index(row["verdict"]), -headline.size(row)
+
+
+def _code(text: str) -> str:
+    """Nothing inside a code span is markup, and as plain text it costs two backticks."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def _prose(text: str, *, marks_code: bool) -> str:
+    line = " ".join(printable(text).split())
+    pieces = markup.CODE.split(line) if marks_code else [line]
+    safe = "".join(_code(piece) if at % 2 else _WORD.sub(_word, piece) for at, piece in enumerate(pieces))
+    first, space, rest = safe.partition(" ")
+    return _code(first) + space + rest if _STARTS_A_BLOCK.match(safe) else safe
+
+
+def _word(found: re.Match[str]) -> str:
+    return _code(found[1]) + found[2] if _MARKUP.search(found[1]) else found[0]
+
+
+def _cell(text: str) -> str:
+    line = printable(text).replace("\n", " ").strip()
+    return _code(line).replace("|", "\\|") if _MARKUP.search(line) else line
+
+
+def _table(grid: Grid) -> str:
+    """Padded, so that its columns line up as plain text."""
+    if not grid.rows:
+        return ""
+    cells = [list(map(_cell, row)) for row in [grid.header, *grid.rows]]
+    widths = [max(3, *map(wcswidth, column)) for column in zip(*cells, strict=True)]
+    rule = [
+        "-" * (width - 1) + (":" if title in grid.numeric else "-")
+        for width, title in zip(widths, grid.header, strict=True)
+    ]
+    return "\n".join(f"| {' | '.join(markup.padded(row, widths, grid))} |" for row in [cells[0], rule, *cells[1:]])
