@@ -1,20 +1,23 @@
-"""`rubylab why` on planted causes and beside memory_profiler; instructions and profiles on a loaded machine."""
+"""`rubylab why` on planted causes, on releases of json and beside memory_profiler; counts and profiles under load."""
 
 import json
+import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
-from bench import planted
+from bench import json_pairs, planted
 from bench.tools import Observation, literal, load_on_two_cores, progress, ruby, scratch
 from rubylab import profiles
 from rubylab.report.markup import Grid
 
 RUNS = 3
 RUNS_OF_IDENTICAL = 8
+RUNS_OF_RELEASES = 5
 WITH_MEMORY_PROFILER = ["a quadratic copy", "an allocation in a loop", "a slow C function"]
 # 201 parts of some work against 200, with a Hash in it, so that hash seeds play their part.
 HALF_A_PERCENT = """Rubylab.study("half a percent") do |s|
@@ -36,6 +39,9 @@ def measure() -> list[Observation]:
         progress(name)
         # The first run builds what the study needs.
         seen += [_explain(name, case) for _ in range(1 + (RUNS if case.code else RUNS_OF_IDENTICAL))][1:]
+    for name, pair in json_pairs.PAIRS.items():
+        progress(name)
+        seen += [_explain_releases(name, pair) for _ in range(RUNS_OF_RELEASES)]
     progress("under load")
     with load_on_two_cores(on=True):
         seen += [_count() for _ in range(RUNS)]
@@ -71,6 +77,18 @@ def _explain(name: str, case: planted.Planted) -> Observation:
         if name in WITH_MEMORY_PROFILER:
             seen |= {"ours": own_bytes_by_line(answer, "b"), "theirs": bytes_by_line(folder, case.codes[1])}
     return seen
+
+
+def _explain_releases(name: str, pair: json_pairs.Releases) -> Observation:
+    with scratch() as folder:
+        study = json_pairs.write(pair, folder).name
+        answer, _ = _rubylab(folder, "why", study, f"--against=json@{pair.versions}", "--format=json")
+    findings = json.loads(answer)["coded_findings"]
+    return {
+        "releases": name,
+        "findings": [each["sentence"] for each in findings],
+        "shares": [each["share"] or 0 for each in findings],
+    }
 
 
 def _count() -> Observation:
@@ -112,6 +130,7 @@ def tables(observations: list[Observation]) -> list[Grid]:
     ratios = [ratio for each in observations for ratio in each.get("profile_over_run", [])]
     return [
         Grid(["planted cause", "answered rightly", "longest"], named, frozenset({"answered rightly", "longest"})),
+        _releases([each for each in observations if "releases" in each]),
         Grid(["case", "line", "rubylab", "memory_profiler"], sizes, frozenset({"rubylab", "memory_profiler"})),
         Grid(["ratio of instructions", "95% CI", "verdict", "time"], counts, frozenset({"time"})),
         Grid(
@@ -119,3 +138,17 @@ def tables(observations: list[Observation]) -> list[Grid]:
             [[str(len(ratios)), f"{min(ratios):.2f} to {max(ratios):.2f}"]],
         ),
     ]
+
+
+def _releases(observations: list[Observation]) -> Grid:
+    rows = []
+    for name, pair in json_pairs.PAIRS.items():
+        runs = [each for each in observations if each["releases"] == name]
+        firsts = Counter(json_pairs.subject(each["findings"][0]) if each["findings"] else "none" for each in runs)
+        usual, count = firsts.most_common(1)[0]
+        findings = [finding for each in runs for finding in each["findings"]]
+        false = sum(not re.search(pair.cause, finding) for finding in findings)
+        shares = f"{max(sum(each['shares']) for each in runs):.0%}"
+        rows.append([name, usual, f"{count} of {len(runs)}", f"{false} of {len(findings)}", shares])
+    header = ["json release", "usual first finding", "runs with it", "false findings", "largest sum of shares"]
+    return Grid(header, rows, frozenset(header[2:]))

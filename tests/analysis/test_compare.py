@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 import rubylab
 from rubylab import InputError, stats, wording
-from support import frame_of, notes
+from support import codes, frame_of, notes
 
 A = np.array([10.0, 10.4, 9.7, 10.9, 9.9, 10.2, 10.1, 9.5])
 B = np.array([10.6, 11.3, 10.2, 11.4, 10.7, 10.5, 11.0, 9.9])
@@ -111,7 +111,7 @@ def test_a_row_that_loses_its_verdict_to_holm_says_so():
     table = rubylab.compare(frame)
     assert table["p_holm"].tolist() == pytest.approx(multipletests(table["p"], method="holm")[1])
     assert one(frame_of(a=A, b=B))["verdict"] == "regressed"
-    assert table["verdict"][0] == "inconclusive" and "Holm" in notes(table.iloc[0])
+    assert table["verdict"][0] == "inconclusive" and "lost_to_holm" in codes(table.iloc[0])
 
 
 @pytest.mark.parametrize(("values", "means"), [([1, 10, 100], 0), (["1", "10", "100"], 0), (["x", "y", "z"], 1)])

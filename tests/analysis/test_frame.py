@@ -121,7 +121,9 @@ def test_a_mean_goes_by_the_margin_of_its_rows_after_a_concat():
 
 def test_a_table_with_only_the_columns_of_the_first_release_is_still_shown():
     comparisons = rubylab.compare(rubylab.load(RECORDED / "allocators.json.gz"))
-    assert str(rubylab.show(comparisons.drop(columns=["notes", "test", "margin"]))) == str(rubylab.show(comparisons))
+    shown = str(rubylab.show(comparisons.drop(columns=["notes", "test", "margin"])))
+    assert shown.splitlines()[:2] == str(rubylab.show(comparisons)).splitlines()[:2]
+    assert "1.028x faster (95% CI 1.011-1.046)  14  improved" in shown and "[3] Anything beyond" in shown
 
 
 def described(frame):

@@ -171,7 +171,7 @@ JUDGING = {
     "depends_on_seed": (with_seeds(4, effect=0.5), {"paired": True}, {}, "seed_ratios"),
     "both_at_floor": (frame_of(a=A, b=B).assign(floor=9), {}, {}, "no winner"),
     "one_at_floor": (frame_of(a=A, b=9 * B).assign(floor=9), {}, {"variant": "a"}, "understates"),
-    "lost_to_holm": (pd.concat([frame_of(a=A, b=B), *NULLS]), {}, {"verdict": "regressed", "comparisons": 6}, "Holm"),
+    "lost_to_holm": (pd.concat([frame_of(a=A, b=B), *NULLS]), {}, {"verdict": "regressed", "comparisons": 6}, "chance"),
     "still_open": (NULLS[0], {"paired": True}, {"of": "rounds"}, "rounds would settle it"),
 }
 

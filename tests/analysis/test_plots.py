@@ -11,7 +11,8 @@ from matplotlib.transforms import Bbox
 
 import rubylab
 from rubylab import plots
-from support import FIXTURES, frame_of, samples_of
+from rubylab.plots.narrow import narrow
+from support import FIXTURES, RECORDED, frame_of, samples_of
 
 NAMES = [
     "$x^$ <b>",
@@ -99,3 +100,13 @@ def test_the_ratio_panel_shows_one_and_a_half_percent():
 def test_invalid_and_zero_rows_are_drawn_as_words():
     ax = plots.forest(rubylab.load(FIXTURES / "result-v1.json"), metric="all")
     assert "invalid" in [text.get_text() for text in ax.texts]
+
+
+def test_the_labels_of_a_history_that_is_laid_out_for_a_phone_stay_apart_and_inside():
+    ax = rubylab.history(RECORDED / "json-life.json.gz").plot("parse small hash")
+    narrow(ax.figure)
+    ax.figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
+    assert len(boxes) >= 2 and not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+    assert all(ax.figure.bbox.x0 <= box.x0 and box.x1 <= ax.figure.bbox.x1 for box in boxes)
+    assert ax.get_position().width > 0.7

@@ -24,7 +24,9 @@ class Machine:
         self.steps, self.noise, self.broken = steps, noise, set(broken)
         self.random = np.random.default_rng(seed)
         self.asked = []
-        self.journal = Journal("bisect", {"benchmark": None}, {"gem": None, "study": "s.rb", "words": []})
+        self.journal = Journal(
+            "bisect", {"benchmark": None}, {"gem": None, "study": "s.rb", "range": "a..b", "words": []}
+        )
 
     def level(self, number):
         return math.prod(factor for commit, factor in self.steps.items() if commit <= number)

@@ -174,6 +174,32 @@ def test_a_result_in_ruby_explains_its_blocks_but_not_changed_code_or_a_stranger
     assert "code has changed" in lines[3] and "came from a file" in lines[4] and "above zero" in lines[5]
 
 
+def test_a_method_of_a_cell_has_its_source_and_an_earlier_result_is_explained_as_it_was(lab):
+    script = lab.write(
+        "script.rb",
+        """require "rubylab"
+      def cell(code) = TOPLEVEL_BINDING.eval(code, "(irb)")
+      cell "def build\\n  Array.new(300) { 'first' * 300 }\\n  nil\\nend"
+      study = cell 'Rubylab.study("x") { |s| s.benchmark "x", code: { a: -> { [1].first; nil }, b: -> { build } } }'
+      earlier = study.run(progress: nil, rounds: 2, budget: 0.01)
+      cell "def build\\n  Array.new(300) { 'second' * 300 }\\n  raise 'oops'\\nend"
+      puts study.run(progress: nil, rounds: 1, budget: 0.01).comparisons.first[:warnings]
+      why = earlier.why(seconds: 0.3)
+      puts why.allocations.max_by { _1[:bytes] }[:text], why.result.profile.heat_map(:ruby).to_html
+
+      File.write("helper.rb", "def help = [1]")
+      study = Rubylab.study("x") { |s| s.benchmark "x", setup: "require './helper'", code: { a: "help" } }
+      earlier = study.run(progress: nil, rounds: 1, budget: 0.01)
+      File.write("helper.rb", "def help = [2]")
+      earlier.why rescue puts $!.message
+    """,
+    )
+    output = subprocess.check_output([RUBY, script], cwd=lab.folder, text=True)
+    assert "at (method `build`):3: raise 'oops'" in output and "\nArray.new(300) { 'first' * 300 }\n" in output
+    assert "2    Array.new(300) { &#x27;first&#x27; * 300 }" in output and output.count("2    Array.new") == 1
+    assert output.endswith("helper.rb has changed since this result; run the study again\n")
+
+
 COUNTED = """s.benchmark "x", setup: "def part = 50.times { |n| n * 3 }",
   code: { a: "200.times { part }; nil", b: "201.times { part }; nil" }"""
 

@@ -316,3 +316,36 @@ def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, l
     boxes = browser.execute_script("return [...document.images].map(image => image.getBoundingClientRect().toJSON())")
     assert all(box["left"] >= 0 and box["right"] <= PHONE for box in boxes) and boxes[0]["top"] < 2 * PHONE_HEIGHT
     screenshot(browser, "report-phone")
+
+
+# The widest that any text or picture reaches, whether two runs of text overlap, and the smallest scale of a picture.
+LAYOUT = """
+const boxes = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = document.createRange();
+while (walker.nextNode()) {
+  range.selectNodeContents(walker.currentNode);
+  if (walker.currentNode.data.trim() && !walker.currentNode.parentElement.closest('.rubylab-flame'))
+    boxes.push(...[...range.getClientRects()].filter(box => box.width > 1));
+}
+const meet = (a, b) => a.left < b.right - 2 && b.left < a.right - 2 && a.top < b.bottom - 4 && b.top < a.bottom - 4;
+const overprints = boxes.some((a, at) => boxes.slice(at + 1, at + 30).some(b => meet(a, b)));
+const scales = [...document.images].map(image => image.width / image.naturalWidth);
+return [document.documentElement.scrollWidth, overprints, Math.min(...scales, 1)];
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["history", RECORDED / "json-life.json.gz"],
+        ["report", *(RECORDED / f"{name}.json.gz" for name in ("skip-plain-bytes", "strings-first"))],
+        ["report", RECORDED / "json-life-loss.json.gz"],
+    ],
+    ids=["history", "steps", "explanation"],
+)
+def test_on_a_phone_nothing_overprints_shrinks_or_scrolls_sideways(browser, lab, command, request):
+    assert lab.command(*command, "-o", "report.html").returncode == 0
+    as_phone(browser)
+    browser.get((lab.folder / "report.html").as_uri())
+    width, overprints, scale = browser.execute_script(LAYOUT)
+    screenshot(browser, f"phone-{request.node.callspec.id}")
+    assert width <= PHONE and not overprints and scale > 0.6

@@ -84,7 +84,7 @@ def test_the_three_forms_say_the_same(awkward):
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
     )
     assert cells(page) == cells(shown) == cells(markdown2html_mistune(markdown))
-    assert page.index("Of 10 comparisons: 10 regressed") < page.index("<table>") and "--margin=5%" in page
+    assert page.index("and 6 more regressed") < page.index("<table>") and "--margin=5%" in page
     assert "<script" not in page and not re.search('(src|href)="(?!data:)', page)
     assert len(list(folder.glob("*.png"))) == markdown.count("](my%20report-") == page.count("<img") == 2
     assert notebooks.execute(folder / "my report.ipynb", cell_seconds=120).cells[-1].outputs
@@ -104,6 +104,31 @@ def test_figures_suit_the_data(lab, source, status, headings):
     assert done.returncode == status, done.stderr
     page = (lab.folder / "report.html").read_text()
     assert [heading for heading in headings if heading not in page] == []
+
+
+def test_a_report_of_releases_leads_with_the_last_one_and_one_figure(lab):
+    page = rubylab.write_report(rubylab.load(RECORDED / "json-releases.json.gz"), lab.folder / "r.html").read_text()
+    title, answer, figure = re.search(r"<h1>(.*)</h1>\n<p>(.*)</p>\n<figure.*?alt=\"(.*?)\"", page).groups()
+    assert title == "Did json get faster? 2.7.2 to 3.1.0" and figure.startswith("Speed by release")
+    assert answer.startswith("3.1.0 is faster than 2.7.2 on all 7 benchmarks, by 2.03x to 33.5x, and 4.94x overall.")
+    assert "2.12.1 regressed (up to 2.73x slower on 2 of 7 benchmarks)" in answer
+    assert len(re.findall(r">\[\d+\] ", page)) == 3
+
+
+def test_a_history_leads_with_its_largest_steps_and_its_figure(lab):
+    lab.command("history", RECORDED / "json-life.json.gz", "-o", "history.md")
+    text = (lab.folder / "history.md").read_text()
+    answer, figure, table = text.split("\n\n")[1:4]
+    assert "which together leave" in answer and "The largest regression is on generate tweets, at 2.12.1" in answer
+    assert figure.startswith("![generate tweets") and "| 2.12.1 |" in table.splitlines()[2]
+    assert "## Method" in text and "## Environment" in text
+
+
+def test_no_placeholder_of_a_result_reaches_a_reader_but_a_templates_own_braces_do(lab):
+    lab.command("report", RECORDED / "jits-cpu.json.gz", "-o", "report.md")
+    text = (lab.folder / "report.md").read_text()
+    assert "rubylab/workloads/console/main.rb" in text and "{{" not in text
+    assert "{{home}}" in repr(rubylab.show(rubylab.compare(frame_of("Hello {{home}}", a=[1], b=[2]))))
 
 
 def test_a_large_report_stays_small(lab):
@@ -126,17 +151,16 @@ def test_a_report_names_no_home_folder(lab):
     assert "someone" not in text and "\\~/runs.csv" in text
 
 
-def test_the_summary_names_every_metric_that_moved_with_regressions_first(lab):
+def test_a_report_opens_with_the_gain_and_its_cost_and_then_names_every_metric_that_moved(lab):
     noise = np.array([1, 1.01, 0.99, 1.005])
     factors = {"time": 0.5, "cpu_time": 0.5, "peak_memory": 3, "gc_runs": 1}
     parts = [frame_of(a=noise, b=factor * noise).assign(metric=name) for name, factor in factors.items()]
     page = rubylab.write_report(pd.concat(parts), lab.folder / "report.html").read_text()
-    bullets = re.findall("<li[^>]*>(.*?)</li>", page)
-    assert [bullet.partition(" than")[0] for bullet in bullets] == [
-        "On b (peak memory), b has 3.00x more",
-        "On b, b is 2.00x faster",
-        "These moved only along with time: cpu time.",
-    ]
+    assert re.search(
+        r"</h1>\n<p>On b, b is 2.00x faster than a \(.*\). b regressed in peak memory \(3.00x more\).</p>", page
+    )
+    memory, minor = re.findall("<li[^>]*>(.*?)</li>", page)
+    assert memory.startswith("On b (peak memory), b has 3.00x more") and "changes in cpu time," in minor
     assert page.index("<img") < page.index("<table")
 
 
@@ -146,7 +170,7 @@ def test_a_report_of_a_filtered_frame_has_only_its_rows_in_every_form(lab):
     options = {"baseline": "previous", "metric": "time", "margin": "5%", "title": "Mine"}
     page = rubylab.write_report(chosen, lab.folder / "report.html", **options).read_text()
     assert "2.8.0 is 2.38x faster than 2.7.3" in page
-    assert "than 2.8.0" in page and "covers a selection" in page and "within 5%" in page
+    assert "(against 2.8.0" in page and "covers a selection" in page and "within 5%" in page
     assert not re.search(r"2\.12\.1|twitter", re.sub('"data:[^"]*"', "", page))
     notebook = nbformat.read(rubylab.write_report(chosen, lab.folder / "out/report.ipynb", **options), 4)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

@@ -56,6 +56,10 @@ def test_gains_are_chained_through_one_baseline_whatever_the_machine_does(projec
     opening = (project.folder / "article.md").read_text().partition("|")[0]
     assert "the code after all steps is 4.00x faster" in opening and "again is 2.00x faster than halve" in opening
     assert "useless" not in opening
+    table = [
+        line.split(" | ")[1:3] for line in (project.folder / "article.md").read_text().splitlines() if "| x |" in line
+    ]
+    assert table == [["the start", "80.0 µs"], ["halve", "40.0 µs"], ["again", "20.0 µs"], ["useless", "20.0 µs"]]
     second = (project.folder / "article.md").read_text().partition("## Step 2")[2].partition("## Step 3")[0]
     assert "-SECOND = 4\n+SECOND = 2" in second and "FIRST" not in second and "4.00x faster" in second
     assert project.command("report", "halve.json", "again.json", "-o", "r.md", "--fail-on=regressed").returncode == 2

@@ -23,14 +23,14 @@ def panels(bench):
 
 
 def test_the_answer_leads_with_late_regressions_and_every_panel_follows_the_menus(bench, lab):
-    assert "2 regressed" in repr(bench.answer) and "On b11, new is 3.00x slower" in repr(bench.answer)
+    assert repr(bench.answer).startswith("new is slower than old on 2 of 12 benchmarks, by 3.00x")
     assert "The runs of b11" in bench.runs.value
     bench.baseline.value = "new"
     bench.margin.value = 5
-    assert "On b11, old is 3.00x faster" in repr(bench.answer) and "b0         new       old" in repr(bench.rounds)
+    assert repr(bench.answer).startswith("old is faster than new") and "b0         new       old" in repr(bench.rounds)
     bench.write.click()
     report = (lab.folder / "report.html").read_text()
-    assert "On b11, old is 3.00x faster" in report and "within 5%" in report
+    assert "old is faster than new on 2 of 12" in report and "within 5%" in report
 
 
 def test_the_open_tab_decides_and_a_bad_file_leaves_nothing_stale(bench, lab):
@@ -43,7 +43,7 @@ def test_the_open_tab_decides_and_a_bad_file_leaves_nothing_stale(bench, lab):
     bench.files.value = [str(FIXTURES / "v1/code.json")]
     assert bench.sources.widget.selected_index == 0 and len(bench.comparisons)
     bench.metric.value = "allocations"
-    assert set(bench.comparisons["metric"]) == {"allocations"} and "(allocations)" in repr(bench.answer)
+    assert set(bench.comparisons["metric"]) == {"allocations"} and "allocations" in repr(bench.answer)
 
 
 def test_pasted_text_is_kept_and_its_columns_and_unit_can_be_chosen(bench, lab):
@@ -67,4 +67,4 @@ def test_uploads_keep_their_names_and_stay_in_their_folder(bench, lab):
         }
 
     bench.sources.upload.value = [upload("../up.json.gz", (RECORDED / "json-seeds.json.gz").read_bytes())]
-    assert "On tweets" in repr(bench.answer) and (lab.folder / "uploads/1/up.json.gz").exists()
+    assert "faster than 2.7.2 on both" in repr(bench.answer) and (lab.folder / "uploads/1/up.json.gz").exists()

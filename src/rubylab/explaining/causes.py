@@ -8,7 +8,6 @@ import numpy as np
 from rubylab import units
 from rubylab.explaining.contrast import Contrast, Finding, at, counted, factor, number, plural, portion
 from rubylab.explaining.evidence import Evidence
-from rubylab.explaining.sampled import line_key
 from rubylab.profiles import INTERPRETER
 
 # Low guesses of what each costs. They only keep a small count from being blamed for a large difference.
@@ -55,8 +54,8 @@ def _unoptimised(pair: Contrast) -> Finding | None:
         inside = pair.more.native.part(*(site["shares"] for site in pair.more.native.sites if folder in site["file"]))
         if levels[0] == "-O0" != levels[1] and pair.weight(inside.value) >= MIN_WEIGHT_OF_AN_EXTENSION:
             sentence = (
-                f"{pair.more.name} has the extension {extension} compiled without optimisation (-O0), and {pair.less.name} with "
-                f"{levels[1]}"
+                f"{pair.more.name} has the extension {extension} compiled without optimisation (-O0), and "
+                f"{pair.less.name} with {levels[1]}"
             )
             return Finding("unoptimised", sentence, 1.0, is_cause=True, is_deepest=True)
     return None
@@ -115,8 +114,8 @@ def _side_exits(pair: Contrast) -> Finding | None:
         f"{pair.more.name} takes {counted(more['side_exits'], 'YJIT side exit')} to the interpreter per call, against "
         f"{number(less['side_exits'])} in {pair.less.name}"
     )
-    if more["sites"]:
-        site, share = pair.largest_excess(more["sites"], less["sites"], "exits")
+    site, share = pair.line_of_excess(more["sites"], less["sites"], "exits")
+    if site:
         sentence += f", {portion(share)} on {site['instruction']} in {site['method']}{at(site)}"
     if reason := _grown_most(more["reasons"], less["reasons"], at_least=excess / 2):
         sentence += f"; YJIT's reason is {reason}"
@@ -215,8 +214,11 @@ def _allocations(pair: Contrast) -> Finding | None:
 
     column = "bytes" if has_more_bytes and (by_bytes >= by_objects or not has_more_objects) else "objects"
     rows = [side.rows("allocations") for side in (pair.more, pair.less)]
-    row, share = pair.largest_excess(rows[0], rows[1], column, key=lambda row: (*line_key(row), row["class"]))
-    sentence = f"{_amounts(pair, objects, sizes, column)}, {portion(share)} {plural(row['class'])}{at(row)}"
+    kind, share_of_class = pair.largest_excess(rows[0], rows[1], column, key=lambda row: row["class"])
+    of_class = [[row for row in own if row["class"] == kind["class"]] for own in rows]
+    row, share_of_line = pair.line_of_excess(of_class[0], of_class[1], column)
+    where = f"{portion(share_of_class * share_of_line)} {plural(kind['class'])}{at(row)}"
+    sentence = f"{_amounts(pair, objects, sizes, column)}, {where}"
     more, less = sizes if column == "bytes" else objects
     return Finding("allocations", sentence, weight, is_cause=True, share=pair.collector_share, counts=(more, less))
 

@@ -15,6 +15,8 @@ from rubylab.explaining.sampled import line_key
 
 MAX_QUOTED = 60
 MIN_PAGE_FAULTS = 0.1
+# A line with less of an excess is not named.
+MIN_SHARE_OF_EXCESS = 0.05
 # Only for ranking findings by instructions with the costs that are known in seconds.
 INSTRUCTIONS_PER_SECOND = 5e9
 
@@ -105,7 +107,7 @@ class Contrast:
         return Share("the collector is", amount, frozenset({"collector"})) if is_notable else None
 
     def largest_excess(
-        self, more: list[Row], less: list[Row], column: str, key: Callable[[Row], Hashable] = line_key
+        self, more: list[Row], less: list[Row], column: str, key: Callable[[Row], Hashable]
     ) -> tuple[Row, float]:
         """The row of `more` that grew most, and its part of all that grew."""
         before = sums((key(row), row[column]) for row in less)
@@ -114,6 +116,21 @@ class Contrast:
         top = max(growth, key=growth.__getitem__)
         row = max((row for row in more if key(row) == top), key=lambda row: float(row[column]))
         return row, growth[top] / (sum(growth.values()) or math.inf)
+
+    def line_of_excess(self, more: list[Row], less: list[Row], column: str) -> tuple[Row, float]:
+        """The line of `more` that grew most, and its part of the excess. Empty where that cannot be told.
+
+        A new line may be an old one with another text, so it loses all that the lines had which left its file.
+        """
+        after, before = (sums((line_key(row), row[column]) for row in rows) for rows in (more, less))
+        gone = sums((key[0], value) for key, value in before.items() if key not in after)
+        growth = {key: value - before.get(key, gone.get(key[0], 0)) for key, value in after.items()}
+        top = max(growth, key=growth.__getitem__, default=None)
+        excess = sum(after.values()) - sum(before.values())
+        if not top or excess <= 0 or growth[top] < MIN_SHARE_OF_EXCESS * excess:
+            return {}, 1.0
+        row = max((row for row in more if line_key(row) == top), key=lambda row: float(row[column]))
+        return row, min(growth[top] / excess, 1.0)
 
 
 def number(value: float) -> str:

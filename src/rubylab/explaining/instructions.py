@@ -19,7 +19,8 @@ def find(pair: Contrast) -> Iterator[Finding]:
         counts = " to ".join(dict.fromkeys(number(float(f"{count:.3g}")) for count in (least, most)))
         sentence = f"{pair.more.name} executes {counts} more instructions per call in {name} than {pair.less.name}"
         more, less = (_lines(side.record, name) for side in (pair.more, pair.less))
-        after = f". The count grew most{at(pair.largest_excess(more, less, 'count')[0])}" if more else ""
+        line, _ = pair.line_of_excess(more, less, "count")
+        after = f". The count grew most{at(line)}" if line else ""
         share = Share("that is", Amount((least + most) / 2, most - least, is_sure=True), frozenset({"code"}))
         yield Finding("instructions", sentence, pair.weight(share.amount.value), share=share, after=after)
 

@@ -74,7 +74,11 @@ class Netting:
         less = self._less.part(*map(self._earlier.get, [function, *savers]))
         moved_from = min(savers, key=self._changes.__getitem__, default=None)
         moved = -sum(self._changes[name] for name in savers)
-        return Gain(function, Amount.between(more, less, self._ratio_error), moved_from, moved)
+        net = Amount.between(more, less, self._ratio_error)
+        # Together they can be steady, although each process has the time in another of them.
+        own = self._more.part(self._more.own[function]), self._less.part(self._earlier.get(function))
+        is_sure = net.is_sure and Amount.between(*own, self._ratio_error).is_sure
+        return Gain(function, net._replace(is_sure=is_sure), moved_from, moved)
 
     @cached_property
     def _earlier(self) -> dict[str, Floats]:

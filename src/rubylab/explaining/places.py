@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from rubylab.explaining.amounts import Amount, roughly
 from rubylab.explaining.contrast import Contrast, Finding, Share, at, counted, number
 from rubylab.explaining.netting import Gain, Netting
-from rubylab.explaining.sampled import Row, Sampled
+from rubylab.explaining.sampled import Row, Sampled, line_key
 from rubylab.profiles import BENCHMARK, INTERPRETER, JIT_CODE
 
 MIN_WEIGHT = 0.25
-# A line or a function of an extension leads, in place of the Ruby call above it, if it has this share of the difference.
+# A line or a function of an extension leads, and not the Ruby call above it, if it has this share of the difference.
 LEADING_WEIGHT_IN_C = 0.4
 # A line is named for its function's cost if it has this share of that.
 MIN_SHARE_OF_A_LINE = 0.5
@@ -85,6 +85,9 @@ def _methods(pair: Contrast) -> Iterator[Finding]:
     netting, gains = _gains(pair, pair.more.ruby, pair.less.ruby)
     for gain in gains[:MAX_OF_A_KIND]:
         site, of_line = netting.top_line(gain.function) or (pair.more.ruby.site_of(gain.function), None)
+        # A sample is taken at the next check for interrupts, so a line that both sides run gets its callee's time.
+        if gain.function == BENCHMARK and site and line_key(site) in pair.less.ruby.lines:
+            continue
         yield _placed(pair, "method", f"in {_spoken(gain.function)}{_line_of(site, of_line, gain)}", gain, netting)
 
 

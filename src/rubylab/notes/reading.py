@@ -213,9 +213,11 @@ def similar_labels(*, file: str, line: int, label: str, earlier: str) -> str:
 
 
 @note(Severity.REMARK, code="read_this_way")
-def as_stated(**_row: object) -> str:
+def as_stated(*, baseline: str, metric: str, **_row: object) -> str:
     """`readers.own_table` gives the fields, and `stats.stated` reads them."""
-    return "The file has no runs, so the ratio and its interval are those that its table states."
+    return (
+        f'The file has no runs, so the ratio of {metric} to "{baseline}" and its interval are as its table states them.'
+    )
 
 
 @note(Severity.INVALID, code="died")

@@ -118,7 +118,7 @@ def _state(sides: list[Run], change: str, verdict: str, count: int, caption: str
     baseline, candidate = (side.values[0] for side in sides)
     ratio, low, high = _ratios(change, baseline.value, candidate.value, candidate.unit)
     if verdict in ("improved", "regressed"):
-        is_less = ratio < 1 if ratio else candidate.value < baseline.value
+        is_less = ratio < 1 if ratio is not None else candidate.value < baseline.value
         sides[1].values = [candidate._replace(better="lower" if is_less == (verdict == "improved") else "higher")]
     counted, margin = _COUNTED.search(caption), _MARGIN.search(caption)
     note = says.as_stated(
@@ -138,7 +138,7 @@ def _ratios(change: str, before: float, after: float, unit: str) -> tuple[float 
     if change == "the same":
         return 1, 1, 1
     if not (found := _CHANGE.fullmatch(change)):
-        return after / before if before else None, None, None
+        return (after / before if before else None), None, None
     factor = float(found["factor"])
     low = high = factor if found["exact"] else None
     if found["low"]:

@@ -209,7 +209,9 @@ def title(rows: list[Row], study: str | None) -> str:
     subject = study or (benchmarks[0] if len(benchmarks) == 1 else counted(len(benchmarks), "benchmark"))
     baselines, candidates = (list(dict.fromkeys(row[side] for row in rows)) for side in ("baseline", "candidate"))
     if len(baselines) > 1:
-        return f"{subject}: {listed(list(dict.fromkeys(baselines + candidates)), MAX_NAMED)}"
-    if len(candidates) > 2 and are_releases(rows):
-        return f"{subject}: {baselines[0]} to {candidates[-1]}"
-    return f"{subject}: {listed(candidates, MAX_NAMED - 1)} against {baselines[0]}"
+        sides = listed(list(dict.fromkeys(baselines + candidates)), MAX_NAMED)
+    elif len(candidates) > 2 and are_releases(rows):
+        sides = f"{baselines[0]} to {candidates[-1]}"
+    else:
+        sides = f"{listed(candidates, MAX_NAMED - 1)} against {baselines[0]}"
+    return f"{subject}{':' * (not subject.endswith('?'))} {sides}"

@@ -30,7 +30,7 @@ class Heat:
         return Picture.of(plots.heat(self.lines.assign(variant=self.name), self.name, self.frames), repr(self), 100)
 
     def _repr_html_(self) -> str:
-        title = markup.html_text(f"{self.name}: share of samples by line")
+        title = markup.html_text(f"{self!r}, with their shares of the samples")
         rows = "".join(self._line(text, share) for text, share in listing(self.lines))
         heading = f'<p style="margin:1em 0 0"><strong>{title}</strong></p>'
         return f'{heading}<div class="rubylab-heat" style="{_STYLE}">{rows}</div>'

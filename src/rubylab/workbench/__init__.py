@@ -132,7 +132,7 @@ class Workbench:
 
     def _answer(self) -> list[Block]:
         others = summary.of_other_metrics(self.frame, self.comparisons, **self.judging)
-        return [summary.other_changes(self.comparisons, others) or Prose(["No other metric moved."])]
+        return [block for tell in (summary.answer, summary.other_changes) if (block := tell(self.comparisons, others))]
 
     def _figures_of_runs(self) -> list[Block]:
         rows = self.comparisons[self.comparisons["verdict"] != "invalid"]
