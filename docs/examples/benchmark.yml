@@ -25,4 +25,4 @@ jobs:
       - name: Compare with the base
         run: >
           rubylab run benchmark/gate.rb --against HEAD^1 -o "$RUNNER_TEMP/result.json"
-          --fail-on regressed --margin 2% --format markdown >> "$GITHUB_STEP_SUMMARY"
+          --fail-on regressed --margin 2% --format comment >> "$GITHUB_STEP_SUMMARY"

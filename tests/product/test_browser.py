@@ -320,7 +320,8 @@ def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, l
 
 # The widest that any text or picture reaches, whether two runs of text overlap, and the smallest scale of a picture.
 LAYOUT = """
-const boxes = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = document.createRange();
+const boxes = [], range = document.createRange();
+const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
 while (walker.nextNode()) {
   range.selectNodeContents(walker.currentNode);
   if (walker.currentNode.data.trim() && !walker.currentNode.parentElement.closest('.rubylab-flame'))

@@ -55,7 +55,7 @@ def test_a_quoted_comment_can_be_turned_round_and_judged_by_another_margin(lab):
     (row,) = read_back(lab, quoted, baseline="after").to_dict("records")
     assert (row["verdict"], row["n"]) == ("improved", 22) and row["low"] == pytest.approx(1 / 1.042)
     assert read_back(lab, quoted, margin="5%")["verdict"].item() == "equivalent"
-    with pytest.raises(rubylab.InputError, match="comment.md:5: this row is truncated"):
+    with pytest.raises(rubylab.InputError, match=r"comment\.md:5: this row is truncated"):
         read_back(lab, text.replace("| regressed |", "| regr"))
 
 

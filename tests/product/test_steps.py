@@ -57,7 +57,9 @@ def test_gains_are_chained_through_one_baseline_whatever_the_machine_does(projec
     assert "the code after all steps is 4.00x faster" in opening and "again is 2.00x faster than halve" in opening
     assert "useless" not in opening
     table = [
-        line.split(" | ")[1:3] for line in (project.folder / "article.md").read_text().splitlines() if "| x |" in line
+        line[2:].split(" | ")[:2]
+        for line in (project.folder / "article.md").read_text().splitlines()
+        if " µs | " in line
     ]
     assert table == [["the start", "80.0 µs"], ["halve", "40.0 µs"], ["again", "20.0 µs"], ["useless", "20.0 µs"]]
     second = (project.folder / "article.md").read_text().partition("## Step 2")[2].partition("## Step 3")[0]

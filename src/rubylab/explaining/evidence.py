@@ -19,6 +19,8 @@ from rubylab.stats.groups import Floats
 Row = dict[Any, Any]
 # The rest of the kernel's time is not put down to page faults.
 MAX_NS_PER_FAULT = 5000
+# The kernel finds its own share at each tick of its clock, of which half a second usually has so many.
+KERNEL_SAMPLES = 125
 # Ruby's objects explain a leak if they have this share of it. Their own blocks from malloc then need no row.
 MIN_SHARE_OF_OBJECTS = 0.5
 MIN_SHARE_OF_LEAK, MAX_MULTIPLE_OF_LEAK = 0.005, 4
@@ -107,8 +109,8 @@ class Evidence:
         collector = np.minimum(self.rounds.get("gc_time", 0 * time) / time, 1 - waiting)
         costs = [each["costs"] for each in (self.record, *self.record.get("repeats", [])) if "costs" in each]
         kernel = np.minimum(list(map(self._kernel_share, costs)) or [0.0], 1 - waiting.mean() - collector.mean())
-        shares = {"collector": collector, "kernel": kernel, "waiting": waiting}
-        return {name: Part(own, self.total) for name, own in shares.items()}
+        timed = {"collector": Part(collector, self.total), "waiting": Part(waiting, self.total)}
+        return timed | {"kernel": Part(kernel, self.total, KERNEL_SAMPLES)}
 
     def _kernel_share(self, costs: Row) -> float:
         """Page faults depend on the luck of a process's heap. Those that the rounds did not have are taken off."""

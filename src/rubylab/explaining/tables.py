@@ -28,14 +28,11 @@ def _rows(side: Evidence) -> Iterator[tuple[str, list[Row]]]:
     yield "retained", side.retained
     if "costs" in record:
         known = record["costs"]["kernel_ns"] is not None
+        faults = side.page_faults and float(f"{side.page_faults:.2g}")
         error = max((part.error for part in side.parts.values() if len(part.shares) > 1), default=0.0)
         yield (
             "time",
-            [
-                side.split._asdict()
-                | {"page_faults": side.page_faults, "error": error}
-                | ({} if known else {"kernel": None})
-            ],
+            [side.split._asdict() | {"page_faults": faults, "error": error} | ({} if known else {"kernel": None})],
         )
     if "heap" in record:
         yield "heap", [{"objects": record["heap"]["objects"], "bytes": record["heap"]["bytes"]}]

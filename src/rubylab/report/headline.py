@@ -206,7 +206,11 @@ def _costs(pair: Pair, further: list[Row]) -> list[str]:
 def title(rows: list[Row], study: str | None) -> str:
     """`study` is the name that its author gave it."""
     benchmarks = list(dict.fromkeys(row["benchmark"] for row in rows))
-    subject = study or (benchmarks[0] if len(benchmarks) == 1 else counted(len(benchmarks), "benchmark"))
+    if len(benchmarks) == 1:
+        # One of the two is often a mere word, and the longer says more.
+        subject = max(benchmarks[0], study or "", key=len)
+    else:
+        subject = study or counted(len(benchmarks), "benchmark")
     baselines, candidates = (list(dict.fromkeys(row[side] for row in rows)) for side in ("baseline", "candidate"))
     if len(baselines) > 1:
         sides = listed(list(dict.fromkeys(baselines + candidates)), MAX_NAMED)

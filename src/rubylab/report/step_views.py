@@ -100,7 +100,8 @@ def _table(over_last: list[Row], over_first: list[Row]) -> Table:
         f"Each step's {metric} is that of the start, multiplied by the ratios that were measured. "
         f"Equivalent means within {over_last[0]['margin'] * 100:g}%."
     )
-    return Table(Grid(header, rows, frozenset({metric}), caption))
+    first = int(len(starts) == 1)
+    return Table(Grid(header[first:], [row[first:] for row in rows], frozenset({metric}), caption))
 
 
 def _gain(step: Step, over_last: list[Row], over_first: list[Row], judging: dict[str, Any]) -> Prose:
