@@ -21,11 +21,11 @@ _SECRETS = dict(
 _URL_LOGIN = re.compile(_SECRETS["url_login"])
 _SETTING = re.compile("({password_name}|(?:{secret_name})(?='?(?:{random_value}))){value}".format(**_SECRETS), re.I)
 
-# What a result has in place of a secret or a folder of its machine. A template's own {{home}} has no slash after it.
-_IN_WORDS = {"home": "~", "redacted": "(redacted)"} | {
+# What a result has in place of a folder of its machine. A template's own {{home}} has no slash after it.
+_IN_WORDS = {"home": "~"} | {
     name: f"\N{HORIZONTAL ELLIPSIS}/{name}" for name in ("rubylab", "ruby", "cache", "side", "tmp")
 }
-_PLACEHOLDER = re.compile(rf"\{{\{{(rubylab|redacted)}}}}|\{{\{{({'|'.join(_IN_WORDS)})}}}}(?=/)")
+_PLACEHOLDER = re.compile(rf"\{{\{{rubylab}}}}|\{{\{{({'|'.join(_IN_WORDS)})}}}}(?=/)")
 
 
 def without_home_folder(text: str) -> str:

@@ -36,7 +36,7 @@ def test_slices_vary_in_length_so_that_no_periodic_cost_can_hide_in_the_lead_in(
 
 def test_an_empty_block_has_no_winner(lab):
     row = timed(lab, "spend 1", "spend 2")
-    assert row["verdict"] == "inconclusive" and "at the harness's floor" in notes(row)
+    assert row["verdict"] == "inconclusive" and "both_at_floor" in codes(row)
 
 
 def test_a_call_of_seconds_without_warm_up_in_one_round_gives_a_plain_answer(lab):

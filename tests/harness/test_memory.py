@@ -81,11 +81,11 @@ def test_an_array_of_objects_is_sized_without_the_collectors_stack(lab):
     assert row["candidate_value"] == pytest.approx(100 * 48, rel=0.07)
 
 
-def test_a_timed_run_says_first_that_it_saw_a_leak(lab):
+def test_a_timed_run_says_in_its_answer_that_it_saw_a_leak(lab):
     study(lab, "KEPT = []", FAKE_CLOCK, a="spend 1000", b='spend 1000; KEPT << "x" * 5000; nil')
     (row,) = lab.measure("--budget=1")
     assert row["metric"] == "time" and "leak" in codes(row)
-    assert lab.command("compare", "result.json").stdout.startswith("Take care: on x, b leaks 5.0")
+    assert lab.command("compare", "result.json").stdout.splitlines()[1].startswith("Take care: on x, b leaks 5.0")
 
 
 def test_why_names_the_line_and_the_holder_of_each_kind_of_leak(lab, monkeypatch):

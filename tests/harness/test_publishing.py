@@ -117,7 +117,7 @@ def test_a_search_and_its_report_do_not_name_the_home_folder(tmp_path):
         shop.command("history", home.folder / "nights", "-o", f"../{name}", env=env)
     published = [path.read_text() for path in home.folder.glob("*.*") if path.is_file()]
     assert len(published) == 4 and not any("alice" in text for text in published)
-    assert sum("~/" in text for text in published) == 3
+    assert sum("~/" in text for text in published) == 4
 
 
 @pytest.mark.parametrize("name", ["NOTES.md", "index.html"])

@@ -25,7 +25,7 @@ def test_a_script_prints_in_order_the_verdicts_that_it_does_not_use(lab):
     blocks = "once: -> { spend(cost); 1 }, twice: -> { 2.times { spend(cost) }; 1 }"
     ask = f"def ask(name, cost = 5_000) = Rubylab.compare({blocks}, name:, rounds: 2, budget: 0.01, {FAKE_CLOCK})"
     done = ruby(lab, f'{ask}\nask("second")\nputs ask("first")\nask("third")')
-    assert re.findall(r"^(\w+) .*2.00x slower", done.stdout, re.M) == ["first", "second", "third"], done.stderr
+    assert re.findall(r"^On (\w+), .*2.00x slower", done.stdout, re.M) == ["first", "second", "third"], done.stderr
 
 
 def test_irb_shows_the_verdict_of_blocks_from_earlier_lines(lab):
@@ -38,7 +38,7 @@ def test_irb_shows_the_verdict_of_blocks_from_earlier_lines(lab):
     ]
     irb = [RUBY, "-e", 'require "irb"; IRB.start', "--", "-f", "--nocolorize"]
     done = ruby(lab, "", irb, "\n".join(lines) + "\n")
-    assert done.stdout.count("3.00x slower") == 1, done.stdout + done.stderr
+    assert done.stdout.count("slow is 3.00x slower") == 1, done.stdout + done.stderr
 
 
 def test_a_study_takes_blocks_and_its_result_holds_their_source_but_not_their_data(lab):

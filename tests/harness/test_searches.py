@@ -56,7 +56,7 @@ def test_bisect_skips_what_is_broken_goes_into_a_merge_resumes_and_leaves_the_ch
     assert found["merges"][0]["subject"] == "Merge topic" and shop.state() == before
     assert [(row["revision"], "no gemspec today" in row["reason"]) for row in found["skipped"]] == [(unbuilt, True)]
     assert early.items() <= json.loads(kept.read_text())["runs"].items()
-    assert f"The culprit is {culprit[:8]}: change" in shop.command("bisect", kept).stdout
+    assert f'The culprit is {culprit[:8]} ("change")' in shop.command("bisect", kept).stdout
     (row,) = answer(shop, "run", *shlex.split(found["command"])[2:], "-o", kept.with_name("run.json"))["comparisons"]
     assert (row["candidate"], row["ratio"]) == (culprit[:12], pytest.approx(1.5))
 

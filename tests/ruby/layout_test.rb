@@ -10,7 +10,7 @@ class LayoutTest < Minitest::Test
               base worker].freeze
   BASE = %w[errors.rb secrets.rb support/paths.rb text.rb version.rb].freeze
   # These run when they are loaded, or stand in for a gem, so only a worker may load them.
-  SCRIPTS = %r{\Aworker/((tools/)?main\.rb|parent\.rb|exit_report\.rb|gem_(setup|view)\.rb|stand_ins/|hooks/)}
+  SCRIPTS = %r{\Aworker/(((tools/|bare_)?main|parent|exit_report|gem_(setup|view))\.rb|stand_ins/|hooks/)}
   MODULES_WITH_FOLDERS = %w[Rubylab Boxing Carried Escape Payloads Worker].freeze
   FILES = Dir.glob("**/*.rb", base: ROOT).grep_v(SCRIPTS).freeze
 

@@ -13,6 +13,8 @@ from rubylab.stats.groups import Floats
 MIN_SAMPLING_ERRORS = 4
 # A share moves between processes by about this part of itself. That counts as much as so many more processes would.
 USUAL_SCATTER, BORROWED_DF = 0.1, 4
+# The machine's own speed moves all times by about this share, which no ratio shows.
+DRIFT = 0.03
 
 
 class Part(NamedTuple):
@@ -60,7 +62,7 @@ class Amount(NamedTuple):
     def between(cls, more: Part, less: Part, ratio_error: float) -> "Amount":
         """`ratio_error` is the share by which the ratio of the two variants' times may be off."""
         value = more.value - less.value
-        error = math.hypot(more.error, less.error, ratio_error * more.value)
+        error = math.hypot(more.error, less.error, ratio_error * more.value, DRIFT * value)
         beyond_sampling = value > MIN_SAMPLING_ERRORS * math.hypot(more.sampling_error, less.sampling_error)
         in_every_process = np.min(more.shares) * more.seconds > np.max(less.shares) * less.seconds
         return cls(value, error, bool(value > error and beyond_sampling and in_every_process))

@@ -25,7 +25,7 @@ def narrow(figure: Figure) -> None:
         _move_legend(ax, figure)
         _wrap_labels(ax, 14 if side_by_side else 30)
         _thin_ticks(ax, 2 if side_by_side else 4)
-    if any(ax.texts or isinstance(ax.xaxis.get_major_locator(), FixedLocator) for ax in figure.axes):
+    if any(_notes(ax) or _has_names_below(ax) for ax in figure.axes):
         figure.draw_without_rendering()
         for ax in figure.axes:
             _drop_crowded_ticks(ax)
@@ -81,11 +81,19 @@ def _thin_ticks(ax: Axes, most: int) -> None:
         ax.xaxis.set_major_locator(FixedLocator(ticks[start::stride]))
 
 
+def _notes(ax: Axes) -> list[Annotation]:
+    return [text for text in ax.texts if isinstance(text, Annotation)]
+
+
+def _has_names_below(ax: Axes) -> bool:
+    return isinstance(ax.xaxis.get_major_locator(), FixedLocator) and ax.get_xscale() != "log"
+
+
 def _drop_crowded_ticks(ax: Axes) -> None:
     """Names on the horizontal axis, such as revisions, are slanted, and only so many are kept as have room."""
     labels = ax.get_xticklabels()
     boxes = [label.get_window_extent() for label in labels]
-    if not isinstance(ax.xaxis.get_major_locator(), FixedLocator) or not any(map(Bbox.overlaps, boxes, boxes[1:])):
+    if not _has_names_below(ax) or not any(map(Bbox.overlaps, boxes, boxes[1:])):
         return
     stride = math.ceil(len(labels) / MAX_SLANTED_TICKS)
     names = [label.get_text().replace("\n", " ") for label in labels]
@@ -99,7 +107,7 @@ def _drop_crowded_notes(ax: Axes) -> None:
     """They are drawn in the order of their importance, and a table has them all."""
     room = ax.get_window_extent()
     kept: list[Bbox] = []
-    for note in (text for text in ax.texts if isinstance(text, Annotation)):
+    for note in _notes(ax):
         if note.get_window_extent().x1 > room.x1 and note.get_horizontalalignment() == "left":
             note.set(horizontalalignment="right", position=(-note.xyann[0], note.xyann[1]))
         box = note.get_window_extent()
