@@ -11,6 +11,8 @@ from rubylab.harness import GEM
 
 Row = Mapping[Any, Any]
 
+# What `Rubylab.compare` and `rubylab time` call a study and its benchmark, where the user gives no name.
+UNNAMED = ("blocks", "snippets")
 _UNBOUNDED = 1e6
 _MAX_DECIMALS = 12
 _SECRETS = dict(
@@ -156,6 +158,10 @@ def sentence(row: Row) -> str:
     opening = f"On {row['benchmark']}{metric}"
     if row.get("test") == "mean":
         opening = f"As a geometric mean of {row['n']} benchmarks{metric}"
+    elif row["benchmark"] in UNNAMED:
+        if not metric and row["verdict"] != "inconclusive" and row["ratio"] > 0:
+            return f"{_claim(row)}."
+        opening = f"In {spoken(row['metric'])}"
     return f"{opening}, {_claim(row)}."
 
 

@@ -59,6 +59,14 @@ def test_a_quoted_comment_can_be_turned_round_and_judged_by_another_margin(lab):
         read_back(lab, text.replace("| regressed |", "| regr"))
 
 
+def test_a_comment_is_never_one_more_run_beside_its_result(lab):
+    result = lab.write("runs/result.json.gz", (RECORDED / "check-for-room-first.json.gz").read_bytes())
+    printed = lab.write("runs/comment.md", comment_on(rubylab.load(result)))
+    assert len(rubylab.load(result.parent)) == len(rubylab.load(result))
+    with pytest.raises(rubylab.InputError, match="give it alone"):
+        rubylab.load(result, printed)
+
+
 @pytest.mark.parametrize("label", LABELS)
 def test_a_label_stays_text_and_comes_back(lab, label):
     text = comment_on(frame_of(label, a=[2, 2.01, 1.99], **{label: [1, 1.01, 0.99]}).assign(unit="s"))

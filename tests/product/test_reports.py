@@ -14,7 +14,9 @@ from nbconvert.filters import markdown2html_mistune
 
 import notebooks
 import rubylab
+from rubylab.judging import Judging
 from rubylab.report import sample_views
+from rubylab.report.outline import Report
 from support import AWKWARD_LABELS, FIXTURES, RECORDED, frame_of, samples_of
 
 LABELS = [*AWKWARD_LABELS, "[link](x) `code` *star* ![i](y)", "@someone #12 \\"]
@@ -106,13 +108,14 @@ def test_figures_suit_the_data(lab, source, status, headings):
     assert [heading for heading in headings if heading not in page] == []
 
 
-def test_a_report_of_releases_leads_with_the_last_one_and_one_figure(lab):
-    page = rubylab.write_report(rubylab.load(RECORDED / "json-releases.json.gz"), lab.folder / "r.html").read_text()
-    title, answer, figure = re.search(r"<h1>(.*)</h1>\n<p>(.*)</p>\n<figure.*?alt=\"(.*?)\"", page).groups()
-    assert title == "Did json get faster? 2.7.2 to 3.1.0" and figure.startswith("Speed by release")
-    assert answer.startswith("3.1.0 is faster than 2.7.2 on all 7 benchmarks, by 2.03x to 33.5x, and 4.94x overall.")
-    assert "2.12.1 regressed (up to 2.73x slower on 2 of 7 benchmarks)" in answer
-    assert len(re.findall(r">\[\d+\] ", page)) == 3
+def test_a_report_of_releases_leads_with_the_last_one_and_one_figure():
+    report = Report(rubylab.load(RECORDED / "json-releases.json.gz"), Judging().of_compare, None)
+    answer, figure, table = report.parts()[:3]
+    (sentences,) = report.block(answer).paragraphs
+    assert report.title == "Did json get faster? 2.7.2 to 3.1.0" and figure.function is rubylab.plots.trend
+    assert sentences.startswith("3.1.0 is faster than 2.7.2 on all 7 benchmarks, by 2.03x to 33.5x, and 4.94x overall.")
+    assert "2.12.1 regressed (up to 2.73x slower on 2 of 7 benchmarks)" in sentences
+    assert len(report.block(table).grid.notes) == 3
 
 
 def test_a_history_leads_with_its_largest_steps_and_its_figure(lab):

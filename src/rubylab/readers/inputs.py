@@ -57,7 +57,8 @@ def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> lis
             try:
                 # A table needs no column of variants where it is one variant itself.
                 is_variant = name is not None or ("value" in options.columns and len(inputs) > 1)
-                reading = read_one(document, replace(options, variant=(name or "all") if is_variant else None))
+                variant = (name or "all") if is_variant else None
+                reading = read_one(document, replace(options, variant=variant, is_named=was_named))
                 readings.append(replace(reading, given_name=name, typed_as=typed_as))
                 seen[key] = document.name
             except UnknownFormatError:
@@ -75,6 +76,8 @@ def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> lis
         raise InputError("\n  ".join([*damaged, "Mend what is named here, or move it away to go on without it."]))
     if not readings:
         raise InputError("name at least one file or folder of results")
+    if len(readings) > 1 and (printed := [each.source for each in readings if each.format == own_table.FORMAT]):
+        raise InputError(f"{printed[0]} is a table of verdicts, which has no runs to add to others; give it alone")
     return readings
 
 

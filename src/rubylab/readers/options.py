@@ -22,6 +22,8 @@ class Options:
     pool: bool = False
     # For a table without a column of variants: the one that all of its rows are.
     variant: str | None = None
+    # Whether the user named the file, and not only its folder.
+    is_named: bool = False
 
     def __post_init__(self) -> None:
         if unknown := [name for name in self.columns if name not in _MAPPABLE]:

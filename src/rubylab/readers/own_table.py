@@ -38,8 +38,9 @@ _COUNTED = re.compile(r"n counts (\w+)\.")
 _MARGIN = re.compile(rf"Equivalent means within ({_NUMBER})%\.")
 
 
-def read(document: Document, _options: Options) -> Reading | None:
-    if "Equivalent means within" not in document.text:
+def read(document: Document, options: Options) -> Reading | None:
+    # In a folder it is a report of the results beside it.
+    if not options.is_named or "Equivalent means within" not in document.text:
         return None
     lines = [(number, text.strip()) for number, text in console.lines_of(document, whole=True)]
     runs: dict[tuple[str | None, str], Run] = {}

@@ -18,6 +18,7 @@ from rubylab.wording import Row, listed, printable
 MAX_ROWS = 8
 MAX_OPENING_PARAGRAPHS = 3
 _URGENCY = ("invalid", "regressed", "improved", "inconclusive", "equivalent")
+_WORSE = {"improved": "baseline", "regressed": "candidate"}
 # What GitHub would read as markup, a mention, an issue's number, an emoji, mathematics or a link.
 _MARKUP = re.compile(r"[\\`*<>|~#$@&]|\][(\[:]|\[\^|(?<![^\W_])_|_(?![^\W_])|:[\w+-]+:|://|www\.|GH-\d", re.IGNORECASE)
 _STARTS_A_BLOCK = re.compile(r"[-+=]+(\s|$)|\d+[.)](\s|$)")
@@ -68,11 +69,17 @@ def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging) -> str:
         lead = headline.pairs_of(rows)[0]
         places.sort(key=lambda at: _rank(rows[at], lead))
     shown, rest = split(whole, places)
-    causes = explain(frame, judging.of_compare).findings[:1] if has_evidence(frame) else []
     notes = Prose([], [*later, *whole.notes, *comparisons.attrs["warnings"]])
     details: list[Grid | Prose] = [rest, notes, *recipe.without_the_result(frame, judging.flags)]
-    closing = [*(f"Cause: {cause}" for cause in causes), *where(setting.of_frame(frame))]
+    closing = [*_cause(frame, rows, judging), *where(setting.of_frame(frame))]
     return Comment(opening, shown, closing, details, marks_code=answer.marks_code).markdown()
+
+
+def _cause(frame: pd.DataFrame, rows: list[Row], judging: Judging) -> list[str]:
+    """The first finding about a variant that was shown to be the worse one."""
+    worse = {(row["benchmark"], row[_WORSE[row["verdict"]]]) for row in rows if row["verdict"] in _WORSE}
+    findings = explain(frame, judging.of_compare).coded_findings if has_evidence(frame) else []
+    return [f"Cause: {each['sentence']}" for each in findings if (each["benchmark"], each["variant"]) in worse][:1]
 
 
 def where(found: setting.Setting) -> list[str]:

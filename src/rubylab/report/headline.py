@@ -218,4 +218,4 @@ def title(rows: list[Row], study: str | None) -> str:
         sides = f"{baselines[0]} to {candidates[-1]}"
     else:
         sides = f"{listed(candidates, MAX_NAMED - 1)} against {baselines[0]}"
-    return f"{subject}{':' * (not subject.endswith('?'))} {sides}"
+    return sides if subject in wording.UNNAMED else f"{subject}{':' * (not subject.endswith('?'))} {sides}"

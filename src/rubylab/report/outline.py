@@ -15,10 +15,8 @@ from rubylab.report.blocks import Block, Picture
 from rubylab.report.section import Section
 from rubylab.report.tables import rows_of, show
 from rubylab.thresholds import is_default_margin
-from rubylab.wording import listed
+from rubylab.wording import UNNAMED, listed
 
-# The names that `Rubylab.compare` and `rubylab time` give to their studies.
-UNNAMED = {"blocks", "snippets"}
 MAX_FIGURES_OF_A_KIND = 3
 MAX_FIGURES_OVER_TIME = 12
 # A larger study gets no forest plots of memory, or its report would be slow and long.
@@ -99,7 +97,7 @@ class Report:
     def _own_title(self) -> str:
         studies = [each["study"] for each in self.frame.attrs.get("metadata", {}).values() if "study" in each]
         # A script's study is named for its file, which seldom says what it measures.
-        names = {study["name"] for study in studies if study["benchmarks"][0]["kind"] != "script"} - UNNAMED
+        names = {study["name"] for study in studies if study["benchmarks"][0]["kind"] != "script"} - set(UNNAMED)
         name = names.pop() if len(names) == 1 else None
         if self.comparisons.empty:
             return name or f"The runs of {listed(list(map(str, self.frame['variant'].unique())), headline.MAX_NAMED)}"
