@@ -228,6 +228,12 @@ def test_a_line_whose_text_changed_is_not_blamed_for_what_it_always_allocated():
     assert explained(a, b).findings[0].endswith("nearly all Hashes.")
 
 
+def test_a_wait_is_one_finding_with_its_time_from_the_rounds_and_its_place_from_the_samples():
+    b = side(2, {"main": 1.2, "main/Kernel#sleep": 0.8}, gc=0.05, waiting=1)
+    (finding,) = explained(PLAIN, b).findings
+    assert finding.count("±") == 1 and "off the CPU" in finding and "in Kernel#sleep, called by main at" in finding
+
+
 def test_the_shares_that_are_stated_add_up():
     a = side(1, {"main": 0.95}, gc=0.05)
     b = side(3, {"main": 0.95, "main/String#*": 1.3}, gc=0.75, kernel=0.8)

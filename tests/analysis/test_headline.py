@@ -6,7 +6,7 @@ import pytest
 
 import rubylab
 from rubylab import stats
-from support import frame_of
+from support import RECORDED, frame_of
 
 NOISE = np.array([1, 1.001, 0.999, 1.002])
 WIDE = np.array([0.7, 1.3, 0.8, 1.2])
@@ -55,6 +55,11 @@ def test_the_answer_comes_first(factors, answer):
     assert shown(frame(**factors)).headlines == [answer]
 
 
+def test_the_last_release_leads_also_against_the_one_before_it():
+    table = frame(**{"1.1": [0.5], "1.2": [1.5]}).replace({"variant": {"old": "1.0"}})
+    assert shown(table, baseline="previous").headlines[0].startswith("On b0, 1.2 is 3.00x slower than 1.1")
+
+
 def test_a_column_has_the_name_of_the_variant_whose_values_it_holds():
     table = frame(after=[0.5]).replace({"variant": {"old": "before"}})
     grid = shown(table, baseline="after")
@@ -65,6 +70,11 @@ def test_a_column_has_the_name_of_the_variant_whose_values_it_holds():
 def test_each_cause_of_doubt_is_said_once():
     grid = shown(frame(new=[None] * 5))
     assert {row[-1] for row in grid.rows[:5]} == {"inconclusive [1]"} and len(grid.notes) == 1
+
+
+def test_a_shared_note_does_not_call_a_leaking_side_level():
+    grid = shown(rubylab.load(RECORDED / "json-leak.json.gz"))
+    assert "[1]" in grid.rows[-1][-1] and grid.notes[0].startswith("[1] A variant that shows 0 B stayed level")
 
 
 def test_no_mean_hides_a_change_from_nothing():

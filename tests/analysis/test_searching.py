@@ -25,7 +25,7 @@ class Machine:
         self.random = np.random.default_rng(seed)
         self.asked = []
         self.journal = Journal(
-            "bisect", {"benchmark": None}, {"gem": None, "study": "s.rb", "range": "a..b", "words": []}
+            "bisect", {"benchmark": None}, {"gem": None, "study": "s.rb", "revisions": [], "words": []}
         )
 
     def level(self, number):

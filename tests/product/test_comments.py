@@ -4,13 +4,15 @@ import html
 import json
 import re
 
+import pandas as pd
 import pytest
 from nbconvert.filters import markdown2html_mistune
 
 import rubylab
+from projects import Project, gemspec
 from rubylab.judging import Judging
 from rubylab.report import comment
-from support import AWKWARD_LABELS, FAKE_CLOCK, FIXTURES, RECORDED, codes, frame_of
+from support import AWKWARD_LABELS, BRIEFLY, FAKE_CLOCK, FIXTURES, RECORDED, codes, frame_of
 
 LABELS = [*AWKWARD_LABELS, "[link](x) `code` *star*", "@someone #12", ":smile:", "1. first"]
 
@@ -40,7 +42,7 @@ def test_it_is_short_and_gives_the_same_verdicts_when_it_is_read_back(lab, sourc
     text = comment_on(frame, **judging)
     assert len(text.partition("<details>")[0].splitlines()) <= 22 and "Measured on" in text
     assert not re.search(r"<span|!\[|\{\{", text)
-    original, again = rubylab.compare(frame, **judging), read_back(lab, text, **judging)
+    original, again = rubylab.compare(frame, **judging), read_back(lab, text)
     labels = ["benchmark", "metric", "baseline", "candidate", "verdict"]
     assert again[labels].to_numpy().tolist() == original[labels].to_numpy().tolist()
     valid = original["ratio"] > 0
@@ -59,6 +61,25 @@ def test_a_quoted_comment_can_be_turned_round_and_judged_by_another_margin(lab):
         read_back(lab, text.replace("| regressed |", "| regr"))
 
 
+def test_a_gate_on_a_comment_heeds_what_was_missing_and_a_caution_is_kept(lab):
+    runs = pd.concat([frame_of("both", a=[1, 1.001, 0.999], b=[1, 1.001, 0.999]), frame_of("lone", a=[1, 1, 1])])
+    text = comment_on(runs.assign(unit="s"))
+    assert "Warning: 'lone' has only" in text.partition("<details>")[0]
+    assert lab.command("compare", lab.write("c.md", text), "--fail-on=regressed").returncode == 3
+    assert codes(read_back(lab, text).attrs) == {"stated_warning"}
+    leak = read_back(lab, comment_on(rubylab.load(RECORDED / "json-leak.json.gz")))
+    assert "stated_caution" in codes(leak.attrs) and "leaks 528 kB a call" in leak.attrs["warnings"][0]
+
+
+def test_a_script_is_repeated_at_the_commit_that_was_measured(lab):
+    script = 'require "benchmark/ips"; require "own"; Benchmark.ips { |x| x.report("x") { [1] } }'
+    project = Project(lab.folder, {"own.gemspec": gemspec("own"), "lib/own.rb": "# old", "bench.rb": script})
+    commit = project.git("rev-parse", "HEAD").strip()
+    project.edit({"lib/own.rb": "# new"})
+    text = project.command("run", "bench.rb", "--against=HEAD", "--rounds=1", BRIEFLY, "--format=comment").stdout
+    assert f"rubylab run bench.rb --variant=HEAD:git=.,ref={commit} " in text
+
+
 def test_a_comment_is_never_one_more_run_beside_its_result(lab):
     result = lab.write("runs/result.json.gz", (RECORDED / "check-for-room-first.json.gz").read_bytes())
     printed = lab.write("runs/comment.md", comment_on(rubylab.load(result)))
@@ -71,7 +92,7 @@ def test_a_comment_is_never_one_more_run_beside_its_result(lab):
 def test_a_label_stays_text_and_comes_back(lab, label):
     text = comment_on(frame_of(label, a=[2, 2.01, 1.99], **{label: [1, 1.01, 0.99]}).assign(unit="s"))
     page = markdown2html_mistune(text)
-    assert not re.search("<(b|a|em|ol|strong)[ >]", page) and "<span" not in text
+    assert not re.search("<(b|a|em|ol|strong)[ >]", page) and "<span" not in text and label in text.splitlines()[0]
     assert not re.search(r"[@#$]|:smile:", html.unescape(re.sub("<code>.*?</code>", "", page)))
     assert read_back(lab, text)[["benchmark", "candidate"]].to_numpy().tolist() == [[label, label]]
 

@@ -172,8 +172,8 @@ def test_a_report_of_a_filtered_frame_has_only_its_rows_in_every_form(lab):
     chosen = frame.query("benchmark == 'parse small hash' and variant in ['2.7.3', '2.8.0', '3.1.0']")
     options = {"baseline": "previous", "metric": "time", "margin": "5%", "title": "Mine"}
     page = rubylab.write_report(chosen, lab.folder / "report.html", **options).read_text()
-    assert "2.8.0 is 2.38x faster than 2.7.3" in page
-    assert "(against 2.8.0" in page and "covers a selection" in page and "within 5%" in page
+    assert "2.8.0 improved (against 2.7.3, 2.38x faster)" in page
+    assert "than 2.8.0" in page and "covers a selection" in page and "within 5%" in page
     assert not re.search(r"2\.12\.1|twitter", re.sub('"data:[^"]*"', "", page))
     notebook = nbformat.read(rubylab.write_report(chosen, lab.folder / "out/report.ipynb", **options), 4)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

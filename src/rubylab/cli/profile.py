@@ -16,6 +16,9 @@ from rubylab.report import ownership, profile_views
 from rubylab.report.attachments import PROFILE_IN_FOLDER
 from rubylab.report.section import Section
 from rubylab.report.writers import Files, page
+from rubylab.wording import listed
+
+MAX_NAMED = 3
 
 
 def main(arguments: Namespace) -> int:
@@ -61,6 +64,6 @@ def draw_result(result: Path, folder: Path) -> None:
         files[folder / name] = orjson.dumps(metadata["profiles"][benchmark])
         own = profile_views.sections(profile)
         sections += [(f"{benchmark}: {each.heading}" if each.heading else benchmark, each) for each in own]
-    index, title = folder / "index.html", f"Profile of {metadata['study']['name']}"
+    index, title = folder / "index.html", f"Profile of {listed(list(found), MAX_NAMED)}"
     ownership.write(files | {index: page(title, sections)}, index, title)
     print(f"Wrote {folder / 'index.html'}", file=sys.stderr)

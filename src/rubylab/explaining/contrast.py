@@ -41,6 +41,8 @@ class Finding(NamedTuple):
     # It is about an extension's own C. An allocation there is seen only at the Ruby call above it.
     is_deepest: bool = False
     share: Share | None = None
+    # Such as "in Array#sort".
+    place: str = ""
     # What follows the share.
     after: str = ""
     # The count that a cause rests on, for each side.

@@ -25,13 +25,18 @@ _IN_RUBY, _IN_C = frozenset({"code", "kernel", "waiting"}), frozenset({"code"})
 def find(pair: Contrast) -> Iterator[Finding]:
     if not pair.gap or pair.unit != "s":
         return
-    yield from _outside_the_code(pair)
+    outside, methods = list(_outside_the_code(pair)), list(_methods(pair))
+    if methods and any(finding.code == "waiting" for finding in outside):
+        # stackprof gives a wait less than its true share, so its samples serve only to say where.
+        place = f". Most of the extra samples are {methods[0].place}"
+        yield from (each._replace(after=place) if each.code == "waiting" else each for each in outside)
+        return
+    yield from outside
     in_c = _line_of_c(pair) or _c_function(pair)
     if in_c and in_c.is_deepest:
         # The Ruby call above it would only say the same less exactly.
         yield in_c
         return
-    methods = list(_methods(pair))
     if in_c and methods:
         methods[0] = methods[0]._replace(after=f"{methods[0].after}. In C, {in_c.sentence}")
     yield from methods or filter(None, [in_c])
@@ -112,7 +117,7 @@ def _placed(pair: Contrast, code: str, where: str, gain: Gain, netting: Netting)
     is_offset = pair.exceeds_gap(amount) and saving > amount.error
     after = f", as {pair.less.name} spends {roughly(saving, amount.error)} more in {_spoken(name)}" if is_offset else ""
     share = Share("that is", amount, _IN_RUBY if code == "method" else _IN_C)
-    return Finding(code, sentence, pair.weight(amount.value), share=share, after=after)
+    return Finding(code, sentence, pair.weight(amount.value), share=share, after=after, place=where)
 
 
 def _spoken(method: str) -> str:

@@ -2,7 +2,7 @@
 
 import shlex
 
-from rubylab.notes import Severity, note
+from rubylab.notes import Note, Severity, note
 from rubylab.wording import place, some_of
 
 _MAX_FACT_LENGTH = 160
@@ -223,3 +223,17 @@ def as_stated(*, baseline: str, metric: str, **_row: object) -> str:
 @note(Severity.INVALID, code="died")
 def stated_invalid(*, file: str, line: int) -> str:
     return f"{place(file, line)} says that this measurement was invalid"
+
+
+@note(Severity.REMARK, code="not_compared")
+def stated_warning(*, file: str, text: str) -> str:
+    return f"{file} says: {text}"
+
+
+@note(Severity.REMARK, code="read_this_way")
+def stated_caution(*, file: str, text: str) -> str:
+    return f"{file} says: {text}"
+
+
+def is_stated(found: Note) -> bool:
+    return found["fields"].get("case") == "as_stated"

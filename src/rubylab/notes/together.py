@@ -32,7 +32,9 @@ def sentence(notes: list[Note]) -> str:
 
 
 def _variants(fields: Fields) -> str:
-    return listed(list(dict.fromkeys(f'"{each["variant"]}"' for each in fields)), _MAX_NAMED)
+    """It must hold for each row that points to it, and a row may have the note for one side alone."""
+    names = list(dict.fromkeys(f'"{each["variant"]}"' for each in fields))
+    return f"{'one or more of ' * (len(names) > 1)}{listed(names, _MAX_NAMED)}"
 
 
 def _range(fields: Fields, name: str, form: str) -> str:
@@ -75,14 +77,14 @@ _JOINT: dict[str, Callable[[Fields], str]] = {
         f"A --budget of {max(each['better_budget'] for each in fields)} gives about six."
     ),
     "one_at_floor": lambda fields: (
-        f"{_variants(fields)} take about as long as an empty loop, so the ratio understates the change."
+        f"The code of {_variants(fields)} takes about as long as an empty loop, so the ratio understates the change."
     ),
     "cpu_time_differs": lambda fields: (
         f"The CPU was in use for {_range(fields, 'cpu_share', '.0%')} of the time of {_variants(fields)}. That is fine "
         "for code that sleeps or waits; with threads or child processes, use --schedule whole."
     ),
     "keeps_nothing": lambda fields: (
-        f"The memory of {_variants(fields)} stayed level over the {_range(fields, 'calls', ',')} {fields[0]['noun']}s "
-        "that were watched."
+        f"A variant that shows 0 B stayed level over the {_range(fields, 'calls', ',')} {fields[0]['noun']}s that "
+        "were watched."
     ),
 }

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 
 from rubylab import metrics, units, wording
+from rubylab.notes import Note
 from rubylab.notes import reading as says
 from rubylab.readers import console
 from rubylab.readers.console import Line
@@ -25,6 +26,7 @@ SIDES = ("baseline", "candidate")
 # JSON has no infinity.
 _HUGE = 1e30
 _ENDING = ["change", "n", "verdict"]
+_CAUTIONS = ("Take care: ", "None of the changed code")
 _BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 _CODE_SPAN = re.compile(r"(`+) ?(.*?) ?\1")
 _NUMBER = r"\d[\d,]*(?:\.\d+)?(?:e[+-]\d+)?"
@@ -53,7 +55,17 @@ def read(document: Document, options: Options) -> Reading | None:
             continue
         for run in _runs(document, table, caption):
             _add(document, runs, run)
-    return Reading(FORMAT, list(runs.values())) if runs else None
+    return Reading(FORMAT, list(runs.values()), warnings=_doubts(document, lines)) if runs else None
+
+
+def _doubts(document: Document, lines: list[Line]) -> list[Note]:
+    """What stood beside the table still holds. A warning may be of a benchmark that is missing, which a gate heeds."""
+    texts = [_text(text.removeprefix("- ")) for _, text in lines]
+    warnings = [text.removeprefix("Warning: ") for text in texts if text.startswith("Warning: ")]
+    # A caution may be why a row has no verdict, whatever its interval says.
+    of_caution = says.stated_warning if any("| inconclusive" in text for text in texts) else says.stated_caution
+    cautions = [of_caution(file=document.name, text=text) for text in texts if text.startswith(_CAUTIONS)]
+    return cautions + [says.stated_warning(file=document.name, text=text) for text in warnings]
 
 
 def _tables(lines: list[Line]) -> Iterator[tuple[list[Line], str]]:
@@ -98,8 +110,7 @@ def _runs(document: Document, table: list[Line], caption: str) -> Iterator[Run]:
         sides = [Run(named["benchmark"], named[side], [value]) for side, value in zip(SIDES, values, strict=True)]
         if verdict.startswith("invalid"):
             sides[1].invalid = says.stated_invalid(file=document.name, line=number)
-        else:
-            _state(sides, change, verdict.partition(" ")[0], int(count), caption)
+        _state(sides, change, verdict.partition(" ")[0], int(count), caption)
         yield from sides
 
 

@@ -82,7 +82,8 @@ class Bisect(SearchReport):
         commands = Prose([], code="\n".join(filter(None, [answer["search"], answer["command"]])))
         script = recipe.of_search(answer["definition"])
         details: list[Grid | Prose] = [rest, Prose([], grid.notes + answer["warnings"]), script, commands]
-        return Comment(self._opening(), shown, where(answer["setting"]), details)
+        labels = [row["benchmark"] for row in rows] + [row["subject"] for row in answer["steps"] + answer["merges"]]
+        return Comment(self._opening(), shown, where(answer["setting"]), details, labels)
 
     def _title(self) -> str:
         if not self._ends:

@@ -9,10 +9,12 @@ from wcwidth import wcswidth
 
 from rubylab.explaining.explanation import explain, has_evidence
 from rubylab.judging import Judging
+from rubylab.notes import messages
 from rubylab.readers import setting
 from rubylab.report import headline, markup, recipe, sections, summary, tables
 from rubylab.report.blocks import Prose
 from rubylab.report.markup import Grid
+from rubylab.stats import gate
 from rubylab.wording import Row, listed, printable
 
 MAX_ROWS = 8
@@ -32,6 +34,8 @@ class Comment:
     closing: list[str]
     # What is folded away.
     details: Sequence[Grid | Prose]
+    # Users' texts that its sentences may hold.
+    labels: Sequence[str] = ()
     marks_code: bool = True
 
     def markdown(self) -> str:
@@ -48,7 +52,22 @@ class Comment:
         return listed(parts, len(parts)).capitalize()
 
     def _prose(self, text: str) -> str:
-        return _prose(text, marks_code=self.marks_code)
+        """A label with markup in it becomes one code span, and so does any other such word."""
+        line = _one_line(text)
+        labels = sorted(
+            {label for label in map(_one_line, self.labels) if _MARKUP.search(label)}, key=len, reverse=True
+        )
+        spans = [markup.CODE.pattern] * self.marks_code + [
+            rf"(?<![^\s(\"])(?:{re.escape(each)})(?!\w)" for each in labels
+        ]
+        safe, done = "", 0
+        for found in re.finditer("|".join(spans), line) if spans else []:
+            code = found[1] if found.lastindex else found[0]
+            safe += _WORD.sub(_word, line[done : found.start()]) + _code(code)
+            done = found.end()
+        safe += _WORD.sub(_word, line[done:])
+        first, space, rest = safe.partition(" ")
+        return _code(first) + space + rest if _STARTS_A_BLOCK.match(safe) else safe
 
     def _block(self, block: Grid | Prose) -> str:
         if isinstance(block, Grid):
@@ -69,10 +88,15 @@ def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging) -> str:
         lead = headline.pairs_of(rows)[0]
         places.sort(key=lambda at: _rank(rows[at], lead))
     shown, rest = split(whole, places)
-    notes = Prose([], [*later, *whole.notes, *comparisons.attrs["warnings"]])
+    # A benchmark that is missing must not be folded away.
+    missing = messages(gate.incomplete(comparisons))
+    warnings = [f"Warning: {text}" for text in missing]
+    remarks = [text for text in comparisons.attrs["warnings"] if text not in missing]
+    notes = Prose([], [*later, *warnings[1:], *whole.notes, *remarks])
     details: list[Grid | Prose] = [rest, notes, *recipe.without_the_result(frame, judging.flags)]
-    closing = [*_cause(frame, rows, judging), *where(setting.of_frame(frame))]
-    return Comment(opening, shown, closing, details, marks_code=answer.marks_code).markdown()
+    closing = [*warnings[:1], *_cause(frame, rows, judging), *where(setting.of_frame(frame))]
+    labels = [row[name] for row in rows for name in ("benchmark", *tables.SIDES)]
+    return Comment(opening, shown, closing, details, labels, marks_code=answer.marks_code).markdown()
 
 
 def _cause(frame: pd.DataFrame, rows: list[Row], judging: Judging) -> list[str]:
@@ -105,12 +129,8 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
-def _prose(text: str, *, marks_code: bool) -> str:
-    line = " ".join(printable(text).split())
-    pieces = markup.CODE.split(line) if marks_code else [line]
-    safe = "".join(_code(piece) if at % 2 else _WORD.sub(_word, piece) for at, piece in enumerate(pieces))
-    first, space, rest = safe.partition(" ")
-    return _code(first) + space + rest if _STARTS_A_BLOCK.match(safe) else safe
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 def _word(found: re.Match[str]) -> str:

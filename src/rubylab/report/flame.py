@@ -55,7 +55,7 @@ class Flame:
 
     def _box(self, name: str, depth: int, left: float, width: float, total: float) -> str:
         colours = COLOURS[self.frames]
-        tip = html.escape(printable(f"{name}: {roughly(width, total / 100)}, {percent(width / total)}"))
+        tip = html.escape(printable(f"{name}: {roughly(width, total / 30)}, {percent(width / total)}"))
         return (
             f'<div title="{tip}" style="position:absolute;overflow:hidden;outline:1px solid #fff;'
             f"left:{100 * left / total:.3f}%;width:{100 * width / total:.3f}%;bottom:{depth * ROW_PIXELS}px;"

@@ -59,7 +59,7 @@ def pairs_of(rows: list[Row]) -> list[Pair]:
 
 def are_releases(rows: list[Row]) -> bool:
     names = {row[side] for row in rows for side in ("baseline", "candidate")}
-    return len({row["baseline"] for row in rows}) == 1 and all(map(_VERSION.search, names))
+    return all(map(_VERSION.search, names))
 
 
 def size(row: Row) -> float:
@@ -121,6 +121,8 @@ def _claim(rows: list[Row]) -> str:
 def _claim_of(row: Row) -> str:
     below, above = wording.directions(row["unit"], row["better"])
     word = below if (row["verdict"] == "improved") == (row["better"] == "lower") else above
+    if row["metric"] == "value":
+        return "is better" if row["verdict"] == "improved" else "is worse"
     if below == "less":
         return f"has {'lower' if word == 'less' else 'higher'} {wording.spoken(row['metric'])}"
     return f"is {word}" if row["metric"] in ("time", "throughput") else f"is {word} in {wording.spoken(row['metric'])}"

@@ -69,7 +69,7 @@ class History(SearchReport):
         grid = steps_table(self._largest_first).grid
         shown, rest = split(grid, list(range(len(grid.rows))))
         details: list[Grid | Prose] = [rest, Prose([], grid.notes + remarks), *self._repeating()]
-        return Comment(opening, shown, where(self._timeline.setting), details)
+        return Comment(opening, shown, where(self._timeline.setting), details, list(self.points["benchmark"].unique()))
 
     def _title(self) -> str:
         names = list(self.points["benchmark"].unique())

@@ -107,7 +107,8 @@ class Report:
         has_ratios = views.has_ratios(self.comparisons)
         forest = [Part("", plots.forest, ("frame",), self.judging)] if has_ratios else []
         trend = self._trend()
-        parts = [Part("", sections.answer, ("comparisons", "others")), *(trend or forest), *self._leak_figures()]
+        curves = self._leak_figures()
+        parts = [Part("", sections.answer, ("comparisons", "others")), *(trend or forest), *curves[:1]]
         attached = Part.for_sections(self.attached)
         leading = int(bool(self.attached) and self.attached[0].holds_findings)
         parts += attached[:leading]
@@ -118,7 +119,7 @@ class Report:
             parts += [changes] if self.block(changes) else []
         else:
             parts.append(Part("Values", sections.values, ("frame",)))
-        parts += attached[leading:]
+        parts += curves[1:] + attached[leading:]
         if has_ratios:
             parts += self._run_figures() + self._memory_figures()
         if self.samples is not None:

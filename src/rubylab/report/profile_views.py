@@ -19,6 +19,7 @@ HEADINGS = {
 }
 DPI = 100
 HOTTEST = 8
+MAX_NAMED = 3
 
 
 def sections(profile: profiles.Profile) -> list[Section]:
@@ -63,7 +64,14 @@ def hottest(profile: profiles.Profile) -> list[Block]:
         "of the study gives a verdict."
     )
     tables[-1].notes = profile.notes
-    return [Table(grid) for grid in tables]
+    return [_largest_shares(profile), *map(Table, tables)]
+
+
+def _largest_shares(profile: profiles.Profile) -> Prose:
+    table = profile.own_time(profile.telling_frames)
+    shares = table / table.sum()
+    places = [f"{name} is {own.idxmax()} ({own.max():.0%} of its time)" for name, own in shares.items()]
+    return Prose([f"The hottest function of {', and that of '.join(places[:MAX_NAMED])}."])
 
 
 def _own_time(profile: profiles.Profile, frames: str) -> Grid:
@@ -79,8 +87,8 @@ def _own_time(profile: profiles.Profile, frames: str) -> Grid:
 
 
 def _sampled_time(seconds: float, whole: float) -> str:
-    """The usual thousands of samples give a share to about one percent."""
-    return f"{roughly(seconds, whole / 100)} ({seconds / whole:.0%})"
+    """The usual thousands of samples give a share to within a few percent."""
+    return f"{roughly(seconds, whole / 30)} ({seconds / whole:.0%})"
 
 
 def payload(data: Any, name: str) -> list[Block]:

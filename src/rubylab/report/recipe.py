@@ -33,7 +33,11 @@ def code(frame: pd.DataFrame) -> Prose:
 def without_the_result(frame: pd.DataFrame, flags: list[str]) -> list[Prose]:
     """All of the code, and the command that measures it again and judges it with these `flags`."""
     studies = list(_studies(frame).values())
-    lines = [shlex.join(words[:3] + flags + words[3:]) for study in studies if (words := _script_command(study))]
+    lines = [
+        shlex.join(words[:3] + flags + words[3:])
+        for source in _studies(frame)
+        if (words := _script_command(frame.attrs["metadata"][source]))
+    ]
     if studies and all(map(study_source.can_be_written, studies)):
         lines = [shlex.join(["rubylab", "run", "study.rb", *flags]) + "  # with the code above in study.rb"]
     has_blocks = not all(map(_is_repeatable, studies))
@@ -85,7 +89,7 @@ def _listing(benchmark: Definition) -> str:
 def commands(frame: pd.DataFrame, command: list[str]) -> Prose:
     """`command` is the one that made the report, or empty."""
     studies = dict([entry for entry in _studies(frame).items() if _is_repeatable(entry[1])][:MAX_RESULTS])
-    scripts = [shlex.join(words) for study in studies.values() if (words := _script_command(study))]
+    scripts = [shlex.join(words) for source in studies if (words := _script_command(frame.attrs["metadata"][source]))]
     lines = list(dict.fromkeys(scripts))
     if scripts:
         lines.append("# or, with only the result at hand:")
@@ -102,7 +106,8 @@ def _is_repeatable(study: Definition) -> bool:
     return not any("carried" in benchmark["options"] for benchmark in study["benchmarks"])
 
 
-def _script_command(study: Definition) -> list[str]:
+def _script_command(metadata: Definition) -> list[str]:
+    study = metadata["study"]
     first = study["benchmarks"][0]
     if first["kind"] != "script":
         return []
@@ -116,7 +121,7 @@ def _script_command(study: Definition) -> list[str]:
             words.append(f"--bundle={shared['bundle']}")
         words += [f"--env={name}={value}" for name, value in shared.get("env", {}).items()]
         return words + arguments
-    for variant in study["variants"]:
+    for variant in study_source.pinned_variants(metadata):
         settings = ",".join(_settings(variant))
         words.append(f"--variant={variant['name']}:{settings}" if settings else f"--variant={variant['name']}")
     return words + arguments

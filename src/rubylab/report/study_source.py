@@ -21,8 +21,7 @@ def of(metadata: Definition, benchmarks: list[Definition], variants: set[str]) -
     study = metadata["study"]
     settings = {name: value for name, value in metadata["settings"].items() if name != "shard"}
     opening = ", ".join([_literal(study["name"]), *(_entry(*each) for each in settings.items())])
-    commits = {each["variant"]: each["commit"] for each in metadata["checkouts"] if each["option"] == "git"}
-    lines = [_variant(each, commits) for each in study["variants"] if each["name"] in variants]
+    lines = [_variant(each) for each in pinned_variants(metadata) if each["name"] in variants]
     families: dict[str, list[Definition]] = {}
     for benchmark in benchmarks:
         families.setdefault(benchmark["family"], []).append(benchmark)
@@ -30,10 +29,15 @@ def of(metadata: Definition, benchmarks: list[Definition], variants: set[str]) -
     return f"Rubylab.study({opening}) do |s|\n{body}\nend"
 
 
-def _variant(variant: Definition, commits: dict[str, str]) -> str:
+def pinned_variants(metadata: Definition) -> list[Definition]:
+    """With the commits that were measured, since a branch or HEAD will have moved on."""
+    of_git = (each for each in metadata["checkouts"] if each["option"] == "git" and each["commit"])
+    refs = {each["variant"]: {"ref": each["commit"]} for each in of_git}
+    return [variant | refs.get(variant["name"], {}) for variant in metadata["study"]["variants"]]
+
+
+def _variant(variant: Definition) -> str:
     options = {name: value for name, value in variant.items() if name != "name" and value not in ([], {})}
-    # A branch will have moved on.
-    options |= {"ref": commit} if (commit := commits.get(variant["name"])) else {}
     return ", ".join([f"s.variant {_literal(variant['name'])}", *(_entry(*each) for each in options.items())])
 
 

@@ -37,7 +37,12 @@ def has_trend(frame: pd.DataFrame, comparisons: pd.DataFrame) -> bool:
     rows = rows_of(comparisons)
     are_times = all(row["metric"] == "time" and row["verdict"] != "invalid" and row["ratio"] > 0 for row in rows)
     is_many = comparisons["candidate"].nunique() > 1 and comparisons["benchmark"].nunique() > 1
-    return is_many and are_times and headline.are_releases(rows) and rows[0]["baseline"] == variant_order(frame)[0]
+    return (
+        is_many
+        and are_times
+        and headline.are_releases(rows)
+        and set(comparisons["baseline"]) == {variant_order(frame)[0]}
+    )
 
 
 def has_ratios(comparisons: pd.DataFrame) -> bool:

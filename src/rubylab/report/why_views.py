@@ -43,7 +43,7 @@ def _line(row: Row) -> str:
 
 
 def _class_and_line(row: Row) -> str:
-    return f"{row['class']} at {_line(row)}"
+    return f"{row['class']} at {_line(row)}".removesuffix(" at ")
 
 
 def _class_key(row: Row) -> Hashable:

@@ -99,7 +99,10 @@ def setting_of(runs: Iterable[Run]) -> setting.Setting:
 def search_command(journal: Journal) -> str:
     scope = journal.scope
     only = ["--benchmark", name] if (name := journal.identity["benchmark"]) else []
-    return shlex.join(["rubylab", journal.kind, scope["study"], scope["range"], *only, *scope["words"]])
+    # The names of a range of commits will have moved on.
+    ends = [Revision(*each).name for each in scope["revisions"][:1] + scope["revisions"][-1:]]
+    span = scope["range"] if scope["gem"] else "..".join(ends)
+    return shlex.join(["rubylab", journal.kind, scope["study"], span, *only, *scope["words"]])
 
 
 def why_command(journal: Journal, change: Change, benchmark: str | None) -> str:

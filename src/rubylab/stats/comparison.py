@@ -7,6 +7,7 @@ from rubylab.errors import InputError
 from rubylab.notes import Severity
 from rubylab.notes import judging as says
 from rubylab.notes import memory as says_of_memory
+from rubylab.notes.reading import is_stated
 from rubylab.stats import biases, intervals, retention, seeds, self_check, stated, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
@@ -43,7 +44,7 @@ def compare(
     share = parse_margin(margin)
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
-    rows = [_row(contrast, method, margin_for(contrast.metric, margin)) for contrast in found]
+    rows = [stated.row(each, margin) or _row(each, method, margin_for(each.metric, margin)) for each in found]
     sized = sized_benchmarks(frame)
     rows = [row | {"is_size": row["benchmark"] in sized} for row in rows]
     table = verdict_table.table(rows, max((row["margin"] for row in rows), default=share), warnings)
@@ -52,8 +53,6 @@ def compare(
 
 
 def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
-    if printed := stated.row(contrast, margin):
-        return printed
     baseline, candidate = contrast.baseline, contrast.candidate
     values = baseline.typical, candidate.typical
     found = estimate(contrast, method)
@@ -71,7 +70,7 @@ def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
         row |= {"verdict": "inconclusive", "notes": [says.both_at_floor()]}
     elif at_floor:
         row["notes"].append(says.one_at_floor(variant=at_floor[0]))
-    own = [note for note in (*baseline.warnings, *candidate.warnings) if not stated.is_stated(note)]
+    own = [note for note in (*baseline.warnings, *candidate.warnings) if not is_stated(note)]
     row["notes"] += [*contrast.warnings, *seeds.warnings(contrast), *own]
     return row if contrast.invalid else _without_a_guess(retention.judge(row, contrast, margin), contrast)
 

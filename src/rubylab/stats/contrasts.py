@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +12,7 @@ import pandas as pd
 from rubylab.errors import InputError
 from rubylab.notes import Note
 from rubylab.notes import judging as says
+from rubylab.notes.reading import is_stated
 from rubylab.stats.groups import Floats, Group, Side, groups
 from rubylab.stats.ordering import MetricChoice, means_previous, no_such_baseline, variant_order
 
@@ -67,7 +69,10 @@ def contrasts(
 ) -> list[Contrast]:
     """`warnings` receives what concerns no single contrast, such as what could not be compared."""
     warnings = [] if warnings is None else warnings
-    all_groups = groups(frame, metric, paired, warnings, for_tests=True)
+    is_printed = _is_printed_table(frame)
+    all_groups = groups(frame, metric or "all" if is_printed else metric, paired, warnings, for_tests=True)
+    if is_printed and baseline is None:
+        return [contrast for group in all_groups for contrast in _as_printed(group)]
     names = list(dict.fromkeys(side.name for group in all_groups for side in group.sides))
     if baseline is not None and str(baseline) not in names:
         # It may have only other metrics.
@@ -91,6 +96,18 @@ def contrasts(
         for side in (side for contrast in found for side in (contrast.baseline, contrast.candidate)):
             side.warnings = [note for note in side.warnings if note["code"] != "baseline_unknown"]
     return found
+
+
+def _is_printed_table(frame: pd.DataFrame) -> bool:
+    """One of our own, whose rows have said already which metrics and pairs are meant."""
+    return "notes_json" in frame and any('"as_stated"' in str(cell) for cell in frame["notes_json"].unique())
+
+
+def _as_printed(group: Group) -> Iterator[Contrast]:
+    for side in group.sides:
+        for fields in (note["fields"] for note in side.warnings if is_stated(note)):
+            if fields["metric"] == group.metric and (base := _named(group, fields["baseline"])):
+                yield _line_up(group, base, side, paired=False)
 
 
 def _default_baseline(group: Group, warnings: list[Note]) -> Side:

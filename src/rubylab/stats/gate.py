@@ -29,6 +29,9 @@ def of_rows(rows: list[wording.Row]) -> list[Note]:
     return found
 
 
+def incomplete(comparisons: pd.DataFrame) -> list[Note]:
+    return [note for note in comparisons.attrs["notes"] if note["code"] in _INCOMPLETE]
+
+
 def gaps(comparisons: pd.DataFrame) -> list[Note]:
-    incomplete = [note for note in comparisons.attrs["notes"] if note["code"] in _INCOMPLETE]
-    return of_rows([*comparisons.to_dict("records")]) + incomplete
+    return of_rows([*comparisons.to_dict("records")]) + incomplete(comparisons)

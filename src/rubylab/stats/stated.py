@@ -5,22 +5,26 @@ import math
 from scipy import special
 
 from rubylab.notes import Note
+from rubylab.notes.reading import is_stated
 from rubylab.stats import verdict_table
 from rubylab.stats.contrasts import Contrast
 from rubylab.stats.estimate import Estimate, Test
 from rubylab.stats.groups import Side
 from rubylab.stats.intervals import ALPHA
+from rubylab.thresholds import is_default_margin, margin_for
 
 _TURNED = {"improved": "regressed", "regressed": "improved"}
 
 
-def row(contrast: Contrast, margin: float) -> verdict_table.Row | None:
+def row(contrast: Contrast, chosen_margin: float | str) -> verdict_table.Row | None:
     """None unless one table states just this pair, in either direction."""
     baseline, candidate = contrast.baseline, contrast.candidate
     forward, backward = _about(candidate, baseline, contrast.metric), _about(baseline, candidate, contrast.metric)
     if not (note := forward or backward) or contrast.invalid:
         return None
     stated = note["fields"]
+    margin = margin_for(contrast.metric, chosen_margin)
+    margin = stated["margin"] if is_default_margin(chosen_margin) and stated["margin"] is not None else margin
     ratio, low, high = (math.nan if each is None else each for each in stated["ratios"])
     if not forward:
         ratio, low, high = (1 / each if each else math.nan for each in (ratio, high, low))
@@ -33,8 +37,10 @@ def row(contrast: Contrast, margin: float) -> verdict_table.Row | None:
     if stated["verdict"] in ("improved", "regressed"):
         is_better = (stated["verdict"] == "improved") == bool(forward)
         found.sign = -1 if is_better == (contrast.better == "lower") else 1
+    elif stated["verdict"] == "equivalent":
+        found.sign = (low > 1) - (high < 1)
     judged = verdict_table.row(contrast.labels, (baseline.typical, candidate.typical), found, margin)
-    if stated["margin"] and math.isclose(stated["margin"], margin):
+    if stated["margin"] is not None and math.isclose(stated["margin"], margin):
         # The rounded ends of an interval could fall on the other side of the margin.
         judged["verdict"] = stated["verdict"] if forward else _TURNED.get(stated["verdict"], stated["verdict"])
     return judged | {"notes": [note]}
@@ -45,7 +51,3 @@ def _about(side: Side, other: Side, metric: str) -> Note | None:
         return None
     stated = {(note["fields"]["baseline"], note["fields"]["metric"]): note for note in filter(is_stated, side.warnings)}
     return stated.get((other.name, metric))
-
-
-def is_stated(note: Note) -> bool:
-    return note["fields"].get("case") == "as_stated"
