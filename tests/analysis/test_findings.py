@@ -207,6 +207,9 @@ def test_a_count_needs_a_second_process_and_says_so_where_that_one_differs():
 
     plain = side(1, {"main": 1}, queries=queries(2))
     assert not any("SQL" in finding for finding in explained(plain, slow(2)).findings)
+    uncounted = slow(26)
+    uncounted["record"]["repeats"] = [{"costs": uncounted["record"]["costs"]}]
+    assert not any("SQL" in finding for finding in explained(plain, uncounted).findings)
     assert any(
         each.endswith("Two other processes counted 40 against 2.") for each in explained(plain, slow(40)).findings
     )

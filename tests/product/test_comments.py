@@ -84,6 +84,8 @@ def test_a_comment_is_never_one_more_run_beside_its_result(lab):
     result = lab.write("runs/result.json.gz", (RECORDED / "check-for-room-first.json.gz").read_bytes())
     printed = lab.write("runs/comment.md", comment_on(rubylab.load(result)))
     assert len(rubylab.load(result.parent)) == len(rubylab.load(result))
+    joined = pd.concat([rubylab.load(printed), rubylab.load(RECORDED / "noise.json.gz")])
+    assert len(rubylab.compare(joined)) == 2
     with pytest.raises(rubylab.InputError, match="give it alone"):
         rubylab.load(result, printed)
 

@@ -83,12 +83,10 @@ class Evidence:
     @cached_property
     def again(self) -> "Evidence | None":
         """With the record of another process. An older result has none."""
-        repeats = self.record.get("repeats")
-        return (
-            replace(self, record=self.record | repeats[0] | {"repeats": self.record["repeats"][1:]})
-            if repeats
-            else None
-        )
+        if not (repeats := self.record.get("repeats")):
+            return None
+        of_the_run = {name: self.record[name] for name in ("round_faults", "compiler_flags") if name in self.record}
+        return replace(self, record=of_the_run | repeats[0] | {"repeats": repeats[1:]})
 
     @property
     def round_faults(self) -> Floats:

@@ -28,7 +28,7 @@ def find(pair: Contrast) -> Iterator[Finding]:
     outside, methods = list(_outside_the_code(pair)), list(_methods(pair))
     if methods and any(finding.code == "waiting" for finding in outside):
         # stackprof gives a wait less than its true share, so its samples serve only to say where.
-        place = f". Most of the extra samples are {methods[0].place}"
+        place = f". The profile's largest gain is {methods[0].place}"
         yield from (each._replace(after=place) if each.code == "waiting" else each for each in outside)
         return
     yield from outside

@@ -100,7 +100,9 @@ def contrasts(
 
 def _is_printed_table(frame: pd.DataFrame) -> bool:
     """One of our own, whose rows have said already which metrics and pairs are meant."""
-    return "notes_json" in frame and any('"as_stated"' in str(cell) for cell in frame["notes_json"].unique())
+    if not {"source", "notes_json"} <= set(frame.columns) or frame["source"].nunique() > 1:
+        return False
+    return any('"as_stated"' in str(cell) for cell in frame["notes_json"].unique())
 
 
 def _as_printed(group: Group) -> Iterator[Contrast]:
