@@ -175,9 +175,9 @@ def test_a_gems_own_script_gets_each_variants_build(lab, loading):
     report = (lab.folder / "report.md").read_text()
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=inside.folder, text=True).strip()
     assert list(rubylab.load(inside.result)["revision"].unique()) == [commit, f"{commit}-dirty"]
+    assert loading in report and f"rubylab run bench/ips.rb --variant=main:git=.,ref={commit} {variants[1]}" in report
     commit = commit[:12]
     assert f"1.0, commit {commit} |" in report and f"1.0, commit {commit} with uncommitted changes" in report
-    assert loading in report and f"rubylab run bench/ips.rb {' '.join(variants)}" in report
 
 
 def test_a_study_that_loads_the_working_copy_by_its_path_gets_each_sides_own(lab):
