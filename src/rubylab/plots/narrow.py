@@ -15,6 +15,7 @@ WIDTH = 4.2
 HEIGHT_FACTOR = 1.3
 FONT_SIZE = 8
 MAX_SLANTED_TICKS = 9
+LETTERS_ACROSS = 45
 
 
 def narrow(figure: Figure) -> None:
@@ -25,10 +26,10 @@ def narrow(figure: Figure) -> None:
         _move_legend(ax, figure)
         _wrap_labels(ax, 14 if side_by_side else 30)
         _thin_ticks(ax, 2 if side_by_side else 4)
-    if any(_notes(ax) or _has_names_below(ax) for ax in figure.axes):
+        _slant_names(ax)
+    if any(map(_notes, figure.axes)):
         figure.draw_without_rendering()
         for ax in figure.axes:
-            _drop_crowded_ticks(ax)
             _drop_crowded_notes(ax)
 
 
@@ -85,22 +86,17 @@ def _notes(ax: Axes) -> list[Annotation]:
     return [text for text in ax.texts if isinstance(text, Annotation)]
 
 
-def _has_names_below(ax: Axes) -> bool:
-    return isinstance(ax.xaxis.get_major_locator(), FixedLocator) and ax.get_xscale() != "log"
-
-
-def _drop_crowded_ticks(ax: Axes) -> None:
-    """Names on the horizontal axis, such as revisions, are slanted, and only so many are kept as have room."""
-    labels = ax.get_xticklabels()
-    boxes = [label.get_window_extent() for label in labels]
-    if not _has_names_below(ax) or not any(map(Bbox.overlaps, boxes, boxes[1:])):
+def _slant_names(ax: Axes) -> None:
+    """Names on the horizontal axis, such as revisions, that have no room side by side. Only so many are kept."""
+    if not isinstance(ax.xaxis.get_major_locator(), FixedLocator) or ax.get_xscale() == "log":
         return
-    stride = math.ceil(len(labels) / MAX_SLANTED_TICKS)
-    names = [label.get_text().replace("\n", " ") for label in labels]
+    names = [label.get_text().replace("\n", " ") for label in ax.get_xticklabels()]
+    if sum(len(name) + 1 for name in names) <= LETTERS_ACROSS:
+        return
+    stride = math.ceil(len(names) / MAX_SLANTED_TICKS)
     # From the end, since the last one matters most.
-    ax.set_xticks(ax.get_xticks()[::-stride][::-1], names[::-stride][::-1])
-    for label in ax.get_xticklabels():
-        label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
+    ticks = ax.get_xticks()[::-stride][::-1]
+    ax.set_xticks(ticks, names[::-stride][::-1], rotation=45, ha="right", rotation_mode="anchor")
 
 
 def _drop_crowded_notes(ax: Axes) -> None:
