@@ -87,8 +87,8 @@ def sentences(comparisons: pd.DataFrame) -> Prose:
 
 
 def listing(names: Iterable[object], otherwise: str = "none") -> str:
-    *first, last = [str(name) for name in names] or [otherwise]
-    return f"{', '.join(first)} and {last}" if first else last
+    texts = [str(name) for name in names] or [otherwise]
+    return wording.listed(texts, len(texts))
 
 
 def _relative(path: Path) -> Path:

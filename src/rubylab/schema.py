@@ -63,6 +63,7 @@ SAMPLES = (
 RUN_KEY = ("benchmark", "variant", "round")
 RUN_LABELS = (*RUN_KEY, "seed", "pair", "invalid", "variant_order")
 
+SIDES = ("baseline", "candidate")
 # What `compare` gives: one row for each benchmark, metric and candidate. CSV output has the first part, and JSON
 # output has that and `notes`. Both end with `replicates`, which says what `n` counts.
 PRINTED_COMPARISONS = (

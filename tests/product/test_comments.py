@@ -118,3 +118,4 @@ def test_a_bisection_and_an_explanation_have_one_too(lab):
     assert found["culprit"][:8] in text.splitlines()[0] and "rubylab bisect " in text and "rubylab why " in text
     text = lab.command("why", RECORDED / "json-life-largest.json.gz", "--format=comment").stdout
     assert "Cause: 2.12.1 has the extension generator compiled without optimisation" in text
+    assert "--margin" not in text

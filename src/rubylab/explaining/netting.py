@@ -88,10 +88,11 @@ class Netting:
             for side in (self._more, self._less)
         ]
         new_owners = {line: function for function, line in sorted(lines[0] - lines[1], key=str)}
+        left = lines[1] - lines[0]
         shares = dict(self._less.own)
         for site in self._less.sites:
             key = line_key(site)
-            if (site["function"], key) in lines[1] - lines[0] and key in new_owners:
+            if (site["function"], key) in left and key in new_owners:
                 shares[site["function"]] = shares[site["function"]] - site["shares"]
                 shares[new_owners[key]] = self._less.part(shares.get(new_owners[key]), site["shares"]).shares
         return shares

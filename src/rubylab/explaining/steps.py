@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 import pandas as pd
-from scipy import special
 
 from rubylab import stats
 from rubylab.errors import InputError
@@ -182,8 +181,8 @@ def _paired_term(number: int, row: Row) -> _Term:
     if row["verdict"] == "invalid" or not row["ratio"] > 0:
         return _Term(number, True, math.nan, math.nan, 1, row["n"])
     df = row["df"] if row["df"] > 0 else max(row["n"] - 1, 1)
-    error = math.log(row["high"] / row["low"]) / 2 / special.stdtrit(df, 1 - intervals.ALPHA / 2)
-    return _Term(number, True, math.log(row["ratio"]), float(error**2), df, row["n"])
+    error = intervals.error_behind(row["low"], row["high"], df)
+    return _Term(number, True, math.log(row["ratio"]), error**2, df, row["n"])
 
 
 def _unpaired_term(number: int, runs: pd.DataFrame) -> _Term:

@@ -184,7 +184,7 @@ def still_open(
     ruled_out = f"Anything beyond {' or '.join(ends)} is ruled out"
     if high > _HOPELESS_RATIO:
         ruled_out = "Next to nothing is ruled out"
-    counted = {"runs": "runs a side", "blocks": "such blocks a side", "rounds": "such rounds"}.get(of, of)
+    counted = replicates_to_add(of)
     advice = []
     if to_show:
         advice.append(f"about {_two_digits(to_show)} {counted} would show a change as large as this one seems")
@@ -193,6 +193,10 @@ def still_open(
     if not advice:
         return f"{ruled_out}."
     return f"{ruled_out}; in a new run, {', and '.join(advice)}."
+
+
+def replicates_to_add(of: str) -> str:
+    return {"runs": "runs a side", "blocks": "such blocks a side", "rounds": "such rounds"}.get(of, of)
 
 
 def _two_digits(count: int) -> str:

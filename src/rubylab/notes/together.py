@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rubylab.notes import Note, Severity, messages
-from rubylab.notes.judging import COVERS_LONGER_TURNS, COVERS_OLDER
+from rubylab.notes.judging import COVERS_LONGER_TURNS, COVERS_OLDER, replicates_to_add
 from rubylab.wording import listed
 
 Fields = list[dict[str, Any]]
@@ -47,7 +47,7 @@ def _still_open(fields: Fields) -> str:
     if not all(each["needed"] for each in fields) or len({each["of"] for each in fields}) > 1:
         return f"{opening}."
     rounded = [{"needed": float(f"{each['needed']:.2g}")} for each in fields]
-    counted = "such rounds" if fields[0]["of"] == "rounds" else f"{fields[0]['of']} a side"
+    counted = replicates_to_add(fields[0]["of"])
     return f"{opening}. In a new run, about {_range(rounded, 'needed', ',.0f')} {counted} would settle it."
 
 

@@ -144,7 +144,7 @@ def _draw(ax: Axes, rows: list[dict[Any, Any]], places: list[int], dots: list[An
 
 def _axis_title(table: pd.DataFrame) -> str:
     side = {"lower": "; left is better", "higher": "; right is better"}.get(_only(table, "better"), "")
-    metric = style.label(_only(table, "metric", "value").replace("_", " "), 30, 1)
+    metric = style.label(wording.spoken(_only(table, "metric", "value")), 30, 1)
     what = f"{metric} / that of {style.label(_only(table, 'baseline', 'the second name'), 30, 1)}"
     band = f"\N{PLUS-MINUS SIGN}{table.attrs['margin'] * 100:g}% margin"
     return f"{what} (log scale{side})\nbar: 95% interval, dots: runs, band: {band}"

@@ -50,7 +50,7 @@ def _ratios(ax: Axes, points: pd.DataFrame) -> None:
     ax.plot(places, points["ratio"], ".", color=style.GREY, markersize=5 if len(points) <= MAX_WITH_INTERVALS else 2)
     ax.step(places, points["level"], where="post", color=style.INK, linewidth=1.3)
     _scale(ax, points)
-    metric, against = points["metric"].iloc[0].replace("_", " "), points["against"].iloc[0]
+    metric, against = wording.spoken(points["metric"].iloc[0]), points["against"].iloc[0]
     ax.set_ylabel(style.label(f"{metric} over that of {wording.revision(against)}", 36))
 
 
@@ -59,7 +59,7 @@ def _values(ax: Axes, points: pd.DataFrame) -> None:
     ax.step(points["place"], points["value"], ".-", where="post", color=style.INK, linewidth=1.3)
     highest = points["value"].max() or 1
     # The labels of the steps need room at the top.
-    ax.set(ylim=(-0.05 * highest, 1.35 * highest), ylabel=style.label(points["metric"].iloc[0].replace("_", " "), 36))
+    ax.set(ylim=(-0.05 * highest, 1.35 * highest), ylabel=style.label(wording.spoken(points["metric"].iloc[0]), 36))
 
 
 def _scale(ax: Axes, points: pd.DataFrame) -> None:

@@ -21,6 +21,6 @@ def staircase(over_first: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         end = row["high"] if row["high"] > 0 else row["ratio"]
         ax.text(end + widest * 0.015, place, wording.change(row, interval=False), va="center", size=8.5)
     ax.set_yticks(range(len(rows) + 1), [style.label(name, 30, 2) for name in ["the start", *over_first["candidate"]]])
-    metric = rows[0]["metric"].replace("_", " ")
+    metric = wording.spoken(rows[0]["metric"])
     ax.set(xlim=(0, widest * 1.2), ylim=(len(rows) + 0.6, -0.6), xlabel=f"{metric} over that at the start, with 95% CI")
     return style.finish(ax, f"{rows[0]['benchmark']}, step by step", grid="x")

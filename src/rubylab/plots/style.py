@@ -20,7 +20,7 @@ from wcwidth import wcswidth
 from rubylab import units
 from rubylab.errors import InputError
 from rubylab.stats.ordering import variant_order
-from rubylab.wording import printable
+from rubylab.wording import printable, spoken
 
 # Okabe and Ito's colours for colour-blind readers, without their yellow. Shapes and dashes differ as well.
 BLUE, ORANGE, GREEN, RED, PINK, SKY, INK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#333333"
@@ -139,7 +139,7 @@ def plain_log(ax: Axes, which: Literal["x", "y"], suffix: str = "") -> None:
 def value_scale(values: Any, metric: str, unit: str) -> tuple[float, str]:
     """The divisor for these values, and the axis title that goes with it."""
     divisor, name = units.scale_for(float(np.nanmedian(values)), unit)
-    return divisor, label(metric.replace("_", " ") + (f" ({name})" if name else ""), 60)
+    return divisor, label(spoken(metric) + (f" ({name})" if name else ""), 60)
 
 
 def one_benchmark(frame: pd.DataFrame, benchmark: str | None) -> tuple[str, pd.DataFrame]:

@@ -18,11 +18,11 @@ from rubylab.readers.console import Line
 from rubylab.readers.document import Document
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Format, Reading, Run, Value
+from rubylab.schema import SIDES
 from rubylab.thresholds import VERDICTS
 
 FORMAT = Format("rubylab table", "rubylab", "printed values", names_variants=True, states_baseline=True)
 
-SIDES = ("baseline", "candidate")
 # JSON has no infinity.
 _HUGE = 1e30
 _ENDING = ["change", "n", "verdict"]

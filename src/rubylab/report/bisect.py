@@ -1,6 +1,6 @@
 """What `rubylab.bisect` gives, and `rubylab bisect` prints."""
 
-from rubylab import wording
+from rubylab import schema, wording
 from rubylab.notes import cautions
 from rubylab.report import recipe, tables
 from rubylab.report.blocks import Prose
@@ -44,7 +44,7 @@ class Bisect(SearchReport):
         self.candidates: list[str] = answer["candidates"]
         self.ratio, self.low, self.high = (answer[name] for name in ("ratio", "low", "high"))
         self.skipped: list[Row] = answer["skipped"]
-        named = [row | {side: wording.revision(row[side]) for side in tables.SIDES} for row in answer["ends"]]
+        named = [row | {side: wording.revision(row[side]) for side in schema.SIDES} for row in answer["ends"]]
         self._ends = [
             row for row in named if self.outcome == "no_difference" or row["benchmark"] == answer["benchmark"]
         ]

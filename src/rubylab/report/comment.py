@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 from wcwidth import wcswidth
 
-from rubylab.explaining.explanation import explain, has_evidence
+from rubylab import schema
+from rubylab.explaining.explanation import Explanation, explain, has_evidence
 from rubylab.judging import Judging
 from rubylab.notes import messages
 from rubylab.readers import setting
@@ -19,7 +20,6 @@ from rubylab.wording import Row, listed, printable
 
 MAX_ROWS = 8
 MAX_OPENING_PARAGRAPHS = 3
-_URGENCY = ("invalid", "regressed", "improved", "inconclusive", "equivalent")
 _WORSE = {"improved": "baseline", "regressed": "candidate"}
 # What GitHub would read as markup, a mention, an issue's number, an emoji, mathematics or a link.
 _MARKUP = re.compile(r"[\\`*<>|~#$@&]|\][(\[:]|\[\^|(?<![^\W_])_|_(?![^\W_])|:[\w+-]+:|://|www\.|GH-\d", re.IGNORECASE)
@@ -30,7 +30,7 @@ _WORD = re.compile(r"(\S+?)([.,;]?)(?=\s|$)")
 @dataclass
 class Comment:
     opening: list[str]
-    table: Grid | None
+    table: Grid
     closing: list[str]
     # What is folded away.
     details: Sequence[Grid | Prose]
@@ -39,7 +39,7 @@ class Comment:
     marks_code: bool = True
 
     def markdown(self) -> str:
-        shown = [*map(self._prose, self.opening), self._block(self.table) if self.table else ""]
+        shown = [*map(self._prose, self.opening), self._block(self.table)]
         folded = [text for block in self.details if (text := self._block(block))]
         ending = [f"<details><summary>{self._summary()}</summary>", *folded, "</details>"] if folded else []
         return "\n\n".join(filter(None, [*shown, *map(self._prose, self.closing), *ending])) + "\n"
@@ -77,7 +77,10 @@ class Comment:
         return "\n\n".join(filter(None, [*map(self._prose, block.paragraphs), bullets, code]))
 
 
-def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging) -> str:
+def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging, explanation: Explanation | None = None) -> str:
+    """Without an `explanation`, one is made of the frame's evidence, if it has any."""
+    if not explanation and has_evidence(frame):
+        explanation = explain(frame, judging.of_compare)
     others = summary.of_other_metrics(frame, comparisons, **judging.of_compare)
     answer = summary.answer(comparisons, others)
     opening, later = answer.paragraphs[:MAX_OPENING_PARAGRAPHS], answer.paragraphs[MAX_OPENING_PARAGRAPHS:]
@@ -94,15 +97,15 @@ def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging) -> str:
     remarks = [text for text in comparisons.attrs["warnings"] if text not in missing]
     notes = Prose([], [*later, *warnings[1:], *whole.notes, *remarks])
     details: list[Grid | Prose] = [rest, notes, *recipe.without_the_result(frame, judging.flags)]
-    closing = [*warnings[:1], *_cause(frame, rows, judging), *where(setting.of_frame(frame))]
-    labels = [row[name] for row in rows for name in ("benchmark", *tables.SIDES)]
+    closing = [*warnings[:1], *_cause(rows, explanation), *where(setting.of_frame(frame))]
+    labels = [row[name] for row in rows for name in ("benchmark", *schema.SIDES)]
     return Comment(opening, shown, closing, details, labels, marks_code=answer.marks_code).markdown()
 
 
-def _cause(frame: pd.DataFrame, rows: list[Row], judging: Judging) -> list[str]:
+def _cause(rows: list[Row], explanation: Explanation | None) -> list[str]:
     """The first finding about a variant that was shown to be the worse one."""
     worse = {(row["benchmark"], row[_WORSE[row["verdict"]]]) for row in rows if row["verdict"] in _WORSE}
-    findings = explain(frame, judging.of_compare).coded_findings if has_evidence(frame) else []
+    findings = explanation.coded_findings if explanation else []
     return [f"Cause: {each['sentence']}" for each in findings if (each["benchmark"], each["variant"]) in worse][:1]
 
 
@@ -120,7 +123,7 @@ def split(grid: Grid, places: list[int]) -> tuple[Grid, Grid]:
 def _rank(row: Row, lead: headline.Pair) -> tuple[bool, bool, int, float]:
     is_lead = (row["baseline"], row["candidate"]) == (lead.baseline, lead.candidate)
     is_main = row["metric"] == lead.rows[0]["metric"]
-    return not is_main, not is_lead, _URGENCY.index(row["verdict"]), -headline.size(row)
+    return not is_main, not is_lead, headline.WORST_FIRST.index(row["verdict"]), -headline.size(row)
 
 
 def _code(text: str) -> str:

@@ -9,6 +9,7 @@ from rubylab.notes import cautions
 from rubylab.wording import Row, counted, listed
 
 MOVED = ("regressed", "improved")
+WORST_FIRST = ("invalid", *MOVED, "inconclusive", "equivalent")
 MAX_NAMED = 4
 # A smaller loss in another metric than the main one does not belong in the first lines.
 MIN_NOTABLE_FACTOR = 1.1
@@ -148,10 +149,9 @@ def _overall(pair: Pair, means: list[Row], *, is_plain: bool) -> str:
 
 def _of_other_pairs(lead: Pair, pairs: list[Pair]) -> list[str]:
     """Each is told by the worst that happened to it."""
-    order = ("invalid", "regressed", "improved", "inconclusive", "equivalent")
-    by_verdict: dict[str, list[Pair]] = {verdict: [] for verdict in order}
+    by_verdict: dict[str, list[Pair]] = {verdict: [] for verdict in WORST_FIRST}
     for pair in pairs:
-        by_verdict[next(verdict for verdict in order if pair.having(verdict))].append(pair)
+        by_verdict[next(verdict for verdict in WORST_FIRST if pair.having(verdict))].append(pair)
     clauses = [_clause(verdict, own, lead.baseline) for verdict, own in by_verdict.items() if own]
     return [f"{'Of the others, ' * (len(pairs) > 1)}{'; '.join(clauses)}."] if clauses else []
 

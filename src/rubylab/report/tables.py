@@ -12,10 +12,10 @@ from rubylab.notes import cautions
 from rubylab.report import footnotes, headline, markup
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
+from rubylab.schema import SIDES
 from rubylab.stats.verdict_table import completed
 from rubylab.wording import Row
 
-SIDES = ("baseline", "candidate")
 # A longer name would make its column too wide, and stands in a column of its own.
 MAX_NAME_AS_TITLE = 24
 _OWN_TITLES = ("benchmark", "metric", "baseline", "candidate", "change", "n", "verdict")

@@ -17,7 +17,7 @@ class Why(Answer):
 
     def __init__(self, frame: pd.DataFrame, judging: dict[str, Any]) -> None:
         self.frame = frame
-        self._judging = Judging.of(judging)
+        self._judging = Judging(**judging)
         self.comparisons = stats.compare(frame, **judging)
         self._explanation = explain(frame, judging)
 
@@ -35,7 +35,7 @@ class Why(Answer):
         if form == "json":
             return tables.as_json(self.comparisons, self._explanation.to_dict())
         if form == "comment":
-            return comment.of(self.frame, self.comparisons, self._judging)
+            return comment.of(self.frame, self.comparisons, self._judging, self._explanation)
         lead = [summary.answer(self.comparisons)] if len(self.comparisons) else []
         verdicts = tables.verdict_grid(self.comparisons, answer=False)
         needs_table = len(self.comparisons) > 1 or (len(self.comparisons) and verdicts.notes)

@@ -158,3 +158,8 @@ METHODS = {
     "permutation": Method("paired permutation", sign_flips, "permutation", relabellings),
     "trimmed": Method("paired 20% trimmed t", paired_trimmed, "Yuen's 20% trimmed t", yuen),
 }
+
+
+def error_behind(low: float, high: float, df: float) -> float:
+    """The standard error of a ratio's logarithm that would give this interval."""
+    return math.log(high / low) / 2 / float(special.stdtrit(df, 1 - ALPHA / 2))

@@ -2,15 +2,13 @@
 
 import math
 
-from scipy import special
-
 from rubylab.notes import Note
 from rubylab.notes.reading import is_stated
 from rubylab.stats import verdict_table
 from rubylab.stats.contrasts import Contrast
 from rubylab.stats.estimate import Estimate, Test
 from rubylab.stats.groups import Side
-from rubylab.stats.intervals import ALPHA
+from rubylab.stats.intervals import error_behind
 from rubylab.thresholds import is_default_margin, margin_for
 
 _TURNED = {"improved": "regressed", "regressed": "improved"}
@@ -32,7 +30,7 @@ def row(contrast: Contrast, chosen_margin: float | str) -> verdict_table.Row | N
     if 0 < low <= high and stated["n"] > 1:
         # For a mean of several benchmarks.
         found.df = stated["n"] - 1
-        found.se = math.log(high / low) / 2 / float(special.stdtrit(found.df, 1 - ALPHA / 2))
+        found.se = error_behind(low, high, found.df)
     # The table's verdict may have allowed for what its interval does not show, such as many comparisons.
     if stated["verdict"] in ("improved", "regressed"):
         is_better = (stated["verdict"] == "improved") == bool(forward)
