@@ -37,12 +37,11 @@ def test_a_leak_fails_the_gate_and_a_cache_does_not(lab):
     assert "Live memory" in (lab.folder / "report.md").read_text()
 
 
-def test_a_cache_that_is_still_filling_does_not_make_a_smaller_leak_an_improvement(lab):
+def test_a_cache_that_is_still_filling_lets_neither_a_smaller_leak_nor_the_loss_of_its_bound_pass(lab):
     filling = 'kept << "x" * 100_000; kept.shift if kept.size > 1_000_000; nil'
-    study(lab, cache=filling, leak=LEAK, same=filling)
-    leak, same = lab.measure(RETAINED, "--fail-on=regressed", status=2)
-    assert leak["verdict"] == "inconclusive" and "both_growing" in codes(leak)
-    assert same["verdict"] == "equivalent"
+    study(lab, cache=filling, leak=LEAK, unbounded='kept << "x" * 100_000; nil')
+    for row in lab.measure(RETAINED, "--fail-on=regressed", status=2):
+        assert row["verdict"] == "inconclusive" and "both_growing" in codes(row)
     assert set(rubylab.compare(rubylab.load(lab.result), baseline="leak")["verdict"]) == {"regressed"}
 
 
@@ -60,16 +59,15 @@ def with_curves(lab, curves):
 def test_a_leak_that_both_sides_share_does_not_hide_a_small_further_one(lab):
     calls = [0, *(round(2 ** (step / 4)) for step in range(16, 60))]
     curves = [{"calls": calls, "bytes": [size * n for n in calls], "blocks": calls} for size in (100, 116, 101)]
-    more, same = rubylab.compare(with_curves(lab, [[curve] * 2 for curve in curves])).to_dict("records")
-    assert more["verdict"] == "inconclusive" and "both_growing" in codes(more)
-    assert same["verdict"] == "equivalent"
+    for row in rubylab.compare(with_curves(lab, [[curve] * 2 for curve in curves])).to_dict("records"):
+        assert row["verdict"] == "inconclusive" and "both_growing" in codes(row)
 
 
 def test_a_small_leak_is_told_from_the_growth_that_both_sides_of_the_forum_have(lab):
     """The curves are of a real run, in which the third variant kept one object from every request."""
     frame = with_curves(lab, json.loads((FIXTURES / "forum-curves.json").read_text()).values())
     same, leaking = rubylab.compare(frame).to_dict("records")
-    assert same["verdict"] == "equivalent" and "grow_alike" in codes(same)
+    assert same["verdict"] == "inconclusive" and "both_growing" in codes(same)
     assert (leaking["verdict"], leaking["method"]) == ("regressed", "ranges of the memory curves")
     assert leaking["candidate_value"] - leaking["baseline_value"] == pytest.approx(48, rel=0.1)
     assert set(rubylab.compare(frame, baseline="c")["verdict"]) == {"inconclusive"}

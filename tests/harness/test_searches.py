@@ -233,9 +233,10 @@ def test_a_search_that_was_saved_in_format_1_still_opens(lab):
     assert history.steps["ratio"].tolist() == pytest.approx([2, 0.5]) and len(history.skipped) == 1
 
 
-def test_a_history_names_a_leak_that_all_its_revisions_have(shop):
+def test_a_leak_that_all_revisions_have_is_named_and_lets_no_gate_pass(shop):
     keeping = "KEPT = []; def work(_) = KEPT << 'x' * 5000"
     start = shop.commit(code(more=keeping))
     shop.commit(code(more=f"{keeping} # again"))
-    found = answer(shop, "history", "bench.rb", f"{start}..main", "--metric=retained_bytes")
-    assert found["steps"] == [] and "latest_leaks" in codes(found) and "leaks 5.0" in " ".join(found["warnings"])
+    search = ("bench.rb", f"{start}..main", "--metric=retained_bytes", "--fail-on=regressed")
+    found = answer(shop, "history", *search, status=3)
+    assert found["steps"] == [] and "latest_still_grows" in codes(found) and "gained 5.0" in " ".join(found["warnings"])

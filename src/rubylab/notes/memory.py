@@ -30,9 +30,12 @@ def leaks(*, variant: str, size: float, error: float, calls: int, noun: str) -> 
     return found
 
 
-@note(Severity.CAUTION, code="leak")
-def latest_leaks(*, benchmark: str, revision: str, size: float) -> str:
-    return f"On {benchmark}, the last revision ({revision}) leaks {units.quantity(size, 'B')} a call or request"
+@note(Severity.NO_EVIDENCE)
+def latest_still_grows(*, benchmark: str, size: float) -> str:
+    return (
+        f"On {benchmark}, the latest code still gained {units.quantity(size, 'B')} a call or request when the watch "
+        "ended. That is a leak, or a cache that needs a larger --budget to fill."
+    )
 
 
 @note(Severity.REMARK, code="no_leak")
@@ -56,16 +59,11 @@ def memory_unsettled(*, variant: str, size: float, error: float, calls: int, nou
     )
 
 
-@note(Severity.REMARK)
-def grow_alike(*, within: float) -> str:
-    return f"Both variants were still gaining memory, at rates that differ by at most {units.quantity(within, 'B')}"
-
-
 @note(Severity.UNCLEAR, "both sides were still growing, so there is no verdict", code="memory_unsettled")
 def both_growing() -> str:
     return (
-        "Both variants were still gaining memory when the watch ended. The one that gained more may be filling a "
-        "cache, and so be the better one in the end; raise --budget, or mend the leak that they share first"
+        "Both variants were still gaining memory when the watch ended. Either may be filling a cache while the other "
+        "leaks; raise --budget until one levels off, or mend the leak that they share first"
     )
 
 

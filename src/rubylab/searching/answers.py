@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from rubylab import notes, schema
-from rubylab.notes import Note, gates, memory
+from rubylab.notes import Note, gates
 from rubylab.notes import history as says
 from rubylab.readers import setting
 from rubylab.searching.bisection import Bisection
@@ -67,18 +67,6 @@ def _gaps(found: Survey) -> Iterator[Note]:
         if rest.worst_factor > gate_limit(found.evidence[0].session.margin):
             name, metric = rest.sample["benchmark"], rest.sample["metric"]
             yield gates.not_ruled_out(benchmark=name, metric=metric, factor=rest.worst_factor)
-
-
-def _latest_leaks(found: Survey) -> list[Note]:
-    """A leak that every revision has makes no step."""
-    end = found.line[-1]
-    rows = [row for each in found.evidence for run in each.runs for row in run["rows"] if row["variant"] == end.content]
-    leaks = retention.leaks(pd.DataFrame(rows)) if rows else {}
-    return [
-        memory.latest_leaks(benchmark=benchmark, revision=end.name, size=size)
-        for (benchmark, _), size in leaks.items()
-        if size
-    ]
 
 
 def skipped(runs: Iterable[Run], revisions: list[Revision]) -> list[Row]:
@@ -171,10 +159,9 @@ def of_survey(found: Survey, *, sharded: bool) -> Course:
     warnings = [says.between_checkpoints(revisions=max(strides) - 1)] if max(strides) > 1 else []
     if sharded or not found.finished or any(change.unfinished for change in found.changes):
         warnings.insert(0, says.search_unfinished(sharded=sharded))
-    warnings += [*_gaps(found), *_latest_leaks(found)]
     point_table = pd.DataFrame(points, columns=list(schema.POINTS))
     step_table = pd.DataFrame(steps, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
-    return Course(point_table, step_table, warnings)
+    return Course(point_table, retention.of_steps(step_table), [*warnings, *_gaps(found), *retention.gaps(point_table)])
 
 
 def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], steps: list[Row]) -> Iterator[Row]:

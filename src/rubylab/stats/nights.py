@@ -12,7 +12,7 @@ import pandas as pd
 from rubylab import notes, schema
 from rubylab.notes import Note
 from rubylab.notes import history as says
-from rubylab.stats import change_points, night_gate, night_series
+from rubylab.stats import change_points, night_gate, night_series, retention
 from rubylab.stats.intervals import Shift
 from rubylab.stats.levels import least_value
 from rubylab.stats.night_series import Series
@@ -60,7 +60,7 @@ def course(frame: pd.DataFrame, baseline: str | None, metric: str | None, margin
         warnings += analysis.warnings(last_place, float(np.median(noises)) if noises else math.nan)
     table = pd.DataFrame(rows, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
     points = pd.concat([each.points() for each in analyses], ignore_index=True)
-    return Course(points[list(schema.POINTS)], table, warnings)
+    return Course(points[list(schema.POINTS)], retention.of_steps(table), warnings + retention.gaps(points))
 
 
 class _Analysis:

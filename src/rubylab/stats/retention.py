@@ -10,7 +10,7 @@ from rubylab.stats.contrasts import Contrast
 from rubylab.stats.groups import Side, groups
 from rubylab.stats.verdict_table import Row, without_interval
 
-# Two sides whose ranges overlap grow alike only if those could not hide Ruby's smallest object in each call.
+# Of Ruby, in bytes.
 SMALLEST_OBJECT = 40
 METHOD = "ranges of the memory curves"
 _CODES = ("no_leak", "leak", "memory_unsettled")
@@ -36,13 +36,26 @@ def judge(row: Row, contrast: Contrast, margin: float) -> Row:
         return _decided(row, "regressed") if candidate.leaks else _decided(row, "improved") if baseline.leaks else row
     if candidate.leaks and _is_clearly_more(candidate, baseline, margin):
         return _decided(row, "regressed")
-    widest_gap = max(candidate.high - baseline.low, baseline.high - candidate.low)
-    overlap = candidate.low <= baseline.high and baseline.low <= candidate.high
-    if widest_gap <= margin * baseline.low or (overlap and widest_gap < SMALLEST_OBJECT):
-        return _decided(row, "equivalent", says.grow_alike(within=widest_gap))
-    # Less growth is no improvement yet, since a cache that is filling may have made way for a leak.
-    is_open = baseline.leaks and candidate.leaks and row["verdict"] != "equivalent"
-    return row | {"notes": [*row["notes"], says.both_growing()]} if is_open else row
+    # A cache that is filling and a leak have the same curve, so equal or less growth says nothing of how it ends.
+    return row | {"notes": [*row["notes"], says.both_growing()]}
+
+
+def of_steps(steps: pd.DataFrame) -> pd.DataFrame:
+    """In a history too, only a fall to no growth at all is an improvement."""
+    goes_on_growing = (steps["metric"] == "retained_bytes") & (steps["candidate_value"] != 0)
+    return steps.assign(
+        verdict=steps["verdict"].mask(goes_on_growing & (steps["verdict"] == "improved"), "inconclusive")
+    )
+
+
+def gaps(points: pd.DataFrame) -> list[Note]:
+    """A leak that all of a history has makes no step, and could hide another."""
+    latest = points[points["metric"] == "retained_bytes"].drop_duplicates("benchmark", keep="last")
+    return [
+        says.latest_still_grows(benchmark=point["benchmark"], size=point["value"])
+        for point in latest.to_dict("records")
+        if point["value"] > 0
+    ]
 
 
 def leaks(frame: pd.DataFrame) -> dict[tuple[str, str], float]:
@@ -75,12 +88,12 @@ def _range(note: Note) -> tuple[float, float]:
     return size - error, size + error
 
 
-def _decided(row: Row, verdict: str, *reasons: Note) -> Row:
+def _decided(row: Row, verdict: str) -> Row:
     kept = [_as_remark(note) for note in row["notes"] if note["code"] != "still_open"]
     if row["verdict"] == verdict and kept == row["notes"]:
         return row
     # The rounds' own interval did not give this verdict, so it is not shown beside it.
-    return without_interval(row) | {"verdict": verdict, "test": "none", "method": METHOD, "notes": [*reasons, *kept]}
+    return without_interval(row) | {"verdict": verdict, "test": "none", "method": METHOD, "notes": kept}
 
 
 def _as_remark(note: Note) -> Note:
