@@ -29,7 +29,7 @@ def simulate(log_ratios, first_rounds, *, precision=None, planned_looks=1):
     rounds, gate = first_rounds, precision is None
     for number in range(1, 100):
         row = look(log_ratios[:rounds], planned_looks)
-        growth = sequential.shortfall(pd.DataFrame([row]), rounds, precision, gate=gate)
+        growth = sequential.shortfall([row], rounds, precision, gate=gate)
         stage = sequential.Stage(rounds, len(log_ratios) - rounds, LOOKS - number if gate else None)
         more = growth and sequential.more_rounds(stage, growth)
         if not more:

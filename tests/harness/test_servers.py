@@ -53,19 +53,19 @@ def test_a_failed_request_leaves_its_round_out_for_all(lab, fault, code, words):
 
 
 def test_a_leak_is_counted_for_each_request_over_all_forked_workers_and_given_its_line(lab):
-    leak = 'KEPT << Array.new(200) { "x" * 1000 } if ENV["LEAK"] && env["PATH_INFO"] != "/"'
+    leak = 'KEPT << Array.new(10) { "x" * 5000 } if ENV["LEAK"] && env["PATH_INFO"] != "/"'
     lab.write("leaky.ru", f'KEPT = []\nrun ->(env) {{ {leak}; [200, {{}}, ["ok"]] }}')
     lab.study("""s.variant "a", **Rubylab::Workloads.forum_variant
       s.variant "b", **Rubylab::Workloads.forum_variant(env: { "LEAK" => "1" })
-      s.server "x", "bundle exec puma -w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru", clients: 2, warmup_actions: 20,
+      s.server "x", "bundle exec puma -w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru", clients: 2, warmup_actions: 8,
                scenario: 'action("x") { get "/page" }'""")
     options = ["-o", "result.json", "--rounds=1", BRIEFLY, "--seconds=0.02", "--format=json"]
     answer = json.loads(lab.command("why", "study.rb", "--metric=retained_bytes", *options).stdout)
     (finding,) = answer["findings"]
     assert "B a request" in finding and "Strings made at leaky.ru:2, which `KEPT` holds" in finding
-    assert max(each["objects"] for each in answer["retained"]) == 200
+    assert max(each["objects"] for each in answer["retained"]) == 10
     (row,) = answer["comparisons"]
-    assert row["baseline_value"] == 0 and row["candidate_value"] == pytest.approx(200 * 1050, rel=0.05)
+    assert row["baseline_value"] == 0 and row["candidate_value"] == pytest.approx(10 * 5050, rel=0.05)
     assert "from every request" in notes(row)
     last = rubylab.load_samples(lab.result).query("variant == 'b'").groupby("metric", observed=True)["value"].last()
     assert last["live_memory"] < last["memory"] < last["resident_memory"]

@@ -96,7 +96,10 @@ def finish(ax: Axes, title: str | None = None, grid: Literal["x", "y", "both"] |
     ax.set_axisbelow(True)
     if grid:
         ax.grid(axis=grid, color=FAINT)
-    for text in ax.findobj(Text):
+    # `findobj` would make every tick, only for the layout to make others. They have their font already.
+    legend = ax.get_legend()
+    own = [child for child in ax.get_children() if isinstance(child, Text)]
+    for text in [*own, ax.xaxis.label, ax.yaxis.label, *(legend.findobj(Text) if legend else [])]:
         text.set_fontfamily(fonts())
     return ax
 

@@ -73,8 +73,11 @@ def _of_runs(readings: list[Reading], variants: dict[str, int], metrics: MetricO
             origin = {"source": reading.source, "variant_order": variants[run.variant]}
             rows += _rows(run, origin, metrics)
             parameters += [run.parameters] * len(run.values)
-    table = pd.DataFrame(rows, columns=[column.name for column in schema.RUNS])
-    return table.astype({column.name: column.dtype for column in schema.RUNS}), pd.DataFrame(parameters)
+    columns = {
+        column.name: pd.Series([row.get(column.name) for row in rows], dtype=column.dtype).array
+        for column in schema.RUNS
+    }
+    return pd.DataFrame(columns, copy=False), pd.DataFrame(parameters)
 
 
 def _of_rows(reading: Reading, rows: Rows, variants: dict[str, int], metrics: MetricOrders) -> _Part:

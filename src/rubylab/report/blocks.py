@@ -89,9 +89,8 @@ class Picture:
 
         figure = ax.get_figure(root=True)
         assert figure is not None
-        picture = cls(_png(figure, dpi), description, figure)
         plt.close(figure)
-        return picture
+        return cls(_png(figure, dpi), description, figure)
 
     @functools.cached_property
     def narrow_png(self) -> bytes:
@@ -122,10 +121,13 @@ def _without_missing_glyphs() -> Iterator[None]:
 
 
 def _png(figure: "Figure", dpi: int) -> bytes:
+    """`savefig` would go through the whole figure twice, once only to lay it out."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg  # noqa: PLC0415
+
     output = io.BytesIO()
+    figure.set(dpi=min(dpi, MAX_PIXELS / figure.get_figheight()), facecolor="white")
     with _without_missing_glyphs():
-        dots = min(dpi, MAX_PIXELS / figure.get_figheight())
-        figure.savefig(output, format="png", dpi=dots, facecolor="white", metadata={"Software": SOFTWARE})
+        FigureCanvasAgg(figure).print_png(output, metadata={"Software": SOFTWARE})
     return output.getvalue()
 
 

@@ -69,6 +69,9 @@ def save(report: Report | Article, path: Path, *, overwrite: bool) -> None:
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise InputError(f"{path} is one of the inputs; give the report another name")
     if path.suffix.lower() != ".ipynb":
+        if not overwrite:
+            # Before the figures are drawn, which can take many seconds.
+            ownership.check(path, subject_of(report))
         ownership.write(writer_for(path)(report, path), path, subject_of(report), overwrite=overwrite)
         return
     if (taken := next(filter(Path.exists, (path, frame_path(path))), None)) and not overwrite:

@@ -7,9 +7,12 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rubylab import metrics
+from rubylab.codes import Codes, combinations
 from rubylab.errors import InputError
 from rubylab.stats.tidy import require
 
@@ -21,9 +24,16 @@ def stated_order(frame: pd.DataFrame, name: str) -> dict[str, float]:
     """For each variant or metric, as they first appear, its lowest stated place. That is infinite where it has none."""
     if f"{name}_order" not in frame:
         return dict.fromkeys(map(str, frame[name].unique()), math.inf)
-    places = pd.to_numeric(frame[f"{name}_order"], errors="coerce")
-    lowest = places.groupby(frame[name].array, sort=False, observed=True).min()
-    return {str(label): math.inf if pd.isna(place) else float(place) for label, place in lowest.items()}
+    codes, labels = pd.factorize(frame[name].array, use_na_sentinel=False)
+    places = _lowest(pd.to_numeric(frame[f"{name}_order"], errors="coerce"), codes)
+    return {str(label): place for label, place in zip(labels, places, strict=True) if not pd.isna(label)}
+
+
+def _lowest(places: "pd.Series[float]", codes: Codes) -> list[float]:
+    """For each code. It is infinite where no row has a place."""
+    lowest = np.full(codes.max(initial=-1) + 1, math.inf)
+    np.fmin.at(lowest, codes, places.to_numpy(float, na_value=np.nan))
+    return list(lowest.tolist())
 
 
 def variant_order(frame: pd.DataFrame) -> list[str]:
@@ -60,12 +70,12 @@ def first_metric(places: Mapping[str, float]) -> str:
 
 def choose_metrics(frame: pd.DataFrame, metric: MetricChoice) -> pd.DataFrame:
     """Of a tidy frame. Without a name, each benchmark's main metric: time, unless it reports another one first."""
-    if metric == "all":
+    if metric == "all" or frame.empty:
         return frame
     if metric is None and len(frame["metric"].cat.categories) == 1:
         return frame
     if metric is None:
-        return frame[frame["metric"].astype("str") == frame["benchmark"].map(_main_metrics(frame)).astype("str")]
+        return frame[_has_main_metric(frame)]
     if frame["value"].isna().all():
         # Nothing was measured, and the reason for that matters more than the metric's name.
         return frame
@@ -77,13 +87,15 @@ def choose_metrics(frame: pd.DataFrame, metric: MetricChoice) -> pd.DataFrame:
     return frame[frame["metric"].isin(wanted)]
 
 
-def _main_metrics(frame: pd.DataFrame) -> dict[str, str]:
-    lowest = frame.groupby(["benchmark", "metric"], sort=False)["metric_order"].min().fillna(math.inf).reset_index()
+def _has_main_metric(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    benchmarks, names = pd.Categorical(frame["benchmark"]), pd.Categorical(frame["metric"])
+    codes, first_rows = combinations(benchmarks.codes, names.codes)
+    kinds = list(zip(benchmarks[first_rows], names[first_rows], strict=True))
     places: dict[str, dict[str, float]] = {}
-    for benchmark, name, place in lowest.itertuples(index=False):
+    for (benchmark, name), place in zip(kinds, _lowest(frame["metric_order"], codes), strict=True):
         places.setdefault(benchmark, {})[name] = place
     main = {}
     for benchmark, own in places.items():
         primary = {name: place for name, place in own.items() if not metrics.is_secondary(name)}
         main[benchmark] = first_metric(primary or own)
-    return main
+    return np.array([main[benchmark] == name for benchmark, name in kinds])[codes]

@@ -7,11 +7,11 @@ of the ratio's direction, so it needs no such correction.
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import pandas as pd
-
 from rubylab import notes
+from rubylab.wording import Row
 
 # An interval from fewer rounds is too often narrow by luck to stop on.
 MIN_ROUNDS_FOR_PRECISION = 10
@@ -30,10 +30,10 @@ class Stage(NamedTuple):
     looks_left: int | None
 
 
-def shortfall(comparisons: pd.DataFrame, rounds: int, precision: float | None, *, gate: bool) -> float | None:
+def shortfall(comparisons: Iterable[Row], rounds: int, precision: float | None, *, gate: bool) -> float | None:
     """Of one benchmark's comparisons: the factor by which its rounds should grow, or None if it needs no more."""
     factors = []
-    for row in comparisons.to_dict("records"):
+    for row in comparisons:
         is_hopeless = notes.has(row["notes"], "both_at_floor") or notes.has(row["notes"], "slows_down")
         if row["verdict"] == "invalid" or is_hopeless or row["test"] == "exact":
             continue

@@ -1,11 +1,13 @@
 """Accepts any frame that a user has filtered or built, and gives it the columns that the statistics rely on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rubylab import metrics, schema, units
+from rubylab.codes import Codes, combinations
 from rubylab.errors import InputError
 
 # No measurement lies beyond this or its reciprocal, and a ratio of two such values still fits a figure.
@@ -18,33 +20,43 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy with every column that a verdict reads, and values in standard units. Text is in sorted categories, and
     "" where it is absent. So is `better`, where nothing says it. `contrary` marks a `better` that its unit belies."""
     require(frame, "variant", "value")
-    index = frame.index
-    frame = frame.reset_index(drop=True)
-    frame.attrs = {}
-    frame = frame.assign(**{column.name: _standard_column(frame, column, index) for column in _NEEDED})
-    _standardize(frame)
-    _check_values(frame, index)
-    return frame
+    # pandas would copy `attrs`, however large, for each column that is read.
+    frame = pd.DataFrame(frame, copy=False)
+    columns = {column.name: _standard_column(frame, column) for column in _NEEDED}
+    columns |= _standardized(columns)
+    _check_values(columns, frame.index)
+    others = {name: column.array for name, column in frame.items() if name not in columns}
+    return pd.DataFrame(columns | others, copy=False)
 
 
-def _standard_column(frame: pd.DataFrame, column: schema.Column, index: "pd.Index[int]") -> Any:
+def _standard_column(frame: pd.DataFrame, column: schema.Column) -> Any:
     name, is_text = column.name, column.dtype == "str"
+    if name not in frame and is_text:
+        return _categorical([_DEFAULT_LABELS.get(name, "")], np.zeros(len(frame), np.int8))
     if name not in frame:
-        return pd.Categorical([_DEFAULT_LABELS.get(name, "")]).repeat(len(frame)) if is_text else np.nan
+        return np.full(len(frame), np.nan)
     if not is_text:
         # A user's rounds may have names, such as the days of the week.
-        return frame["round"] if name == "round" else numbers(frame, name)
-    texts = frame[name].astype("str")
+        return frame["round"].array if name == "round" else numbers(frame, name).to_numpy()
+    texts = frame[name].astype("str").to_numpy(object)
+    codes, labels = pd.factorize(texts, use_na_sentinel=False)
     if name in ("variant", *_DEFAULT_LABELS):
-        _check_labels(texts, name, index)
-    return texts.fillna("").astype("category")
+        _check_labels(set(texts), name, frame.index[pd.isna(labels)[codes]])
+    return _categorical(["" if pd.isna(label) else label for label in labels], codes)
 
 
-def _check_labels(labels: "pd.Series[str]", name: str, index: "pd.Index[int]") -> None:
-    if labels.hasnans:
-        raise InputError(f"row {index[int(labels.isna().argmax())]} has no {name}")
+def _categorical(labels: Sequence[str], codes: Codes) -> pd.Categorical:
+    """The labels may repeat, and be in any order."""
+    categories, places = np.unique(np.array(labels, dtype=object), return_inverse=True)
+    kind = pd.CategoricalDtype(pd.Index(categories, dtype=object))
+    return pd.Categorical.from_codes(places[codes], dtype=kind, validate=False)
+
+
+def _check_labels(labels: set[str], name: str, rows_without: "pd.Index[int]") -> None:
+    if len(rows_without):
+        raise InputError(f"row {rows_without[0]} has no {name}")
     # pandas groups text only as far as its first NUL, and so would blend two labels.
-    if damaged := [label for label in set(labels.tolist()) if "\0" in label]:
+    if damaged := [label for label in labels if "\0" in label]:
         raise InputError(f"the {name} {min(damaged)!r} holds a NUL character; remove it")
 
 
@@ -62,24 +74,23 @@ def require(frame: pd.DataFrame, *columns: str) -> None:
         raise InputError("the frame has no rows; check the filter that made it")
 
 
-def _check_values(frame: pd.DataFrame, index: "pd.Index[int]") -> None:
-    values = frame["value"].to_numpy()
+def _check_values(columns: dict[str, Any], index: "pd.Index[int]") -> None:
+    values = columns["value"]
     usable = (values == 0) | ((values >= 1 / MAX_VALUE) & (values <= MAX_VALUE))
-    bad = ~usable & (frame["invalid"] == "").to_numpy()
+    bad = ~usable & (columns["invalid"] == "")
     if bad.any():
         at = int(np.argmax(bad))
         limits = f", which is not between {1 / MAX_VALUE:.0e} and {MAX_VALUE:.0e}" if 0 < values[at] < np.inf else ""
         raise InputError(
-            f"row {index[at]} ({frame['variant'].iloc[at]}) has the value {values[at]}{limits}; fix or drop it"
+            f"row {index[at]} ({columns['variant'][at]}) has the value {values[at]}{limits}; fix or drop it"
         )
 
 
-def _standardize(frame: pd.DataFrame) -> None:
+def _standardized(columns: dict[str, Any]) -> dict[str, Any]:
     names = ["metric", "unit", "better"]
-    codes = frame.groupby(names, sort=False).ngroup().to_numpy()
-    kinds = [
-        (metric, unit, better.strip().lower()) for metric, unit, better in frame[names].drop_duplicates().to_numpy()
-    ]
+    codes, first_rows = combinations(*(columns[name].codes for name in names))
+    written_kinds = ([columns[name][row] for name in names] for row in first_rows)
+    kinds = [(metric, unit, better.strip().lower()) for metric, unit, better in written_kinds]
     if unknown := {better for _, _, better in kinds} - {"", "lower", "higher"}:
         raise InputError(f"`better` is {min(unknown)!r}; it must be lower or higher")
     written = [unit or ("s" if metric == "time" else "") for metric, unit, _ in kinds]
@@ -92,7 +103,6 @@ def _standardize(frame: pd.DataFrame) -> None:
             standard.append((metric, plain, better or metrics.direction(metric, plain)))
         implied = "higher" if unit.lower() in units.CALL_RATES else metrics.direction_of_unit(plain)
         contrary.append(bool(better and implied and better != implied))
-    frame["value"] = units.standardized(frame["value"].to_numpy(), written, codes)
-    for name, texts in zip(names, zip(*standard, strict=True), strict=True):
-        frame[name] = pd.Categorical(texts).take(codes)
-    frame["contrary"] = np.array(contrary)[codes]
+    labels = {name: _categorical(texts, codes) for name, texts in zip(names, zip(*standard, strict=True), strict=True)}
+    values = units.standardized(columns["value"], written, codes)
+    return labels | {"value": values, "contrary": np.array(contrary)[codes]}

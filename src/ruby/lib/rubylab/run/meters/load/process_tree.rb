@@ -11,7 +11,6 @@ module Rubylab
           # @rbs @group: Integer
 
           # Places in /proc/PID/stat, counted from the field after the name.
-          GROUP = 2
           USER_TICKS = 11
           SYSTEM_TICKS = 12
           THREADS = 17
@@ -43,10 +42,10 @@ module Rubylab
           end
 
           #: () -> Integer
-          def threads = members.values.sum { |fields| fields[THREADS].to_i }
+          def threads = stats.sum { |fields| fields[THREADS].to_i }
 
           #: () -> Array[Integer]
-          def pids = members.keys.map(&:to_i)
+          def pids = Dir.glob("[0-9]*", base: "/proc").map(&:to_i).select { |pid| member?(pid) }
 
           # Paths, and names such as "socket:[123]".
           #: () -> Array[String]
@@ -60,7 +59,7 @@ module Rubylab
 
           #: () -> Float?
           def cpu_seconds
-            ticks = members.values.map { |fields| fields[USER_TICKS].to_i + fields[SYSTEM_TICKS].to_i }
+            ticks = stats.map { |fields| fields[USER_TICKS].to_i + fields[SYSTEM_TICKS].to_i }
             ticks.sum.fdiv(Etc.sysconf(Etc::SC_CLK_TCK).to_i) if ticks.any?
           end
 
@@ -73,11 +72,14 @@ module Rubylab
           end
 
           # The fields of each member's stat file, from the one after its name.
-          #: () -> Hash[String, Array[String]]
-          def members
-            pids = Dir.glob("[0-9]*", base: "/proc")
-            stats = pids.to_h { |pid| [pid, read("/proc/#{pid}/stat").rpartition(") ").last.split] }
-            stats.select { |_, fields| fields[GROUP].to_i == @group }
+          #: () -> Array[Array[String]]
+          def stats = pids.map { |pid| read("/proc/#{pid}/stat").rpartition(") ").last.split }
+
+          #: (Integer) -> bool
+          def member?(pid)
+            Process.getpgid(pid) == @group
+          rescue SystemCallError
+            false
           end
 
           #: (String) -> String
