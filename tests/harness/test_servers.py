@@ -57,7 +57,7 @@ def test_a_leak_is_counted_for_each_request_over_all_forked_workers_and_given_it
     lab.write("leaky.ru", f'KEPT = []\nrun ->(env) {{ {leak}; [200, {{}}, ["ok"]] }}')
     lab.study("""s.variant "a", **Rubylab::Workloads.forum_variant
       s.variant "b", **Rubylab::Workloads.forum_variant(env: { "LEAK" => "1" })
-      s.server "x", "bundle exec puma -w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru", clients: 2, warmup_actions: 8,
+      s.server "x", "bundle exec puma -w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru", clients: 2, warmup_actions: 20,
                scenario: 'action("x") { get "/page" }'""")
     options = ["-o", "result.json", "--rounds=1", BRIEFLY, "--seconds=0.02", "--format=json"]
     answer = json.loads(lab.command("why", "study.rb", "--metric=retained_bytes", *options).stdout)
