@@ -24,7 +24,9 @@ def advise(
 
     growths = {}
     for name, own in comparisons.groupby("benchmark", sort=False):
-        if growth := sequential.shortfall(own.to_dict("records"), metadata["plans"][name]["rounds"], precision, gate=gate):
+        if growth := sequential.shortfall(
+            own.to_dict("records"), metadata["plans"][name]["rounds"], precision, gate=gate
+        ):
             growths[name] = growth
     seconds_each = max(seconds_left - RESERVE_SECONDS, 0) / max(len(growths), 1)
     seeds = len(metadata["settings"].get("seeds", [1]))

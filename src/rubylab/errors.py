@@ -1,8 +1,13 @@
 """The errors that rubylab raises on purpose."""
 
+from rubylab import terms
+
 
 class InputError(ValueError):
     """A file, frame or option that cannot be used. The message names the cause and is all that a user sees."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(terms.said(message))
 
 
 class UnknownFormatError(InputError):

@@ -1,10 +1,11 @@
 """What the gem may ask of us. A `path` is a result's, unless the service is for another kind of file."""
 
 import importlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rubylab import readers
+from rubylab import readers, terms
 from rubylab.advising import advise
 from rubylab.judging import Judging
 from rubylab.link import Services
@@ -14,7 +15,7 @@ from rubylab.report import answer as answers
 def prepare(drawing: bool) -> None:
     """Does beside the pilots what would hold up the first answer. The statistics are imported already."""
     if drawing:
-        _drawing("prepare")()
+        _for_cell("report.for_ruby", "prepare")()
 
 
 def check_judging(judging: dict[str, Any]) -> None:
@@ -25,20 +26,29 @@ def answer(path: str, judging: dict[str, Any], form: str) -> dict[str, Any]:
     return answers.of(readers.load(Path(path)), Judging.of(judging), form)._asdict()
 
 
+@terms.of(terms.Caller.RUBY)
 def verdicts(path: str, judging: dict[str, Any], form: str) -> str:
     return str(answer(path, judging, form)["text"])
 
 
-def _drawing(name: str) -> Any:
-    """A script that only prints its verdicts should not wait for matplotlib."""
+def _for_cell(module: str, name: str, **given: object) -> Callable[..., object]:
+    """It is imported on first use, since a script that only prints its verdicts should not wait for matplotlib."""
 
+    @terms.of(terms.Caller.RUBY)
     def service(**arguments: Any) -> object:
-        return getattr(importlib.import_module("rubylab.report.for_ruby"), name)(**arguments)
+        return getattr(importlib.import_module(f"rubylab.{module}"), name)(**given, **arguments)
 
     return service
 
 
+def with_progress(say: Callable[[str], None]) -> Services:
+    """For a Ruby that has started us, and that shows what we `say`."""
+    return {**SERVICES, "search": _for_cell("search_services", "search", say=say)}
+
+
+_OF_RESULTS = ("overview", "figure", "report", "why", "profile", "payload")
 SERVICES: Services = {
     **{service.__name__: service for service in (prepare, check_judging, advise, answer, verdicts)},
-    **{name: _drawing(name) for name in ("overview", "figure", "report", "why", "profile", "payload")},
+    **{name: _for_cell("report.for_ruby", name) for name in _OF_RESULTS},
+    **{name: _for_cell("search_services", name) for name in ("search_view", "search_figure", "search_report")},
 }

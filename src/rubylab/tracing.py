@@ -45,11 +45,11 @@ def bisect(study: Input, revisions: str | None = None, **options: Any) -> Bisect
     Without `revisions`, it takes the file of an earlier bisection, and nothing is measured.
     """
     if revisions is not None:
-        return Bisect(searches.bisect(_request(study, revisions, options)))
+        return Bisect(*searches.bisect(_request(study, revisions, options)))
     journals = searches.journals_among([os.fspath(each) for each in flatten(study)], "bisect")
     if not journals or options:
         raise InputError("bisect takes a study and a range, such as v1.0..main, or the file of a bisection alone")
-    return Bisect(searches.bisect_again(journals[0]))
+    return Bisect(*searches.bisect_again(journals[0]))
 
 
 def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]) -> Request:
@@ -59,6 +59,9 @@ def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]
     output, repo = options.pop("output", None), options.pop("repo", None)
     own |= {"output": output and Path(output).expanduser(), "repo": repo and os.fspath(repo)}
     own["quiet"] = options.pop("quiet", False)
-    if not own["quiet"]:
+    # The gem gives its own, which shows the progress in a Ruby cell.
+    if say := options.pop("say", None):
+        own["say"] = say
+    elif not own["quiet"]:
         own["say"] = lambda text: print(text, file=sys.stderr)
     return Request(os.fspath(study), revisions, options=flags.options(options, flags.of_a_search(), "a search"), **own)

@@ -63,11 +63,14 @@ def list_added_gems() -> None:
     listing.write_text("".join(f"{gem}\n" for gem in added))
 
 
-def wrap_long_lines() -> None:
-    """JupyterLab would otherwise hide the end of a long line on a laptop's screen."""
+def set_lab_defaults() -> None:
+    """JupyterLab would hide the end of a long line on a laptop's screen, and open the manual as raw Markdown."""
     folder = PREFIX / "share" / "jupyter" / "lab" / "settings"
     folder.mkdir(parents=True, exist_ok=True)
-    settings = {"@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineWrap": True, "lineNumbers": False}}}
+    settings = {
+        "@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineWrap": True, "lineNumbers": False}},
+        "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"markdown": "Markdown Preview"}},
+    }
     (folder / "overrides.json").write_text(json.dumps(settings, indent=2))
 
 
@@ -93,6 +96,6 @@ if __name__ == "__main__":
     write_command()
     register_kernel()
     list_added_gems()
-    wrap_long_lines()
+    set_lab_defaults()
     put_command_in_terminal()
     let_gem_install_where_ruby_looks()

@@ -20,6 +20,8 @@ NOTEBOOKS = ROOT / "notebooks"
 BUILD = ROOT / "build"
 # IRuby can hang without a word, so no cell ever runs without a limit. A full study is one cell.
 CELL_SECONDS = 3600
+# What a progress bar of the gem leaves behind.
+ENDED_PROGRESS = {"text/html": ""}
 
 Notebook = Any
 
@@ -51,6 +53,8 @@ def execute_in(folder: Path, notebook: Notebook, env: Mapping[str, str] | None, 
     )
     # IRuby writes its own log to standard output.
     client.execute(env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = [output for output in cell.outputs if output.get("data") != ENDED_PROGRESS]
     return notebook
 
 

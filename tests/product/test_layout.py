@@ -19,9 +19,11 @@ ADDED_SINCE = [
 PACKAGE = ROOT / "src/rubylab"
 # From the top down. A module may use its own part and those on later lines.
 LAYERS = [
-    {"__main__", "lab", "running", "tracing", "workbench"},
+    {"__main__", "lab", "running", "workbench"},
     {"cli"},
     {"services", "measuring"},
+    {"search_services"},
+    {"tracing"},
     {"report", "advising"},
     {"explaining", "searching"},
     {"plots", "profiles"},
@@ -31,6 +33,7 @@ LAYERS = [
     {"thresholds", "harness", "files"},
     {"link"},
     {"units", "schema", "errors", "codes"},
+    {"terms"},
 ]
 
 

@@ -7,6 +7,7 @@ $LOAD_PATH.unshift(__dir__.to_s) unless $LOAD_PATH.include?(__dir__)
 RubyVM.keep_script_lines = true if defined?(RubyVM)
 
 require_relative "rubylab/definition/source"
+require_relative "rubylab/findings"
 require_relative "rubylab/quick"
 require_relative "rubylab/version"
 require_relative "rubylab/study"
@@ -40,6 +41,15 @@ module Rubylab
     name = options.fetch(:name, "blocks")
     study(name, **Quick.study_options(options)) { |s| Quick.add_benchmark(s, name, codes, options) }.run_until_settled
   end
+
+  # The revision in a range, such as "v1.0..main" or "json@2.7.2..2.9.0", that changed a benchmark of the study in
+  # `file`. The options are the command's flags. Without a range, it reads the file of an earlier bisection.
+  #: (path, ?String?, **untyped) -> Findings
+  def self.bisect(file, range = nil, **options) = Findings.search("bisect", file, range, options)
+
+  # Every lasting change in such a range. Without one, it reads an earlier history, or a folder of nightly results.
+  #: (path | Array[path], ?String?, **untyped) -> Findings
+  def self.history(file, range = nil, **options) = Findings.search("history", file, range, options)
 
   # One report of several results, explanations and profiles, or of their files. Results of one study whose code
   # differs are told as steps. It takes the options of Result#report.

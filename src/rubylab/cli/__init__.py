@@ -11,6 +11,7 @@ import threading
 from collections.abc import Sequence
 from types import ModuleType
 
+from rubylab import terms
 from rubylab.cli.arguments import parse
 from rubylab.link import describe
 from rubylab.wording import printable
@@ -29,7 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         encoding = "utf-8" if codecs.lookup(sys.stdout.encoding).name == "ascii" else None
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        return _run(argv)
+        with terms.of(terms.Caller.SHELL):
+            return _run(argv)
     except KeyboardInterrupt as interrupt:
         return _complain(str(interrupt), INTERRUPTED)
     except BrokenPipeError:

@@ -14,12 +14,12 @@ from rubylab.searching import searches
 def main(arguments: Namespace) -> int:
     if len(arguments.inputs) == 2:
         with searching.resumable():
-            answer = searches.bisect(searching.request(arguments))
+            answer, points = searches.bisect(searching.request(arguments))
     elif len(arguments.inputs) == 1 and (journals := searches.journals_among(arguments.inputs, "bisect")):
-        answer = searches.bisect_again(journals[0])
+        answer, points = searches.bisect_again(journals[0])
     else:
         raise InputError("bisect takes a study and a RANGE, such as v1.0..main or json@2.7.2..2.9.0")
-    searching.show(Bisect(answer), arguments)
+    searching.show(Bisect(answer, points), arguments)
     if answer["outcome"] == "unusable_end":
         return INVALID
     if status := searching.gate(

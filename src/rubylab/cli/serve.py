@@ -4,13 +4,14 @@ import os
 import socket
 from argparse import Namespace
 
-from rubylab import link
+from rubylab import link, services
 from rubylab.errors import InputError
-from rubylab.services import SERVICES
 
 
 def main(arguments: Namespace) -> int:  # noqa: ARG001 -- every command takes them
     if link.VARIABLE not in os.environ:
         raise InputError("only the gem starts `rubylab serve`")
-    link.Link(socket.socket(fileno=int(os.environ.pop(link.VARIABLE))), SERVICES).serve()
+    connection = socket.socket(fileno=int(os.environ.pop(link.VARIABLE)))
+    to_gem: link.Link = link.Link(connection, services.with_progress(lambda text: to_gem.call("say", text=text)))
+    to_gem.serve()
     return 0

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from typing import Any, TypedDict
 
+from rubylab import terms
+
 
 class Severity(StrEnum):
     """What a note does to a verdict."""
@@ -72,6 +74,15 @@ def messages(notes: Iterable[Note]) -> list[str]:
     return list(dict.fromkeys(each["message"] for each in notes if each["message"]))
 
 
+def advice(notes: Iterable[Note]) -> list[str]:
+    """The messages, with their remedies in the caller's own terms."""
+    return list(dict.fromkeys(_said(each) for each in notes if each["message"]))
+
+
+def _said(note: Note) -> str:
+    return terms.said(note["message"], [value for value in note["fields"].values() if isinstance(value, str)])
+
+
 def has(notes: Iterable[Note], code: str) -> bool:
     return any(each["code"] == code for each in notes)
 
@@ -80,5 +91,10 @@ def behind(sentences: list[str], known: list[Note], severity: Severity = Severit
     """The notes for sentences that a user may have edited. What the user wrote or removed wins over `known`."""
     if sentences == messages(known):
         return known
-    by_message = {each["message"]: each for each in known}
+    by_message = {}
+    for caller in terms.Caller:
+        with terms.of(caller):
+            if sentences == advice(known):
+                return known
+            by_message |= {_said(each): each for each in known}
     return [by_message.get(sentence) or text(sentence, severity) for sentence in sentences]

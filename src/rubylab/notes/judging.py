@@ -8,7 +8,7 @@ from rubylab.notes import Severity, note
 # An interval that reaches past this ratio has ruled out nothing worth a sentence.
 _HOPELESS_RATIO = 100
 COVERS_OLDER = "The interval covers both; a longer --warmup measures the later state alone."
-COVERS_LONGER_TURNS = "The interval covers both; --schedule whole runs them one after the other."
+COVERS_LONGER_TURNS = "The interval covers both; `--schedule whole` runs them one after the other."
 
 
 @note(Severity.REMARK, code="not_interleaved")
@@ -28,7 +28,7 @@ def baseline_absent(*, benchmark: str, baseline: str) -> str:
 def baseline_undecided(*, variants: list[str]) -> str:
     return (
         f"{' and '.join(map(repr, variants))} have the same `variant_order`, as they do when they were loaded apart, "
-        "so the one in the earlier row is the baseline. To choose, pass `baseline=`."
+        "so the one in the earlier row is the baseline. To choose, give --baseline."
     )
 
 
@@ -49,8 +49,8 @@ def metric_missing(*, benchmark: str, variant: str) -> str:
 def direction_unknown(*, metric: str, unit: str) -> str:
     return (
         f"Nothing says whether a higher {metric}{f' in {unit!r}' if unit else ''} is better or worse, so there is no "
-        f"verdict. Pass {'' if unit else 'its unit, as in --unit ms or --unit i/s, or '}--better higher or "
-        "--better lower."
+        f"verdict. Give {'' if unit else '`--unit ms` or another unit, or give '}`--better higher` or "
+        "`--better lower`."
     )
 
 

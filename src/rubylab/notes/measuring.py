@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from rubylab.notes import Severity, note
 
 _MAX_CAUSES = 3
-_WHOLE_SCHEDULE = "taking turns on one core suits neither threads nor child processes, so use --schedule whole"
+_WHOLE_SCHEDULE = "taking turns on one core suits neither threads nor child processes, so use `--schedule whole`"
 _UNSETTLED = {
     "jit": "its JIT had not finished compiling",
     "page_faults": "its page faults were still changing",

@@ -32,14 +32,14 @@ def not_utf8(*, file: str) -> str:
 @note(Severity.REMARK, code="read_this_way")
 def named_by_path(*, files_by_variant: dict[str, int]) -> str:
     counts = " and ".join(f"{count} as {variant!r}" for variant, count in files_by_variant.items())
-    return f"The files were told apart by their paths: {counts}. To choose, give each as NAME=GLOB."
+    return f"The files were told apart by their paths: {counts}. To choose, name each as NAME=GLOB."
 
 
 @note(Severity.QUESTION, "nothing says which side is the baseline, so there is no verdict")
 def baseline_unknown(*, variants: list[str]) -> str:
     return (
         f"Nothing says which of {some_of([*map(repr, variants)], _MAX_FILES)} is the baseline, so there is no verdict. "
-        "Give --baseline NAME, or --pool if the files are repeats of one thing."
+        "Give `--baseline NAME`, or give --pool if the files are repeats of one thing."
     )
 
 
@@ -49,7 +49,7 @@ def repeats_unclear(*, places: list[str], spread: float | None) -> str:
     reason = f"one is {spread:.3g} times another" if spread else "their names do not show them to be repeats"
     return (
         f"The runs in {some_of(places, _MAX_FILES)} have the same labels, but {reason}, so there is no verdict. If "
-        "they are repeats, pass --pool. To compare them, name files as NAME=GLOB, or pass --variants-from sections."
+        "they are repeats, pass --pool. To compare them, name each as NAME=GLOB, or pass `--variants-from sections`."
     )
 
 
@@ -57,7 +57,7 @@ def repeats_unclear(*, places: list[str], spread: float | None) -> str:
 def rows_may_be_grouped(*, file: str, column: str) -> str:
     return (
         f"{file}: the values depend on the column {column!r}, so there is no verdict. If it names benchmarks, pass "
-        f"--column {shlex.quote(f'benchmark={column}')}; if the rows are repeats all the same, pass --pool."
+        f"`--column {shlex.quote(f'benchmark={column}')}`; if the rows are repeats all the same, pass --pool."
     )
 
 
@@ -85,15 +85,19 @@ def different_code_pooled(*, variant: str, fact: str, places: list[str]) -> str:
 def sections_not_compared(*, file: str) -> str:
     return (
         f"{file} has the same labels under several titles, which may be sides or benchmarks. To compare the titles "
-        "with each other, pass --variants-from sections; to compare the labels under each, --variants-from labels."
+        "with each other, pass `--variants-from sections`; to compare the labels under each, pass "
+        "`--variants-from labels`."
     )
 
 
 @note(Severity.REMARK, code="input_left_out")
-def line_skipped(*, file: str, line: int, more: int = 0) -> str:
-    if more:
-        return f"{place(file, line)}: this line and {more} others hold no measurement, and were left out."
-    return f"{place(file, line)}: this line is garbled and was left out."
+def line_skipped(*, file: str, line: int, example: str, more: int = 0) -> str:
+    lines = f"this line and {more} others hold no measurement, and were" if more else "this line is garbled and was"
+    return f"{place(file, line)}: {lines} left out. {readable(example)}."
+
+
+def readable(example: str) -> str:
+    return f"A line that can be read looks like `{example}`"
 
 
 @note(Severity.REMARK, code="input_left_out")
@@ -116,7 +120,7 @@ def read_as_wide(*, file: str, variants: list[str], unit: str) -> str:
 
 @note(Severity.REMARK, code="read_this_way")
 def several_metrics(*, file: str, metrics: list[str]) -> str:
-    return f"{file} holds the metrics {', '.join(metrics)}. One is compared by default, and --metric all gives all."
+    return f"{file} holds the metrics {', '.join(metrics)}. One is compared by default, and `--metric all` gives all."
 
 
 @note(Severity.UNCLEAR, "hyperfine's memory is not each command's own, so there is no verdict")

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from rubylab.notes import Note, Severity, messages
+from rubylab import terms
+from rubylab.notes import Note, Severity, advice
 from rubylab.notes.judging import COVERS_LONGER_TURNS, COVERS_OLDER, replicates_to_add
 from rubylab.wording import listed
 
@@ -23,12 +24,13 @@ def cause(note: Note) -> str:
 
 def sentence(notes: list[Note]) -> str:
     """For notes with one `cause`."""
-    texts = messages(notes)
+    texts = advice(notes)
     if len(texts) > 1 and (joint := _JOINT.get(cause(notes[0]))):
-        return joint([note["fields"] for note in notes])
+        return terms.said(joint([note["fields"] for note in notes]))
     if len(texts) <= _MAX_APART:
         return "\n".join(texts)
-    return f"{texts[0]}\nThere are {len(texts) - 1} more notes like it, which `--format json` has."
+    place = "`--format json` has" if terms.is_shell() else "the comparisons' `warnings` have"
+    return f"{texts[0]}\nThere are {len(texts) - 1} more notes like it, which {place}."
 
 
 def _variants(fields: Fields) -> str:
@@ -81,7 +83,7 @@ _JOINT: dict[str, Callable[[Fields], str]] = {
     ),
     "cpu_time_differs": lambda fields: (
         f"The CPU was in use for {_range(fields, 'cpu_share', '.0%')} of the time of {_variants(fields)}. That is fine "
-        "for code that sleeps or waits; with threads or child processes, use --schedule whole."
+        "for code that sleeps or waits; with threads or child processes, use `--schedule whole`."
     ),
     "keeps_nothing": lambda fields: (
         f"A variant that shows 0 B stayed level over the {_range(fields, 'calls', ',')} {fields[0]['noun']}s that "

@@ -33,7 +33,11 @@ def load(
     `attrs` holds the `warnings` of reading and the same as `notes`, each file's `metadata`, and each variant's
     `environments`. It also has the `inputs` and the number of `rows` that they gave. No verdict depends on them.
     """
-    return _load(flatten(inputs), Options(columns or {}, unit, paired, better, variants_from, pool), frames.runs_frame)
+    return load_with(flatten(inputs), Options(columns or {}, unit, paired, better, variants_from, pool))
+
+
+def load_with(inputs: list[Input], options: Options) -> pd.DataFrame:
+    return _load(inputs, options, frames.runs_frame)
 
 
 def load_samples(*inputs: Input | Iterable[Input]) -> pd.DataFrame:

@@ -39,7 +39,7 @@ def parse_column(cells: Cells, delimiter: str, complaint: Complaint) -> tuple[ND
         match = _match(text)
         if not match:
             problem = f"the value {text!r} is not a number" if text else "the value is missing, or the file truncated"
-            raise complaint(at, f"{problem}; fill it in or delete the row")
+            raise complaint(at, f"{problem}; write one such as 12.5 or 12.5 ms, or delete the row")
         all_digits.append(match["digits"])
         units.append(match["unit"] or "")
     decimal = _decimal_mark(all_digits, delimiter, complaint)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rubylab import schema
-from rubylab.readers.document import Document
+from rubylab.readers.document import Document, is_legible
 from rubylab.readers.table import Cells, Table
 
 HEADER_WITHIN = 50
@@ -69,14 +69,14 @@ def hint(start: str) -> str:
     """For a table that no reader took."""
     return (
         f". As a table it needs the columns `variant` and `value`, but it starts with {start[:_MAX_SHOWN_CHARACTERS]!r}"
-        "; name your own with --column variant=NAME --column value=NAME (in Python, columns={...}). "
-        "If each column is a variant, pass --variants-from columns"
+        ". To name your own, pass `--column variant=NAME --column value=NAME`. "
+        "If each column is a variant, pass `--variants-from columns`"
     )
 
 
 def header_hint(document: Document) -> str:
     first = next((line for line in _first_lines(document) if re.search(r"\w[,;]", line)), None)
-    return hint(first) if first and document.json is None else ""
+    return hint(first) if first and is_legible(first) and document.json is None else ""
 
 
 def _first_lines(document: Document) -> list[str]:

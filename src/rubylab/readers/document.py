@@ -23,6 +23,9 @@ MAX_BYTES = 512 * 2**20
 OLDER_ENCODINGS = ["windows-1252", "latin-1"]
 # The formats of Excel, Numbers and LibreOffice.
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+# A log has a few of those, for colours and progress. A picture or a program soon has them all.
+_MAX_KINDS_OF_CONTROL, _PROBED_CHARACTERS = 12, 65_536
 _OUR_OWN_MARK = b'{"format":"rubylab-result"'
 # The `format` of the file in which `history` and `bisect` keep their runs.
 SEARCH_SIGNATURE = "rubylab-search"
@@ -36,6 +39,11 @@ def is_search(path: Path) -> bool:
     ):
         return SEARCH_SIGNATURE.encode() in file.read(MAX_BYTES).replace(b"\0", b"")
     return False
+
+
+def is_legible(text: str) -> bool:
+    """Whether a message may quote it."""
+    return not _CONTROL.search(text)
 
 
 def without_endings(name: str) -> str:
@@ -99,6 +107,8 @@ class Document:
         if decoded.original_encoding in OLDER_ENCODINGS:
             self.warnings.append(says.not_utf8(file=self.name))
         text = unicodedata.normalize("NFC", decoded.unicode_markup or "")
+        if len(set(_CONTROL.findall(text[:_PROBED_CHARACTERS]))) > _MAX_KINDS_OF_CONTROL:
+            return ""
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _parse_json(self) -> Any:

@@ -14,6 +14,7 @@ from rubylab.readers import (
     driver_record,
     hyperfine,
     ips_json,
+    ips_text,
     native,
     own_table,
     pasted,
@@ -27,6 +28,7 @@ from rubylab.readers.reading import Reading, with_plain_spaces
 
 Input = str | os.PathLike[str]
 
+_EXAMPLES = f"{says.readable(ips_text.EXAMPLE)}, or like `before,0.125` under the header `variant,value`"
 _JSON_READERS = (native.read, rails_ruby_bench.read, hyperfine.read, ruby_bench.read, ips_json.read)
 _TEXT_READERS = (own_table.read, tables.read_tidy_csv, pasted.read, tables.read_wide_csv)
 
@@ -103,7 +105,10 @@ def read_one(document: Document, options: Options) -> Reading:
         raise UnknownFormatError(f"{document.name} is empty")
     if document.is_workbook:
         raise UnknownFormatError(f"{document.name} is a spreadsheet or a zip archive; save it as CSV, or unpack it")
-    raise UnknownFormatError(f"{document.name} holds no result in a known format{csv_table.header_hint(document)}")
+    if not document.text:
+        raise UnknownFormatError(f"{document.name} is not text; give the tool's own output, or its JSON or CSV")
+    hint = csv_table.header_hint(document) or f". {_EXAMPLES}"
+    raise UnknownFormatError(f"{document.name} holds no result in a known format{hint}")
 
 
 def _unify_spaces(reading: Reading) -> None:

@@ -10,6 +10,7 @@ from rubylab.notes import reading as says
 from rubylab.readers.document import Document, is_positive
 from rubylab.readers.reading import Format, Reading, Run, Series, Value
 
+EXAMPLE = '{"name": "generate", "ips": 12345.6}'
 SAVED = Format("benchmark-ips save!", "benchmark-ips", "reports")
 EXPORTED = Format("benchmark-ips json!", "benchmark-ips", "reports")
 
@@ -43,7 +44,7 @@ def _one_object_a_line(document: Document) -> list[Any] | None:
             if line.strip():
                 rows.append(orjson.loads(line))
         except orjson.JSONDecodeError:
-            raise document.error(number, "this line is truncated or is not JSON") from None
+            raise document.error(number, f"this line is truncated or is not JSON. {says.readable(EXAMPLE)}") from None
     return rows
 
 

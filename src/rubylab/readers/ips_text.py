@@ -56,6 +56,7 @@ def _drop_reprints(readings: list[Reading]) -> None:
         reading.runs = [run for run in reading.runs if is_new(run, number)]
 
 
+EXAMPLE = "generate  12.345k (± 1.2%) i/s -  62.000k in 5.022s"
 FORMAT = Format("benchmark-ips text", "benchmark-ips", "reports", reconcile=_drop_reprints)
 
 
@@ -175,8 +176,8 @@ class _Parser:
     def _garbled(self, number: int) -> None:
         # A log that breaks off may be of the slow run, so leaving that out is the user's decision.
         if number == self.last_line:
-            raise self.document.error(number, "this measurement is truncated")
-        self.warnings.append(says.line_skipped(file=self.document.name, line=number))
+            raise self.document.error(number, f"this measurement is truncated. {says.readable(EXAMPLE)}")
+        self.warnings.append(says.line_skipped(file=self.document.name, line=number, example=EXAMPLE))
         self._enter(number, number, new=self._interrupted()).garbled = True
 
 

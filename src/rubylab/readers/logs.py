@@ -23,7 +23,8 @@ def records(document: Document, field: str, warnings: list[Note]) -> list[tuple[
         elif line.strip():
             skipped.append(number)
     if found and skipped:
-        warnings.append(says.line_skipped(file=document.name, line=skipped[0], more=len(skipped) - 1))
+        example = f'{{"{field}": 0.125}}'
+        warnings.append(says.line_skipped(file=document.name, line=skipped[0], example=example, more=len(skipped) - 1))
     return found
 
 

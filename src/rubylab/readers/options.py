@@ -24,6 +24,8 @@ class Options:
     variant: str | None = None
     # Whether the user named the file, and not only its folder.
     is_named: bool = False
+    # For pasted text: the side of each report, by its file and its first line, in place of what the captions say.
+    sides: Mapping[tuple[str, int], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if unknown := [name for name in self.columns if name not in _MAPPABLE]:

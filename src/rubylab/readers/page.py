@@ -62,8 +62,11 @@ def arrange(file: str, lines: list[Line], reports: list[Report], options: Option
     reports = [report for report in reports if report.runs]
     by_words = (options.variants_from is None and _place_as_stages(reports)) or by_words
     _place_by_ruby(reports, as_sides=options.variants_from is None and not by_words)
+    if is_given := any((file, report.first) in options.sides for report in reports):
+        _place_as_given(reports, {line: side for (own, line), side in options.sides.items() if own == file})
+        by_words = True
     sections = _pair_lone_sides([part for section in _sections(reports) for part in _parted(section)], by_words)
-    if options.variants_from == "sections":
+    if options.variants_from == "sections" and not is_given:
         sections = [_as_sides(sections)]
     groups = [group for section in sections for group in _comparable(section, by_words)]
     warnings = _doubts(file, groups, options)
@@ -91,6 +94,20 @@ def _place(lines: list[Line], reports: list[Report], with_sides: bool) -> bool:
             return True
     _read_captions(lines, reports, Captions("none"))
     return False
+
+
+def _place_as_given(reports: list[Report], sides: dict[int, str]) -> None:
+    """A title that only one side has was that side's name, and so no longer keeps its reports apart."""
+    sides_under = defaultdict[Title, set[str | None]](set)
+    for report in reports:
+        report.place = report.place._replace(side=sides.get(report.first))
+        for title in report.place.titles:
+            sides_under[title].add(report.place.side)
+    for report in (report for report in reports if report.place.side):
+        shared = tuple(title for title in report.place.titles if len(sides_under[title]) > 1)
+        # Each report stays a section by itself, to be paired in order, unless it has just the titles of another.
+        own = tuple(title._replace(marked=False) for title in report.place.titles if title not in shared)
+        report.place = report.place._replace(titles=(*(title._replace(marked=True) for title in shared), *own))
 
 
 def _place_as_stages(reports: list[Report]) -> bool:

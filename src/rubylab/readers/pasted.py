@@ -42,4 +42,5 @@ def read(document: Document, options: Options) -> Reading | None:
                 rubies.setdefault(run.variant, {})[ruby] = None
     environments = {variant: {Fact("ruby"): "; ".join(own)} for variant, own in rubies.items()}
     banners = list(dict.fromkeys(line.strip() for _, line in lines if captions.is_banner(line)))
-    return Reading(format_, runs, {"ruby": banners}, environments, warnings + doubts)
+    blocks = [{"line": report.first, "side": report.place.side} for report in reports if report.runs]
+    return Reading(format_, runs, {"ruby": banners, "blocks": blocks}, environments, warnings + doubts)

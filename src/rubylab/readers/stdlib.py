@@ -10,6 +10,7 @@ from rubylab.readers.document import Document
 from rubylab.readers.page import Report
 from rubylab.readers.reading import Format, Run, Value
 
+EXAMPLE = "generate  0.120000  0.010000  0.130000 (  0.131234)"
 FORMAT = Format("Benchmark", "Benchmark", "rows")
 
 _TIME = r"-?\d{1,12}[.,]\d{1,12}"
@@ -39,9 +40,9 @@ def reports(document: Document, lines: list[Line], warnings: list[Note]) -> list
             if row:
                 found[-1].runs += _runs(document, number, line[: row.start()].strip(), row)
             elif number == last_line:
-                raise document.error(number, "this row is truncated; it should end with the real time in brackets")
+                raise document.error(number, f"this row is truncated. {says.readable(EXAMPLE)}")
             else:
-                warnings.append(says.line_skipped(file=document.name, line=number))
+                warnings.append(says.line_skipped(file=document.name, line=number, example=EXAMPLE))
         elif (
             captions.is_caption(line) or captions.is_banner(line) or (_HEADER.match(line) and found and found[-1].runs)
         ):

@@ -12,11 +12,12 @@ from rubylab.notes import Note
 from rubylab.notes import reading as says
 from rubylab.readers import csv_table, footers, logs, tidy_table, wide_table
 from rubylab.readers.csv_numbers import is_number
-from rubylab.readers.document import Document
+from rubylab.readers.document import Document, is_legible
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Format, Reading
 from rubylab.readers.table import Cells, Table
 
+EXAMPLE_RECORD = '{"variant": "before", "value": 0.125}'
 CSV = Format("CSV", "CSV", "rows", names_variants=True)
 JSON_LINES = Format("JSON Lines", "JSON Lines", "records", names_variants=True)
 MAX_FIELDS = 200
@@ -40,7 +41,8 @@ def titles(document: Document) -> list[str]:
     for header in csv_table.headers(document):
         row = header.first_rows[0] if header.first_rows else []
         if len(row) == len(header.titles) and any(map(is_number, row)) and not any(map(is_number, header.titles)):
-            return [title.strip() for title in header.titles if title.strip()]
+            titles = [title.strip() for title in header.titles if title.strip()]
+            return titles if all(map(is_legible, titles)) else []
     return []
 
 
@@ -138,9 +140,9 @@ def _records(document: Document, warnings: list[Note]) -> list[tuple[int, dict[s
         elif not records:
             return []
         elif number == lines[-1][0]:
-            raise document.error(number, "this line is truncated or is not JSON")
+            raise document.error(number, f"this line is truncated or is not JSON. {says.readable(EXAMPLE_RECORD)}")
         else:
-            warnings.append(says.line_skipped(file=document.name, line=number))
+            warnings.append(says.line_skipped(file=document.name, line=number, example=EXAMPLE_RECORD))
     return records
 
 

@@ -1,12 +1,16 @@
 """What `rubylab.bisect` gives, and `rubylab bisect` prints."""
 
-from rubylab import schema, wording
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rubylab import notes, plots, schema, terms, wording
+from rubylab.errors import InputError
 from rubylab.notes import cautions
 from rubylab.report import recipe, tables
-from rubylab.report.blocks import Prose
+from rubylab.report.blocks import Picture, Prose
 from rubylab.report.comment import Comment, split, where
 from rubylab.report.markup import Grid
-from rubylab.report.search_views import SearchReport, skipped_section, steps_table
+from rubylab.report.search_views import DPI, SearchReport, skipped_section, steps_table
 from rubylab.report.section import Block, Section
 from rubylab.report.sections import measured_with
 from rubylab.searching.journal import Row
@@ -34,9 +38,13 @@ _UNNAMED = {
 
 
 class Bisect(SearchReport):
-    """`culprit` is a full commit id, a version or None. `candidates` is filled where it could not narrow to one."""
+    """`culprit` is a full commit id, a version or None. `candidates` is filled where it could not narrow to one.
 
-    def __init__(self, answer: Row) -> None:
+    `points` has a row for each revision of the range that was tried, as a history's has.
+    """
+
+    def __init__(self, answer: Row, points: pd.DataFrame | None = None) -> None:
+        self.points = pd.DataFrame(columns=list(schema.POINTS)) if points is None else points
         self._answer = answer
         self.subject = "bisect", [(row["benchmark"], row["baseline"], row["candidate"]) for row in answer["ends"]]
         self.outcome: str = answer["outcome"]
@@ -53,13 +61,24 @@ class Bisect(SearchReport):
     def to_dict(self) -> Row:
         return self._answer
 
+    def plot(self, benchmark: str | None = None, *, ax: Axes | None = None) -> Axes:
+        if self.points.empty:
+            raise InputError("this bisection searched for no step, so there is nothing to draw")
+        return plots.history(
+            self.points, benchmark, steps=pd.DataFrame(self._answer["steps"], columns=list(schema.STEPS)), ax=ax
+        )
+
     def sections(self, *, figures: bool) -> list[Section]:
         answer = self._answer
         blocks: list[Block] = [Prose(self._opening(), marks_code=self.outcome in _WITHOUT_A_SEARCH)]
+        if figures and not self.points.empty:
+            blocks.append(Picture.of(self.plot(), "The revisions that were tried", DPI))
         if len(answer["steps"]) > bool(self.culprit):
             blocks.append(steps_table(answer["steps"]))
         blocks.append(
-            Prose([f"Over the whole range: {wording.sentence(row)}" for row in self._ends] + answer["warnings"])
+            Prose(
+                [f"Over the whole range: {wording.sentence(row)}" for row in self._ends] + notes.advice(answer["notes"])
+            )
         )
         if answer["command"]:
             blocks.append(Prose(["To see why:"], code=answer["command"]))
@@ -96,7 +115,7 @@ class Bisect(SearchReport):
 
     def _conclusion(self) -> list[str]:
         if self.outcome in _WITHOUT_A_SEARCH:
-            return [_WITHOUT_A_SEARCH[self.outcome]]
+            return [terms.said(_WITHOUT_A_SEARCH[self.outcome])]
         if not self.culprit:
             names = [wording.revision(each) for each in self.candidates]
             listed = (

@@ -15,12 +15,16 @@ from rubylab.errors import InputError
 from rubylab.judging import Judging
 from rubylab.report import from_files, ownership, profile_views, views
 from rubylab.report.blocks import Picture, Prose
-from rubylab.report.section import Section
+from rubylab.report.section import Answer, Section
 from rubylab.report.why import Why
 from rubylab.report.writing import save, subject_of
+from rubylab.report.written import Written
 
 # This process has no screen, whatever the kernel that started it has chosen for itself.
 mpl.use("agg")
+
+# The "html" and the "text" of something that a cell ends with.
+Shown = dict[str, str]
 
 DPI = 100
 PROFILE_VIEWS = ("hottest", "ruby", "native", "lines", "ruby-lines", "native-lines", "difference")
@@ -36,6 +40,15 @@ _OF_SAMPLES: list[Callable[..., Axes]] = [
 FIGURES = {draw.__name__: draw for draw in _OF_RUNS + _OF_SAMPLES}
 
 
+def shown(thing: Answer | Written) -> Shown:
+    return {"html": thing._repr_html_(), "text": repr(thing)}
+
+
+def png(ax: Axes) -> str:
+    """In Base64."""
+    return base64.b64encode(Picture.of(ax, "", DPI).png).decode()
+
+
 def prepare() -> None:
     """The first figure loads the fonts, which takes longer than drawing it."""
     Picture.of(plots.forest(pd.DataFrame({"variant": list("aabb"), "value": [1, 2, 3, 4]})), "")
@@ -47,19 +60,17 @@ def overview(path: str) -> str:
 
 
 def figure(path: str, name: str, options: dict[str, Any]) -> str:
-    """A PNG, in Base64."""
-    return base64.b64encode(Picture.of(_draw(Path(path), name, options), name, DPI).png).decode()
+    return png(_draw(Path(path), name, options))
 
 
-def report(inputs: list[str], destination: str, options: dict[str, Any], free_name: bool) -> str:
-    """Returns the name that was written."""
+def report(inputs: list[str], destination: str, options: dict[str, Any], free_name: bool) -> Shown:
     title, steps, overwrite = (options.pop(name, None) for name in ("title", "steps", "overwrite"))
-    path = Path(destination)
+    path = Path(destination).expanduser()
     composed = from_files.compose(inputs, path, {}, Judging.of(options), title, steps=bool(steps))
     if free_name and not overwrite:
         path = ownership.free_name(path, subject_of(composed))
     save(composed, path, overwrite=bool(overwrite))
-    return str(path)
+    return shown(Written(path))
 
 
 def why(path: str, form: str) -> str:

@@ -11,7 +11,7 @@ from rubylab.report import headline, recipe, sections
 from rubylab.report.blocks import Picture, Prose
 from rubylab.report.comment import Comment, split, where
 from rubylab.report.markup import Grid
-from rubylab.report.search_views import SearchReport, skipped_section, steps_table
+from rubylab.report.search_views import DPI, SearchReport, skipped_section, steps_table
 from rubylab.report.section import Block, Section
 from rubylab.searching.answers import search_command
 from rubylab.searching.journal import Row
@@ -20,9 +20,8 @@ from rubylab.wording import counted, listed
 
 MAX_FIGURES = 100
 MAX_TOTALS = 4
-DPI = 100
 # These notes say that the answer is incomplete, and so come before its table.
-_LEADING = ("leak", "search_unfinished", "too_few_nights", "latest_unsettled")
+_LEADING = ("search_unfinished", "too_few_nights", "latest_unsettled")
 _HOW_REVISIONS_ARE_MEASURED = (
     "Revisions were measured beside each other, in fresh processes that took turns. Where two seemed to differ, a "
     "bisection found the step, and a new run of the revisions before and after it gave its ratio and 95% interval. "
@@ -82,8 +81,8 @@ class History(SearchReport):
     def _paragraphs(self) -> tuple[list[str], list[str]]:
         """The answer with what must be known beside it, and the other notes."""
         first = [note for note in self.notes if note["code"] in _LEADING or note["severity"] == Severity.NO_EVIDENCE]
-        others = notes.messages(note for note in self.notes if note not in first)
-        return [self._answer(), *notes.messages(first), *cautions.headlines(self._largest_first)], others
+        others = notes.advice(note for note in self.notes if note not in first)
+        return [self._answer(), *notes.advice(first), *cautions.headlines(self._largest_first)], others
 
     def _answer(self) -> str:
         steps = self._largest_first

@@ -124,4 +124,5 @@ def as_html(grid: Grid) -> str:
     prose = functools.partial(html_prose, marks_code=grid.marks_code)
     notes = "".join(small.format(prose(note)) for note in filter(None, [grid.caption, *grid.notes]))
     headlines = "".join(f"<p>{prose(headline)}</p>\n" for headline in grid.headlines)
-    return f"{headlines}<table>\n<thead>{row('th', grid.header)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>\n{notes}"
+    table = f"<table>\n<thead>{row('th', grid.header)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>\n"
+    return headlines + (table if grid.rows else "") + notes

@@ -44,7 +44,7 @@ def _is_ours(path: Path) -> bool:
 
 def check(page: Path, subject: object) -> None:
     if objection := _objection(page, subject):
-        raise InputError(f"{page} exists, and {objection}; give another name, delete it, or ask to overwrite it")
+        raise InputError(f"{page} exists, and {objection}; give another name, delete it, or pass --overwrite")
 
 
 def check_beside(path: Path) -> None:

@@ -4,7 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from rubylab import wording
+from matplotlib.axes import Axes
+
+from rubylab import terms, wording
 from rubylab.errors import InputError
 from rubylab.files import PAGES
 from rubylab.report import footnotes, ownership, tables, writers
@@ -12,8 +14,10 @@ from rubylab.report.blocks import Table
 from rubylab.report.comment import Comment
 from rubylab.report.markup import Grid
 from rubylab.report.section import Answer, Section
+from rubylab.report.written import Written
 from rubylab.searching.journal import Row
 
+DPI = 100
 MAX_SKIPPED = 20
 MAX_SUBJECT, MAX_REASON = 50, 110
 _WHERE = {"hidden": "or a skipped revision since", "open": "or any revision since"}
@@ -25,6 +29,9 @@ class SearchReport(Answer):
     subject: object
 
     def sections(self, *, figures: bool) -> list[Section]:
+        raise NotImplementedError
+
+    def plot(self, benchmark: str | None = None, *, ax: Axes | None = None) -> Axes:
         raise NotImplementedError
 
     def comment(self) -> Comment:
@@ -52,7 +59,7 @@ class SearchReport(Answer):
         else:
             files = {target: writers.page(self.title, [part[:2] for part in parts])}
         ownership.write(files, target, self.subject, overwrite=overwrite)
-        return target
+        return Written(target)
 
 
 def _one_line(text: str, length: int) -> str:
@@ -84,7 +91,7 @@ def skipped_section(skipped: Sequence[Row]) -> list[Section]:
         for row in skipped[:MAX_SKIPPED]
     ]
     more = len(skipped) - len(rows)
-    caption = f"{more} more are in `--format json`." if more else ""
+    caption = f"{more} more are in {'`--format json`' if terms.is_shell() else '`skipped`'}." if more else ""
     return (
         [Section("Skipped", [Table(Grid(["revision", "reason"], rows, notes=[caption] * bool(more)))])] if rows else []
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from rubylab import stats, wording
+from rubylab import stats, terms, wording
 from rubylab.report import headline, markup
 from rubylab.report.blocks import Prose
 from rubylab.report.headline import MOVED, is_minor, size
@@ -49,7 +49,8 @@ def other_changes(comparisons: pd.DataFrame, others: pd.DataFrame | None) -> Pro
     news = [row for row in minor if row["metric"] == "cpu_time" and _outcome(row) not in told]
     bullets += [_largest_of(own) for verdict in MOVED if (own := [row for row in news if row["verdict"] == verdict])]
     if names := list(dict.fromkeys(spoken(row["metric"]) for row in minor if row not in news)):
-        bullets.append(f"There were also changes in {listed(names, len(names))}, which `--metric all` lists.")
+        where = terms.said("`--metric all`")
+        bullets.append(f"There were also changes in {listed(names, len(names))}, which {where} lists.")
     return Prose([], bullets, marks_code=markup.markable(moved))
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from rubylab import units, wording
+from rubylab import terms, units, wording
 from rubylab.explaining.amounts import roughly
 from rubylab.explaining.evidence import Row, sums
 from rubylab.explaining.explanation import Explanation
@@ -96,10 +96,10 @@ def findings(explanation: Explanation) -> list[Block]:
     names = {row[key] for row in explanation.coded_findings for key in ("benchmark", "variant")}
     has_evidence = any(explanation.tables.values())
     opening = [] if shown else [NOTHING if has_evidence else "There is no evidence to go by."]
-    after = [f"{left} more findings are in `--format json`."] if left else []
+    after = [f"{left} more findings are in {'`--format json`' if terms.is_shell() else '`findings`'}."] if left else []
     blocks = [
         Prose(opening, shown, marks_code="`" not in "".join(names)),
-        Prose(after + explanation.missing, marks_code=True),
+        Prose([*after, *map(terms.said, explanation.missing)], marks_code=True),
     ]
     return [block for block in blocks if block]
 

@@ -15,6 +15,7 @@ from rubylab.report import ownership
 from rubylab.report.article import Article, compose
 from rubylab.report.outline import Report
 from rubylab.report.writers import frame_path, writer_for
+from rubylab.report.written import Written
 from rubylab.stats.ordering import MetricChoice
 from rubylab.thresholds import DEFAULT_MARGIN
 
@@ -31,7 +32,7 @@ def write_report(
     title: str | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Writes a report of exactly these rows, as .html, .md or .ipynb, and returns its path.
+    """Writes a report of exactly these rows, as .html, .md or .ipynb, and returns its path, which a notebook shows as a link.
 
     It takes any frame that `compare` takes, with the same options. Figures of samples are drawn if the frame came from
     `load` and its files are still there. Without `overwrite`, it replaces only an unedited page of the same comparison.
@@ -43,7 +44,7 @@ def write_report(
     writer_for(target)
     judging = {"baseline": baseline, "metric": metric, "margin": margin, "paired": paired, "method": method}
     save(Report(_for_readers(frame), judging, title), target, overwrite=overwrite)
-    return target
+    return Written(target)
 
 
 def write_steps(
@@ -61,7 +62,7 @@ def write_steps(
     names = [without_home(os.fspath(given)) for given in flatten(inputs)]
     judging = {"baseline": None, "metric": metric, "margin": margin}
     save(compose(names, {}, judging, title, [], steps=True), target, overwrite=overwrite)
-    return target
+    return Written(target)
 
 
 def save(report: Report | Article, path: Path, *, overwrite: bool) -> None:
@@ -75,9 +76,7 @@ def save(report: Report | Article, path: Path, *, overwrite: bool) -> None:
         ownership.write(writer_for(path)(report, path), path, subject_of(report), overwrite=overwrite)
         return
     if (taken := next(filter(Path.exists, (path, frame_path(path))), None)) and not overwrite:
-        raise InputError(
-            f"{taken} exists and may hold your edits; give another name, or pass --overwrite (overwrite=True)"
-        )
+        raise InputError(f"{taken} exists and may hold your edits; give another name, or pass --overwrite")
     write_whole(writer_for(path)(report, path))
 
 

@@ -134,6 +134,13 @@ def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row
     }
 
 
+def points_of_bisection(found: Bisection, steps: list[Row]) -> pd.DataFrame:
+    """As a history's, for the revisions that were tried."""
+    evidence = found.evidence
+    points = list(_points(str(evidence.benchmark), [evidence], found.line, steps)) if evidence else []
+    return pd.DataFrame(points, columns=list(schema.POINTS))
+
+
 def _outcome(found: Bisection) -> str:
     if found.culprit:
         return "found"

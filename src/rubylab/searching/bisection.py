@@ -28,6 +28,8 @@ class Bisection:
     # Every revision that the search could have measured.
     seen: list[Revision] = field(default_factory=list)
     finished: bool = True
+    # The runs of the benchmark that was searched for a step.
+    evidence: Evidence | None = None
 
     @property
     def causes(self) -> list[Change]:
@@ -55,7 +57,7 @@ def bisect(
             found.changes = hanging.locate(evidence, line)
         elif differing := [row for row in found.ends if direction(row)]:
             found.whole = max(differing, key=lambda row: _bounds(row)[0])
-            evidence = evidence.of(found.whole["benchmark"])
+            evidence = found.evidence = evidence.of(found.whole["benchmark"])
             changes = locate(evidence, line, found.whole)
             if not any(change.unfinished for change in changes):
                 changes = undoing.lasting(evidence, line, changes, direction(found.whole), suspects)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import orjson
 
-from rubylab import flags, harness, metrics, upgrade
+from rubylab import flags, harness, metrics, terms, upgrade
 from rubylab.errors import InputError
 from rubylab.files import without_home
 from rubylab.searching import retrying
@@ -77,7 +77,7 @@ class Request:
                 raise
             self.say(f"Starting afresh, since {error.name} has changed since the earlier runs")
         if journal.runs:
-            self.say(f"Going on from {len(journal.runs)} earlier runs; --overwrite starts afresh")
+            self.say(terms.said(f"Going on from {len(journal.runs)} earlier runs; --overwrite starts afresh"))
         own = {name: value for name in ("repo", "metric", "quiet") if (value := getattr(self, name))}
         ruby.call("start_search", file=self.study, options=self.options | own, arguments=self.script_arguments)
         on_inputs = functools.partial(journal.note_inputs, folder=folder)

@@ -40,12 +40,18 @@ class Timeline(NamedTuple):
         return tables | {"skipped": self.skipped} | warnings
 
 
-def bisect(request: Request) -> Row:
+class Bisected(NamedTuple):
+    # What `--format json` prints.
+    answer: Row
+    points: pd.DataFrame
+
+
+def bisect(request: Request) -> Bisected:
     with request.started("bisect") as (session, line):
         return _bisect_anew(request, session, line)
 
 
-def _bisect_anew(request: Request, session: Session, line: Line) -> Row:
+def _bisect_anew(request: Request, session: Session, line: Line) -> Bisected:
     journal = session.prober.journal
 
     def branches(before: Revision, merge: Revision) -> list[list[Revision]]:
@@ -59,16 +65,16 @@ def _bisect_anew(request: Request, session: Session, line: Line) -> Row:
         journal.scope.setdefault("suspects", {})[culprit.id] = [each.id for each in found]
         return found
 
-    answer = _bisect(session, line.revisions, branches, suspects)
-    if request.output or notes.has(answer["notes"], "search_unfinished"):
-        journal.save(answer)
+    found = _bisect(session, line.revisions, branches, suspects)
+    if request.output or notes.has(found.answer["notes"], "search_unfinished"):
+        journal.save(found.answer)
     elif journal.path:
         # Asked again, the question deserves new measurements.
         journal.path.unlink(missing_ok=True)
-    return answer
+    return found
 
 
-def bisect_again(journal: Journal) -> Row:
+def bisect_again(journal: Journal) -> Bisected:
     def branches(_before: Revision, merge: Revision) -> list[list[Revision]]:
         return [[Revision(*each) for each in branch] for branch in journal.scope.get("branches", {}).get(merge.id, [])]
 
@@ -78,10 +84,13 @@ def bisect_again(journal: Journal) -> Row:
     return _bisect(*replay([journal]), branches, suspects)
 
 
-def _bisect(session: Session, line: list[Revision], branches: bisection.Branches, suspects: undoing.Suspects) -> Row:
+def _bisect(
+    session: Session, line: list[Revision], branches: bisection.Branches, suspects: undoing.Suspects
+) -> Bisected:
     journal = session.prober.journal
     found = bisection.bisect(session, line, journal.identity["benchmark"], branches, suspects)
-    return answers.of_bisection(found, journal, session.prober.used.values())
+    answer = answers.of_bisection(found, journal, session.prober.used.values())
+    return Bisected(answer, answers.points_of_bisection(found, answer["steps"]))
 
 
 def history(request: Request, shard: str | None, stride: int | None) -> Timeline:

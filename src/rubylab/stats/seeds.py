@@ -65,7 +65,7 @@ def _seeded(frame: pd.DataFrame, baseline: str | None, metric: MetricChoice) -> 
         contrast for contrast in contrasts(frame, baseline, metric) if contrast.crossed_seeds and contrast.positive
     ]
     if not found:
-        raise InputError("no two variants here ran the same two or more seeds; measure with --seeds 1,2,3,4,5")
+        raise InputError("no two variants here ran the same two or more seeds; measure with `--seeds 1,2,3,4,5`")
     return found
 
 

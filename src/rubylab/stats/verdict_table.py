@@ -49,9 +49,9 @@ def table(rows: list[Row], margin: float, warnings: list[Note]) -> pd.DataFrame:
         own = notes.distinct(each["notes"])
         # An invalid row starts with its cause, and has no verdict to be careful of.
         each["notes"] = own if each["verdict"] == "invalid" else cautions.first(own)
-        each["warnings"] = notes.messages(each["notes"])
+        each["warnings"] = notes.advice(each["notes"])
     found = pd.DataFrame(rows, columns=list(schema.COMPARISONS))
-    found.attrs = {"warnings": notes.messages(warnings), "notes": notes.distinct(warnings), "margin": margin}
+    found.attrs = {"warnings": notes.advice(warnings), "notes": notes.distinct(warnings), "margin": margin}
     return found
 
 

@@ -28,10 +28,10 @@ class Columns:
             "paired": ipywidgets.Checkbox(description="A round's rows were measured together", indent=False),
             "pool": ipywidgets.Checkbox(description="Runs with one label are repeats", indent=False),
         }
-        controls = [*self.mapped.values(), *self.others.values()]
-        for control in controls:
+        self.controls = [*self.mapped.values(), *self.others.values()]
+        for control in self.controls:
             control.observe(lambda _: changed(), "value")
-        box = ipywidgets.HBox(controls, layout={"flex_flow": "row wrap"})
+        box = ipywidgets.HBox(self.controls, layout={"flex_flow": "row wrap"})
         self.widget = ipywidgets.Accordion([box], titles=["Columns and units"])
 
     def offer(self, titles: list[str]) -> None:
@@ -43,6 +43,10 @@ class Columns:
             menu.disabled = not titles
         for control in self.others.values():
             control.value = {ipywidgets.Text: "", ipywidgets.Checkbox: False}.get(type(control))
+
+    def open_if_named_in(self, advice: str) -> None:
+        if any(f"“{control.description}”" in advice for control in self.controls):
+            self.widget.selected_index = 0
 
     def options(self) -> dict[str, Any]:
         columns = {name: menu.value for name, menu in self.mapped.items() if menu.value}

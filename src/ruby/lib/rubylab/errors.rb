@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "secrets"
+require_relative "terms"
 
 module Rubylab
   # A fault that the user can mend: in the study, a file, or the set-up. The message is all that is shown.
@@ -17,7 +18,7 @@ module Rubylab
     end
 
     #: () -> String
-    def to_s = Secrets.hide(super.dup.force_encoding(Encoding::UTF_8).scrub)
+    def to_s = Terms.said(Secrets.hide(super.dup.force_encoding(Encoding::UTF_8).scrub))
 
     #: () -> json_object
     def to_h = { kind: "input", message: }

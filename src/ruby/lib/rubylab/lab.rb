@@ -32,9 +32,14 @@ module Rubylab
         study.variants.map! { |variant| variant.bundle ? variant.with_env(QUICK_BOOT) : variant }
         settings.merge!(seeds: settings[:seeds].first(2), rounds: 2) if settings[:seeds]
       end
+      study.run(**settings).save(new_result(name))
+    end
+
+    # Where to save a run, so that a Python notebook's `lab.result(name)` finds it.
+    #: (String) -> String
+    def self.new_result(name)
       folder = ENV.fetch("RUBYLAB_RUNS", Support::Paths::RUNS)
-      path = File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")
-      study.run(**settings).save(path)
+      File.join(folder, "#{name}-#{Time.now.strftime("%Y%m%d-%H%M%S")}.json")
     end
 
     # Those of the Ruby versions that can be had on this platform. It says which cannot, such as those before 2.7 on

@@ -11,7 +11,8 @@ require_relative "support/paths"
 require_relative "worker/payloads"
 
 module Rubylab
-  # A profile on disk, in a format that speedscope opens. In a notebook it shows its hottest functions.
+  # A profile on disk, in a format that speedscope opens. In a notebook it shows its flame graph and its
+  # hottest functions.
   class Profile
     # @rbs @document: json_object
 
@@ -52,7 +53,7 @@ module Rubylab
     def difference = view("difference")
 
     #: () -> String
-    def to_html = view("hottest").to_html
+    def to_html = flame_graph.to_html + view("hottest").to_html
 
     #: () -> String
     def inspect = "Profile of #{@document[:name]}"

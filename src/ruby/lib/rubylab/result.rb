@@ -25,6 +25,7 @@ module Rubylab
     # @rbs @used: bool
     # @rbs @measured: Profiling::Measured?
     # @rbs @why: Explanation?
+    # @rbs @profiles: Hash[String?, Profile]
 
     #: (String) -> String
     def self.scratch_path(name)
@@ -38,6 +39,7 @@ module Rubylab
       @path = path
       @scratch = scratch
       @views = {}
+      @profiles = {}
       @used = false
     end
 
@@ -101,13 +103,13 @@ module Rubylab
       @why ||= Explanation.new(records("evidence").any? ? self : with_evidence(nil))
     end
 
-    # What `run(profile: true)` or `why` took of one benchmark, by default the first.
-    #: (?String?) -> Profile
-    def profile(benchmark = nil)
-      found = records("profile").find { |record| benchmark.nil? || record[:benchmark] == benchmark }
-      return Profile.new(found[:document], nil) if found
+    # Of one benchmark, by default the first. Each profiler samples each variant for so many `seconds`. Without them,
+    # a profile that was taken already is given again.
+    #: (?String?, ?seconds: number?) -> Profile
+    def profile(benchmark = nil, seconds: nil)
+      return @profiles[benchmark] = new_profile(benchmark, seconds) if seconds
 
-      raise Error, "this result has no profile#{" of #{benchmark.inspect}" if benchmark}; run with `profile: true`"
+      @profiles[benchmark] ||= stored_profile(benchmark) || new_profile(benchmark, nil)
     end
 
     # Whether every variant proved its treatment and was measured.
@@ -130,17 +132,35 @@ module Rubylab
       found
     end
 
-    # A file may come from anyone, so its code is run only by the command, which shows it and asks first.
+    #: (String?) -> Profile?
+    def stored_profile(benchmark)
+      own = records("profile").select { |record| benchmark.nil? || record[:benchmark] == benchmark }
+      found = own.find { |record| record[:document][:profiles].any? }
+      found && Profile.new(found[:document], nil)
+    end
+
+    #: (String?, number?) -> Profile
+    def new_profile(benchmark, seconds)
+      progress = Notebook::ProgressBar.for_here
+      Profile.new(Profiling::Afterwards.profile_of_result(measured_study, path, benchmark, seconds, progress), nil)
+    end
+
     #: (number?) -> Result
     def with_evidence(seconds)
+      study = measured_study
+      target = Result.scratch_path(study.name)
+      Profiling::Afterwards.explain(study, path, target, seconds, Notebook::ProgressBar.for_here)
+      Result.new(target, scratch: true)
+    end
+
+    # A file may come from anyone, so its code is run only by the command, which shows it and asks first.
+    #: () -> Definition::Study
+    def measured_study
       measured = @measured
       raise Error, "this result came from a file; run `rubylab why #{path}` to look into its code" unless measured
 
       measured.check_files
-      study = measured.study
-      target = Result.scratch_path(study.name)
-      Profiling::Afterwards.explain(study, path, target, seconds, Notebook::ProgressBar.for_here)
-      Result.new(target, scratch: true)
+      measured.study
     end
 
     #: (String, bool) -> void

@@ -2,6 +2,7 @@
 
 require_relative "../errors"
 require_relative "../support/temporary"
+require_relative "../terms"
 require_relative "../text"
 
 module Rubylab
@@ -16,6 +17,7 @@ module Rubylab
       # failed gate, so no error may end Ruby with it.
       #: () { () -> Integer } -> Integer
       def self.run(&)
+        Terms.keep_flags
         Encoding.default_external = Encoding::UTF_8
         # Past a limit on file size, a write should fail with an error and not end the process.
         Signal.trap("XFSZ") { nil }

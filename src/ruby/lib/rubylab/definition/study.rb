@@ -86,7 +86,8 @@ module Rubylab
       def validate
         imply_variants
         if variants.empty?
-          raise Error, "study #{name.inspect} has no variant; use `s.variant`, a Hash for `code:`, or --against"
+          raise Error, "study #{name.inspect} has no variant; use `s.variant`, a Hash for `code:`, or a shell's " \
+                       "--against"
         end
         raise Error, "study #{name.inspect} has no benchmark; add one with `s.benchmark`" if benchmarks.empty?
 

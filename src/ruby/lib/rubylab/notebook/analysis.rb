@@ -2,6 +2,7 @@
 
 require_relative "../errors"
 require_relative "../processes/link"
+require_relative "../support/progress"
 require_relative "../text"
 require_relative "../toolchain/shell"
 require_relative "display"
@@ -12,6 +13,22 @@ module Rubylab
     # Calls the Python package, where all statistics and figures live. Its services.py lists what can be asked.
     module Analysis
       LOCK = Mutex.new #: Mutex
+
+      # The one thing that the package may ask of us while it works: to show a line of progress.
+      class Announcements
+        # @rbs @progress: Support::Progress
+
+        #: (Support::Progress) -> void
+        def initialize(progress)
+          @progress = progress
+        end
+
+        #: (String, json_object) -> nil
+        def answer(_name, arguments)
+          @progress.say(arguments.fetch(:text))
+          nil
+        end
+      end
 
       # Where the package started us, it is the one that answers.
       #: (Processes::Link) -> void
@@ -57,9 +74,15 @@ module Rubylab
       # With `free_name`, a destination that another comparison's report has taken gets a number.
       #: (Array[String], String, options, ?free_name: bool) -> Display
       def self.report(inputs, destination, options, free_name: false)
-        written = call("report", inputs:, destination:, options:, free_name:)
-        link = written.b.gsub(%r{[^\w./-]}n) { |byte| format("%%%02X", byte.ord) }
-        Display.new(%(Wrote <a href="#{link}">#{Text.html(written)}</a>), "Wrote #{written}")
+        Display.of(call("report", inputs:, destination:, options:, free_name:))
+      end
+
+      # For a call that takes long, and says meanwhile what it is doing.
+      #: (Support::Progress, String, **untyped) -> untyped
+      def self.call_showing(progress, name, **arguments)
+        talk("RESULT") { |link| link.call(name, arguments, Announcements.new(progress)) }
+      ensure
+        progress.finish
       end
 
       #: () -> String?

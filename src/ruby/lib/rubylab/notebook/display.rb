@@ -9,6 +9,10 @@ module Rubylab
       # @rbs @html: String
       # @rbs @text: String
 
+      # From what the Python package has made.
+      #: (json_object) -> Display
+      def self.of(shown) = new(shown.fetch(:html), shown.fetch(:text))
+
       #: (String, String) -> void
       def initialize(html, text)
         @html = Text.utf8(html)

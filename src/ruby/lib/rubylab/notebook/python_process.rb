@@ -16,6 +16,7 @@ module Rubylab
       # @rbs @pid: Integer
 
       DESCRIPTOR = 3
+      CLEANING_SECONDS = 10.0
 
       attr_reader :link #: Processes::Link
 
@@ -39,8 +40,11 @@ module Rubylab
         Text.printable(@log.read.lines.last).strip
       end
 
+      # A search has a Ruby of its own, which needs a moment to remove its copies.
       #: () -> void
       def stop
+        Processes::Children.signal(@pid, "TERM")
+        Processes::Children.wait(@pid, CLEANING_SECONDS)
         Processes::Children.stop(@pid)
         [link, @log].each(&:close)
       end

@@ -9,7 +9,8 @@ module Rubylab
       #: (variables: Array[String]) -> Note
       def self.variable_withheld(variables:)
         flags = variables.map { |name| "--env #{name}" }.join(" ")
-        message = "would read #{variables.join(", ")}, which you have set but not passed on. Give #{flags}, or unset it"
+        message = "would read #{variables.join(", ")}, which you have set but not passed on. Give `#{flags}`, or " \
+                  "unset it"
         Note.invalid(:variable_withheld, message, variables:)
       end
 

@@ -34,7 +34,7 @@ module Rubylab
       #: (file: String) -> Note
       def self.whose_file(file:)
         message = "used #{file}, which differs between the sides and could be the benchmark's or the project's. " \
-                  "Give --common #{file} to have it the same on both, or --common '!#{file}' to measure its change"
+                  "Give `--common #{file}` to have it the same on both, or `--common '!#{file}'` to measure its change"
         Note.invalid(:whose_file, message, file:)
       end
 
@@ -48,14 +48,14 @@ module Rubylab
       #: (store: String) -> Note
       def self.store_read_only(store:)
         message = "tried to write to #{STORE_NAMES.fetch(store)}, which is read-only for it. Give each variant a " \
-                  "DATABASE_URL in `env:`, each with another database's name, or allow it with --share #{store}"
+                  "DATABASE_URL in `env:`, each with another database's name, or allow it with `--share #{store}`"
         Note.invalid(:write_refused, message, store:, case: "store_read_only")
       end
 
       #: (store: String) -> Note
       def self.store_unprotected(store:)
         message = "was stopped from using #{STORE_NAMES.fetch(store)}, since we could not keep it from writing " \
-                  "there. Point it at a server that you can spare, and allow that with --share #{store}"
+                  "there. Point it at a server that you can spare, and allow that with `--share #{store}`"
         Note.invalid(:write_refused, message, store:, case: "store_unprotected")
       end
 
@@ -63,7 +63,7 @@ module Rubylab
       def self.request_not_served(statuses:)
         message = "got only status #{statuses.join(" or ")} from the Rack application, so it would time a refusal " \
                   "and not the page. Check RAILS_ENV, the host and https. If that answer is the work to be " \
-                  "measured, give --expect-status #{statuses.fetch(0)}"
+                  "measured, give `--expect-status #{statuses.fetch(0)}`"
         Note.invalid(:no_work_done, message, statuses:, case: "request_not_served")
       end
 

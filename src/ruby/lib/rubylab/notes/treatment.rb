@@ -83,7 +83,7 @@ module Rubylab
       #: (gem: String, version: String) -> Note
       def self.lab_gem(gem:, version:)
         message = "loaded the lab's own #{gem} #{version}, since you have none for this Ruby; name the version that " \
-                  "you use in `gems:` or with --variant NAME:gem=#{gem}@VERSION, or give `bundle:`"
+                  "you use in `gems:` or with `--variant NAME:gem=#{gem}@VERSION`, or give `bundle:`"
         Note.invalid(:wrong_gem, message, gem:, version:, case: "lab_gem")
       end
 
@@ -91,7 +91,7 @@ module Rubylab
       def self.schema_differs(file:)
         message = "has another #{file} than the working copy, but would run on the working copy's database. Load " \
                   "the schema in the setup or in `reset:`, or give each variant its own DATABASE_URL. If the " \
-                  "change to the schema is not what you measure, give --common #{file}"
+                  "change to the schema is not what you measure, give `--common #{file}`"
         Note.invalid(:whose_file, message, file:, case: "schema_differs")
       end
 

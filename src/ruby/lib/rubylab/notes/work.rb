@@ -7,7 +7,7 @@ module Rubylab
   module Notes
     # The ways in which the timed work is not what it seems, or could not be checked.
     module Work
-      IF_MEANT = "If you mean to time the later calls, give `stateful: true` or --stateful"
+      IF_MEANT = "If you mean to time the later calls, give --stateful"
       CHANGES = { grows: "grows", shrinks: "uses up", changes: "changes" }.freeze #: Hash[Symbol, String]
 
       # `inputs` has what Worker::InputWatch found.

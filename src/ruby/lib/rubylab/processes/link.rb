@@ -37,10 +37,15 @@ module Rubylab
         end
       end
 
-      #: (String, json_object) -> untyped
-      def call(name, arguments)
+      # The `services` answer what the other side asks meanwhile.
+      #: (String, json_object, ?_Services?) -> untyped
+      def call(name, arguments, services = @services)
+        usual = @services
+        @services = services
         start(name, arguments)
         finish
+      ensure
+        @services = usual
       end
 
       # Lets the other side work while we do something else.

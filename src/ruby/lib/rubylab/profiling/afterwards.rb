@@ -28,8 +28,21 @@ module Rubylab
           launches.select { |launch| launch.checkouts.any? }.each { |launch| check_side(benchmark, launch, settings) }
           investigation.records(benchmark, launches, settings)
         end
-        document = Storage::Scrubber.new(variants, [benchmark]).call(records.fetch(0)[:document])
-        document[:profiles].any? ? document : raise(Error, document[:rubylab][:notes].join("\n"))
+        document_of(records, variants, benchmark)
+      ensure
+        progress.finish
+      end
+
+      # The same for the code that gave the result at `path`, whose blocks are not captured anew.
+      #: (Definition::Study, String, String?, number?, Support::Progress) -> json_object
+      def self.profile_of_result(study, path, name, seconds, progress)
+        benchmark = study.ruby_benchmark(name)
+        variants = benchmark.participants(study.variants)
+        records = as_measured(study, Storage::ResultFile.read(path), progress) do |launches, settings|
+          own = launches.select { |launch| variants.include?(launch.variant) }
+          Investigation.new(seconds, progress).records(benchmark, own, settings)
+        end
+        document_of(records, variants, benchmark)
       ensure
         progress.finish
       end
@@ -39,10 +52,8 @@ module Rubylab
       def self.explain(study, path, target, seconds, progress)
         records = [] #: Array[json_object]
         header = Storage::ResultFile.read(path) { |record, _| records << record }
-        evidence = Toolchain::Launches.new.open(study.variants, progress, study:) do |launches|
-          raise Error, "the code has changed since this result; run the study again" if changed?(header, launches)
-
-          investigate(study, launches, Definition::Settings.new(header[:settings]), seconds, progress)
+        evidence = as_measured(study, header, progress) do |launches, settings|
+          investigate(study, launches, settings, seconds, progress)
         end
         scrubbed = Storage::Scrubber.new(study.variants, study.benchmarks).call(evidence)
         file = Storage::ResultFile.create(target, header.except(:records), overwrite: false)
@@ -61,8 +72,22 @@ module Rubylab
         raise Error, e.message
       end
 
-      #: (json_object, Array[Toolchain::Launch]) -> bool
-      def self.changed?(header, launches) = header[:builds] != Run::Header.builds_digest(launches)
+      #: (Definition::Study, json_object, Support::Progress) { (Array[Toolchain::Launch], Definition::Settings) -> Array[json_object] } -> Array[json_object]
+      def self.as_measured(study, header, progress)
+        Toolchain::Launches.new.open(study.variants, progress, study:) do |launches|
+          if header[:builds] != Run::Header.builds_digest(launches)
+            raise Error, "the code has changed since this result; run the study again"
+          end
+
+          yield launches, Definition::Settings.new(header[:settings])
+        end
+      end
+
+      #: (Array[json_object], Array[Definition::Variant], Definition::Benchmarks::InWorker) -> json_object
+      def self.document_of(records, variants, benchmark)
+        document = Storage::Scrubber.new(variants, [benchmark]).call(records.fetch(0)[:document])
+        document[:profiles].any? ? document : raise(Error, document[:rubylab][:notes].join("\n"))
+      end
 
       #: (Definition::Study, Array[Toolchain::Launch], Definition::Settings, number?, Support::Progress) -> Array[json_object]
       def self.investigate(study, launches, settings, seconds, progress)
@@ -72,7 +97,7 @@ module Rubylab
           investigation.records(benchmark, launches.select { |launch| variants.include?(launch.variant) }, settings)
         end
       end
-      private_class_method :check_side, :changed?, :investigate
+      private_class_method :check_side, :as_measured, :document_of, :investigate
     end
   end
 end

@@ -170,8 +170,8 @@ module Rubylab
         begin
           yield
         rescue Interrupt
-          raise Interrupted, "Interrupted. The finished rounds are in #{path}; go on with --resume, or with " \
-                             "run(to: #{path.inspect}, resume: true)"
+          raise Interrupted, "Interrupted. The finished rounds are in #{path}; to go on, name that file as the " \
+                             "result and give --resume"
         ensure
           @file.close
         end

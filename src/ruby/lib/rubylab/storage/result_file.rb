@@ -88,7 +88,7 @@ module Rubylab
 
       #: (String) -> String
       def self.already_exists(path)
-        "#{path} already exists; choose another name, or ask to resume or overwrite it (--resume, --overwrite)"
+        "#{path} already exists; choose another name, or give --resume or --overwrite"
       end
 
       #: (String, Integer) -> void

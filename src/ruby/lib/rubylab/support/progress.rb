@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "io/wait"
+require_relative "../terms"
 require_relative "../text"
 require_relative "clock"
 
@@ -20,7 +21,7 @@ module Rubylab
       end
 
       #: (String) -> void
-      def say(text) = show(text, nil)
+      def say(text) = show(Terms.said(Text.utf8(text)), nil)
 
       # For a step that may take minutes, such as an install. It goes on saying that the step is still running.
       #: [Outcome] (String) { () -> Outcome } -> Outcome
@@ -46,7 +47,7 @@ module Rubylab
 
       # For what the result leaves out. Nothing else will show it, so even a silent run does.
       #: (String) -> void
-      def confide(text) = $stderr.write("#{Text.printable(text)}\n")
+      def confide(text) = $stderr.write("#{Terms.said(Text.printable(text))}\n")
 
       #: (String, Integer, Integer, Float, Float) -> void
       def round(benchmark, number, rounds, seconds_left, fraction)
@@ -106,7 +107,7 @@ module Rubylab
         def finish = $stderr.write("\r\e[K")
 
         #: (String) -> void
-        def warn(text) = $stderr.write("\r\e[K#{Text.printable(text)}\n")
+        def warn(text) = $stderr.write("\r\e[K#{Terms.said(Text.printable(text))}\n")
 
         private
 

@@ -16,7 +16,7 @@ module Rubylab
       # `statuses` are those that count as success.
       #: (String, Array[String], chdir: String, ?env: env, ?statuses: Array[Integer]) -> String
       def self.run(failure, arguments, chdir:, env: {}, statuses: [0])
-        raise Error, "git is not installed, or not on PATH; `git:`, `ref:` and --against need it" unless installed?
+        raise Error, "git is not installed, or not on PATH, and comparing commits needs it" unless installed?
 
         # Without the flag, `git status` would refresh the checkout's index. Without the settings, git-lfs would keep
         # objects in the user's repository and install its hooks there.

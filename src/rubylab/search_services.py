@@ -1,0 +1,43 @@
+"""`Rubylab.history` and `Rubylab.bisect`, on our side.
+
+The gem keeps what a search found as an opaque `state`, and hands it back for each figure or report. So nothing is lost
+when this process is replaced, as it is after the stop button.
+"""
+
+import base64
+import json
+import pickle
+from collections.abc import Callable
+from typing import Any
+
+from rubylab import tracing
+from rubylab.report.for_ruby import Shown, png, shown
+from rubylab.report.search_views import SearchReport
+from rubylab.report.written import Written
+
+
+def search(
+    kind: str, source: str | list[str], revisions: str | None, options: dict[str, Any], say: Callable[[str], None]
+) -> dict[str, Any]:
+    if revisions is not None:
+        options = options | {"quiet": True} | ({} if options.get("quiet") else {"say": say})
+    run: Callable[..., SearchReport] = {"history": tracing.history, "bisect": tracing.bisect}[kind]
+    found = run(source, revisions, **options)
+    return {"answer": json.loads(found.render("json")), "state": base64.b64encode(pickle.dumps(found)).decode()}
+
+
+def search_view(state: str, form: str) -> str:
+    return _found(state).render(form)
+
+
+def search_figure(state: str, benchmark: str | None) -> str:
+    return png(_found(state).plot(benchmark))
+
+
+def search_report(state: str, destination: str, overwrite: bool) -> Shown:
+    return shown(Written(_found(state).report(destination, overwrite=overwrite)))
+
+
+def _found(state: str) -> SearchReport:
+    found: SearchReport = pickle.loads(base64.b64decode(state))
+    return found
