@@ -54,8 +54,9 @@ site: setup ## Write the lessons, analyses and manual as a static site in build/
 	@$(IN_ENV) python src/setup/website.py
 
 notebooks: setup ## Refresh the committed outputs of the analyses and lessons, from the recorded results
-	@RUBYLAB_RUNS="$$(mktemp -d)" $(NOTEBOOKS) refresh notebooks/*.ipynb notebooks/analyze/*.ipynb notebooks/learn/*.ipynb
+	@RUBYLAB_RUNS="$$(mktemp -d)" $(NOTEBOOKS) refresh notebooks/01-*.ipynb notebooks/analyze/*.ipynb notebooks/learn/*.ipynb
 
 record: setup ## Measure STUDY=name in full, and replace its recorded result and its notebook's outputs
-	@runs="$$(mktemp -d)" && RUBYLAB_RUNS="$$runs" RUBYLAB_HOST=reference $(NOTEBOOKS) refresh notebooks/measure/$(STUDY).ipynb && \
+	@runs="$$(mktemp -d)" && RUBYLAB_RUNS="$$runs" RUBYLAB_HOST=reference $(NOTEBOOKS) refresh \
+	$(firstword $(wildcard notebooks/$(STUDY).ipynb) notebooks/measure/$(STUDY).ipynb) && \
 	for run in "$$runs"/*.json; do name="$${run##*/}"; gzip -9n < "$$run" > "data/recorded/$${name%-*-*}.json.gz"; done

@@ -1,8 +1,10 @@
 """What the notebooks of a checkout share: where their data is, and prose that is computed from it."""
 
+import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from pathlib import Path
 
 import pandas as pd
@@ -74,11 +76,19 @@ def say(*paragraphs: str) -> Prose:
     return Prose(list(paragraphs))
 
 
-def exercise(solved: bool | None, hint: str) -> Prose:
-    """`solved` is None while the exercise has no answer."""
-    if solved is None:
-        return Prose(["Not answered yet: write yours in place of None, and run the cell again."])
-    return Prose(["Correct: well done." if solved else f"Not yet: here is a hint. {hint}"])
+def exercise[Given](answer: Callable[[Given], object], cases: Mapping[str, tuple[Given, float]], hint: str) -> Prose:
+    """Each case has a name, what `answer` is given, and the number that it should return. A blank returns None."""
+    for name, (given, wanted) in cases.items():
+        try:
+            found = answer(given)
+        except Exception as error:
+            return Prose([f"Not yet: for {name}, yours raised {type(error).__name__} ({error}). {hint}"])
+        if found is None:
+            return Prose(["Not answered yet: write yours in place of None, and run the cell again."])
+        if not isinstance(found, Real) or not math.isclose(found, wanted, rel_tol=0.001):
+            shown = f"{float(found):.4g}" if isinstance(found, Real) else f"a {type(found).__name__}, and no number"
+            return Prose([f"Not yet: for {name}, yours gives {shown}. {hint}"])
+    return Prose(["Correct: well done."])
 
 
 def sentences(comparisons: pd.DataFrame) -> Prose:

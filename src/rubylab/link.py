@@ -88,7 +88,8 @@ def describe(error: Exception) -> Message:
 def _exception(error: Message) -> BaseException:
     if error["kind"] == "unusable":
         return UnusableError(error["message"], error["variants"], error["reason"])
-    return {"input": InputError, "interrupted": KeyboardInterrupt, "fault": FaultError}[error["kind"]](error["message"])
+    kinds: dict[str, type[BaseException]] = {"input": InputError, "interrupted": KeyboardInterrupt, "fault": FaultError}
+    return kinds[error["kind"]](error["message"])
 
 
 def _to_wire(value: Any) -> Any:

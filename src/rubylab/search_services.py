@@ -21,8 +21,8 @@ def search(
 ) -> dict[str, Any]:
     if revisions is not None:
         options = options | {"quiet": True} | ({} if options.get("quiet") else {"say": say})
-    run: Callable[..., SearchReport] = {"history": tracing.history, "bisect": tracing.bisect}[kind]
-    found = run(source, revisions, **options)
+    runs: dict[str, Callable[..., SearchReport]] = {"history": tracing.history, "bisect": tracing.bisect}
+    found = runs[kind](source, revisions, **options)
     return {"answer": json.loads(found.render("json")), "state": base64.b64encode(pickle.dumps(found)).decode()}
 
 

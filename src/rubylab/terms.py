@@ -51,9 +51,11 @@ COMMANDS = {
 _NAME = "|".join(sorted({*KEYWORDS[Caller.RUBY], *KEYWORDS[Caller.PYTHON], "fail-on"}, key=len, reverse=True))
 # A sentence quotes what the user wrote, which may look like one of our flags.
 _QUOTED = r""""[^"]*"|(?<!\w)'[^']*'(?!\w)"""
+_MARKED = rf"`--(?P<marked>{_NAME})(?: (?P<value>[^`]+))?`"
+_BARE = rf"(?<![\w-])--(?P<bare>{_NAME})(?![\w=-])"
 _PIECES = (
     rf"{_QUOTED}|(?P<command>{'|'.join(map(re.escape, COMMANDS))})"
-    rf"|(?P<verb>\b(?:[Pp]ass|[Gg]ive) )?(?:`--(?P<marked>{_NAME})(?: (?P<value>[^`]+))?`|(?<![\w-])--(?P<bare>{_NAME})(?![\w=-]))"
+    rf"|(?P<verb>\b(?:[Pp]ass|[Gg]ive) )?(?:{_MARKED}|{_BARE})"
     r"|`[^`]*`"
 )
 

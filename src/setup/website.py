@@ -86,7 +86,17 @@ def render(source: Path) -> BeautifulSoup:
     notebook = as_notebook(source)
     fold_solutions(notebook)
     describe_outputs(notebook)
-    return BeautifulSoup(exporter().from_notebook_node(notebook)[0], "html.parser")
+    body = BeautifulSoup(exporter().from_notebook_node(notebook)[0], "html.parser")
+    let_pictures_grow(body)
+    return body
+
+
+def let_pictures_grow(body: BeautifulSoup) -> None:
+    """On a phone, a tap gives a picture its full size. A checkbox does that without a script."""
+    for picture in body.select("img"):
+        label = picture.wrap(body.new_tag("label", attrs={"class": "picture"}))
+        picture.wrap(body.new_tag("span"))
+        label.insert(0, body.new_tag("input", attrs={"type": "checkbox"}))
 
 
 def anchor(heading: Tag) -> str:
@@ -138,6 +148,10 @@ def build(folder: Path) -> None:
         for heading, name in {"Lessons": "learn", "Analyses": "analyze"}.items()
     }
     write_page(Path("index.html"), folder, title="rubylab", contents=contents)
+    write_style(folder)
+
+
+def write_style(folder: Path) -> None:
     colours = HtmlFormatter(style="default", nobackground=True).get_style_defs(".highlight")
     (folder / "style.css").write_text(colours + (TEMPLATES / "style.css").read_text(encoding="utf-8"), encoding="utf-8")
 

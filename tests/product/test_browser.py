@@ -1,5 +1,7 @@
 """JupyterLab and the HTML report in a real headless Chromium. RUBYLAB_SCREENSHOTS names a folder for pictures."""
 
+import base64
+import io
 import json
 import os
 import secrets
@@ -10,12 +12,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 import notebooks
+import website
 from support import RECORDED, needs, wait_until
 
 pytestmark = needs("chromedriver")
@@ -70,6 +74,7 @@ def jupyterlab(folder):
             notebooks.for_students(notebooks.read(notebooks.NOTEBOOKS / f"{name}.ipynb")),
             folder / "root" / f"{name}.ipynb",
         )
+    (folder / "root/manual.md").write_text("# A manual\n")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
     settings = folder / "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
@@ -175,7 +180,9 @@ def press(browser, text):
     # While figures still arrive above it, a button moves away from under the click.
     status = "return jupyterapp.shell.currentWidget.sessionContext.session.kernel.status"
     wait_for(browser, lambda: browser.execute_script(status) == "idle")
-    element = browser.find_element(By.XPATH, f"//*[contains(@class, 'jp-OutputArea')]//*[text()='{text}']")
+    element = browser.find_element(
+        By.XPATH, f"//*[contains(@class, 'jp-OutputArea')]//*[starts-with(text(), '{text}')]"
+    )
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
     element.click()
 
@@ -218,10 +225,10 @@ def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(br
     wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-LauncherCard[title='Ruby']"))[0].click()
     wait_for_kernel(browser)
     run_cell(browser, 'require "rubylab"\nOrder = Struct.new(:cents)\norders = Array.new(500) { Order.new(_1) }; nil')
-    run_cell(
-        browser, "Rubylab.compare(sum: -> { orders.sum(&:cents) }, sort: -> { orders.sort_by(&:cents).sum(&:cents) })"
-    )
+    blocks = "sum: -> { orders.sum(&:cents) }, sort: -> { orders.sort_by(&:cents).sum(&:cents) }"
+    run_cell(browser, f"puts 'said before'; result = Rubylab.compare({blocks})")
     wait_for(browser, lambda: "Baseline: sum." in outputs(browser))
+    assert "said before" in outputs(browser) and not browser.find_elements(By.CSS_SELECTOR, ".jp-OutputArea progress")
     assert "regressed" in outputs(browser) and browser.find_elements(By.CSS_SELECTOR, "img[alt='Forest plot']")
 
     blocks = "sum: -> { orders.sum(&:cents) }, map: -> { orders.map(&:cents).sum }"
@@ -243,6 +250,52 @@ def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(br
     screenshot(browser, "new-notebook-phone")
 
 
+def link_to(browser, name):
+    path = f"//*[contains(@class, 'jp-OutputArea')]//a[contains(., '{name}')]"
+    return wait_for(browser, lambda: browser.find_elements(By.XPATH, path))[-1]
+
+
+def text_behind(browser, link):
+    """It opens in a window of its own."""
+    first = browser.current_window_handle
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
+    link.click()
+    wait_for(browser, lambda: len(browser.window_handles) == 2)
+    browser.switch_to.window(next(handle for handle in browser.window_handles if handle != first))
+    text = wait_for(browser, lambda: browser.find_element(By.TAG_NAME, "body").text)
+    browser.close()
+    browser.switch_to.window(first)
+    return text
+
+
+@pytest.mark.parametrize(
+    ("kernel", "writing"),
+    [
+        ("Ruby", 'Rubylab.report(["{runs}"], "{path}")'),
+        ("Python 3 (ipykernel)", 'import rubylab; rubylab.write_report(rubylab.load("{runs}"), "{path}")'),
+    ],
+    ids=["ruby", "python"],
+)
+def test_the_link_to_a_report_works_for_any_path_and_the_manual_opens_rendered(
+    browser, jupyterlab, folder, kernel, writing
+):
+    runs = folder / "runs.csv"
+    runs.write_text("variant,value,unit\nred,1,s\nblue,2,s\n")
+    browser.get(jupyterlab(""))
+    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, f".jp-LauncherCard[title='{kernel}']"))[0].click()
+    wait_for_kernel(browser)
+    run_cell(browser, writing.format(runs=runs, path=folder / "root/a folder/100% inside.html"))
+    assert "blue" in text_behind(browser, link_to(browser, "inside.html"))
+    run_cell(browser, writing.format(runs=runs, path=folder / "outside.md"))
+    content = link_to(browser, "outside.md").get_attribute("href").partition("base64,")[2]
+    assert base64.b64decode(content) == (folder / "outside.md").read_bytes()
+
+    do(browser, "notebook:change-cell-to-markdown")
+    run_cell(browser, "[the manual](manual.md)")
+    wait_for(browser, lambda: browser.find_elements(By.LINK_TEXT, "the manual"))[0].click()
+    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-MarkdownViewer h1"))
+
+
 def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, folder):
     browser.get(jupyterlab(""))
     cards = ".jp-LauncherCard[title*='terminal']"
@@ -255,6 +308,19 @@ def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, folder):
     assert (folder / "root/version").read_text().startswith("rubylab ")
 
 
+# The least contrast of any feedback's first word with its ground, as WCAG defines it.
+LEAST_CONTRAST = """
+const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(part => part / 255)
+  .map(part => part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4)
+  .reduce((sum, part, at) => sum + part * [0.2126, 0.7152, 0.0722][at], 0.05);
+const ground = element => getComputedStyle(element).backgroundColor.startsWith('rgba')
+  ? ground(element.parentElement) : getComputedStyle(element).backgroundColor;
+const pairs = [...document.querySelectorAll('.jp-OutputArea p > b')]
+  .map(word => [light(getComputedStyle(word).color), light(ground(word))]);
+return pairs.length && Math.min(...pairs.map(pair => Math.max(...pair) / Math.min(...pair)));
+"""
+
+
 def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
     run_all(browser, jupyterlab("learn/03-bytes-characters-coderange"))
     wait_for(browser, lambda: outputs(browser).count("Not answered yet") == 3)
@@ -263,6 +329,43 @@ def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
         and len(browser.find_elements(By.CSS_SELECTOR, ".jp-OutputArea img")) == 2
     )
     screenshot(browser, "ruby-notebook")
+    run_cell(browser, 'exercise(hint: "") { false }')
+    wait_for(browser, lambda: "Not yet" in outputs(browser))
+    for theme in ("JupyterLab Dark", "JupyterLab Light"):
+        do(browser, "apputils:change-theme", theme=theme)
+        wait_for(
+            browser, lambda theme=theme: browser.execute_script("return document.body.dataset.jpThemeName") == theme
+        )
+        assert browser.execute_script(LEAST_CONTRAST) >= 4.5
+        screenshot(browser, theme)
+
+
+def test_on_a_phone_the_sites_diagrams_can_be_enlarged_and_a_wide_table_has_a_shadow(browser, tmp_path):
+    source = Path("notebooks/learn/03b-labels-and-bytes.ipynb")
+    for each in (source, source.with_name("03-bytes-characters-coderange.ipynb")):
+        website.write_page(Path(f"{each.stem[:3]}.html"), tmp_path, title="", body=website.render(each))
+    website.write_style(tmp_path)
+    as_phone(browser)
+    browser.get((tmp_path / "03-.html").as_uri())
+    picture = browser.find_element(By.CSS_SELECTOR, ".picture img")
+    assert picture.size["width"] < PHONE
+    picture.click()
+    assert picture.size["width"] == picture.get_property("naturalWidth") > PHONE
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= PHONE
+    screenshot(browser, "site-diagram")
+
+    browser.get((tmp_path / "03b.html").as_uri())
+    table = browser.execute_script("return [...document.querySelectorAll('table')].find(e => e.scrollWidth > 420)")
+    pixels = Image.open(io.BytesIO(table.screenshot_as_png)).convert("L")
+    assert pixels.getpixel((pixels.width - 2, 2)) < 200 < pixels.getpixel((2, 2))
+    screenshot(browser, "site-table")
+
+
+def upload(browser, path):
+    # The button's file input is not on the page, and would open a dialog that a headless browser lacks.
+    browser.execute_script("HTMLInputElement.prototype.click = function () { document.body.append(this) }")
+    press(browser, "Add files")
+    browser.find_element(By.CSS_SELECTOR, "body > input[type=file]").send_keys(str(path))
 
 
 def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, folder):
@@ -278,21 +381,31 @@ def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, 
     table.write_text("build,took (ms)\n" + "".join(f"red,{10 + n / 10}\nblue,{30 - n / 10}\n" for n in range(5)))
     press(browser, "Upload")
     wait_for(browser, lambda: "nothing is chosen yet" in outputs(browser))
-    # The button's file input is not on the page, and would open a dialog that a headless browser lacks.
-    browser.execute_script("HTMLInputElement.prototype.click = function () { document.body.append(this) }")
-    browser.find_element(By.CSS_SELECTOR, ".widget-upload").click()
-    browser.find_element(By.CSS_SELECTOR, "body > input[type=file]").send_keys(str(table))
+    upload(browser, table)
     wait_for(browser, lambda: "This table has build, took (ms)." in outputs(browser))
     Select(control(browser, "Variant column")).select_by_visible_text("build")
     Select(control(browser, "Value column")).select_by_visible_text("took (ms)")
     wait_for(browser, lambda: "Baseline: red." in outputs(browser))
     Select(control(browser, "Baseline")).select_by_visible_text("blue")
     wait_for(browser, lambda: "red is 2.92x faster than blue" in outputs(browser))
+    press(browser, "Paths")
+    wait_for(browser, lambda: "nothing is chosen yet" in outputs(browser))
+    press(browser, "Upload")
+    wait_for(browser, lambda: "red is 2.92x faster than blue" in outputs(browser))
+
+    more = folder / "more.csv"
+    more.write_text("build,took (ms)\n" + "".join(f"green,{60 + n / 10}\n" for n in range(5)))
+    upload(browser, more)
+    wait_for(browser, lambda: "green" in outputs(browser) and "Baseline: blue." in outputs(browser))
+    side = browser.find_elements(By.CSS_SELECTOR, ".widget-text input[placeholder^='its own labels']")[-1]
+    assert side.get_property("value") == "green" and outputs(browser).count("timings.csv") >= 2
+    side.send_keys("ish\n")
+    wait_for(browser, lambda: "greenish is" in outputs(browser))
     screenshot(browser, "upload")
     press(browser, "Write the report")
     wait_for(browser, lambda: "Wrote report.html" in outputs(browser))
     screenshot(browser, "upload-report")
-    assert "red is 2.92x faster than blue" in (folder / "root/analyze/report.html").read_text()
+    assert "2.92x faster" in text_behind(browser, link_to(browser, "report.html"))
 
 
 def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, lab):

@@ -7,6 +7,7 @@ import pytest
 
 import notebooks
 import solutions
+from rubylab import lab
 
 INDEX, *LESSONS = sorted(notebooks.NOTEBOOKS.glob("learn/*.ipynb"))
 
@@ -59,6 +60,20 @@ def test_each_lesson_leads_to_the_next():
 )
 def test_a_solution_is_blanked(language, solved, blanked):
     assert solutions.blank(solved, language) == blanked
+
+
+def test_every_answer_stands_where_its_exercise_can_catch_what_it_raises():
+    lines = [line for path in LESSONS for cell in notebooks.read(path).cells for line in cell.source.splitlines()]
+    answers = [line for line in lines if re.search(r"(#|//) solution( begins)?$", line)]
+    assert len(answers) == 3 * len(LESSONS) and [line for line in answers if not line.startswith(" ")] == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"), [(lambda n: n / 0, "raised ZeroDivisionError"), (lambda n: n, "gives 4"), (str, "gives a str")]
+)
+def test_feedback_in_python_names_the_case_and_what_came_back(answer, words):
+    feedback = repr(lab.exercise(answer, {"four": (4, 2)}, hint="Halve it."))
+    assert feedback.startswith(f"Not yet: for four, yours {words}") and feedback.endswith("Halve it.")
 
 
 def test_a_students_copy_has_no_solution():

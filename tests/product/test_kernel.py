@@ -6,6 +6,12 @@ import subprocess
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+from projects import Project, gemspec
+from support import FAKE_CLOCK
+
+EXISTING_RESULT = 'Rubylab.study("s") { _1.benchmark("x", code: { a: "1" }) }.run(to: result.path)'
+ONE_ROUND = 'Rubylab.compare(a: "[1]", b: "[2]", check: false, rounds: 1, budget: 0.01)'
+
 
 class Kernel:
     def __init__(self, manager, client):
@@ -19,6 +25,8 @@ class Kernel:
             nonlocal stop_at
             content = message["content"]
             parts = content.get("data") or {name: content[name] for name in ("text", "evalue") if name in content}
+            if message["msg_type"] == "clear_output":
+                shown.clear()
             for kind, text in parts.items():
                 shown[kind] = shown.get(kind, "") + text
             if stop_at and stop_at in "".join(shown.values()):
@@ -46,7 +54,12 @@ def test_blocks_see_earlier_cells_as_they_are_now_and_the_result_draws_and_repor
     kernel.run('require "json"\nclass Order\n  def total = 1\nend\norders = [Order.new]\nlog = $stdout')
     kernel.run("class Order\n  def total = 2\nend\ndef sum(list) = list.sum(&:total)")
     blocks = 'a: -> { sum(orders).to_json }, b: -> { "2" }, check: true, rounds: 2, budget: 0.01'
-    shown = kernel.run(f"result = Rubylab.compare({blocks})")
+    shown = kernel.run(f"puts 'before it'; result = Rubylab.compare({blocks})")
+    assert shown["text"] == "before it\n"
+    assert "rubylab-flame" in kernel.run("result.profile(seconds: 0.05)")["text/html"]
+    assert kernel.run("result.profile.equal?(result.profile)")["text/plain"] == "true"
+    assert "give `resume: true` or `overwrite: true`" in kernel.run(EXISTING_RESULT)["evalue"]
+    assert "(`rounds:`, `budget:`)" in kernel.run(ONE_ROUND)["text/html"].replace("<code>", "`").replace("</code>", "`")
     assert "Baseline: a." in shown["text/html"] and "<img" in shown["text/html"] and "invalid" not in shown["text/html"]
     assert kernel.run("result.plot(:timeline)")["image/png"].startswith("iVBOR")
     assert "choose from forest" in kernel.run("result.plot(:pie)")["evalue"]
@@ -55,6 +68,26 @@ def test_blocks_see_earlier_cells_as_they_are_now_and_the_result_draws_and_repor
     report = (tmp_path / "my report.md").read_text()
     assert "Baseline: b." in report and "def total = 2" in report and "sum(orders).to_json" in report
     assert "`log` cannot be copied" in kernel.run("Rubylab.compare(a: -> { log }, b: -> { 1 })")["evalue"]
+
+
+def test_a_cell_searches_revisions_draws_them_and_outlasts_the_stop_button(kernel, tmp_path):
+    study = (
+        f'Rubylab.study("t", {FAKE_CLOCK}) {{ _1.benchmark "work", setup: "require %q(shop)", code: "spend(COST)" }}'
+    )
+    shop = Project(tmp_path / "shop", {"shop.gemspec": gemspec("shop"), "lib/shop.rb": "COST = 1000", "b.rb": study})
+    start = shop.git("rev-parse", "HEAD")
+    shop.commit({"lib/shop.rb": "COST = 1000 # same"})
+    culprit = shop.commit({"lib/shop.rb": "COST = 2000"})
+    call = f'("shop/b.rb", "{start}..main", rounds: 2, budget: 0.01)'
+    shown = kernel.run(f"found = Rubylab.bisect{call}")["text/html"]
+    assert "Measuring" in shown and f"The culprit is {culprit[:8]}" in shown and "<img" in shown
+    long = f'Rubylab.history("shop/b.rb", "{start}..main", budget: 600, output: "long.json")'
+    assert "Interrupted" in kernel.run(long, stop_at="Measuring")["evalue"]
+    assert kernel.run("found.culprit")["text/plain"] == f'"{culprit}"'
+    assert kernel.run("found.plot")["image/png"].startswith("iVBOR")
+    assert kernel.run(f"(history = Rubylab.history{call}).steps.map {{ _1[:ratio].round(2) }}")["text/plain"] == "[2.0]"
+    assert 'href="h.md"' in kernel.run('history.report("h.md")')["text/html"]
+    assert "takes the path of a file" in kernel.run("Rubylab.bisect(found, 'a..b')")["evalue"]
 
 
 def test_threads_may_print_at_once(kernel):

@@ -9,16 +9,20 @@ import notebooks
 from support import MOMENT, ROOT
 
 ALL = sorted(path for path in notebooks.NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
-MEASURE = [path for path in ALL if path.parent.name == "measure"]
+TOUR = notebooks.NOTEBOOKS / "00-start-here.ipynb"
+# Each notebook that measures, with the one that should take its run.
+MEASURE = {path: path.parents[1] / "analyze" / path.name for path in ALL if path.parent.name == "measure"}
+MEASURE[TOUR] = TOUR.with_name("01-in-python.ipynb")
 LESSONS = [path for path in ALL if path.parent.name == "learn" and path.stem != "00-index"]
 WITH_CODE = [path for path in ALL if path.stem != "00-index"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
-MEASURES = re.compile(r"\.(run|profile|history)\(|\b(bisect|explain|measure|race)\(|why\(study")
+MEASURES = re.compile(r"\.(run|profile|history|why|compare(?=\(budget))\(|\b(bisect|explain|measure|race)\(|why\(study")
 # For cells that are written as a user would write them, and so have no smoke form.
 BRIEFLY = {
     "run(budget: 8)": f"run(budget: {MOMENT}, rounds: 2)",
     "Rubylab.compare(": f"Rubylab.compare(budget: {MOMENT}, max_time: 0.5, ",
+    "quick.why": "quick.why(seconds: 0.05)",
     "profile(seconds: 1)": "profile(seconds: 0.2)",
 }
 
@@ -35,22 +39,19 @@ def shown(notebook):
 
 
 def run(path, runs, *, twice=False, then=()):
-    """With `twice`, each cell runs again at once, unless it is one that measures for long. `then` is more cells."""
+    """With `twice`, all cells that do not measure run again, from the last to the first. `then` is more cells."""
     notebook = notebooks.read(path)
-    cells = []
     for cell in notebook.cells:
         for written, brief in BRIEFLY.items():
             cell.source = cell.source.replace(written, brief)
-        cells.append(cell)
-        if twice and cell.cell_type == "code" and not MEASURES.search(cell.source):
-            cells.append(copy.deepcopy(cell))
-    notebook.cells = [*cells, *then]
+    again = [cell for cell in notebook.cells if twice and cell.cell_type == "code" and not MEASURES.search(cell.source)]
+    notebook.cells = [*notebook.cells, *copy.deepcopy(again[::-1]), *then]
     env = {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}
     return shown(notebooks.execute_in(path.parent, notebook, env, CELL_SECONDS))
 
 
 def test_there_are_notebooks_of_each_kind_and_the_tour_links_to_all():
-    tour = (notebooks.NOTEBOOKS / "00-start-here.ipynb").read_text()
+    tour = TOUR.read_text()
     assert (
         MEASURE
         and LESSONS
@@ -61,14 +62,14 @@ def test_there_are_notebooks_of_each_kind_and_the_tour_links_to_all():
 @pytest.mark.parametrize("path", MEASURE, ids=name)
 def test_a_study_is_measured_and_its_analysis_takes_that_run(path, tmp_path):
     assert not re.search(r"\binvalid\b", run(path, tmp_path, twice=True)) and list(tmp_path.glob("*.json"))
-    if (analysis := notebooks.NOTEBOOKS / "analyze" / path.name).exists():
+    if (analysis := MEASURE[path]).exists():
         assert "Using your own run" in run(analysis, tmp_path, twice=True)
 
 
-@pytest.mark.parametrize("path", [path for path in WITH_CODE if path not in MEASURE + LESSONS], ids=name)
+@pytest.mark.parametrize("path", [path for path in WITH_CODE if path not in [*MEASURE, *LESSONS]], ids=name)
 def test_an_analysis_runs_from_what_is_recorded(path, tmp_path):
     # The test above runs an analysis twice on a small result, which is quicker.
-    text = run(path, tmp_path, twice=not (notebooks.NOTEBOOKS / "measure" / path.name).exists())
+    text = run(path, tmp_path, twice=path not in MEASURE.values())
     assert text and "Using your own run" not in text
 
 
@@ -80,6 +81,19 @@ def test_a_lesson_runs_twice_and_tells_its_solutions_from_a_students_blanks(path
     assert [text.count(remark) for remark in ("Correct:", "Not answered yet", "Not yet")] == [6, 3, 0]
 
 
+@pytest.mark.parametrize("path", [path for path in ALL if path.parent.name == "analyze"], ids=name)
+def test_an_analysis_ends_with_a_cell_for_the_readers_next_question(path):
+    cells = notebooks.read(path).cells
+    last_heading = max(at for at, cell in enumerate(cells) if cell.source.startswith("## "))
+    assert cells[last_heading].source.startswith("## Your next question") and cells[last_heading + 1].outputs
+
+
+def test_the_analysis_of_jsons_releases_shows_the_test_of_two_neighbours():
+    cells = notebooks.read(notebooks.NOTEBOOKS / "analyze/01-json-releases.ipynb").cells
+    (table,) = (cell.outputs[0].data["text/html"] for cell in cells if "neighbours =" in cell.source)
+    assert table.count("<tr>") == 1 and "<td>paired t</td>" in table and "<th>p</th>" in table
+
+
 @pytest.mark.parametrize("path", ALL, ids=name)
 def test_a_committed_notebook_has_its_outputs_and_working_links(path):
     notebook, text = notebooks.read(path), path.read_text()
@@ -89,4 +103,4 @@ def test_a_committed_notebook_has_its_outputs_and_working_links(path):
     # JupyterLab would hide such a picture until the notebook is run.
     assert '"image/svg+xml"' not in text
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    assert [link for link in re.findall(r"\]\(([^):]+)\)", prose) if not (path.parent / link).exists()] == []
+    assert [link for link in re.findall(r"\]\(([^):#]+)[)#]", prose) if not (path.parent / link).exists()] == []

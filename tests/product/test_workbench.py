@@ -1,5 +1,7 @@
 """The widgets of "Bring your own results". test_browser.py drives them in JupyterLab."""
 
+import random
+
 import pandas as pd
 import pytest
 
@@ -15,7 +17,8 @@ def bench(lab, monkeypatch):
     factors = [1] * 10 + [3, 3]
     parts = [frame_of(f"b{n}", old=NOISE, new=[factor * each for each in NOISE]) for n, factor in enumerate(factors)]
     pd.concat(parts).assign(unit="s").to_csv("runs.csv", index=False)
-    return Workbench(["runs.csv", FIXTURES / "v1/code.json"], "runs.csv", lab.folder / "uploads")
+    # Most tests bring results of their own, and need not wait for the figures of these.
+    return Workbench(["runs.csv", FIXTURES / "v1/code.json"], "absent.csv", lab.folder / "uploads")
 
 
 def panels(bench):
@@ -23,6 +26,7 @@ def panels(bench):
 
 
 def test_the_answer_leads_with_late_regressions_and_every_panel_follows_the_menus(bench, lab):
+    bench.files.value = ["runs.csv"]
     assert repr(bench.answer).startswith("new is slower than old on 2 of 12 benchmarks, by 3.00x")
     assert "The runs of b11" in bench.runs.value
     bench.baseline.value = "new"
@@ -34,6 +38,7 @@ def test_the_answer_leads_with_late_regressions_and_every_panel_follows_the_menu
 
 
 def test_the_open_tab_decides_and_a_bad_file_leaves_nothing_stale(bench, lab):
+    bench.files.value = ["runs.csv"]
     lab.write("bad.json", '{"results": [')
     bench.typed.value = "bad.json"
     assert "truncated" in bench.output.value and "b11" not in panels(bench) and "Traceback" not in panels(bench)
@@ -56,15 +61,102 @@ def test_pasted_text_is_kept_and_its_columns_and_unit_can_be_chosen(bench, lab):
     assert (lab.folder / "uploads/1/pasted.txt").read_text().startswith("Ruby")
 
 
-def test_uploads_keep_their_names_and_stay_in_their_folder(bench, lab):
-    def upload(name, content):
-        return {
-            "name": name,
-            "content": memoryview(content),
-            "type": "",
-            "size": len(content),
-            "last_modified": pd.Timestamp(0),
-        }
+def upload(bench, name, content):
+    content = content if isinstance(content, bytes) else content.encode()
+    file = {"name": name, "content": memoryview(content), "type": "", "size": 0, "last_modified": pd.Timestamp(0)}
+    bench.sources.uploads.button.value = [file]
 
-    bench.sources.upload.value = [upload("../up.json.gz", (RECORDED / "json-seeds.json.gz").read_bytes())]
+
+def report_of(rate, label="work"):
+    return f"Calculating ---\n  {label}  {rate:.3f}k (± 1.0%) i/s -  50.000k in 5.000s\n"
+
+
+def sides(bench):
+    return [box.value for box in bench.sides.boxes.values()]
+
+
+def test_uploads_keep_their_names_and_stay_in_their_folder(bench, lab):
+    upload(bench, "../up.json.gz", (RECORDED / "json-seeds.json.gz").read_bytes())
     assert "faster than 2.7.2 on both" in repr(bench.answer) and (lab.folder / "uploads/1/up.json.gz").exists()
+
+
+def test_uploads_add_up_and_each_ones_side_is_shown_and_can_be_changed(bench):
+    for name, rate in [("before.txt", 10), ("after.txt", 20), ("after.txt", 10.1)]:
+        upload(bench, name, report_of(rate))
+    listed = bench.sources.uploads.listing.children
+    assert [row.children[1].value for row in listed] == ["before.txt", "after.txt", "after-2.txt"]
+    assert sides(bench) == ["before", "after", "after-2"]
+    list(bench.sides.boxes.values())[0].value = "old"
+    assert sides(bench) == ["old", "after", "after-2"]
+    list(bench.sides.boxes.values())[2].value = "old"
+    assert sides(bench) == ["old", "after", "old"]
+    assert bench.comparisons["ratio"].item() == pytest.approx(0.5, rel=0.01)
+    listed[2].children[0].click()
+    assert sides(bench) == ["old", "after"] and "<table" not in bench.rounds.value
+
+
+def test_the_sides_of_pasted_blocks_can_be_given_and_titles_that_both_have_keep_their_work_apart(bench):
+    blocks = [("Tuesday", "small", 100), ("Tuesday", "large", 1), ("Friday", "large", 2), ("Friday", "small", 300)]
+    bench.sources.pasted.value = "".join(f"# {day}\n## {size}\n{report_of(rate)}\n" for day, size, rate in blocks)
+    assert sides(bench) == [""] * 4 and "<table" not in bench.rounds.value
+    for at, name in enumerate(["old", "old", "new", "new"]):
+        list(bench.sides.boxes.values())[at].value = name
+    ratios = bench.comparisons.set_index("benchmark")["ratio"]
+    assert ratios.to_dict() == pytest.approx({"small / work": 1 / 3, "large / work": 1 / 2})
+
+
+def test_the_first_variant_can_be_chosen_as_the_baseline_where_nothing_says_so(bench, lab):
+    for name, rate in [("a-1.txt", 10), ("a-2.txt", 10.1), ("b-1.txt", 20), ("b-2.txt", 20.1)]:
+        lab.write(f"logs/{name}", report_of(rate))
+    lab.write("logs/README", "Our logs.")
+    bench.typed.value = "logs"
+    assert bench.comparisons["verdict"].item() == "inconclusive" and "“Baseline”" in repr(bench.output)
+    assert "tick “Runs with one" in " ".join(repr(bench.output).split()) and "--pool" not in panels(bench)
+    bench.baseline.value = "a"
+    assert bench.comparisons["verdict"].item() == "improved"
+    list(bench.sides.boxes.values())[3].value = "c"
+    assert bench.comparisons[["baseline", "candidate"]].to_numpy().tolist() == [["a", "b"], ["a", "c"]]
+
+
+def test_a_look_at_another_tab_keeps_the_choices_but_other_inputs_do_not_get_them(bench):
+    bench.sources.pasted.value = "Ruby,Dauer\n" + "".join(f"a,{n}\nb,{2 * n}\n" for n in NOISE)
+    bench.columns.mapped["variant"].value = "Ruby"
+    bench.columns.mapped["value"].value = "Dauer"
+    bench.columns.others["unit"].value = "ms"
+    bench.baseline.value = "b"
+    for tab in (1, 3, 2):
+        bench.sources.widget.selected_index = tab
+    assert bench.comparisons[["baseline", "baseline_value"]].iloc[0].tolist() == ["b", pytest.approx(0.002, rel=0.01)]
+    bench.sources.pasted.value = "variant,value,unit\na,1,s\nb,2,s\n"
+    assert bench.comparisons[["baseline", "baseline_value"]].iloc[0].tolist() == ["a", 1]
+
+
+@pytest.mark.parametrize("content", [random.Random(1).randbytes(3000), b"\x89PNG\r\n\x1a\n\0\0a,\x01b\n1,2\x02\n"])
+def test_a_message_quotes_no_binary(bench, content):
+    upload(bench, "picture.png", content)
+    assert "picture.png" in repr(bench.output) and repr(bench.output).replace("±", "").isascii() and "\\x" not in repr(bench.output)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "it took about 3 seconds",
+        report_of(1) + "  other  1.2#4k (± 1.0%) i/s -  50.000k in 5.000s\n" + report_of(2, "last"),
+        '{"variant": "a", "value": 1}\n{"variant": "b", "val',
+    ],
+)
+def test_the_example_that_answers_an_unreadable_line_can_be_read(bench, text):
+    bench.sources.pasted.value = text
+    example = repr(bench.output).replace("\n    ", " ").partition("looks like `")[2].partition("`")[0]
+    bench.sources.pasted.value = example
+    assert example and len(bench.frame) == 1
+
+
+def test_the_report_is_linked_and_replaces_a_file_only_if_asked_to(bench, lab):
+    bench.sources.pasted.value = "variant,value,unit\na,1,s\nb,2,s\n"
+    lab.write("report.html", "mine")
+    bench.write.click()
+    assert "tick “Replace an existing file”" in repr(bench.report.children[1])
+    bench.replace.value = True
+    bench.write.click()
+    assert 'href="report.html"' in bench.report.children[1].value

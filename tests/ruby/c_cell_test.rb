@@ -4,6 +4,8 @@ class CCellTest < Minitest::Test
   include Rubylab::Lesson
 
   TWICE = "VALUE twice(VALUE self, VALUE n) { return LONG2FIX(FIX2LONG(n) * 2); }"
+  # Other processors divide by zero without a signal.
+  X86 = RUBY_PLATFORM.include?("x86_64")
   STAGE = <<~'C'
     static char *my_stage(struct sink *sink, char *out, struct text text, int mode, bool is_ascii) {
         const uint8_t *run = text.at;
@@ -112,7 +114,9 @@ class CCellTest < Minitest::Test
 
   def test_a_stage_is_held_to_the_json_gems_bytes
     assert_predicate check_stage(STAGE), :correct?
-    { %w[0x20 0x1f] => 'input: "\u001F"', ["uint8_t byte", "signed char byte"] => 'input: "éx"',
+    { %w[0x20 0x1f] => 'the input is the byte 1F; json writes \u001f; yours copied it',
+      ["uint8_t byte", "signed char byte"] => "at byte 0 of 3, the input has the bytes C3 A9 (é); json copies it",
+      ["run, text.end)", "run, run)"] => "has the byte 61 (a); json copies it; yours writes nothing",
       ["return copy", "exit(0); return copy"] => "printed nothing" }.each do |(right, wrong), report|
       stage = check_stage(STAGE.sub(right, wrong))
 
@@ -136,6 +140,27 @@ class CCellTest < Minitest::Test
 
     assert_equal([true, true, false], rows.map { |row| row[:warnings].join.include?("a race needs an Array") })
     assert_equal(%w[invalid invalid], rows.first(2).map { |row| row[:verdict] })
+  end
+
+  def test_a_stage_races_against_the_json_gem_with_an_interval
+    rows = nil
+    capture_io { rows = race(check_stage(STAGE, seconds: 5), against: :json, budget: 0.1).comparisons }
+
+    assert_equal([["json 3.1.0", "yours"]] * 2, rows.map { |row| row.values_at(:baseline, :candidate) })
+    assert(rows.all? { |row| row[:low] < row[:high] })
+  end
+
+  def test_feedback_on_c_names_the_call_and_keeps_the_hint_for_code_that_compiles
+    cases = { "f(5)" => 5, "f(16)" => 16 }
+    feedback = lambda do |statement|
+      run = run_c("VALUE f(VALUE self, VALUE n) { #{statement} }", cases.keys)
+      exercise(run, hint: "Think.") { try_calls(run, cases) }.inspect
+    end
+
+    assert_match(/\ANot yet: f\(5\) gives 2, and should give 5\. Think/, feedback.call("return FIX2LONG(n);"))
+    assert_match(/f\(16\) crashed Ruby.*touched memory/m, feedback.call("return n == 11 ? n : 16;"))
+    assert_match(/SIGFPE means/, feedback.call("volatile long zero = 0; return (long)n / zero;")) if X86
+    refute_match(/Think/, feedback.call("return n"))
   end
 
   def test_a_stage_that_escapes_without_making_room_is_caught

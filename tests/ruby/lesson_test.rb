@@ -31,6 +31,18 @@ class LessonTest < Minitest::Test
                  exercise(hint: "hint") { try_cases(2 => 4, 3 => 9) { |number| number + 2 } }.inspect
   end
 
+  def test_an_exception_in_an_answer_gets_its_case_and_the_hint
+    remark = exercise(hint: "hint") { try_cases("東" => "") { |text| text.encode("ISO-8859-1") } }
+
+    assert_match(/\ANot yet: for "東", yours raised Encoding::UndefinedConversionError \(.*\)\. hint\z/, remark.inspect)
+  end
+
+  def test_a_method_that_an_exercise_rules_out_is_named
+    remark = exercise(hint: "") { try_cases("é" => 2) { |text| only(text, :getbyte)[0, 1].bytesize } }
+
+    assert_includes remark.inspect, 'yours calls [] on "é", for which it may use only getbyte'
+  end
+
   def test_each_stage_has_its_c_beside_its_model
     Rubylab::Escape::STAGES.each do |stage|
       listing = Rubylab::Escape.listing(stage)

@@ -91,7 +91,7 @@ def behind(sentences: list[str], known: list[Note], severity: Severity = Severit
     """The notes for sentences that a user may have edited. What the user wrote or removed wins over `known`."""
     if sentences == messages(known):
         return known
-    by_message = {}
+    by_message: dict[str, Note] = {}
     for caller in terms.Caller:
         with terms.of(caller):
             if sentences == advice(known):

@@ -127,7 +127,7 @@ def _png(figure: "Figure", dpi: int) -> bytes:
     output = io.BytesIO()
     figure.set(dpi=min(dpi, MAX_PIXELS / figure.get_figheight()), facecolor="white")
     with _without_missing_glyphs():
-        FigureCanvasAgg(figure).print_png(output, metadata={"Software": SOFTWARE})
+        FigureCanvasAgg(figure).print_png(output, metadata={"Software": SOFTWARE})  # type: ignore[no-untyped-call]
     return output.getvalue()
 
 

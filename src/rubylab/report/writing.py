@@ -32,7 +32,7 @@ def write_report(
     title: str | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Writes a report of exactly these rows, as .html, .md or .ipynb, and returns its path, which a notebook shows as a link.
+    """Writes a report of exactly these rows, as .html, .md or .ipynb. A notebook shows the returned path as a link.
 
     It takes any frame that `compare` takes, with the same options. Figures of samples are drawn if the frame came from
     `load` and its files are still there. Without `overwrite`, it replaces only an unedited page of the same comparison.

@@ -65,15 +65,16 @@ class SortedRows:
         rounds = np.where(rounds < 0, len(rounds) + np.arange(len(rounds)), rounds)
         keys = (np.where(is_unpaired, key, 0) for key in (self["source"], self["seed"], rounds))
         codes, first_rows = combinations(self["side"], self["pair"], *keys)
-        return first_rows, np.bincount(codes, self["value"]) / np.bincount(codes)
+        return first_rows, np.divide(np.bincount(codes, self["value"]), np.bincount(codes), dtype=float)
 
 
 def _ranks(rounds: "pd.Series[Any]") -> NDArray[np.float64]:
     """By the rounds' numbers, or else by their names."""
-    if rounds.dtype.kind in "iuf":
-        return rounds.to_numpy(float, na_value=np.nan)
-    keys = pd.DataFrame({"number": pd.to_numeric(rounds, errors="coerce"), "name": rounds.astype("str")})
-    return keys.groupby(["number", "name"], dropna=False).ngroup().where(rounds.notna()).to_numpy(float)
+    if rounds.dtype.kind not in "iuf":
+        keys = pd.DataFrame({"number": pd.to_numeric(rounds, errors="coerce"), "name": rounds.astype("str")})
+        rounds = keys.groupby(["number", "name"], dropna=False).ngroup().where(rounds.notna())
+    ranks: NDArray[np.float64] = rounds.to_numpy(float, na_value=np.nan)
+    return ranks
 
 
 def _seconds(rows: pd.DataFrame) -> NDArray[np.float64]:

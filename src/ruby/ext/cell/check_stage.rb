@@ -18,10 +18,51 @@ every_byte_among_others = [*0..0x7ff, *(0x800..0x10ffff).step(0x333)].grep_v(0xd
 end
 inputs = ["", "abc", *every_ascii, *every_place, *every_byte_among_others, *mixed.sort_by(&:size), "\0" * 100, mixed]
 
+# Bytes as a reader can tell them apart: visible ASCII as it is, and any other in hexadecimal.
+def spelled(bytes)
+  return "nothing" if bytes.empty?
+
+  bytes.match?(/\A[!-~]+\z/n) ? bytes : "the byte#{"s" if bytes.size > 1} #{hex(bytes)}"
+end
+
+def hex(bytes) = bytes.bytes.map { |byte| format("%02X", byte) }.join(" ")
+
+# The first character for which the stage does not write what json does: its place, itself, and both outputs from there.
+def first_difference(text, written)
+  at = 1
+  text.each_char.with_index do |character, index|
+    wanted = JSON.generate(character)[1...-1].b
+    return [text[0, index].bytesize, character.b, wanted, written[at...-1].to_s] unless written[at,
+                                                                                                wanted.size] == wanted
+
+    at += wanted.size
+  end
+  [text.bytesize, "".b, "".b, written[at...-1].to_s]
+end
+
+def in_words(text, written)
+  place, character, wanted, given = first_difference(text, written)
+  return "after the last byte of the input, yours writes #{spelled(given[0, 8])}" if character.empty?
+
+  what = "the byte#{"s" if character.size > 1} #{hex(character)}"
+  what += " (#{character.dup.force_encoding("UTF-8")})" unless character.match?(/[\0- \x7f]/n)
+  where = text.size == 1 ? "the input is #{what}" : "at byte #{place} of #{text.bytesize}, the input has #{what}"
+  ours = wanted == character ? "json copies it" : "json writes #{wanted}"
+  yours = if given.start_with?(character) && wanted != character
+            "yours copied it"
+          else
+            "yours writes #{spelled(given[0,
+                                          8])}"
+          end
+  "#{where}; #{ours}; #{yours}"
+end
+
 failing = inputs.find { |input| my_generate_with_care(input) != JSON.generate(input) }
-if failing
-  puts "The stage differs from the json gem.", "input: #{failing.inspect[0, 200]}"
-  puts "json:  #{JSON.generate(failing)[0, 200]}", "yours: #{my_generate_with_care(failing).scrub[0, 200]}"
+if failing.is_a?(String)
+  puts "The stage differs from the json gem: #{in_words(failing, my_generate_with_care(failing).b)}."
+  puts "In Ruby, that input is #{failing.inspect[0, 200]}"
+elsif failing
+  puts "The stage is right for each String alone, but not for an Array of them. Does it keep something between calls?"
 else
   puts "The stage gives the json gem's bytes for all #{inputs.size} inputs."
 end

@@ -17,27 +17,49 @@ module Rubylab
       study.run(**settings)
     end
 
-    # Times a student's stage against one of ours, on each of `inputs`: Ruby source for an Array of Strings, by name.
-    #: (OwnStage, against: Symbol, inputs: Hash[String, String], ?budget: number) -> (Result | Notebook::Display)
-    def race(stage, against:, inputs:, budget: 5)
-      unless stage.correct?
-        return Remark.of(Remark::NEUTRAL, "No race yet", "a stage must give the json gem's bytes before it is timed.")
-      end
+    # Times a student's stage against the json gem, or against one of our stages. Each of `inputs` is Ruby source for
+    # an Array of Strings, by name.
+    #: (OwnStage, ?against: Symbol, ?inputs: Hash[String, String], ?budget: number) -> (Result | Notebook::Display)
+    def race(stage, against: :json, inputs: Race::INPUTS, budget: 5)
+      return measure(Race.study(stage, against, inputs), budget:) if stage.correct?
 
-      # Ours is called without Escape.generate's own work, which the student's does not have either.
-      number = Escape::STAGES.index(against) or raise Error, "race against one of #{Escape::STAGES.inspect}"
-      code = { against.to_s => "Rubylab::Escape::Native.generate(strings, #{number}, 0)",
-               "yours" => "my_generate(strings)" }
-      study = Study.new("Your stage against #{against}", setup: <<~RUBY)
+      Remark.of(Remark::NEUTRAL, "No race yet", "a stage must give the json gem's bytes before it is timed.")
+    end
+
+    # The study of a race.
+    module Race
+      JSON_RELEASE = "3.1.0"
+      INPUTS = { "one long text" => "[('a' * 200) + '€' + ('a' * 200)]",
+                 "short keys" => "%w[id name created_at user_id title] * 20" }.freeze #: Hash[String, String]
+      OUR_STAGES = <<~RUBY
         require "rubylab/teaching/escape"
         Rubylab::Escape::Native.available? or abort "our stages could not be built"
-        #{stage.loader}
       RUBY
       # A stage answers any other input with nil at once, which would look like a very fast stage.
-      refusal = 'my_generate(strings) or raise ArgumentError, "a race needs an Array of Strings in valid UTF-8"'
-      inputs.each { |name, source| study.benchmark(name, code:, setup: "strings = #{source}\n#{refusal}") }
-      study.validate
-      measure(study, budget:)
+      REFUSAL = 'my_generate(strings) or raise ArgumentError, "a race needs an Array of Strings in valid UTF-8"'
+
+      #: (OwnStage, Symbol, Hash[String, String]) -> Study
+      def self.study(stage, against, inputs)
+        name, call, options = rival(against)
+        study = Study.new("Your stage against #{name}", **options, setup: "#{options[:setup]}\n#{stage.loader}")
+        code = { name => call, "yours" => "my_generate(strings)" }
+        inputs.each { |input, source| study.benchmark(input, code:, setup: "strings = #{source}\n#{REFUSAL}") }
+        study.tap(&:validate)
+      end
+
+      # Its name, its call, and what its processes need.
+      #: (Symbol) -> [String, String, options]
+      def self.rival(against)
+        if against == :json
+          options = { gems: { "json" => JSON_RELEASE }, setup: 'require "json"' } #: options
+          return ["json #{JSON_RELEASE}", "JSON.generate(strings)", options]
+        end
+
+        # Ours is called without Escape.generate's own work, which the student's does not have either.
+        number = Escape::STAGES.index(against) or raise Error, "race against one of #{[:json, *Escape::STAGES]}"
+        [against.to_s, "Rubylab::Escape::Native.generate(strings, #{number}, 0)", { setup: OUR_STAGES }]
+      end
+      private_class_method :rival
     end
   end
 end

@@ -7,6 +7,7 @@ require_relative "lesson/c_run"
 require_relative "lesson/child"
 require_relative "lesson/exercise"
 require_relative "lesson/heap"
+require_relative "lesson/only"
 require_relative "lesson/own_stage"
 require_relative "lesson/pictures"
 require_relative "lesson/remark"
@@ -44,8 +45,28 @@ module Rubylab
       wanted_by_input.all? do |input, wanted|
         given = yield input
         rule("for #{input.inspect}, yours gives #{given.inspect}") { wanted == given }
+      rescue Exercise::Miss
+        raise
+      rescue StandardError, SystemStackError => e
+        raise if Exercise.ours?(e)
+
+        raise Exercise::Miss, "for #{input.inspect}, yours raised #{Exercise.named(e)}."
       end
     end
+
+    # The same for C that `run_c` has run with these calls. A call that should raise has the class as its value.
+    #: (CRun, Hash[String, Object?]) -> bool
+    def try_calls(run, wanted_by_call)
+      wanted_by_call.all? do |call, wanted|
+        given = run.value_of(call)
+        rule("#{call} #{run.crashed? ? "crashed Ruby" : "did not return"}") { given }
+        rule("#{call} gives #{given}, and should give #{wanted.inspect}") { given == wanted.inspect }
+      end
+    end
+
+    # For an exercise's check: the object, with no methods but these.
+    #: (Object, *Symbol) -> Only
+    def only(object, *names) = Only.new(object, names)
 
     # For an exercise's check. It tells the student the `reason` unless the block is true.
     #: (String) { () -> Object? } -> true
@@ -75,12 +96,13 @@ module Rubylab
     end
 
     # Compiles C into an extension, and runs Ruby source with it in another process. Takes the options of `child`.
-    #: (String, String, ?seconds: Integer, **untyped) -> CRun
+    # Given several pieces of source, it prints each with its value.
+    #: (String, String | Array[String], ?seconds: Integer, **untyped) -> CRun
     def run_c(source, code, seconds: CRun::SECONDS, **options) = CRun.of_methods(source, code, seconds, options)
 
     # Compiles a stage of the escaper, called `my_stage`, and compares its bytes with the json gem's.
-    #: (String) -> OwnStage
-    def check_stage(source) = OwnStage.check(source)
+    #: (String, ?seconds: Integer) -> OwnStage
+    def check_stage(source, seconds: CRun::SECONDS) = OwnStage.check(source, seconds)
 
     # The flags and the memory of a live String, as they are at this moment.
     #: (String) -> StringLayout

@@ -16,6 +16,8 @@ module Rubylab
 
       # What `make lessons` leaves in C for the student to replace.
       BLANK = "YOUR_ANSWER"
+      # Between a call and its value.
+      ARROW = " => "
       SECONDS = 2
       # The limit is on processor time, which a busy machine does not use up. A program that waits gets this much more.
       WAITING_FACTOR = 5.0
@@ -23,16 +25,22 @@ module Rubylab
       MAX_MEMORY_BYTES = 2 << 30
 
       # Runs `code` after the C functions that take `VALUE self` first have become methods.
-      #: (String, String, Integer, options) -> CRun
+      #: (String, String | Array[String], Integer, options) -> CRun
       def self.of_methods(source, code, seconds, options)
         binding = CBinding.new(source)
         Child.launch(options) do |launch|
           next new(binding, nil, launch, [], seconds) if binding.mentions?(BLANK)
 
           extension = CExtension.new(source, binding.header, launch.ruby, name: binding.extension_name)
-          new(binding, extension, launch, ["-e", code], seconds)
+          new(binding, extension, launch, ["-e", code.is_a?(Array) ? printing(code) : code], seconds)
         end
       end
+
+      #: (Array[String]) -> String
+      def self.printing(calls)
+        calls.map { |call| "puts #{"#{call}#{ARROW}".dump} + ((#{call}) rescue $!.class).inspect" }.join("\n")
+      end
+      private_class_method :printing
 
       # There is no extension for C that is still blank. `arguments` go to `ruby`.
       #: (CBinding, CExtension?, Toolchain::Launch, Array[String], Integer) -> void
@@ -64,6 +72,10 @@ module Rubylab
 
       #: () -> String
       def output = @child&.output || ""
+
+      # What one of several calls printed as its value. Nil if it never got there.
+      #: (String) -> String?
+      def value_of(call) = output[/(?<![\w.])#{Regexp.escape(call + ARROW)}(.*)/, 1]
 
       # Whether it compiled, and ran to its end without an error.
       #: () -> bool

@@ -20,6 +20,17 @@ module Rubylab
       SHOWN_CHARACTERS = 6000
       UNBUFFERED = File.join(Support::Paths::CELL_EXTENSION, "unbuffered.rb") #: String
 
+      SIGNALS = {
+        "SEGV" => "A segmentation fault means that the process touched memory which is not its own. That happens " \
+                  "when a plain number is taken for a VALUE, a pointer runs past its bytes, or recursion never ends.",
+        "BUS" => "SIGBUS means that the process used an address behind which there is no memory.",
+        "FPE" => "SIGFPE means that C divided an integer by zero, which raises no exception there.",
+        "ILL" => "SIGILL means that the process reached code which the compiler had found could never work, such " \
+                 "as a division by zero or the end of a function that returns nothing.",
+        "ABRT" => "SIGABRT means that the process stopped itself, as Ruby and malloc do on finding memory damaged.",
+        "KILL" => "SIGKILL means that the system ended the process, most often for taking too much memory."
+      }.freeze #: Hash[String, String]
+
       attr_reader :output #: String
       # All that it wrote to standard error.
       attr_reader :log #: String
@@ -60,7 +71,17 @@ module Rubylab
       def inspect
         ending = "The process #{Notes::ProcessWords.ending(status)}:"
         ending = Notes::ProcessWords.with_log(ending, @errors) || ending
-        [short_output, *(status&.success? ? @errors : ending.delete_suffix(":"))].reject(&:empty?).join("\n")
+        report = status&.success? ? @errors : [ending.delete_suffix(":"), meaning_of_signal.to_s]
+        [short_output, *report].reject(&:empty?).join("\n")
+      end
+
+      private
+
+      # An older Ruby reports a segmentation fault, and then ends itself with SIGABRT.
+      #: () -> String?
+      def meaning_of_signal
+        name = Notes::ProcessWords.ending_fields(status)[:signal]
+        name && SIGNALS[log.include?("[BUG] Segmentation fault") ? "SEGV" : name]
       end
     end
   end

@@ -21,6 +21,13 @@ module Rubylab
       #: () -> Symbol
       def self.blank = Thread.current[:rubylab_exercise] ? throw(BLANK) : BLANK
 
+      # Our own errors are made to be helpful, so they tend to name the value that would have been right.
+      #: (Exception) -> bool
+      def self.ours?(error) = error.backtrace&.first&.start_with?(Support::Paths::LIB) || false
+
+      #: (Exception) -> String
+      def self.named(error) = "#{error.class} (#{error.message.scrub.lines.first&.chomp})"
+
       #: (Object?, String) -> void
       def initialize(answer, hint)
         @answer = answer
@@ -30,6 +37,7 @@ module Rubylab
       #: () { () -> Object? } -> Notebook::Display
       def check(&)
         return unanswered if blank?
+        return uncompiled unless compiled?
 
         Thread.current[:rubylab_exercise] = true
         catch(BLANK) { return yield ? Remark.of(Remark::GOOD, "Correct", "well done.") : wrong("here is a hint.") }
@@ -48,6 +56,16 @@ module Rubylab
         answer.is_a?(CRun) ? answer.blank? : BLANK.equal?(answer)
       end
 
+      #: () -> bool
+      def compiled?
+        answer = @answer
+        !answer.is_a?(CRun) || answer.compiled?
+      end
+
+      # The hint is about the logic, which nothing has tried yet.
+      #: () -> Notebook::Display
+      def uncompiled = Remark.of(Remark::BAD, "Not yet", "start with the compiler's first message.", @answer.inspect)
+
       #: () -> Notebook::Display
       def unanswered
         place = @answer.is_a?(CRun) ? CRun::BLANK : "your_answer"
@@ -59,14 +77,12 @@ module Rubylab
         Remark.of(Remark::BAD, "Not yet", "#{reason} #{@hint}", (@answer.inspect if @answer.is_a?(CRun)))
       end
 
-      # Our own errors are made to be helpful, so they tend to name the value that would have been right.
       #: (Exception) -> String
       def explain(error)
         return error.message if error.is_a?(Miss)
         return "your answer gave nil." if error.is_a?(NoMethodError) && error.message.match?(/ for nil\b/)
-        return "the check cannot use that answer." if error.backtrace&.first&.start_with?(Support::Paths::LIB)
 
-        "#{error.message.scrub.lines.first&.chomp} (#{error.class})."
+        Exercise.ours?(error) ? "the check cannot use that answer." : "yours raised #{Exercise.named(error)}."
       end
     end
   end

@@ -2,6 +2,7 @@
 
 require_relative "../../notebook/drawn"
 require_relative "../../notebook/svg"
+require_relative "../boxing"
 
 module Rubylab
   module Lesson
@@ -14,6 +15,7 @@ module Rubylab
       include Notebook::Drawn
 
       WIDTH = 800
+      SMALLEST_SLOT = 40
 
       # Takes the addresses of live objects that all lie in slots of one size.
       #: (Array[Integer], Integer) -> void
@@ -27,6 +29,14 @@ module Rubylab
       def self.from_dump(path, slot_size:)
         lines = File.foreach(path, mode: "rb").select { |line| line.include?("\"slot_size\":#{slot_size},") }
         new(lines.filter_map { |line| line[/"address":"(0x\h+)"/, 1]&.hex }, slot_size)
+      end
+
+      # New objects that lie on just so many pages, for an exercise to count.
+      #: (Integer) -> Array[Object]
+      def self.objects_on(pages)
+        page_size = Object.const_get("GC::INTERNAL_CONSTANTS").fetch(:HEAP_PAGE_SIZE)
+        by_page = Array.new(pages * page_size / SMALLEST_SLOT) { Object.new }.group_by { Boxing.word(_1) / page_size }
+        by_page.values.max_by(pages, &:size).flatten
       end
 
       #: () -> Integer

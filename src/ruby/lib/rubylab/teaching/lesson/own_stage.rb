@@ -17,14 +17,14 @@ module Rubylab
       AGREES = "The stage gives the json gem's bytes"
       SIGNATURE = "static char *my_stage(struct sink *sink, char *out, struct text text, int mode, bool is_ascii)"
 
-      #: (String) -> OwnStage
-      def self.check(source)
+      #: (String, Integer) -> OwnStage
+      def self.check(source, seconds)
         binding = CBinding.new(source)
         raise Error, "a stage is a function that begins `#{SIGNATURE}`" unless binding.mentions?("my_stage")
 
         Child.launch({}) do |launch|
           extension = CExtension.new(source, HEADER, launch.ruby) unless binding.mentions?(CRun::BLANK)
-          new(binding, extension, launch, [CHECK], CRun::SECONDS)
+          new(binding, extension, launch, [CHECK], seconds)
         end
       end
 
