@@ -176,10 +176,14 @@ def control(browser, title, tag="select"):
     return element
 
 
-def press(browser, text):
-    # While figures still arrive above it, a button moves away from under the click.
+def wait_until_idle(browser):
     status = "return jupyterapp.shell.currentWidget.sessionContext.session.kernel.status"
     wait_for(browser, lambda: browser.execute_script(status) == "idle")
+
+
+def press(browser, text):
+    # While figures still arrive above it, a button moves away from under the click.
+    wait_until_idle(browser)
     element = browser.find_element(
         By.XPATH, f"//*[contains(@class, 'jp-OutputArea')]//*[starts-with(text(), '{text}')]"
     )
@@ -329,6 +333,7 @@ def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
         and len(browser.find_elements(By.CSS_SELECTOR, ".jp-OutputArea img")) == 2
     )
     screenshot(browser, "ruby-notebook")
+    do(browser, "notebook:insert-cell-below")
     run_cell(browser, 'exercise(hint: "") { false }')
     wait_for(browser, lambda: "Not yet" in outputs(browser))
     for theme in ("JupyterLab Dark", "JupyterLab Light"):
@@ -394,18 +399,22 @@ def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, 
     wait_for(browser, lambda: "red is 2.92x faster than blue" in outputs(browser))
 
     more = folder / "more.csv"
-    more.write_text("build,took (ms)\n" + "".join(f"green,{60 + n / 10}\n" for n in range(5)))
+    more.write_text("build,took (ms)\n" + "".join(f"red,{20 + n / 5}\nblue,{60 - n / 5}\n" for n in range(5)))
     upload(browser, more)
-    wait_for(browser, lambda: "green" in outputs(browser) and "Baseline: blue." in outputs(browser))
-    side = browser.find_elements(By.CSS_SELECTOR, ".widget-text input[placeholder^='its own labels']")[-1]
-    assert side.get_property("value") == "green" and outputs(browser).count("timings.csv") >= 2
-    side.send_keys("ish\n")
-    wait_for(browser, lambda: "greenish is" in outputs(browser))
+    boxes = By.CSS_SELECTOR, ".widget-text input[placeholder^='its own labels']"
+    wait_for(browser, lambda: len(browser.find_elements(*boxes)) == 2 and "Baseline: blue." in outputs(browser))
+    for at, name in enumerate(["old", "new"]):
+        wait_until_idle(browser)
+        browser.find_elements(*boxes)[at].send_keys(f"{name}\n")
+        wait_for(
+            browser, lambda name=name: name in [each.text for each in Select(control(browser, "Baseline")).options]
+        )
+    wait_for(browser, lambda: "new is slower than old on both benchmarks" in outputs(browser))
     screenshot(browser, "upload")
     press(browser, "Write the report")
     wait_for(browser, lambda: "Wrote report.html" in outputs(browser))
     screenshot(browser, "upload-report")
-    assert "2.92x faster" in text_behind(browser, link_to(browser, "report.html"))
+    assert "new is slower than old" in text_behind(browser, link_to(browser, "report.html"))
 
 
 def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, lab):

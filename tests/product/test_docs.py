@@ -1,6 +1,7 @@
 """The manual's examples run, and its figures are those of the recorded data."""
 
 import importlib
+import inspect
 import json
 import os
 import re
@@ -210,6 +211,15 @@ def test_the_readmes_headline_figures_stand_in_the_recorded_tables():
     figures = re.findall(r"\d+\.\d+%|\d+ of \d+", section.replace(" times in ", " of "))
     rows = [line for line in (ROOT / "docs/figures.md").read_text().splitlines() if line.startswith("|")]
     assert figures and [figure for figure in figures if figure not in "".join(rows)] == []
+
+
+def test_the_manual_lists_the_options_of_each_plot():
+    table = (ROOT / "docs/verdicts.md").read_text().partition("| `rubylab.plots` |")[2].partition("\n\n")[0]
+    listed = {name: re.findall(r"\w+", options) for name, options in re.findall(r"\| `(\w+)` \|.*\|(.*)\|", table)}
+    # The forest plot hands its options on to `compare`.
+    functions = {name: getattr(rubylab.plots, name) for name in rubylab.plots.__all__} | {"forest": rubylab.compare}
+    parameters = {name: list(inspect.signature(function).parameters)[1:] for name, function in functions.items()}
+    assert listed == {name: [each for each in own if each != "ax"] for name, own in parameters.items()}
 
 
 def test_the_readmes_verdict_is_a_real_one(lab):

@@ -95,6 +95,15 @@ def test_uploads_add_up_and_each_ones_side_is_shown_and_can_be_changed(bench):
     assert sides(bench) == ["old", "after"] and "<table" not in bench.rounds.value
 
 
+def test_the_order_of_uploads_does_not_choose_the_baseline(bench):
+    upload(bench, "patched.txt", report_of(20))
+    upload(bench, "main.txt", report_of(10))
+    assert bench.comparisons["baseline"].item() == "main"
+    for box, name in zip(bench.sides.boxes.values(), ["new", "old"], strict=True):
+        box.value = name
+    assert bench.comparisons[["baseline", "ratio"]].iloc[0].tolist() == ["old", pytest.approx(0.5)]
+
+
 def test_the_sides_of_pasted_blocks_can_be_given_and_titles_that_both_have_keep_their_work_apart(bench):
     blocks = [("Tuesday", "small", 100), ("Tuesday", "large", 1), ("Friday", "large", 2), ("Friday", "small", 300)]
     bench.sources.pasted.value = "".join(f"# {day}\n## {size}\n{report_of(rate)}\n" for day, size, rate in blocks)
@@ -134,7 +143,11 @@ def test_a_look_at_another_tab_keeps_the_choices_but_other_inputs_do_not_get_the
 @pytest.mark.parametrize("content", [random.Random(1).randbytes(3000), b"\x89PNG\r\n\x1a\n\0\0a,\x01b\n1,2\x02\n"])
 def test_a_message_quotes_no_binary(bench, content):
     upload(bench, "picture.png", content)
-    assert "picture.png" in repr(bench.output) and repr(bench.output).replace("±", "").isascii() and "\\x" not in repr(bench.output)
+    assert (
+        "picture.png" in repr(bench.output)
+        and repr(bench.output).replace("±", "").isascii()
+        and "\\x" not in repr(bench.output)
+    )
 
 
 @pytest.mark.parametrize(

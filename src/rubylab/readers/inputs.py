@@ -61,7 +61,7 @@ def read_all(inputs: list[Input], options: Options, warnings: list[Note]) -> lis
                 is_variant = name is not None or ("value" in options.columns and len(inputs) > 1)
                 variant = (name or "all") if is_variant else None
                 reading = read_one(document, replace(options, variant=variant, is_named=was_named))
-                readings.append(replace(reading, given_name=name, typed_as=typed_as))
+                readings.append(replace(reading, given_name=name, typed_as=typed_as if options.are_ordered else 0))
                 seen[key] = document.name
             except UnknownFormatError:
                 if was_named:

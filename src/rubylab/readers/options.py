@@ -24,6 +24,8 @@ class Options:
     variant: str | None = None
     # Whether the user named the file, and not only its folder.
     is_named: bool = False
+    # Whether the order of the inputs says which is the baseline, as it does where the user has typed them.
+    are_ordered: bool = True
     # For pasted text: the side of each report, by its file and its first line, in place of what the captions say.
     sides: Mapping[tuple[str, int], str] = field(default_factory=dict)
 

@@ -109,7 +109,9 @@ class Workbench:
         self._show_nothing("Reading..." if self._inputs else "There are no results to show: nothing is chosen yet.")
         try:
             if self._inputs:
-                options = Options(**self.columns.options(), sides=self.sides.of_blocks())
+                options = Options(
+                    **self.columns.options(), sides=self.sides.of_blocks(), are_ordered=self.sources.are_typed
+                )
                 self.frame = readers.load_with(self.sides.named([*self._inputs]), options)
         except InputError as error:
             self._explain(error)

@@ -1,5 +1,6 @@
 """Shows which side each file or pasted block was given, in a box in which the user can write another."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,10 +58,13 @@ class Sides:
             self.boxes = {}
             self.widget.children = [_heading(f"There are {len(found)}. To name them, give NAME=GLOB under Paths.")]
             return
-        self.boxes = {part: self._box(own) for part, own in found.items()}
-        rows = [self._row(part, list(found)) for part in found]
-        hint = "Those with one name are runs of one side. Write another name to change it."
-        self.widget.children = [_heading(hint), *rows]
+        # New boxes would take away the one in which the user has meanwhile begun to write.
+        if list(found) != list(self.boxes):
+            self.boxes = {part: ipywidgets.Text(continuous_update=False, layout={"width": "26em"}) for part in found}
+            hint = "Those with one name are runs of one side. Write another name to change it."
+            self.widget.children = [_heading(hint), *(self._row(part, list(found)) for part in found)]
+        for part, labels in found.items():
+            self._fill(self.boxes[part], labels)
 
     def _named(self, given: Input) -> list[Input]:
         name, pattern = split_input(given)
@@ -80,12 +84,13 @@ class Sides:
         in_order = sorted(blocks, key=lambda block: block["line"])
         return [(Part(path, block["line"]), [block["side"]] if block["side"] else []) for block in in_order]
 
-    def _box(self, labels: list[str]) -> Any:
-        own = f"its own labels: {wording.listed(labels, MAX_LABELS)}" if labels else "none; its own labels are compared"
-        side = labels[0] if len(labels) == 1 else ""
-        box = ipywidgets.Text(side, placeholder=own, continuous_update=False, layout={"width": "26em"})
-        box.observe(lambda _: self._take_names(), "value")
-        return box
+    def _fill(self, box: Any, labels: list[str]) -> None:
+        # Only what the user writes counts as a change.
+        with contextlib.suppress(ValueError):
+            box.unobserve(self._take_names, "value")
+        box.value = labels[0] if len(labels) == 1 else ""
+        box.placeholder = "its own labels" + (f": {wording.listed(labels, MAX_LABELS)}" if labels else "")
+        box.observe(self._take_names, "value")
 
     def _row(self, part: Part, parts: list[Part]) -> Any:
         name = Path(part.file).name
@@ -94,7 +99,7 @@ class Sides:
         label = ipywidgets.HTML(html_text(title), layout={"min_width": "16em"})
         return ipywidgets.HBox([label, self.boxes[part]], layout={"flex_flow": "row wrap"})
 
-    def _take_names(self) -> None:
+    def _take_names(self, _change: object) -> None:
         self.given = {part: box.value.strip() for part, box in self.boxes.items()}
         self._changed()
 

@@ -35,6 +35,11 @@ class Sources:
         self.pasted.observe(lambda _: self._open(PASTE), "value")
         self.typed.observe(lambda _: self._open(PATHS), "value")
 
+    @property
+    def are_typed(self) -> bool:
+        """The order in which files were uploaded or picked says nothing of which is the older side."""
+        return bool(self.widget.selected_index == PATHS)
+
     def inputs(self) -> list[Input]:
         tab = self.widget.selected_index
         if tab == UPLOAD:
@@ -52,7 +57,7 @@ class Sources:
         read = ipywidgets.Button(description="Read it")
         pages = {
             "Files": ("Hold Ctrl or Shift to pick several.", [self.files]),
-            "Upload": ("Add files together, or one after another.", [self.uploads.widget]),
+            "Upload": ("Files can come together, or one after another.", [self.uploads.widget]),
             "Paste": ("Console output, a comment from a pull request, or a table.", [self.pasted, read]),
             "Paths": (
                 f"Files, folders or NAME=GLOB, with ; between them. They start from the notebook's folder, {folder}.",
