@@ -82,7 +82,7 @@ def exercise[Given](answer: Callable[[Given], object], cases: Mapping[str, tuple
         try:
             found = answer(given)
         except Exception as error:
-            return Prose([f"Not yet: for {name}, yours raised {type(error).__name__} ({error}). {hint}"])
+            return Prose([f"Not yet: for {name}, yours raised {error!r}. {hint}"])
         if found is None:
             return Prose(["Not answered yet: write yours in place of None, and run the cell again."])
         if not isinstance(found, Real) or not math.isclose(found, wanted, rel_tol=0.001):

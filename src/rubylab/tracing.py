@@ -28,8 +28,12 @@ def history(source: Input | list[Input], revisions: str | None = None, **options
         shard, stride = options.pop("shard", None), options.pop("stride", None)
         return History(searches.history(_request(source, revisions, options), shard, stride))
     inputs = [os.fspath(each) for each in flatten(source)]
+    if any(each.endswith(".rb") for each in inputs):
+        raise InputError("a study needs a range after it, such as v1.0..main or json@2.7.2..2.9.0")
     if journals := searches.journals_among(inputs, "history"):
-        return History(searches.history_again(journals))
+        _refuse_measuring(options.keys() - {"metric", "margin"})
+        options.pop("quiet", None)
+        return History(searches.history_again(journals, **options))
     repo, baseline, metric = (options.pop(name, None) for name in ("repo", "baseline", "metric"))
     margin = options.pop("margin", DEFAULT_MARGIN)
     retired = options.pop("retired", ())
@@ -47,14 +51,25 @@ def bisect(study: Input, revisions: str | None = None, **options: Any) -> Bisect
     if revisions is not None:
         return Bisect(*searches.bisect(_request(study, revisions, options)))
     journals = searches.journals_among([os.fspath(each) for each in flatten(study)], "bisect")
-    if not journals or options:
+    if not journals:
         raise InputError("bisect takes a study and a range, such as v1.0..main, or the file of a bisection alone")
+    _refuse_measuring(set(options))
     return Bisect(*searches.bisect_again(journals[0]))
+
+
+def _refuse_measuring(names: set[str]) -> None:
+    if unusable := names - {"quiet"}:
+        raise InputError(f"a saved search is only read; for {min(unusable)!r}, give its study and range again")
 
 
 def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]) -> Request:
     if not isinstance(study, str | os.PathLike):
         raise InputError("a range of revisions is measured with one study or script")
+    known = [*flags.of_a_search(), *_OWN_OPTIONS, "output", "repo", "quiet"]
+    if unknown := options.keys() - {*known, "say"}:
+        raise InputError(
+            f"a search has no option {min(unknown)!r}; it takes {', '.join(known)}, and a history also shard and stride"
+        )
     own = {name: options.pop(name) for name in _OWN_OPTIONS if name in options}
     output, repo = options.pop("output", None), options.pop("repo", None)
     own |= {"output": output and Path(output).expanduser(), "repo": repo and os.fspath(repo)}

@@ -136,4 +136,5 @@ def test_a_latest_night_that_is_damaged_or_invalid_fails(lab, content, number, e
 
 def test_one_night_is_no_evidence(lab):
     write_nights(lab, 1)
-    assert status(lab, "history", "nights")[0] == 3
+    code, reason = status(lab, "history", "nights")
+    assert code == 3 and "has no interval" in reason

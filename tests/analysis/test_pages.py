@@ -223,3 +223,29 @@ def test_fenced_code_names_nothing_and_each_of_a_sides_reports_finds_its_partner
 def test_a_report_needs_no_label(lab):
     report = "{}:\nCalculating ---\n     30.000  i/100ms\n------------------\n     {}.000  (± 0.9%) i/s\n".format
     assert judged(lab, report("Before", 300) + report("After", 600))[0]["ratio"].tolist() == [0.5]
+
+
+def one_rate(thousands):
+    return f"Calculating ---\n  x  {thousands:.3f}k (± 1.0%) i/s -  50.000k in 5.000s\n"
+
+
+@pytest.mark.parametrize(("kept", "ratio"), [("large", 0.5), ("small", 50)])
+@pytest.mark.parametrize("mark", ["#", ""])
+def test_a_section_that_one_side_lacks_is_no_stage(lab, kept, ratio, mark):
+    before = f"{mark} Before\n{2 * mark} small\n{one_rate(100)}{2 * mark} large\n{one_rate(1)}"
+    page = lab.write("page.txt", f"{before}{mark} After\n{2 * mark} {kept}\n{one_rate(2)}")
+    (row,) = rubylab.compare(rubylab.load(page)).to_dict("records")
+    assert (row["baseline"], row["candidate"], row["ratio"]) == ("before", "after", pytest.approx(ratio))
+
+
+@pytest.mark.parametrize(
+    ("between", "end", "is_unclear"),
+    [
+        ("(before)", "(after)", True),
+        ("That was before.", "That was after.", True),
+        ("After:", "Better than before", False),
+    ],
+)
+def test_captions_that_may_stand_below_their_reports_give_no_verdict(lab, between, end, is_unclear):
+    page = lab.write("page.txt", f"{one_rate(10)}{between}\n\n{one_rate(20)}{end}\n")
+    assert ("captions_unclear" in codes(rubylab.compare(rubylab.load(page)).iloc[0])) == is_unclear

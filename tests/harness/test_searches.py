@@ -240,3 +240,16 @@ def test_a_leak_that_all_revisions_have_is_named_and_lets_no_gate_pass(shop):
     search = ("bench.rb", f"{start}..main", "--metric=retained_bytes", "--fail-on=regressed")
     found = answer(shop, "history", *search, status=3)
     assert found["steps"] == [] and "latest_still_grows" in codes(found) and "gained 5.0" in " ".join(found["warnings"])
+
+
+def test_a_saved_search_is_neither_read_for_another_metric_nor_replaced_by_another_range(shop):
+    with pytest.raises(rubylab.InputError, match="followed time; for allocations"):
+        rubylab.history(FIXTURES / "v1/searches/history.json", metric="allocations")
+    start = shop.git("rev-parse", "HEAD")
+    middle = shop.commit(code(more="# the same"))
+    shop.commit(code(2000))
+    kept = shop.folder.parent / "found.json"
+    answer(shop, "bisect", "bench.rb", f"{start}..main", "-o", kept)
+    before = kept.read_text()
+    done = shop.command("bisect", "bench.rb", f"{start}..{middle}", "-o", kept)
+    assert "another range" in done.stderr and kept.read_text() == before

@@ -85,14 +85,30 @@ def test_uploads_add_up_and_each_ones_side_is_shown_and_can_be_changed(bench):
         upload(bench, name, report_of(rate))
     listed = bench.sources.uploads.listing.children
     assert [row.children[1].value for row in listed] == ["before.txt", "after.txt", "after-2.txt"]
-    assert sides(bench) == ["before", "after", "after-2"]
+    assert sides(bench) == ["before", "after", "after"]
     list(bench.sides.boxes.values())[0].value = "old"
-    assert sides(bench) == ["old", "after", "after-2"]
+    assert sides(bench) == ["old", "after", "after"]
     list(bench.sides.boxes.values())[2].value = "old"
     assert sides(bench) == ["old", "after", "old"]
     assert bench.comparisons["ratio"].item() == pytest.approx(0.5, rel=0.01)
     listed[2].children[0].click()
     assert sides(bench) == ["old", "after"] and "<table" not in bench.rounds.value
+
+
+def test_a_unit_is_not_taken_for_a_file_that_came_later(bench):
+    upload(bench, "rates.csv", "variant,value\nold,1\nnew,2\n")
+    bench.columns.others["unit"].value = "req/s"
+    upload(bench, "times.csv", "variant,value\nold,10\nold,10.1\nnew,20\nnew,20.1\n")
+    bench.sources.uploads.listing.children[0].children[0].click()
+    assert bench.columns.others["unit"].value == "" and bench.comparisons["verdict"].item() != "improved"
+
+
+def test_a_file_that_comes_after_the_sides_were_named_is_a_side_too(bench):
+    for name in ("before.txt", "after.txt"):
+        upload(bench, name, report_of(len(name), "a") + report_of(2, "b").partition("\n")[2])
+    list(bench.sides.boxes.values())[1].value = "patched"
+    upload(bench, "third.txt", report_of(3, "a") + report_of(4, "b").partition("\n")[2])
+    assert sides(bench) == ["before", "patched", "third"] and set(bench.comparisons["baseline"]) == {"before"}
 
 
 def test_the_order_of_uploads_does_not_choose_the_baseline(bench):

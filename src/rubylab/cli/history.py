@@ -45,7 +45,7 @@ def _of_files(arguments: Namespace) -> History:
         if not arguments.overwrite:
             raise InputError(f"{output} exists; give another name, or pass --overwrite")
     if journals := searches.journals_among(arguments.inputs, "history"):
-        found = History(searches.history_again(journals))
+        found = History(searches.history_again(journals, arguments.judging.metric, arguments.judging.margin))
         journals[0].path = output
         journals[0].save(found.to_dict())
         return found

@@ -53,7 +53,7 @@ def ordered_by_name() -> str:
 def search_unfinished(*, sharded: bool) -> str:
     if sharded:
         return "Some shards are not in this answer. Give all of their files to `rubylab history` to put them together."
-    return "The search is not finished. Run the command that measures again, and it goes on from here."
+    return "The search is not finished. Start it again as before, and it goes on from here."
 
 
 @note(Severity.REMARK)

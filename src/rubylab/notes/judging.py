@@ -34,7 +34,7 @@ def baseline_undecided(*, variants: list[str]) -> str:
 
 @note(Severity.REMARK, code="not_compared")
 def single_variant(*, benchmark: str, variant: str, others_exist: bool) -> str:
-    remedy = "name two sets of files, as in before=a/*.json after=b/*.json"
+    remedy = "give the files of two sides, and name each as NAME=GLOB"
     if others_exist:
         remedy = "no other variant has a benchmark of that name"
     return f"{benchmark!r} has only the variant {variant!r}, so there is nothing to compare it with; {remedy}."
@@ -97,8 +97,8 @@ def one_round() -> str:
 def one_process() -> str:
     return (
         "One process on a side gives a ratio but no interval, since processes differ by more than their own samples "
-        "show. Repeat the run and compare the files, as in old='old/*' new='new/*', or give the code to "
-        "`rubylab time`. `rubylab run` takes a benchmark-ips script as it is."
+        "show. Repeat the run, and for the two sides' files name each as NAME=GLOB. In a shell, `rubylab time` takes "
+        "the code, and `rubylab run` a benchmark-ips script as it is."
     )
 
 

@@ -44,12 +44,13 @@ def baseline_unknown(*, variants: list[str]) -> str:
 
 
 @note(Severity.UNCLEAR, "runs with one label may not be repeats of one thing, so there is no verdict")
-def repeats_unclear(*, places: list[str], spread: float | None) -> str:
+def repeats_unclear(*, places: list[str], spread: float | None, is_page: bool = False) -> str:
     """`places` are files, or the line of a page at which the reports begin."""
     reason = f"one is {spread:.3g} times another" if spread else "their names do not show them to be repeats"
+    remedy = "pass `--variants-from sections`" if is_page else "name each as NAME=GLOB"
     return (
         f"The runs in {some_of(places, _MAX_FILES)} have the same labels, but {reason}, so there is no verdict. If "
-        "they are repeats, pass --pool. To compare them, name each as NAME=GLOB, or pass `--variants-from sections`."
+        f"they are repeats, pass --pool. To compare them, {remedy}."
     )
 
 
@@ -78,6 +79,14 @@ def different_code_pooled(*, variant: str, fact: str, places: list[str]) -> str:
     return (
         f"The runs of {variant!r} differ in {fact} ({', '.join(places[:_MAX_FILES])}), so there is no verdict. To "
         "compare them, name each as NAME=GLOB; to take them as repeats all the same, pass --pool."
+    )
+
+
+@note(Severity.UNCLEAR, "the captions may stand below their reports, so there is no verdict")
+def captions_unclear(*, file: str) -> str:
+    return (
+        f"{file} ends with the name of a side, and its first report has none above it, so the sides may be the other "
+        "way round. Put each caption above its report."
     )
 
 

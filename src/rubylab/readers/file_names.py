@@ -1,5 +1,6 @@
 """What tells some files apart in their paths, once the numbers and dates of repeats are left out."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from pathlib import PurePath
@@ -19,7 +20,9 @@ Parts = tuple[tuple[str, str], ...]
 
 def stems(paths: list[str]) -> list[str]:
     """One for each path. Paths of repeats get the same, such as "main" for logs/main-1.txt and logs/main-2.txt."""
-    parts = _without_counter([_parts(path) for path in paths])
+    # A number in a folder that all share counts nothing.
+    shared = len(os.path.commonprefix(paths).rpartition("/")[0])
+    parts = _without_counter([_parts(path[shared:]) for path in paths])
     names: dict[tuple[str, ...], str] = {}
     shortened = _without_common(parts)
     for own, short in zip(parts, shortened, strict=True):

@@ -13,7 +13,7 @@ from functools import cached_property
 from rubylab.notes import Note
 from rubylab.notes import reading as says
 from rubylab.readers import repeats, ruby_description, side_words, stages
-from rubylab.readers.captions import Captions, Place, Title
+from rubylab.readers.captions import Captions, Place, Title, is_caption
 from rubylab.readers.console import Line
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Run
@@ -70,6 +70,8 @@ def arrange(file: str, lines: list[Line], reports: list[Report], options: Option
         sections = [_as_sides(sections)]
     groups = [group for section in sections for group in _comparable(section, by_words)]
     warnings = _doubts(file, groups, options)
+    if not is_given and options.variants_from is None and _captions_may_follow(lines, reports):
+        _doubt(groups, says.captions_unclear(file=file))
     jobs = Counter(job for group in groups for job in {run.benchmark for each in group.reports for run in each.runs})
     uses = Counter(label for group in groups for label in {each for report in group.reports for each in report.labels})
     for group, title in zip(groups, _names(groups), strict=True):
@@ -94,6 +96,19 @@ def _place(lines: list[Line], reports: list[Report], with_sides: bool) -> bool:
             return True
     _read_captions(lines, reports, Captions("none"))
     return False
+
+
+def _captions_may_follow(lines: list[Line], reports: list[Report]) -> bool:
+    """As where the first report has no side above it, the second has "(before)", and "(after)" ends the page."""
+
+    def sides_in(first: int, last: int | None) -> list[str]:
+        texts = (line.strip() for _, line in lines[first:last] if is_caption(line))
+        return [text for text in texts if (side := side_words.of_caption(text)) and side.certain]
+
+    between = sides_in(reports[0].last, reports[-1].first - 1)
+    if sides_in(0, reports[0].first - 1) or not between or between[0].rstrip("*_").endswith(":"):
+        return False
+    return not between[0].startswith("#") and bool(sides_in(reports[-1].last, None))
 
 
 def _place_as_given(reports: list[Report], sides: dict[int, str]) -> None:
@@ -232,7 +247,9 @@ def _doubts(file: str, groups: list[_Group], options: Options) -> list[Note]:
         if options.pool or all(len(own) == 1 for own in values.values()):
             continue
         if spread := max(filter(None, map(repeats.disagreement, values.values())), default=None):
-            _doubt([group], says.repeats_unclear(places=[place(file, group.reports[0].first)], spread=spread))
+            _doubt(
+                [group], says.repeats_unclear(places=[place(file, group.reports[0].first)], spread=spread, is_page=True)
+            )
         elif len(group.sides) == 1:
             warnings.append(says.labels_repeat(file=file))
     return warnings

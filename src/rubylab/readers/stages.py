@@ -1,5 +1,6 @@
 """A page that tells one benchmark's story: a baseline, and then a report after each change, with its own caption."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rubylab.readers import side_words
@@ -19,13 +20,19 @@ def names(places: Sequence[Place]) -> list[str] | None:
     is_story = any(side and side.certain for side in sides) and len(baselines) <= 1
     # Two that both name their side, or of which the second does so beyond doubt, are a plain before and after.
     is_plain = len(starts) == 2 and (all(sides) or side_words.is_unmistakable(captions[1]))
-    if not is_story or is_plain or len(starts) < 2 or len(set(captions)) < len(captions):
+    if not is_story or is_plain or len(starts) < 2 or len(set(captions)) < len(captions) or _has_sections(places):
         return None
     titles = [
         side.name if side and words.count(side.name) == 1 else caption or "before"
         for side, caption in zip(sides, captions, strict=True)
     ]
     return [titles[sum(start <= at for start in starts) - 1] for at in range(len(places))]
+
+
+def _has_sections(places: Sequence[Place]) -> bool:
+    """A title that comes again, but not above every report, names an input. One side may lack such a section."""
+    counts = Counter(text for place in places for text in {title.text for title in place.titles} & set(place.own))
+    return any(1 < count < len(places) for count in counts.values())
 
 
 def _caption(lines: tuple[str, ...]) -> str:

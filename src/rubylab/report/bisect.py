@@ -81,7 +81,9 @@ class Bisect(SearchReport):
             )
         )
         if answer["command"]:
-            blocks.append(Prose(["To see why:"], code=answer["command"]))
+            blocks.append(
+                Prose(["To see why:" if terms.is_shell() else "To see why, in a terminal:"], code=answer["command"])
+            )
         found = [Section("", [block for block in blocks if block]), *skipped_section(self.skipped)]
         if figures:
             found.append(Section("Method", [Prose([METHOD, measured_with(answer["setting"])], code=answer["search"])]))

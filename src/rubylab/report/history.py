@@ -90,6 +90,8 @@ class History(SearchReport):
         measured = counted(self.points["place"].nunique(), f"measured {what}")
         benchmarks = self.points["benchmark"].nunique()
         measured = f"{counted(benchmarks, 'benchmark')} over {measured}" if benchmarks > 1 else measured
+        if not steps and notes.has(self.notes, "search_unfinished"):
+            return f"There is no answer yet, after {measured}."
         if not steps:
             return f"No lasting change was found in {measured}."
         found = f"There {'is' if len(steps) == 1 else 'are'} {counted(len(steps), 'lasting change')} in {measured}"

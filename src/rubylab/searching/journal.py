@@ -113,6 +113,9 @@ class Journal:
             raise InputError(f"{path} exists, and is no {self.kind} of ours; give another name, or pass --overwrite")
         if changed := self.differences(earlier):
             raise InputError(f"{path} was measured with another {changed}; give another name, or pass --overwrite")
+        # A history grows with its range, but another range would replace a bisection's answer.
+        if self.kind == "bisect" and earlier.scope["revisions"] != self.scope["revisions"]:
+            raise InputError(f"{path} is the bisection of another range; give another name, or pass --overwrite")
         if name := earlier.changed_input(folder):
             raise ChangedInputError(path, name)
         self.scope, self.runs = earlier.scope | self.scope, earlier.runs | self.runs

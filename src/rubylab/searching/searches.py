@@ -23,6 +23,7 @@ from rubylab.searching.journal import Journal, Row
 from rubylab.searching.request import Request, replay
 from rubylab.searching.revisions import Line, Repository, Revision
 from rubylab.stats import nights
+from rubylab.thresholds import DEFAULT_MARGIN, is_default_margin, parse_margin
 
 
 class Timeline(NamedTuple):
@@ -114,7 +115,14 @@ def _mark_new(steps: pd.DataFrame, scope: Row, end: str) -> None:
     scope["reported"] = [[*key, at] for key, at in first_ends.items()]
 
 
-def history_again(journals: list[Journal]) -> Timeline:
+def history_again(journals: list[Journal], metric: object = None, margin: float | str = DEFAULT_MARGIN) -> Timeline:
+    """Its runs were chosen for one metric and one margin, so they cannot answer for others."""
+    first = journals[0]
+    measured = {row["metric"] for journal in journals for run in journal.runs.values() for row in run["rows"]}
+    if metric is not None and measured != {str(metric)}:
+        raise InputError(f"this history followed {', '.join(sorted(measured))}; for {metric}, measure another")
+    if not is_default_margin(margin) and parse_margin(margin) != first.scope["margin"]:
+        raise InputError(f"this history has the margin {first.scope['margin']:.1%}; for another, measure it again")
     session, line = replay(journals)
     found = _history(session, line, (1, 1))
     _mark_new(found.course.steps, session.prober.journal.scope, line[-1].id)

@@ -82,13 +82,18 @@ class Workbench:
             self._is_setting_menus = False
 
     def _take_inputs(self) -> None:
-        """Choices hold for the inputs that they were made for, also when files are added to those or taken away."""
+        """Choices hold for the inputs that they were made for, and for a part of those."""
         controls = [*self.columns.controls, self.baseline, self.metric]
         latest = self._earlier[self._inputs] = _Choices(self.sides.given, {each: each.value for each in controls})
         before, self._inputs = set(self._inputs), tuple(self.sources.inputs())
         now = set(self._inputs)
-        is_related = bool(before and now) and (before <= now or now <= before)
-        kept = latest if is_related else self._earlier.get(self._inputs, _Choices({}, {}))
+        kept = self._earlier.get(self._inputs, _Choices({}, {}))
+        if now and now <= before:
+            kept = latest
+        elif before and before < now:
+            # Names apply only where they are found again, but a unit or a tick would be taken for any new file.
+            by_name = [*self.columns.mapped.values(), self.baseline, self.metric]
+            kept = _Choices(latest.sides, {control: latest.values[control] for control in by_name})
         titles: list[str] = []
         with contextlib.suppress(InputError):
             titles = column_titles([*self._inputs])

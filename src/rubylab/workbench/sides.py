@@ -9,6 +9,7 @@ import ipywidgets
 import pandas as pd
 
 from rubylab import wording
+from rubylab.readers.document import without_endings
 from rubylab.readers.inputs import Input, join_input, paths, split_input
 from rubylab.report.markup import html_text
 
@@ -69,11 +70,18 @@ class Sides:
     def _named(self, given: Input) -> list[Input]:
         name, pattern = split_input(given)
         files = [str(path) for path, _ in paths(pattern)]
+        is_new = len(files) == 1 and all(part.file != files[0] for part in self.given)
+        if is_new and name is None and self._names_all_files():
+            # Beside files that are whole sides, its own labels would be compared with each other.
+            return [join_input(without_endings(Path(files[0]).name), files[0])]
         if not any(self.given.get(Part(file)) for file in files):
             return [given]
         # A folder's other files, such as its README, were passed over before too.
         read = [file for file in files if len(files) == 1 or any(part.file == file for part in self.given)]
         return [join_input(self.given.get(Part(file)) or name, file) for file in read]
+
+    def _names_all_files(self) -> bool:
+        return bool(self.given) and all(name and not part.line for part, name in self.given.items())
 
     def _parts(self, frame: pd.DataFrame, file: str, variants: Any) -> list[tuple[Part, list[str]]]:
         """Each with its side, or else the labels that it has of its own."""

@@ -47,8 +47,8 @@ module Rubylab
     def culprit = to_h[:culprit]
 
     # One benchmark, by default the first, over the revisions.
-    #: (?String?) -> Notebook::Figure
-    def plot(benchmark = nil)
+    #: (?String?, ?benchmark: String?) -> Notebook::Figure
+    def plot(name = nil, benchmark: name)
       picture = Notebook::Analysis.call("search_figure", state: @state, benchmark:)
       Notebook::Figure.new(@kind, picture.unpack1("m").to_s)
     end

@@ -19,9 +19,9 @@ module Rubylab
 
     # Times a student's stage against the json gem, or against one of our stages. Each of `inputs` is Ruby source for
     # an Array of Strings, by name.
-    #: (OwnStage, ?against: Symbol, ?inputs: Hash[String, String], ?budget: number) -> (Result | Notebook::Display)
-    def race(stage, against: :json, inputs: Race::INPUTS, budget: 5)
-      return measure(Race.study(stage, against, inputs), budget:) if stage.correct?
+    #: (OwnStage, ?against: Symbol, ?inputs: Hash[String, String], **untyped) -> (Result | Notebook::Display)
+    def race(stage, against: :json, inputs: Race::INPUTS, **settings)
+      return measure(Race.study(stage, against, inputs), budget: 5, **settings) if stage.correct?
 
       Remark.of(Remark::NEUTRAL, "No race yet", "a stage must give the json gem's bytes before it is timed.")
     end

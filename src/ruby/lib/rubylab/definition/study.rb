@@ -86,8 +86,8 @@ module Rubylab
       def validate
         imply_variants
         if variants.empty?
-          raise Error, "study #{name.inspect} has no variant; use `s.variant`, a Hash for `code:`, or a shell's " \
-                       "--against"
+          raise Error, "study #{name.inspect} has no variant; use `s.variant` or a Hash for `code:`. In a file, " \
+                       "the command's --against or a search gives it variants"
         end
         raise Error, "study #{name.inspect} has no benchmark; add one with `s.benchmark`" if benchmarks.empty?
 
@@ -116,7 +116,9 @@ module Rubylab
         chosen = usable.find { |benchmark| name.nil? || benchmark.name == name }
         return chosen if chosen
 
-        raise Error, "there is no benchmark of Ruby code#{" called #{name.inspect}" if name} to profile; " \
+        raise Error, "only Ruby code can be profiled, and no command or server" if usable.empty?
+
+        raise Error, "there is no benchmark of Ruby code called #{name.inspect} to profile; " \
                      "there are #{usable.map(&:name).inspect}"
       end
 

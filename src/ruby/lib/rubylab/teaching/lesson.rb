@@ -44,13 +44,13 @@ module Rubylab
     def try_cases(wanted_by_input)
       wanted_by_input.all? do |input, wanted|
         given = yield input
-        rule("for #{input.inspect}, yours gives #{given.inspect}") { wanted == given }
+        rule("for #{Exercise.shown(input)}, yours gives #{Exercise.shown(given)}") { wanted == given }
       rescue Exercise::Miss
         raise
       rescue StandardError, SystemStackError => e
         raise if Exercise.ours?(e)
 
-        raise Exercise::Miss, "for #{input.inspect}, yours raised #{Exercise.named(e)}."
+        raise Exercise::Miss, "for #{Exercise.shown(input)}, yours raised #{Exercise.named(e)}."
       end
     end
 

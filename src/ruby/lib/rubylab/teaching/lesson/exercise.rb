@@ -25,6 +25,14 @@ module Rubylab
       #: (Exception) -> bool
       def self.ours?(error) = error.backtrace&.first&.start_with?(Support::Paths::LIB) || false
 
+      # Two Strings can look alike and differ in their label.
+      #: (Object?) -> String
+      def self.shown(value)
+        return value.inspect unless value.is_a?(String) && value.encoding != Encoding::UTF_8 && !value.ascii_only?
+
+        "#{value.inspect} (labelled #{value.encoding.name.sub("ASCII-8BIT", "BINARY")})"
+      end
+
       #: (Exception) -> String
       def self.named(error) = "#{error.class} (#{error.message.scrub.lines.first&.chomp})"
 

@@ -8,18 +8,24 @@ module Rubylab
     class Only
       # @rbs @object: Object
       # @rbs @names: Array[Symbol]
+      # @rbs @used: Set[Symbol]
 
       #: (Object, Array[Symbol]) -> void
       def initialize(object, names)
         @object = object
         @names = names
+        @used = Set.new
       end
 
       #: () -> String
       def inspect = @object.inspect
 
+      #: (Symbol) -> bool
+      def used?(name) = @used.include?(name)
+
       #: (Symbol, *untyped) -> untyped
       def method_missing(name, *arguments)
+        @used << name
         return @object.public_send(name, *arguments) if @names.include?(name)
 
         raise Exercise::Miss, "yours calls #{name} on #{inspect}, for which it may use only #{@names.join(" and ")}."

@@ -31,6 +31,10 @@ module Rubylab
       #: () -> bool
       def correct? = success? && output.lines.last.to_s.start_with?(AGREES)
 
+      # The check's own file and line would only distract.
+      #: () -> String
+      def inspect = super.gsub(/#{Regexp.escape(CHECK)}:\d+: /o, "")
+
       # Ruby source that defines `my_generate(strings)` in another process.
       #: () -> String
       def loader = "require #{@extension&.path.to_s.dump}"
