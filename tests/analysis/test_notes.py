@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import rubylab
-from rubylab import stats
+from rubylab import stats, terms
 from support import FIXTURES, case_of, codes, frame_of, result_with, samples_of
 
 SCRIPT = (FIXTURES / "v1/script.json").read_text()
@@ -23,7 +23,7 @@ def check(table, code, fields, words):
     assert holders, [table.attrs["warnings"], *table["warnings"]]
     note = next(note for note in holders[0]["notes"] if case_of(note) == code)
     assert {name: note["fields"][name] for name in fields} == fields
-    assert words in note["message"] and note["message"] in holders[0]["warnings"]
+    assert words in note["message"] and terms.said(note["message"]) in holders[0]["warnings"]
 
 
 def hyperfine(**second):

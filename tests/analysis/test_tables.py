@@ -149,7 +149,7 @@ def test_a_wide_table_without_a_value_says_so(lab):
 
 @pytest.mark.parametrize("header", ["time,memory", "size,elapsed", "3.3,3.4"])
 def test_columns_that_may_not_be_variants_name_both_flags(lab, header):
-    with pytest.raises(InputError, match=r"--column variant=.*--variants-from columns"):
+    with pytest.raises(InputError, match=r'columns={"variant".*variants_from="columns"'):
         compared(lab, f"{header}\n1,2\n2,4\n")
     assert len(compared(lab, f"{header}\n1,2\n2,4\n", variants_from="columns")) == 1
 

@@ -56,7 +56,7 @@ def test_each_keyword_that_we_advise_in_python_exists():
 
 def test_each_keyword_that_we_advise_in_ruby_exists():
     listing = """puts Rubylab::Quick::OPTIONS, Rubylab::Study.instance_method(:run).parameters.map(&:last)
-      puts "--", Rubylab::Terms::KEYWORDS.map { _1.tr("-", "_") }"""
+      puts "--", Rubylab::Terms::KEYWORDS.map { Rubylab::Terms.said("--#{_1}")[/\\w+/] }"""
     taken, advised = subprocess.check_output([RUBY, "-rrubylab", "-e", listing], text=True).split("--")
     judging = {"baseline", "metric", "margin", "steps"}
     assert set(advised.split()) <= set(taken.split())

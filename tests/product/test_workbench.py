@@ -86,7 +86,7 @@ def test_uploads_add_up_and_each_ones_side_is_shown_and_can_be_changed(bench):
     listed = bench.sources.uploads.listing.children
     assert [row.children[1].value for row in listed] == ["before.txt", "after.txt", "after-2.txt"]
     assert sides(bench) == ["before", "after", "after"]
-    list(bench.sides.boxes.values())[0].value = "old"
+    next(iter(bench.sides.boxes.values())).value = "old"
     assert sides(bench) == ["old", "after", "after"]
     list(bench.sides.boxes.values())[2].value = "old"
     assert sides(bench) == ["old", "after", "old"]

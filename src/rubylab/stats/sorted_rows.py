@@ -80,7 +80,7 @@ def _ranks(rounds: "pd.Series[Any]") -> NDArray[np.float64]:
 def _seconds(rows: pd.DataFrame) -> NDArray[np.float64]:
     if "at" not in rows or rows["at"].dtype.kind != "M":
         return np.full(len(rows), np.nan)
-    return (rows["at"] - rows["at"].min()).dt.total_seconds().to_numpy()
+    return np.asarray((rows["at"] - rows["at"].min()).dt.total_seconds())
 
 
 def _pairs_by_round(seeds: Codes, rounds: NDArray[np.float64]) -> tuple[Codes, NDArray[np.object_]]:

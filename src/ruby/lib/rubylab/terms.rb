@@ -5,7 +5,7 @@ module Rubylab
   # A flag that has a value stands between backticks with it. The Python package's terms.py does this for verdicts.
   module Terms
     SWITCHES = %w[resume overwrite stateful].freeze #: Array[String]
-    KEYWORDS = [*SWITCHES, "budget", "max-time", "common", "share", "expect-status"].freeze #: Array[String]
+    KEYWORDS = [*SWITCHES, "budget", "max-time", "common", "share", "expect-status", "output"].freeze #: Array[String]
     NAME = Regexp.union(KEYWORDS) #: Regexp
     # What stands in quotes is the user's.
     PIECE = /"[^"]*"|`--(#{NAME})(?: ([^`]+))?`|`[^`]*`|(?<![\w-])--(#{NAME})(?![\w=-])/ #: Regexp
@@ -32,7 +32,8 @@ module Rubylab
     def self.keyword(name, value)
       plain = value&.delete_prefix("'")&.delete_suffix("'")
       literal = SWITCHES.include?(name) || (plain && (Integer(plain, 10, exception: false) || plain.inspect))
-      "`#{["#{name.tr("-", "_")}:", *literal].join(" ")}`"
+      key = name == "output" ? "to" : name.tr("-", "_")
+      "`#{["#{key}:", *literal].join(" ")}`"
     end
     private_class_method :keyword
   end

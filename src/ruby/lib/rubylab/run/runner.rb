@@ -7,6 +7,8 @@ require_relative "../notes/study"
 require_relative "../storage/result_file"
 require_relative "../storage/scrubber"
 require_relative "../support/clock"
+require_relative "../terms"
+require_relative "../text"
 require_relative "../toolchain/launches"
 require_relative "../toolchain/sides/project_code"
 require_relative "checkpoint"
@@ -170,8 +172,8 @@ module Rubylab
         begin
           yield
         rescue Interrupt
-          raise Interrupted, "Interrupted. The finished rounds are in #{path}; to go on, name that file as the " \
-                             "result and give --resume"
+          raise Interrupted, Terms.said("Interrupted. The finished rounds are in #{Text.utf8(path)}; to go on, give " \
+                                        "that as --output, with --resume")
         ensure
           @file.close
         end
