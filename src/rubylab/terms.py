@@ -14,6 +14,8 @@ from enum import Enum
 
 class Caller(Enum):
     SHELL = "shell"
+    # `rubylab time`, which has flags for some of a study's options, and no file in which to write the others.
+    SNIPPETS = "snippets"
     PYTHON = "python"
     RUBY = "ruby"
     WORKBENCH = "workbench"
@@ -24,7 +26,7 @@ _CURRENT = contextvars.ContextVar("caller", default=Caller.PYTHON)
 _SWITCHES = {"stateful", "resume", "overwrite", "pool", "steps"}
 _OF_BOTH = {"budget", "rounds", "warmup", "schedule", "seeds", "max-time", "stateful", "resume", "overwrite", "env"}
 _OF_BOTH |= {"common", "share", "expect-status", "baseline", "metric", "margin", "benchmark", "repo", "stride"}
-_OF_BOTH |= {"retired", "unit", "better", "column"}
+_OF_BOTH |= {"retired", "unit", "better", "column", "timeout"}
 # The flags for which each caller has something of its own.
 KEYWORDS = {
     Caller.RUBY: _OF_BOTH | {"steps"},
@@ -41,12 +43,17 @@ CONTROLS = {
     "overwrite": "Replace an existing file",
     "column": "Columns and units",
 }
-COMMANDS = {
+PHRASES = {
     "`rubylab why`": {Caller.RUBY: "`result.why`", Caller.PYTHON: "`rubylab.why`"},
     "`rubylab history`": {Caller.RUBY: "`Rubylab.history`", Caller.PYTHON: "`rubylab.history`"},
     "`rubylab run --resume`": {Caller.RUBY: "`resume: true`", Caller.PYTHON: "`resume=True`"},
+    "see the figure of seeds in a report": {
+        Caller.RUBY: "see `result.plot(:seeds)`",
+        Caller.PYTHON: "see `stats.seed_ratios`",
+    },
     "name each as NAME=GLOB": {Caller.WORKBENCH: "write each one's name under “Sides”"},
 }
+FLAGS_OF_SNIPPETS = {"setup", "before_each", "env", "bundle"}
 
 _NAME = "|".join(sorted({*KEYWORDS[Caller.RUBY], *KEYWORDS[Caller.PYTHON], "fail-on"}, key=len, reverse=True))
 # A sentence quotes what the user wrote, which may look like one of our flags.
@@ -54,7 +61,7 @@ _QUOTED = r""""[^"]*"|(?<!\w)'[^']*'(?!\w)"""
 _MARKED = rf"`--(?P<marked>{_NAME})(?: (?P<value>[^`]+))?`"
 _BARE = rf"(?<![\w-])--(?P<bare>{_NAME})(?![\w=-])"
 _PIECES = (
-    rf"{_QUOTED}|(?P<command>{'|'.join(map(re.escape, COMMANDS))})"
+    rf"{_QUOTED}|(?P<phrase>{'|'.join(map(re.escape, PHRASES))})"
     rf"|(?P<verb>\b(?:[Pp]ass|[Gg]ive) )?(?:{_MARKED}|{_BARE})"
     r"|`[^`]*`"
 )
@@ -70,7 +77,7 @@ def of(caller: Caller) -> Iterator[None]:
 
 
 def is_shell() -> bool:
-    return _CURRENT.get() is Caller.SHELL
+    return _CURRENT.get() in (Caller.SHELL, Caller.SNIPPETS)
 
 
 def said(text: str, users_own: Iterable[str] = ()) -> str:
@@ -84,8 +91,10 @@ def said(text: str, users_own: Iterable[str] = ()) -> str:
 
 
 def _piece(found: re.Match[str], caller: Caller) -> str:
-    if found["command"]:
-        return COMMANDS[found["command"]].get(caller, found[0])
+    if caller is Caller.SNIPPETS:
+        return _for_snippets(found[0])
+    if found["phrase"]:
+        return PHRASES[found["phrase"]].get(caller, found[0])
     name, value, verb = found["marked"] or found["bare"], found["value"], found["verb"] or ""
     if not name:
         return found[0]
@@ -95,6 +104,13 @@ def _piece(found: re.Match[str], caller: Caller) -> str:
     if name in KEYWORDS.get(caller, ()):
         return f"{verb}`{_keyword(name, value, caller)}`"
     return f"{verb}`{' '.join(filter(None, [f'--{name}', value]))}` (in a shell)"
+
+
+def _for_snippets(piece: str) -> str:
+    option = re.fullmatch(r"`(\w+):`", piece)
+    if not option:
+        return piece
+    return f"--{option[1].replace('_', '-')}" if option[1] in FLAGS_OF_SNIPPETS else f"{piece} (in a study)"
 
 
 def _action(name: str, value: str | None, *, is_asked_for: bool) -> str:

@@ -168,7 +168,7 @@ JUDGING = {
     "few_seeds": (with_seeds(2), {}, {"seeds": 2}, "5 seeds or more"),
     "too_few_runs": (frame_of(a=A[:3], b=B[:3]), {"method": "rank"}, {"method": "Mann-Whitney"}, "the t method"),
     "zero_values": (frame_of(a=[0, *A], b=B), {}, {}, "approximate"),
-    "depends_on_seed": (with_seeds(4, effect=0.5), {"paired": True}, {}, "seed_ratios"),
+    "depends_on_seed": (with_seeds(4, effect=0.5), {"paired": True}, {}, "figure of seeds"),
     "both_at_floor": (frame_of(a=A, b=B).assign(floor=9), {}, {}, "no winner"),
     "one_at_floor": (frame_of(a=A, b=9 * B).assign(floor=9), {}, {"variant": "a"}, "understates"),
     "lost_to_holm": (pd.concat([frame_of(a=A, b=B), *NULLS]), {}, {"verdict": "regressed", "comparisons": 6}, "chance"),

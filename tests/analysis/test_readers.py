@@ -107,7 +107,7 @@ def test_a_csv_from_a_spreadsheet_reads_like_a_clean_one(lab, text):
 
 def test_own_columns_units_and_pairs(lab):
     path = lab.write("f.csv", "Ruby,run,seed,req_s\n3.0,1,007,10\n3.0,2,007,20\n3.10,1,007,20\n3.10,2,007,41\n")
-    with pytest.raises(InputError, match=r'columns={"variant"'):
+    with pytest.raises(InputError, match=r'columns=."variant"'):
         rubylab.load(path)
     frame = rubylab.load(path, columns={"variant": "ruby", "value": "req_s", "round": "run"}, paired=True)
     row = rubylab.compare(frame).iloc[0]

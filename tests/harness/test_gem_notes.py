@@ -32,7 +32,7 @@ def test_code_or_a_command_that_never_ends_is_a_hang(lab):
     """Nothing here has to finish in time, so a slow machine gives the same answer."""
     lab.study(TWO + 's.benchmark "hang", code: "sleep"; s.command "command_hang", "sleep 600"')
     rows = by_benchmark(lab.measure("--timeout=0.5", status=3))
-    assert len(rows) == 2 and all(code in codes(row) and "raise `timeout:`" in notes(row) for code, row in rows.items())
+    assert len(rows) == 2 and all(code in codes(row) and "raise --timeout" in notes(row) for code, row in rows.items())
 
 
 def test_each_way_in_which_a_server_is_not_fit_to_measure(lab):

@@ -13,7 +13,7 @@ from rubylab.cli.arguments import parse
 from rubylab.notes import gates
 from rubylab.terms import Caller
 from rubylab.workbench import Workbench
-from support import FIXTURES, ROOT, RUBY, frame_of
+from support import FIXTURES, MANY_CALLS, ROOT, RUBY, frame_of
 
 PACKAGE, GEM = ROOT / "src/rubylab", ROOT / "src/ruby/lib/rubylab"
 # Those of `history`, which a Ruby cell hands on as they are.
@@ -88,6 +88,17 @@ def test_each_control_that_we_advise_is_in_the_workbench(tmp_path):
 )
 def test_one_sentence_for_each_caller(caller, wanted):
     assert said(caller, "Raise --budget, use `--schedule whole`, or pass --pool.") == wanted
+
+
+def test_snippets_get_a_flag_for_a_studys_option_or_are_told_where_it_is(lab):
+    assert flags.in_groups("snippets", "measuring", "variants").keys() >= terms.FLAGS_OF_SNIPPETS
+    assert (
+        said(Caller.SNIPPETS, "Use `before_each:`, `check:` or --budget")
+        == "Use --before-each, `check:` (in a study) or --budget"
+    )
+    memo = "o = Class.new { def x = @x ||= (1..9000).sum { _1 * 2 } }.new"
+    done = lab.command("time", "-s", memo, "o.x", "2", "--rounds=2", MANY_CALLS)
+    assert "--before-each" in done.stdout and "before_each" not in done.stdout
 
 
 def test_values_become_literals():

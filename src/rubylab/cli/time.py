@@ -4,10 +4,11 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from rubylab import measuring
+from rubylab import measuring, terms
 from rubylab.cli import flags
 
 
+@terms.of(terms.Caller.SNIPPETS)
 def main(arguments: Namespace) -> int:
     options = flags.given(arguments, "snippets", "measuring", "variants", "judging")
     with tempfile.TemporaryDirectory(prefix="rubylab") as folder:

@@ -129,7 +129,8 @@ def zero_values() -> str:
 
 @note(Severity.REMARK)
 def depends_on_seed(*, lowest: float, highest: float, p: float) -> str:
-    return f"The ratio depends on the seed, from {lowest:.3f} to {highest:.3f} (p = {p:.2g}); see `seed_ratios`."
+    extent = f"from {lowest:.3f} to {highest:.3f} (p = {p:.2g})"
+    return f"The ratio depends on the seed, {extent}; see the figure of seeds in a report."
 
 
 @note(Severity.CAUTION, "the ratio changed as the processes ran on, and the interval covers that")

@@ -65,7 +65,7 @@ _JOINT: dict[str, Callable[[Fields], str]] = {
         f"The variants take turns on one core, and longer turns gave another ratio. {COVERS_LONGER_TURNS}"
     ),
     "as_stated": lambda _: "The file has no runs, so each ratio and its interval are as its table states them.",
-    "depends_on_seed": lambda _: "The ratio depends on the seed; see `seed_ratios`.",
+    "depends_on_seed": lambda _: "The ratio depends on the seed; see the figure of seeds in a report.",
     "no_steady_state": lambda fields: (
         f"The speed of {_variants(fields)} had not settled when some rounds ended. Raise --budget; if that does not "
         "help, look for state that grows."

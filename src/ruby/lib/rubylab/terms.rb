@@ -5,7 +5,7 @@ module Rubylab
   # A flag that has a value stands between backticks with it. The Python package's terms.py does this for verdicts.
   module Terms
     SWITCHES = %w[resume overwrite stateful].freeze #: Array[String]
-    KEYWORDS = [*SWITCHES, "budget", "max-time", "common", "share", "expect-status", "output"].freeze #: Array[String]
+    KEYWORDS = [*SWITCHES, "budget", "max-time", "timeout", "common", "share", "expect-status", "output"].freeze #: Array[String]
     NAME = Regexp.union(KEYWORDS) #: Regexp
     # What stands in quotes is the user's.
     PIECE = /"[^"]*"|`--(#{NAME})(?: ([^`]+))?`|`[^`]*`|(?<![\w-])--(#{NAME})(?![\w=-])/ #: Regexp

@@ -15,7 +15,7 @@ module Rubylab
 
       #: (seconds: Float) -> Note
       def self.hang(seconds:)
-        message = "hangs: it gave no answer in #{format("%g", seconds)} s; if it is only slow, raise `timeout:`"
+        message = "hangs: it gave no answer in #{format("%g", seconds)} s; if it is only slow, raise --timeout"
         Note.invalid(:hang, message, seconds:)
       end
 
@@ -42,7 +42,7 @@ module Rubylab
 
       #: (seconds: Float, log: Array[String]) -> Note
       def self.command_hang(seconds:, log:)
-        message = "hangs: its command was not done in #{format("%g", seconds)} s; raise `timeout:`"
+        message = "hangs: its command was not done in #{format("%g", seconds)} s; raise --timeout"
         Note.invalid(:hang, message, ProcessWords.with_log(message, log), seconds:, case: "command_hang")
       end
 
