@@ -29,32 +29,29 @@ def hex(bytes) = bytes.bytes.map { |byte| format("%02X", byte) }.join(" ")
 
 # The first character for which the stage does not write what json does: its place, itself, and both outputs from there.
 def first_difference(text, written)
-  at = 1
+  rest = written[1...-1].to_s
   text.each_char.with_index do |character, index|
     wanted = JSON.generate(character)[1...-1].b
-    return [text[0, index].bytesize, character.b, wanted, written[at...-1].to_s] unless written[at,
-                                                                                                wanted.size] == wanted
+    return [text[0, index].bytesize, character.b, wanted, rest] unless rest.start_with?(wanted)
 
-    at += wanted.size
+    rest = rest.delete_prefix(wanted)
   end
-  [text.bytesize, "".b, "".b, written[at...-1].to_s]
+  [text.bytesize, "".b, "".b, rest]
 end
 
 def in_words(text, written)
   place, character, wanted, given = first_difference(text, written)
-  return "after the last byte of the input, yours writes #{spelled(given[0, 8])}" if character.empty?
+  writes = "yours writes #{spelled(given[0, 8])}"
+  return "after the last byte of the input, #{writes}" if character.empty?
 
   what = "the byte#{"s" if character.size > 1} #{hex(character)}"
   what += " (#{character.dup.force_encoding("UTF-8")})" unless character.match?(/[\0- \x7f]/n)
   where = text.size == 1 ? "the input is #{what}" : "at byte #{place} of #{text.bytesize}, the input has #{what}"
-  ours = wanted == character ? "json copies it" : "json writes #{wanted}"
-  yours = if given.start_with?(character) && wanted != character
-            "yours copied it"
-          else
-            "yours writes #{spelled(given[0,
-                                          8])}"
-          end
-  "#{where}; #{ours}; #{yours}"
+  return "#{where}; json copies it; #{writes}" if wanted == character
+
+  # With the next byte, since a wrong escape for a backslash also begins with one.
+  is_copied = given[0, character.size + 1] == text.b[place, character.size + 1]
+  "#{where}; json writes #{wanted}; #{is_copied ? "yours copied it" : writes}"
 end
 
 failing = inputs.find { |input| my_generate_with_care(input) != JSON.generate(input) }
