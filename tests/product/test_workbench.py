@@ -130,6 +130,17 @@ def test_the_sides_of_pasted_blocks_can_be_given_and_titles_that_both_have_keep_
     assert ratios.to_dict() == pytest.approx({"small / work": 1 / 3, "large / work": 1 / 2})
 
 
+def test_a_new_name_for_a_side_pairs_no_sections_that_were_apart(bench):
+    sections = {"Before": {"small": 100, "large": 1}, "After": {"large": 2, "huge": 0.1}}
+    bench.sources.pasted.value = "".join(
+        f"# {side}\n" + "".join(f"## {size}\n{report_of(rate)}" for size, rate in own.items())
+        for side, own in sections.items()
+    )
+    for box in list(bench.sides.boxes.values())[2:]:
+        box.value = "patched"
+    assert bench.comparisons[["candidate", "ratio"]].to_numpy().tolist() == [["patched", pytest.approx(0.5)]]
+
+
 def test_the_first_variant_can_be_chosen_as_the_baseline_where_nothing_says_so(bench, lab):
     for name, rate in [("a-1.txt", 10), ("a-2.txt", 10.1), ("b-1.txt", 20), ("b-2.txt", 20.1)]:
         lab.write(f"logs/{name}", report_of(rate))

@@ -112,17 +112,22 @@ def _captions_may_follow(lines: list[Line], reports: list[Report]) -> bool:
 
 
 def _place_as_given(reports: list[Report], sides: dict[int, str]) -> None:
-    """A title that only one side has was that side's name, and so no longer keeps its reports apart."""
-    sides_under = defaultdict[Title, set[str | None]](set)
+    had_sides = any(report.place.side for report in reports)
     for report in reports:
         report.place = report.place._replace(side=sides.get(report.first))
+    if not had_sides:
+        _mark_shared_titles(reports)
+
+
+def _mark_shared_titles(reports: list[Report]) -> None:
+    """A title that both sides have names the work. Any other was a side's name, and no longer keeps reports apart."""
+    sides_under = defaultdict[Title, set[str | None]](set)
+    for report in reports:
         for title in report.place.titles:
             sides_under[title].add(report.place.side)
     for report in (report for report in reports if report.place.side):
-        shared = tuple(title for title in report.place.titles if len(sides_under[title]) > 1)
-        # Each report stays a section by itself, to be paired in order, unless it has just the titles of another.
-        own = tuple(title._replace(marked=False) for title in report.place.titles if title not in shared)
-        report.place = report.place._replace(titles=(*(title._replace(marked=True) for title in shared), *own))
+        titles = (title._replace(marked=len(sides_under[title]) > 1) for title in report.place.titles)
+        report.place = report.place._replace(titles=tuple(sorted(titles, key=lambda title: not title.marked)))
 
 
 def _place_as_stages(reports: list[Report]) -> bool:

@@ -114,7 +114,8 @@ class Journal:
         if changed := self.differences(earlier):
             raise InputError(f"{path} was measured with another {changed}; give another name, or pass --overwrite")
         # A history grows with its range, but another range would replace a bisection's answer.
-        if self.kind == "bisect" and earlier.scope["revisions"] != self.scope["revisions"]:
+        earlier_ids, ids = ([revision[0] for revision in each.scope["revisions"]] for each in (earlier, self))
+        if self.kind == "bisect" and earlier_ids != ids:
             raise InputError(f"{path} is the bisection of another range; give another name, or pass --overwrite")
         if name := earlier.changed_input(folder):
             raise ChangedInputError(path, name)
