@@ -129,7 +129,7 @@ def _note_directions(found: list[Group], rows: SortedRows) -> None:
 def _sides(rows: SortedRows, *, for_tests: bool) -> list[list[Side]]:
     """Those of each group."""
     first_rows, means = rows.replicates()
-    replicates_by_side = rows_by_code(rows["side"][first_rows])
+    replicates_by_side = rows_by_code(rows.read("side", first_rows))
     findings = _notes(rows)
     by_group: defaultdict[int, list[tuple[Side, _Sequence | None]]] = defaultdict(list)
     for number, (own, replicates) in enumerate(zip(rows_by_code(rows["side"]), replicates_by_side, strict=True)):
@@ -143,14 +143,14 @@ def _sides(rows: SortedRows, *, for_tests: bool) -> list[list[Side]]:
             seeds=rows.read("seed", at),
             hosts=rows.read("host", at),
             pairs=rows.read("pair", at),
-            floor=float(np.fmin.reduce(rows["floor"][own])),
+            floor=float(np.fmin.reduce(rows.read("floor", own))),
             warnings=warnings,
             invalid=invalid,
-            place=float(np.fmin.reduce(rows["variant_order"][own], initial=math.inf)),
-            planned_looks=int(np.fmax.reduce(rows["planned_looks"][own], initial=1)),
-            factors={factor: rows[factor][at] for factor in schema.FACTORS},
+            place=float(np.fmin.reduce(rows.read("variant_order", own), initial=math.inf)),
+            planned_looks=int(np.fmax.reduce(rows.read("planned_looks", own), initial=1)),
+            factors={factor: rows.read(factor, at) for factor in schema.FACTORS},
         )
-        by_group[rows["group"][own[0]]].append((side, _sequence(side, rows, own) if for_tests else None))
+        by_group[rows.read("group", own[0])].append((side, _sequence(side, rows, own) if for_tests else None))
     return [_in_blocks_if_needed(by_group[number]) for number in sorted(by_group)]
 
 
@@ -173,13 +173,13 @@ class _Sequence(NamedTuple):
 
 def _sequence(side: Side, rows: SortedRows, own: Codes) -> _Sequence | None:
     """None for rows that something ties together already, or that have no order."""
-    times = rows["at"][own]
+    times = rows.read("at", own)
     timed = bool(np.isfinite(times).all() and np.ptp(times))
     is_plain = len(side.values) == len(own) and not side.invalid and not side.pairs.any()
-    if not is_plain or np.ptp(rows["seed"][own]) or (not timed and np.isnan(rows["round"][own]).any()):
+    if not is_plain or len(set(side.seeds)) > 1 or (not timed and np.isnan(rows.read("round", own)).any()):
         return None
     order = np.argsort(times, kind="stable") if timed else np.arange(len(own))
-    sources = len(pd.unique(rows["source"][own]))
+    sources = len(pd.unique(rows.read("source", own)))
     return _Sequence(order, blocks.are_needed(side.values[order], sources, timed=timed))
 
 

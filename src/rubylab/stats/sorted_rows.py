@@ -38,16 +38,16 @@ class SortedRows:
         # So that seed 10 comes after seed 9.
         columns["seed_digits"] = np.array([len(seed) for seed in self._labels["seed"]])[columns["seed"]]
         keys = ("side", "round", "seed_digits", "seed", "pair", "source", "value")
-        order = np.lexsort([columns[name] for name in reversed(keys)])
-        self._columns = {name: column[order] for name, column in columns.items()}
+        self._order = np.lexsort([columns[name] for name in reversed(keys)])
+        self._unsorted = columns
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        """Numbers, or the codes of a text."""
-        return self._columns[name]
+        """A whole column: numbers, or the codes of a text."""
+        return self._unsorted[name][self._order]
 
     def read(self, name: str, rows: Codes | int) -> Any:
         """Numbers, or the text itself."""
-        found = self._columns[name][rows]
+        found = self._unsorted[name][self._order[rows]]
         return self._labels[name][found] if name in self._labels else found
 
     def distinct(self, *names: str) -> Iterator[tuple[Any, ...]]:
