@@ -228,8 +228,10 @@ def test_an_at_column_outranks_a_files_name(lab, name):
     assert rubylab.history(lab.folder / "nights").steps[["place", "verdict"]].to_numpy().tolist() == [[9, "regressed"]]
 
 
-@pytest.mark.parametrize(("later", "verdict", "is_open"), [(0, "improved", False), (50, "inconclusive", True)])
-def test_less_growth_of_memory_is_a_gain_only_where_it_has_ended(later, verdict, is_open):
+@pytest.mark.parametrize(
+    ("later", "verdict", "is_open"), [(0, "improved", False), (50, "inconclusive", True), (130, "inconclusive", True)]
+)
+def test_a_step_in_the_growth_of_memory_has_a_verdict_only_against_none(later, verdict, is_open):
     steps = stats.steps(frame(noisy([100] * 12 + [later] * 12), metric="retained_bytes", unit="B"))
     assert steps["verdict"].tolist() == [verdict]
     assert notes.has(steps.attrs["notes"], "latest_still_grows") == is_open

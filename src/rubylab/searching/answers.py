@@ -52,6 +52,7 @@ def _creep(rest: Remainder, line: list[Revision]) -> Row:
     comparison = {name: rest.sample[name] for name in ("benchmark", "metric", "unit", "better")}
     comparison |= dict.fromkeys(("baseline_value", "candidate_value", "margin"), math.nan)
     verdict = "regressed" if (size > 0) == (rest.sample["better"] == "lower") else "improved"
+    verdict = retention.of_levels(verdict, rest.sample["metric"], (math.nan, math.nan))
     comparison |= {"ratio": ratio, "low": low, "high": high, "verdict": verdict, "test": "t", "notes": []}
     comparison |= {"n": 0, "replicates": "rounds"}
     return step(Change("spread", rest.line, comparison), line) | {"subject": ""}
@@ -168,7 +169,7 @@ def of_survey(found: Survey, *, sharded: bool) -> Course:
         warnings.insert(0, says.search_unfinished(sharded=sharded))
     point_table = pd.DataFrame(points, columns=list(schema.POINTS))
     step_table = pd.DataFrame(steps, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
-    return Course(point_table, retention.of_steps(step_table), [*warnings, *_gaps(found), *retention.gaps(point_table)])
+    return Course(point_table, step_table, [*warnings, *_gaps(found), *retention.gaps(point_table)])
 
 
 def _points(benchmark: str, evidence: list[Evidence], line: list[Revision], steps: list[Row]) -> Iterator[Row]:

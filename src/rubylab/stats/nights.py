@@ -60,7 +60,7 @@ def course(frame: pd.DataFrame, baseline: str | None, metric: str | None, margin
         warnings += analysis.warnings(last_place, float(np.median(noises)) if noises else math.nan)
     table = pd.DataFrame(rows, columns=list(schema.STEPS)).astype(schema.STEP_TYPES)
     points = pd.concat([each.points() for each in analyses], ignore_index=True)
-    return Course(points[list(schema.POINTS)], retention.of_steps(table), warnings + retention.gaps(points))
+    return Course(points[list(schema.POINTS)], table, warnings + retention.gaps(points))
 
 
 class _Analysis:
@@ -116,6 +116,7 @@ class _Analysis:
         has_ratio = min(values) >= least_value(series.unit)
         ratio, low, high = (math.exp(end) if has_ratio else math.nan for end in shift[:3])
         verdict = "regressed" if (shift[0] > 0) == (series.better == "lower") else "improved"
+        verdict = retention.of_levels(verdict, series.metric, values)
         return {
             "benchmark": series.name,
             "metric": series.metric,

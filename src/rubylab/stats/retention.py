@@ -40,12 +40,9 @@ def judge(row: Row, contrast: Contrast, margin: float) -> Row:
     return row | {"notes": [*row["notes"], says.both_growing()]}
 
 
-def of_steps(steps: pd.DataFrame) -> pd.DataFrame:
-    """In a history too, only a fall to no growth at all is an improvement."""
-    goes_on_growing = (steps["metric"] == "retained_bytes") & (steps["candidate_value"] != 0)
-    return steps.assign(
-        verdict=steps["verdict"].mask(goes_on_growing & (steps["verdict"] == "improved"), "inconclusive")
-    )
+def of_levels(verdict: str, metric: str, values: tuple[float, float]) -> str:
+    """For a change in a history that rests on values alone. Without the curves, only growth against none is telling."""
+    return verdict if metric != "retained_bytes" or 0 in values else "inconclusive"
 
 
 def gaps(points: pd.DataFrame) -> list[Note]:
