@@ -43,10 +43,10 @@ def of_a_search() -> Mapping[str, Flag]:
     return {name: flag for name, flag in in_groups("measuring", "variants").items() if name in OF_A_SEARCH}
 
 
-def options(given: Mapping[str, object], known: Mapping[str, Flag], taker: str) -> Options:
-    """With each value in its flag's type. The gem checks what the values mean."""
+def options(given: Mapping[str, object], known: Mapping[str, Flag], taker: str, own: Iterable[str] = ()) -> Options:
+    """With each value in its flag's type. The gem checks what the values mean. `own` are the taker's other options."""
     if unknown := [name for name in given if name not in known]:
-        raise InputError(f"{taker} has no option {unknown[0]!r}; it takes {', '.join(known)} and quiet")
+        raise InputError(f"{taker} has no option {unknown[0]!r}; it takes {', '.join([*known, *own])} and quiet")
     wanted = {name: value for name, value in given.items() if value is not None and value is not False}
     typed = {name: _typed(known[name], value) for name, value in wanted.items() if not is_default_margin(value)}
     return {name: value for name, value in typed.items() if value != []}

@@ -11,9 +11,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rubylab import tracing
-from rubylab.report.for_ruby import Shown, png, shown
+from rubylab.report.for_ruby import Shown, link_to, png
 from rubylab.report.search_views import SearchReport
-from rubylab.report.written import Written
 
 
 def search(
@@ -35,7 +34,7 @@ def search_figure(state: str, benchmark: str | None) -> str:
 
 
 def search_report(state: str, destination: str, overwrite: bool) -> Shown:
-    return shown(Written(_found(state).report(destination, overwrite=overwrite)))
+    return link_to(_found(state).report(destination, overwrite=overwrite))
 
 
 def _found(state: str) -> SearchReport:

@@ -65,11 +65,6 @@ def _refuse_measuring(names: set[str]) -> None:
 def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]) -> Request:
     if not isinstance(study, str | os.PathLike):
         raise InputError("a range of revisions is measured with one study or script")
-    known = [*flags.of_a_search(), *_OWN_OPTIONS, "output", "repo", "quiet"]
-    if unknown := options.keys() - {*known, "say"}:
-        raise InputError(
-            f"a search has no option {min(unknown)!r}; it takes {', '.join(known)}, and a history also shard and stride"
-        )
     own = {name: options.pop(name) for name in _OWN_OPTIONS if name in options}
     output, repo = options.pop("output", None), options.pop("repo", None)
     own |= {"output": output and Path(output).expanduser(), "repo": repo and os.fspath(repo)}
@@ -79,4 +74,6 @@ def _request(study: Input | list[Input], revisions: str, options: dict[str, Any]
         own["say"] = say
     elif not own["quiet"]:
         own["say"] = lambda text: print(text, file=sys.stderr)
-    return Request(os.fspath(study), revisions, options=flags.options(options, flags.of_a_search(), "a search"), **own)
+    others = [*_OWN_OPTIONS, "output", "repo", "a history's shard and stride"]
+    for_gem = flags.options(options, flags.of_a_search(), "a search", others)
+    return Request(os.fspath(study), revisions, options=for_gem, **own)

@@ -13,7 +13,8 @@ Row = Mapping[Any, Any]
 
 # What `Rubylab.compare` and `rubylab time` call a study and its benchmark, where the user gives no name.
 UNNAMED = ("blocks", "snippets")
-_UNBOUNDED = 1e6
+# An interval that reaches this factor says no more than none.
+UNBOUNDED = 1e6
 _MAX_DECIMALS = 12
 _SECRETS = dict(
     line.split(" ", 1)
@@ -121,7 +122,7 @@ def _shown(row: Row) -> _Shown:
     if round(factor, digits) == 1:
         # It gets no direction, so its interval is that of the plain ratio.
         low, high = row["low"], row["high"]
-    upper = f"{high:.{digits}f}" if high < _UNBOUNDED else "unbounded"
+    upper = f"{high:.{digits}f}" if high < UNBOUNDED else "unbounded"
     return _Shown(f"{factor:.{digits}f}", f"{low:.{digits}f}", upper)
 
 

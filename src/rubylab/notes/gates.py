@@ -1,16 +1,14 @@
 """Why a gate has no evidence on which to pass."""
 
 from rubylab.notes import Severity, note
-from rubylab.wording import some_of
+from rubylab.wording import UNBOUNDED, some_of
 
 _MAX_NAMED = 4
-# An interval that reaches this factor says no more than none.
-_BOUNDLESS = 1e6
 
 
 @note(Severity.NO_EVIDENCE)
 def not_ruled_out(*, benchmark: str, metric: str, factor: float) -> str:
-    if not factor < _BOUNDLESS:
+    if not factor < UNBOUNDED:
         return f"On {benchmark}, {metric} has no interval, so no slowdown is ruled out."
     return f"On {benchmark}, {metric} may still be {factor:.2f}x worse. More runs or a quieter machine would tell."
 

@@ -62,15 +62,15 @@ def arrange(file: str, lines: list[Line], reports: list[Report], options: Option
     reports = [report for report in reports if report.runs]
     by_words = (options.variants_from is None and _place_as_stages(reports)) or by_words
     _place_by_ruby(reports, as_sides=options.variants_from is None and not by_words)
-    if is_given := any((file, report.first) in options.sides for report in reports):
-        _place_as_given(reports, {line: side for (own, line), side in options.sides.items() if own == file})
+    if given := {line: side for (own, line), side in options.sides.items() if own == file}:
+        _place_as_given(reports, given)
         by_words = True
     sections = _pair_lone_sides([part for section in _sections(reports) for part in _parted(section)], by_words)
-    if options.variants_from == "sections" and not is_given:
+    if options.variants_from == "sections" and not given:
         sections = [_as_sides(sections)]
     groups = [group for section in sections for group in _comparable(section, by_words)]
     warnings = _doubts(file, groups, options)
-    if not is_given and options.variants_from is None and _captions_may_follow(lines, reports):
+    if not given and options.variants_from is None and _captions_may_follow(lines, reports):
         _doubt(groups, says.captions_unclear(file=file))
     jobs = Counter(job for group in groups for job in {run.benchmark for each in group.reports for run in each.runs})
     uses = Counter(label for group in groups for label in {each for report in group.reports for each in report.labels})

@@ -15,7 +15,7 @@ from rubylab.errors import InputError
 from rubylab.judging import Judging
 from rubylab.report import from_files, ownership, profile_views, views
 from rubylab.report.blocks import Picture, Prose
-from rubylab.report.section import Answer, Section
+from rubylab.report.section import Section
 from rubylab.report.why import Why
 from rubylab.report.writing import save, subject_of
 from rubylab.report.written import Written
@@ -40,8 +40,9 @@ _OF_SAMPLES: list[Callable[..., Axes]] = [
 FIGURES = {draw.__name__: draw for draw in _OF_RUNS + _OF_SAMPLES}
 
 
-def shown(thing: Answer | Written) -> Shown:
-    return {"html": thing._repr_html_(), "text": repr(thing)}
+def link_to(path: Path) -> Shown:
+    written = Written(path)
+    return {"html": written._repr_html_(), "text": repr(written)}
 
 
 def png(ax: Axes) -> str:
@@ -70,7 +71,7 @@ def report(inputs: list[str], destination: str, options: dict[str, Any], free_na
     if free_name and not overwrite:
         path = ownership.free_name(path, subject_of(composed))
     save(composed, path, overwrite=bool(overwrite))
-    return shown(Written(path))
+    return link_to(path)
 
 
 def why(path: str, form: str) -> str:

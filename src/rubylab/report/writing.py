@@ -70,10 +70,11 @@ def save(report: Report | Article, path: Path, *, overwrite: bool) -> None:
     if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
         raise InputError(f"{path} is one of the inputs; give the report another name")
     if path.suffix.lower() != ".ipynb":
+        subject = subject_of(report)
         if not overwrite:
             # Before the figures are drawn, which can take many seconds.
-            ownership.check(path, subject_of(report))
-        ownership.write(writer_for(path)(report, path), path, subject_of(report), overwrite=overwrite)
+            ownership.check(path, subject)
+        ownership.write(writer_for(path)(report, path), path, subject, overwrite=overwrite)
         return
     if (taken := next(filter(Path.exists, (path, frame_path(path))), None)) and not overwrite:
         raise InputError(f"{taken} exists and may hold your edits; give another name, or pass --overwrite")

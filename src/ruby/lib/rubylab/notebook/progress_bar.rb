@@ -2,7 +2,6 @@
 
 require "securerandom"
 require_relative "../support/progress"
-require_relative "../terms"
 require_relative "../text"
 
 module Rubylab
@@ -35,7 +34,7 @@ module Rubylab
       end
 
       #: (String) -> void
-      def confide(text) = $stdout.write("#{Terms.said(Text.printable(text))}\n")
+      def confide(text) = $stdout.write(line(text))
 
       private
 

@@ -37,12 +37,10 @@ module Rubylab
       #: (Definition::Study, String, String?, number?, Support::Progress) -> json_object
       def self.profile_of_result(study, path, name, seconds, progress)
         benchmark = study.ruby_benchmark(name)
-        variants = benchmark.participants(study.variants)
         records = as_measured(study, Storage::ResultFile.read(path), progress) do |launches, settings|
-          own = launches.select { |launch| variants.include?(launch.variant) }
-          Investigation.new(seconds, progress).records(benchmark, own, settings)
+          Investigation.new(seconds, progress).records(benchmark, taking_part(benchmark, launches), settings)
         end
-        document_of(records, variants, benchmark)
+        document_of(records, benchmark.participants(study.variants), benchmark)
       ensure
         progress.finish
       end
@@ -93,11 +91,16 @@ module Rubylab
       def self.investigate(study, launches, settings, seconds, progress)
         investigation = Investigation.explaining(study, seconds, progress)
         study.benchmarks.flat_map do |benchmark|
-          variants = benchmark.participants(study.variants)
-          investigation.records(benchmark, launches.select { |launch| variants.include?(launch.variant) }, settings)
+          investigation.records(benchmark, taking_part(benchmark, launches), settings)
         end
       end
-      private_class_method :check_side, :as_measured, :document_of, :investigate
+
+      #: (Definition::Benchmarks::Base, Array[Toolchain::Launch]) -> Array[Toolchain::Launch]
+      def self.taking_part(benchmark, launches)
+        variants = benchmark.participants(launches.map(&:variant))
+        launches.select { |launch| variants.include?(launch.variant) }
+      end
+      private_class_method :check_side, :as_measured, :document_of, :investigate, :taking_part
     end
   end
 end

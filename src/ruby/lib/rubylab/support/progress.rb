@@ -47,7 +47,7 @@ module Rubylab
 
       # For what the result leaves out. Nothing else will show it, so even a silent run does.
       #: (String) -> void
-      def confide(text) = $stderr.write("#{Terms.said(Text.printable(text))}\n")
+      def confide(text) = $stderr.write(line(text))
 
       #: (String, Integer, Integer, Float, Float) -> void
       def round(benchmark, number, rounds, seconds_left, fraction)
@@ -63,6 +63,9 @@ module Rubylab
       def finish; end
 
       private
+
+      #: (String) -> String
+      def line(text) = "#{Terms.said(Text.printable(text))}\n"
 
       #: () -> Float
       def interval = 1.0
@@ -107,7 +110,7 @@ module Rubylab
         def finish = $stderr.write("\r\e[K")
 
         #: (String) -> void
-        def warn(text) = $stderr.write("\r\e[K#{Terms.said(Text.printable(text))}\n")
+        def warn(text) = $stderr.write("\r\e[K#{line(text)}")
 
         private
 

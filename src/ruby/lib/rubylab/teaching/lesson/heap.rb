@@ -21,7 +21,7 @@ module Rubylab
       #: (Array[Integer], Integer) -> void
       def initialize(addresses, slot_size)
         @slot_size = slot_size
-        @page_size = Object.const_get("GC::INTERNAL_CONSTANTS").fetch(:HEAP_PAGE_SIZE)
+        @page_size = Heap.page_size
         @pages = addresses.sort.group_by { |address| address / @page_size }.values
       end
 
@@ -31,10 +31,12 @@ module Rubylab
         new(lines.filter_map { |line| line[/"address":"(0x\h+)"/, 1]&.hex }, slot_size)
       end
 
+      #: () -> Integer
+      def self.page_size = Object.const_get("GC::INTERNAL_CONSTANTS").fetch(:HEAP_PAGE_SIZE)
+
       # New objects that lie on just so many pages, for an exercise to count.
       #: (Integer) -> Array[Object]
       def self.objects_on(pages)
-        page_size = Object.const_get("GC::INTERNAL_CONSTANTS").fetch(:HEAP_PAGE_SIZE)
         by_page = Array.new(pages * page_size / SMALLEST_SLOT) { Object.new }.group_by { Boxing.word(_1) / page_size }
         by_page.values.max_by(pages, &:size).flatten
       end
