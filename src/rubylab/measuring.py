@@ -10,6 +10,7 @@ from typing import Any
 from rubylab import harness
 from rubylab.flags import Options
 from rubylab.link import Services
+from rubylab.sizing import advise_sizes
 
 
 def measure(file: str | os.PathLike[str], options: Options, arguments: Sequence[str] = ()) -> Path:
@@ -30,4 +31,4 @@ def _advise(**arguments: Any) -> object:
     return importlib.import_module("rubylab.advising").advise(**arguments)
 
 
-_SERVICES: Services = {"prepare": _prepare, "advise": _advise}
+_SERVICES: Services = {"prepare": _prepare, "advise": _advise, "advise_sizes": advise_sizes}

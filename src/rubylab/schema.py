@@ -70,7 +70,10 @@ PRINTED_COMPARISONS = (
     *("benchmark", "metric", "unit", "better", "baseline", "candidate", "baseline_value", "candidate_value"),
     *("ratio", "low", "high", "p", "n", "verdict", "warnings", "p_holm", "method"),
 )
-COMPARISONS = (*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin", "replicates", "is_size")
+COMPARISONS = (
+    *(*PRINTED_COMPARISONS, "se", "df", "notes", "test", "margin", "replicates", "is_size"),
+    *("on_curve", "baseline_error", "candidate_error"),
+)
 
 # What a history has: a row for each benchmark and measured revision, and one for each lasting change. `place` counts
 # the revisions of the range, or the nights, from 0.

@@ -10,6 +10,7 @@ from rubylab.advising import advise
 from rubylab.judging import Judging
 from rubylab.link import Services
 from rubylab.report import answer as answers
+from rubylab.sizing import advise_sizes
 
 
 def prepare(drawing: bool) -> None:
@@ -48,7 +49,7 @@ def with_progress(say: Callable[[str], None]) -> Services:
 
 _OF_RESULTS = ("overview", "figure", "report", "why", "profile", "payload")
 SERVICES: Services = {
-    **{service.__name__: service for service in (prepare, check_judging, advise, answer, verdicts)},
+    **{service.__name__: service for service in (prepare, check_judging, advise, advise_sizes, answer, verdicts)},
     **{name: _for_cell("report.for_ruby", name) for name in _OF_RESULTS},
     **{name: _for_cell("search_services", name) for name in ("search_view", "search_figure", "search_report")},
 }

@@ -16,6 +16,7 @@ UNNAMED = ("blocks", "snippets")
 # An interval that reaches this factor says no more than none.
 UNBOUNDED = 1e6
 _MAX_DECIMALS = 12
+_POWERS = {-1: "1/n", 0.5: "√n", 1: "n", 2: "n²", 3: "n³"}
 _SECRETS = dict(
     line.split(" ", 1)
     for line in (GEM / "lib/rubylab/secrets.txt").read_text().splitlines()
@@ -78,6 +79,11 @@ def counted(count: int, noun: str) -> str:
 
 def spoken(metric: str) -> str:
     return metric.replace("_", " ")
+
+
+def power(exponent: float) -> str:
+    """Such as "n²", where the exponent is within a tenth of that, and otherwise such as "n^1.3"."""
+    return next((name for near, name in _POWERS.items() if abs(exponent - near) <= 0.1), f"n^{exponent:.1f}")
 
 
 def revision(name: str) -> str:

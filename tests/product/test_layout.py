@@ -24,7 +24,7 @@ LAYERS = [
     {"services", "measuring"},
     {"search_services"},
     {"tracing"},
-    {"report", "advising"},
+    {"report", "advising", "sizing"},
     {"explaining", "searching"},
     {"plots", "profiles"},
     {"readers", "stats"},

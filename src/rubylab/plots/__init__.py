@@ -6,7 +6,8 @@ from rubylab.plots.over_time import gauge, timeline, warmup
 from rubylab.plots.profiles import flame, heat, profile_difference, treemap
 from rubylab.plots.ratios import forest, seeds
 from rubylab.plots.revisions import history
-from rubylab.plots.trends import scaling, trend
+from rubylab.plots.sizes import scaling
+from rubylab.plots.trends import trend
 from rubylab.plots.values import runs
 
 __all__ = [

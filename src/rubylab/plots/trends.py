@@ -1,12 +1,10 @@
-"""Change over releases, and against a parameter."""
+"""Change over releases."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from rubylab import stats
 from rubylab.plots import style
-from rubylab.stats.trends import by_parameter
 
 MAX_NAMED_LINES = 11
 
@@ -56,35 +54,3 @@ def trend(
         "bars: 95% interval",
     )
     return style.finish(ax)
-
-
-def scaling(
-    frame: pd.DataFrame,
-    parameter: str,
-    metric: str | None = None,
-    *,
-    benchmark: str | None = None,
-    per_item: bool = False,
-    ax: Axes | None = None,
-) -> Axes:
-    """Value against a parameter on log scales, one dot per run. `per_item` divides the value by the parameter."""
-    rows = by_parameter(frame, parameter, metric)
-    name, rows = style.one_benchmark(rows.assign(benchmark=rows["family"]), benchmark)
-    values = rows["value"] / (rows[parameter] if per_item else 1)
-    divisor, title = style.value_scale(
-        values, rows["metric"].iloc[0] + (" per item" if per_item else ""), rows["unit"].iloc[0]
-    )
-    looks = style.looks(frame)
-    ax = style.axes(ax, 3.8)
-    ax.set(xscale="log", yscale="log", xlabel=style.label(parameter), ylabel=title)
-    for variant, own in rows.assign(value=values / divisor).groupby("variant"):
-        look, typical = (
-            looks[str(variant)],
-            own.groupby(parameter)["value"].agg(lambda runs: np.exp(np.log(runs).mean())),
-        )
-        ax.scatter(own[parameter], own["value"], s=8, alpha=0.25, linewidths=0, color=look["color"])
-        ax.plot(typical.index, typical.to_numpy(), linewidth=1.3, markersize=5, **look)
-    style.plain_log(ax, "x")
-    style.plain_log(ax, "y")
-    style.legend(ax, looks)
-    return style.finish(ax, name, grid="both")

@@ -15,6 +15,7 @@ from rubylab.errors import InputError
 from rubylab.notes import Note, cells
 from rubylab.notes import reading as says
 from rubylab.readers import csv_table, dates, row_groups, table_values
+from rubylab.readers.csv_numbers import is_number
 from rubylab.readers.document import Document
 from rubylab.readers.options import Options
 from rubylab.readers.reading import Format, Reading, Rows, Run, with_plain_spaces
@@ -78,6 +79,8 @@ def _find_groups(
     kinds = combinations(benchmarks.codes, variants, values.kind_of_row)[0]
     found = row_groups.find(candidates, kinds, variants, values.numbers)
     if found.titles:
+        if any(all(map(is_number, own[title].texts)) for title in found.titles):
+            columns.setdefault(schema.FAMILY, columns.get("benchmark", Cells.constant("benchmark", len(variants))))
         columns["benchmark"] = row_groups.as_benchmarks(benchmarks, {title: own[title] for title in found.titles})
     return [says.rows_may_be_grouped(file=document.name, column=found.doubtful)] if found.doubtful else []
 

@@ -8,8 +8,8 @@ import pandas as pd
 from rubylab import notes, stats
 from rubylab.judging import Judging
 from rubylab.notes import Note, cautions
-from rubylab.report import comment, sections, tables
-from rubylab.stats import gate
+from rubylab.report import comment, growth, sections, tables
+from rubylab.stats import gate, scaling
 from rubylab.wording import printable, sentence
 
 GATE_FAILED, BAD_INPUT, INVALID = 1, 2, 3
@@ -46,8 +46,12 @@ def of_gate(frame: pd.DataFrame, comparisons: pd.DataFrame, fail_on: Collection[
         return Answer()
     if comparisons.empty:
         return Answer(BAD_INPUT, ("--fail-on has nothing to judge: no benchmark has two variants",))
-    if failed := comparisons[comparisons["verdict"].isin(list(fail_on))].to_dict("records"):
-        return Answer(GATE_FAILED, tuple(f"gate failed, {row['verdict']}. {sentence(row)}" for row in failed))
+    rows = tables.rows_of(comparisons)
+    worse = scaling.worse_growth(rows) if "regressed" in fail_on else []
+    failures = [f"regressed. {growth.worse_sentence(row)}" for row in worse]
+    failures += [f"{row['verdict']}. {sentence(row)}" for row in rows if row["verdict"] in fail_on]
+    if failures:
+        return Answer(GATE_FAILED, tuple(f"gate failed, {text}" for text in failures))
     if any(map(cautions.is_ambiguous, comparisons["notes"])):
         remark = "--fail-on cannot pass a comparison whose input is ambiguous; its note names the flag to give"
         return Answer(BAD_INPUT, (remark,))

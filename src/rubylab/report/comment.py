@@ -83,7 +83,8 @@ def of(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: Judging, explana
         explanation = explain(frame, judging.of_compare)
     others = summary.of_other_metrics(frame, comparisons, **judging.of_compare)
     answer = summary.answer(comparisons, others)
-    opening, later = answer.paragraphs[:MAX_OPENING_PARAGRAPHS], answer.paragraphs[MAX_OPENING_PARAGRAPHS:]
+    paragraphs = (comparisons.empty and tables.lone_answer(frame, judging.metric)) or answer.paragraphs
+    opening, later = paragraphs[:MAX_OPENING_PARAGRAPHS], paragraphs[MAX_OPENING_PARAGRAPHS:]
     rows = tables.rows_of(comparisons)
     whole = tables.grid_of(rows) if rows else tables.values_grid(frame, judging.metric, [])
     places = list(range(len(whole.rows)))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from rubylab import metrics, wording
 from rubylab.notes import cautions
+from rubylab.report import growth
+from rubylab.stats import sizes
 from rubylab.wording import Row, counted, listed
 
 MOVED = ("regressed", "improved")
@@ -33,7 +35,7 @@ def opening(rows: list[Row], means: list[Row], others: list[Row] | None = None) 
         return []
     main, further = _split(rows)
     lead, *rest = pairs_of(main)
-    sentences = _of_pair(lead, means, with_rest=not rest)
+    sentences = growth.sentences(sizes.of_comparisons(main), main) + _of_pair(lead, means, with_rest=not rest)
     sentences += _of_other_pairs(lead, rest) + _costs(lead, further + (others or []))
     return [*cautions.unreached(rows), " ".join(sentences), *cautions.warnings(rows)]
 
@@ -108,9 +110,16 @@ def _unmoved(pair: Pair) -> str:
 
 
 def _which(rows: list[Row], pair: Pair) -> str:
+    noun = "sizes" if len(set(map(_subject, pair.rows))) == 1 else "benchmarks"
     if len(rows) == len(pair.rows):
-        return "both benchmarks" if len(rows) == 2 else f"all {len(rows)} benchmarks"
-    return str(rows[0]["benchmark"]) if len(rows) == 1 else f"{len(rows)} of {len(pair.rows)} benchmarks"
+        return f"both {noun}" if len(rows) == 2 else f"all {len(rows)} {noun}"
+    return str(rows[0]["benchmark"]) if len(rows) == 1 else f"{len(rows)} of {len(pair.rows)} {noun}"
+
+
+def _subject(row: Row) -> str:
+    """Its benchmark, without its size."""
+    place = row.get("on_curve")
+    return place.curve if isinstance(place, sizes.Place) else str(row["benchmark"])
 
 
 def _claim(rows: list[Row]) -> str:
@@ -207,7 +216,7 @@ def _costs(pair: Pair, further: list[Row]) -> list[str]:
 
 def title(rows: list[Row], study: str | None) -> str:
     """`study` is the name that its author gave it."""
-    benchmarks = list(dict.fromkeys(row["benchmark"] for row in rows))
+    benchmarks = list(dict.fromkeys(map(_subject, rows)))
     if len(benchmarks) == 1:
         # One of the two is often a mere word, and the longer says more.
         subject = max(benchmarks[0], study or "", key=len)

@@ -14,6 +14,7 @@ from rubylab.report import attachments, headline, recipe, sample_views, sections
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.section import Section
 from rubylab.report.tables import rows_of, show
+from rubylab.stats import sizes
 from rubylab.thresholds import is_default_margin
 from rubylab.wording import UNNAMED, listed
 
@@ -106,15 +107,18 @@ class Report:
     def parts(self) -> list[Part]:
         has_ratios = views.has_ratios(self.comparisons)
         forest = [Part("", plots.forest, ("frame",), self.judging)] if has_ratios else []
-        trend = self._trend()
+        first = self._scaling() or self._trend()
         curves = self._leak_figures()
-        parts = [Part("", sections.answer, ("comparisons", "others")), *(trend or forest), *curves[:1]]
+        answer = Part("", sections.answer, ("comparisons", "others"))
+        if self.comparisons.empty and first:
+            answer = Part("", sections.lone_growth, ("frame",), {"metric": self.judging["metric"]})
+        parts = [answer, *(first or forest), *curves[:1]]
         attached = Part.for_sections(self.attached)
         leading = int(bool(self.attached) and self.attached[0].holds_findings)
         parts += attached[:leading]
         if len(self.comparisons):
             parts.append(Part("Verdicts", show, ("comparisons",), {"answer": False}))
-            parts += forest if trend else []
+            parts += forest if first and not self.comparisons["is_size"].all() else []
             changes = Part("What else moved", sections.other_changes, ("comparisons", "others"))
             parts += [changes] if self.block(changes) else []
         else:
@@ -138,6 +142,10 @@ class Report:
     def block(self, part: Part) -> Block | Section:
         value = part.function(*(getattr(self, name) for name in part.arguments), **part.options)
         return Picture.of(value, part.description) if isinstance(value, Axes) else value
+
+    def _scaling(self) -> list[Part]:
+        wanted = views.scaling_options(self.frame, self.comparisons, self.judging)
+        return [Part("", plots.scaling, ("frame",), options) for options in wanted[:MAX_FIGURES_OVER_TIME]]
 
     def _trend(self) -> list[Part]:
         """Releases on several benchmarks would make a forest plot of many screens."""
@@ -165,10 +173,17 @@ class Report:
         return parts
 
     def _memory_figures(self) -> list[Part]:
-        if self.others is None or len(self.comparisons) > MAX_COMPARISONS_WITH_MEMORY:
+        if self.others is None:
             return []
         compared = set(self.others.loc[self.others["verdict"] != "invalid", "metric"])
         names = [name for name in metrics.of_kind("memory") if name in compared]
+        if self.comparisons["is_size"].all():
+            first = views.scaling_options(self.frame, self.comparisons, self.judging)[:1]
+            # Each size's peak is taken after another number of calls, so peaks make no curve.
+            names = [name for name in names if name != "peak_memory"]
+            return [Part("Memory", plots.scaling, ("frame",), own | {"metric": name}) for own in first for name in names]
+        if len(self.comparisons) > MAX_COMPARISONS_WITH_MEMORY:
+            return []
         return [Part("Memory", plots.forest, ("frame",), self.judging | {"metric": name}) for name in names]
 
     def _having(self, samples: pd.DataFrame, metric: str) -> list[str]:
@@ -203,11 +218,12 @@ class Report:
             ("The run in time order", plots.timeline, in_rounds, sample_views.wandering, sample_views.NO_WANDERING),
         ]
         parts = []
+        most = MAX_FIGURES_OF_A_KIND if sizes.places(self.frame) else MAX_FIGURES_OVER_TIME
         for heading, draw, rows, telling, dull_because in kinds:
             shown = self._by_size_of_change(telling(rows))
             dull = [name for name in self._by_size_of_change(rows["benchmark"].unique()) if name not in shown]
-            parts += [Part(heading, draw, ("samples",), {"benchmark": name}) for name in shown[:MAX_FIGURES_OVER_TIME]]
-            beyond = shown[MAX_FIGURES_OVER_TIME:]
+            parts += [Part(heading, draw, ("samples",), {"benchmark": name}) for name in shown[:most]]
+            beyond = shown[most:]
             for names, reason in [(dull, dull_because), (beyond, "only the largest changes have one")]:
                 if names:
                     parts.append(Part(heading, sections.left_out, (), {"benchmarks": names, "reason": reason}))

@@ -9,12 +9,12 @@ from rubylab.readers import setting
 from rubylab.report.blocks import Prose, Table
 from rubylab.report.markup import Grid
 from rubylab.report.summary import answer, other_changes
-from rubylab.report.tables import values_grid
+from rubylab.report.tables import lone_answer, values_grid
 from rubylab.stats import retention
 from rubylab.stats.verdict_table import completed
 from rubylab.wording import listed
 
-__all__ = ["answer", "differences", "environment", "left_out", "measured_with", "method", "other_changes", "values"]
+__all__ = ["answer", "differences", "environment", "left_out", "lone_growth", "measured_with", "method", "other_changes", "values"]
 
 MAX_NAMED = 12
 MAX_OF_A_FACT = 3
@@ -22,7 +22,11 @@ MAX_FACT_LENGTH = 110
 
 
 def values(frame: pd.DataFrame) -> Table:
-    return Table(values_grid(frame, None, frame.attrs.get("warnings", [])))
+    return Table(values_grid(frame, None, frame.attrs.get("warnings", []), answer=False))
+
+
+def lone_growth(frame: pd.DataFrame, metric: str | list[str] | None = None) -> Prose:
+    return Prose(lone_answer(frame, metric))
 
 
 def method(frame: pd.DataFrame, comparisons: pd.DataFrame, others: pd.DataFrame | None = None) -> Prose:

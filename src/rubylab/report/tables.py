@@ -9,7 +9,7 @@ import pandas as pd
 
 from rubylab import schema, stats, units, wording
 from rubylab.notes import cautions
-from rubylab.report import footnotes, headline, markup
+from rubylab.report import footnotes, growth, headline, markup
 from rubylab.report.blocks import Table
 from rubylab.report.markup import Grid
 from rubylab.schema import SIDES
@@ -91,12 +91,20 @@ def _caption(rows: list[Row], shared: dict[str, str]) -> str:
     return " ".join(sentences + [f"Equivalent means within {' or '.join(margins)}."] * bool(margins))
 
 
-def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: list[str]) -> Grid:
+def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: list[str], *, answer: bool = True) -> Grid:
     """For inputs with nothing to compare."""
     header = ["benchmark", "variant", "metric", "value", "n"]
     values = stats.summarize(frame, metric).drop(columns="value").rename(columns={"shown": "value"})
     rows = [[str(row[name]) for name in header] for row in values.to_dict("records")]
-    return Grid(header, rows, frozenset({"value", "n"}), notes=[f"Warning: {warning}" for warning in warnings])
+    grid = Grid(header, rows, frozenset({"value", "n"}), notes=[f"Warning: {warning}" for warning in warnings])
+    grid.headlines = lone_answer(frame, metric) if answer else []
+    return grid
+
+
+def lone_answer(frame: pd.DataFrame, metric: str | list[str] | None) -> list[str]:
+    """A paragraph on how one variant grows, if it has sizes."""
+    sentences = growth.sentences(growth.curves_of(frame, [], metric), [])
+    return [" ".join(sentences)] if sentences else []
 
 
 def as_json(comparisons: pd.DataFrame, more: dict[str, Any] | None = None) -> str:
@@ -132,7 +140,10 @@ def as_csv(comparisons: pd.DataFrame) -> str:
 
 
 def render(frame: pd.DataFrame, comparisons: pd.DataFrame, form: str, metric: str | list[str] | None) -> str:
-    if form in ("json", "csv"):
-        return as_json(comparisons) if form == "json" else as_csv(comparisons)
+    if form == "csv":
+        return as_csv(comparisons)
+    if form == "json":
+        rows = rows_of(comparisons)
+        return as_json(comparisons, growth.as_json(growth.curves_of(frame, rows, metric), rows))
     grid = values_grid(frame, metric, comparisons.attrs["warnings"]) if comparisons.empty else verdict_grid(comparisons)
     return {"table": markup.as_text, "markdown": markup.as_markdown, "html": markup.as_html}[form](grid)

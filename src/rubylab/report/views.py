@@ -5,22 +5,44 @@ from typing import Any
 import pandas as pd
 
 from rubylab import plots
-from rubylab.report import headline, sample_views, summary
-from rubylab.report.blocks import Block, Picture, Table
-from rubylab.report.tables import rows_of, show, values_grid
+from rubylab.report import growth, headline, sample_views, summary
+from rubylab.report.blocks import Block, Picture, Prose, Table
+from rubylab.report.tables import lone_answer, rows_of, show, values_grid
+from rubylab.stats import sizes
 from rubylab.stats.ordering import variant_order
 
 DPI = 90
 MAX_CURVES = 3
-TITLES: dict[object, str] = {plots.forest: "Forest plot", plots.trend: "Speed by release"}
+TITLES: dict[object, str] = {plots.forest: "Forest plot", plots.trend: "Speed by release", plots.scaling: "Growth"}
 
 
 def verdicts(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[Block]:
     """The answer, its figure and the table. `judging` has the options of `compare` that gave the comparisons."""
     if comparisons.empty:
-        return [Table(values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"])), *_live_memory(frame)]
+        values = values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"], answer=False)
+        lone = lone_answer(frame, judging.get("metric"))
+        return [*[Prose(lone)] * bool(lone), *_scaling(frame, comparisons, judging), Table(values), *_live_memory(frame)]
     answer = summary.answer(comparisons, summary.of_other_metrics(frame, comparisons, **judging))
-    return [answer, *_figures(frame, comparisons, judging), show(comparisons, answer=False)]
+    figures = _scaling(frame, comparisons, judging)
+    if not figures or not comparisons["is_size"].all():
+        figures += _figures(frame, comparisons, judging)
+    return [answer, *figures, show(comparisons, answer=False)]
+
+
+def scaling_options(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those of `plots.scaling`, for each curve that deserves a figure."""
+    curves = growth.curves_of(frame, rows_of(comparisons), judging.get("metric"))
+    metrics = {curve.benchmark: curve.metric for curve in reversed(curves) if sizes.spans_sizes(curve)}
+    return [
+        {"benchmark": name, "metric": metrics[name], "baseline": judging.get("baseline")}
+        for name in dict.fromkeys(curve.benchmark for curve in curves)
+        if name in metrics
+    ]
+
+
+def _scaling(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[Block]:
+    wanted = scaling_options(frame, comparisons, judging)[:MAX_CURVES]
+    return [Picture.of(plots.scaling(frame, **options), TITLES[plots.scaling], DPI) for options in wanted]
 
 
 def _figures(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, Any]) -> list[Block]:

@@ -2,18 +2,17 @@
 
 import pandas as pd
 
-from rubylab import metrics, notes
+from rubylab import metrics, notes, schema
 from rubylab.errors import InputError
 from rubylab.notes import Severity
 from rubylab.notes import judging as says
 from rubylab.notes import memory as says_of_memory
 from rubylab.notes.reading import is_stated
-from rubylab.stats import biases, intervals, retention, seeds, self_check, stated, verdict_table
+from rubylab.stats import biases, intervals, retention, seeds, self_check, sizes, stated, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
 from rubylab.stats.ordering import MetricChoice
-from rubylab.stats.sizes import sized_benchmarks
 from rubylab.thresholds import DEFAULT_MARGIN, margin_for, parse_margin
 
 # Code that takes no more than this is mostly our loop: a multiple of the empty loop, and about one method call.
@@ -45,11 +44,22 @@ def compare(
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
     rows = [stated.row(each, margin) or _row(each, method, margin_for(each.metric, margin)) for each in found]
-    sized = sized_benchmarks(frame)
-    rows = [row | {"is_size": row["benchmark"] in sized} for row in rows]
+    places = sizes.places(frame)
+    rows = [row | _of_a_size(each, places.get(each.benchmark)) for row, each in zip(rows, found, strict=True)]
+    if places and frame["variant"].nunique() == 1:
+        # Such a curve is an answer by itself.
+        warnings = [note for note in warnings if note["fields"].get("case") != "single_variant"]
     table = verdict_table.table(rows, max((row["margin"] for row in rows), default=share), warnings)
     table.attrs["runs_are"] = frame.attrs.get("replicates", "rows")
     return table
+
+
+def _of_a_size(contrast: Contrast, place: sizes.Place | None) -> verdict_table.Row:
+    """With these, the rows of a curve say all that its exponents and crossovers rest on."""
+    if not place:
+        return {}
+    errors = {f"{side}_error": sizes.error_of(getattr(contrast, side)) for side in schema.SIDES}
+    return {"is_size": True, "on_curve": place, **errors}
 
 
 def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:

@@ -11,7 +11,7 @@ module Rubylab
     # The first look comes after this much measuring for each variant. The others are spread over the rest.
     FIRST_SECONDS_PER_VARIANT = 0.5
     MAX_SECONDS_PER_VARIANT = 5.0
-    OF_THE_BENCHMARK = %i[setup before_each check params strict].freeze #: Array[Symbol]
+    OF_THE_BENCHMARK = %i[setup before_each check params scale strict].freeze #: Array[Symbol]
     OPTIONS = [:name, *OF_THE_BENCHMARK, *Definition::Settings::TYPES.keys, *Definition::Variant::TYPES.keys].freeze #: Array[Symbol]
     RESULTS = [] #: Array[Result] # rubocop:disable Style/MutableConstant
 
@@ -27,9 +27,9 @@ module Rubylab
         raise Error, "`#{key}:` is neither code nor an option. Give code as a block, such as -> { list.sum }; the " \
                      "options are #{OPTIONS.join(", ")}"
       end
-      raise Error, "give two blocks or more, as in Rubylab.compare(a: -> { ... }, b: -> { ... })" if codes.size < 2
+      return [codes, options] if codes.size >= (options.key?(:scale) ? 1 : 2)
 
-      [codes, options]
+      raise Error, "give two blocks or more, as in Rubylab.compare(a: -> { ... }, b: -> { ... })"
     end
 
     # Snippets often do one job and return unlike things, so that earns a caution unless a `check:` was asked for.
@@ -52,7 +52,8 @@ module Rubylab
     #: (Definition::Study, options) -> options
     def self.settings(study, given)
       # A process under valgrind takes seconds to start, and a cache to fill, so a count keeps its own budget.
-      return given if Definition::Settings.new(given).counts?
+      # So does a scale: where two curves cross, no number of rounds would settle the verdict.
+      return given if Definition::Settings.new(given).counts? || study.scaled?
 
       seeds = given.fetch(:seeds, [1]).count
       first = given.fetch(:budget, FIRST_SECONDS_PER_VARIANT * study.variants.size * seeds)

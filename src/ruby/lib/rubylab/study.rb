@@ -33,7 +33,8 @@ module Rubylab
       investigation = profiling(settings.delete(:profile), progress || Support::Progress.new)
       running = runner(settings, progress, Notebook::Advisor.new)
       running.run(path, resume:, overwrite:, investigation:)
-      Result.new(File.expand_path(path), scratch: to.nil?, measured: Profiling::Measured.new(self, running.inputs))
+      measured = Profiling::Measured.new(running.study, running.inputs)
+      Result.new(File.expand_path(path), scratch: to.nil?, measured:)
     end
 
     # What Rubylab.compare does with its study. Without Python to say when it is settled, it runs as any other.
@@ -44,9 +45,9 @@ module Rubylab
       path = scratch_path
       is_watched = Notebook::ProgressBar.in_kernel? || $stderr.tty?
       progress = is_watched ? Notebook::ProgressBar.for_here : Notebook::ProgressBar.for_installs
-      running = runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: true))
+      running = runner(Quick.settings(self, settings), progress, Notebook::Advisor.new(quick: !scaled?))
       running.run(path)
-      measured = Profiling::Measured.new(self, running.inputs)
+      measured = Profiling::Measured.new(running.study, running.inputs)
       Result.new(path, scratch: true, measured:).tap { |result| Quick.print_at_exit(result) }
     rescue Run::Interrupted
       raise Interrupt, "Interrupted."

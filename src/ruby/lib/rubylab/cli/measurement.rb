@@ -71,8 +71,8 @@ module Rubylab
         variations = Variations.new(@options, @script_arguments)
         return StudyFile.new(path, progress).study(variations) unless Storage::RecordedStudy.result?(path)
 
-        if @options.key?(:against) || @script_arguments.any?
-          raise Error, "#{path} is a result, which is repeated with its own variants and arguments"
+        if @options.key?(:against) || @options.key?(:scale) || @script_arguments.any?
+          raise Error, "#{path} is a result, which is repeated with its own variants, sizes and arguments"
         end
 
         study = confirm_repeat(path)

@@ -33,7 +33,7 @@ module Rubylab
         Flags.check_baseline(@options, study)
         settings = Quick.settings(study, Flags.settings(@options))
         progress = $stderr.tty? ? Support::Progress::Terminal.new : Notebook::ProgressBar.for_installs
-        advisor = Notebook::Advisor.new(Flags.judging(@options), quick: true)
+        advisor = Notebook::Advisor.new(Flags.judging(@options), gate: @options.key?(:fail_on), quick: !study.scaled?)
         Run::Runner.new(study, settings, progress, advisor:).run(path, overwrite: @options.key?(:overwrite))
       rescue Run::Interrupted
         raise Run::Interrupted, @options[:output] ? "Interrupted. The finished rounds are in #{path}" : "Interrupted."
@@ -45,7 +45,8 @@ module Rubylab
       #: (Array[String]) -> Study
       def study_of(codes)
         has_variants = @options.key?(:variant) || @options.key?(:against)
-        raise Error, "give two snippets or more, or one with --variant" if codes.size < (has_variants ? 1 : 2)
+        fewest = has_variants || @options.key?(:scale) ? 1 : 2
+        raise Error, "give two snippets or more, or one with --variant or --scale" if codes.size < fewest
         raise Error, "a snippet is empty; write nil for code that does nothing" if codes.any? { _1.strip.empty? }
 
         study = Study.new(NAME)

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../definition/benchmarks/scale"
 require_relative "../errors"
 require_relative "../toolchain/sources/git"
 require_relative "against"
@@ -8,11 +9,13 @@ require_relative "variant_flag"
 
 module Rubylab
   module CLI
-    # What the command line adds to a study or a script: its variants, their bundle and variables, and arguments.
+    # What the command line adds to a study or a script: its variants, their bundle and variables, a scale
+    # and arguments.
     class Variations
       # @rbs @variants: Array[[String, options]]
       # @rbs @against: String?
       # @rbs @repository: String?
+      # @rbs @scale: Definition::Benchmarks::Scale?
 
       # Options for every variant.
       attr_reader :defaults #: options
@@ -25,6 +28,7 @@ module Rubylab
         @variants = VariantFlag.parse_all(flags)
         @against = flags[:against]
         @repository = flags[:repo]
+        @scale = flags[:scale] && Definition::Benchmarks::Scale.parse("--scale", flags[:scale])
         @arguments = arguments
         env = Array(flags[:env]).to_h { |text| variable(text) }
         @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env, common: flags[:common], share: flags[:share],
@@ -34,7 +38,7 @@ module Rubylab
       end
 
       #: () -> bool
-      def any? = @variants.any? || !@against.nil? || defaults.any? || arguments.any?
+      def any? = @variants.any? || !@against.nil? || !@scale.nil? || defaults.any? || arguments.any?
 
       # The folder of the project that `--against` will compare, as far as the flags alone say.
       #: (String) -> String?
@@ -61,6 +65,7 @@ module Rubylab
         wanted = against(study, wanted, path) if @against
         study.variants.clear
         wanted.each { |name, options| study.variant(name, **with_defaults(options)) }
+        @scale&.then { |scale| study.scale_over(scale) }
       end
 
       private

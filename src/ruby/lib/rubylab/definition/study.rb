@@ -5,6 +5,7 @@ require_relative "benchmarks/blocks"
 require_relative "benchmarks/code"
 require_relative "benchmarks/command"
 require_relative "benchmarks/in_worker"
+require_relative "benchmarks/scale"
 require_relative "benchmarks/server"
 require_relative "options"
 require_relative "settings"
@@ -94,13 +95,36 @@ module Rubylab
         benchmarks.each { |benchmark| benchmark.validate(variants) }
       end
 
+      # A benchmark with a scale goes by its family's name, and any one of its sizes by its full name.
       #: (String) -> void
       def keep_only(name)
-        names = benchmarks.map(&:name)
-        raise Error, "there is no benchmark #{name.inspect}; there are #{names.inspect}" unless names.include?(name)
+        numbers = name.scan(/\d+/).map { |digits| Integer(digits.to_s, 10) }
+        found = benchmarks.flat_map do |benchmark|
+          next [benchmark] if benchmark.scale && benchmark.family == name
 
-        benchmarks.select! { |benchmark| benchmark.name == name }
+          sized = benchmark.open_scale ? numbers.uniq.map { |size| benchmark.at(size) } : [benchmark]
+          sized.select { |each| each.name == name }
+        end
+        raise Error, "there is no benchmark #{name.inspect}; there are #{benchmarks.map(&:name).inspect}" if found.empty?
+
+        benchmarks.replace(found)
       end
+
+      # What `--scale` does. It takes the place of a parameter's own values, and passes over code that does not read it.
+      #: (Benchmarks::Scale) -> void
+      def scale_over(scale)
+        readers = benchmarks.select { |each| each.scalable? && !each.ignores?(scale.parameter, variants) }
+        if readers.empty?
+          raise Error, "--scale: no code reads `#{scale.parameter}`, so each size would time the same work. Use it " \
+                       "as a local in the setup or the code of a study or a snippet"
+        end
+
+        benchmarks.map! { |benchmark| readers.include?(benchmark) ? benchmark.over(scale) : benchmark }
+        benchmarks.uniq!(&:name)
+      end
+
+      #: () -> bool
+      def scaled? = benchmarks.any?(&:scale)
 
       # Whether a round can be short, under these further settings: no process of it boots or counts for long.
       #: (options) -> bool

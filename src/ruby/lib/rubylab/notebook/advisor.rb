@@ -5,7 +5,8 @@ require_relative "analysis"
 
 module Rubylab
   module Notebook
-    # Asks the Python package which benchmarks need more rounds. Run::FollowUp adds them.
+    # Asks the Python package which benchmarks need more rounds, and a scale more sizes. Run::FollowUp and
+    # Run::Sizing add them.
     class Advisor
       # @rbs @judging: options
       # @rbs @gate: bool
@@ -48,6 +49,12 @@ module Rubylab
       def advise(path, seconds_left, precision)
         Analysis.call("advise", path: File.expand_path(path), seconds_left:, precision:, planned_looks:,
                                 judging: @judging)
+      end
+
+      # Without the Python package, a scale is measured at its round sizes alone.
+      #: (Array[Integer], Array[Run::look]) -> Run::size_advice
+      def advise_sizes(sizes, looks)
+        Analysis.available? ? Analysis.call("advise_sizes", sizes:, looks:, judging: @judging) : { sizes: }
       end
     end
   end

@@ -71,6 +71,23 @@ module Rubylab
             .as_caution("the time ran out before the answer was as sure as was asked for")
       end
 
+      # The `cost` is "call", "setup" or "memory", and its `limit` is in seconds or bytes.
+      #: (parameter: String, size: Integer, variant: String, cost: String, limit: number) -> Note
+      def self.too_large(parameter:, size:, variant:, cost:, limit:)
+        seconds = "#{format("%.2g", limit)} s. Raise --budget to go further"
+        reasons = { "call" => "a call of #{variant.inspect} takes over #{seconds}",
+                    "setup" => "the setup takes over #{seconds}",
+                    "memory" => "a process takes over #{(limit / 1e6).round} MB. Give larger ones as `params:`" }
+        message = "The sizes stop before #{parameter}=#{size}, where #{reasons.fetch(cost)}."
+        Note.remark(:sizes_left_out, message, parameter:, size:, variant:, cost:, limit:, case: "too_large")
+      end
+
+      #: (parameter: String, size: Integer, variant: String, cause: Note) -> Note
+      def self.fails_from_size(parameter:, size:, variant:, cause:)
+        message = "No size beyond #{parameter}=#{size} was tried, since there #{cause.about(variant)}"
+        Note.remark(:sizes_left_out, message, parameter:, size:, variant:, cause: cause.to_h, case: "fails_from_size")
+      end
+
       #: () -> Note
       def self.no_pinning
         message = "This system cannot hold a process to one core (that needs Linux and taskset), so expect wider " \

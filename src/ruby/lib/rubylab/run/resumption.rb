@@ -47,6 +47,18 @@ module Rubylab
         refuse(changed.join(", ")) if changed.any?
       end
 
+      # Those that the run chose. If it had no such scale, `check_header` refuses the one that is given in their place.
+      #: (Definition::Benchmarks::Base, Definition::Benchmarks::Scale) -> Array[Integer]
+      def sizes_of(benchmark, scale)
+        others = @scrubber.call(benchmark.params.except(scale.parameter)).transform_keys(&:to_sym)
+        name = scale.parameter.to_sym
+        own = @header[:study][:benchmarks].select do |each|
+          each[:scale] == scale.to_h && each[:family] == @scrubber.call(benchmark.family) &&
+            each[:params].except(name) == others
+        end
+        own.empty? ? [scale.from] : own.map { |each| each[:params].fetch(name) }
+      end
+
       # The recorded rounds, sized by this run's own pilots. Nil if the result has not come to this benchmark.
       #: (Preparation) -> Checkpoint?
       def checkpoint(preparation)

@@ -21,9 +21,11 @@ require_relative "interrupted"
 require_relative "known_pilots"
 require_relative "machine"
 require_relative "meters/choice"
+require_relative "passes"
 require_relative "preparer"
 require_relative "records/problem"
 require_relative "resumption"
+require_relative "sized_study"
 require_relative "trial"
 
 module Rubylab
@@ -34,7 +36,6 @@ module Rubylab
       # @rbs @settings: Definition::Settings
       # @rbs @file: Storage::ResultFile
       # @rbs @resumption: Resumption?
-      # @rbs @study: Definition::Study
       # @rbs @overrides: options
       # @rbs @progress: Support::Progress
       # @rbs @meters: Array[singleton(Meters::Meter)]
@@ -45,12 +46,15 @@ module Rubylab
       # @rbs @max_time: Float
       # @rbs @reaches: Array[Records::Reach]
       # @rbs @details: Array[String]
+      # @rbs @size_problems: Array[Records::Problem]
       # @rbs @scrubber: Storage::Scrubber
 
       SPARE_SHARE = 0.4
 
       # After a run, a digest of each file of the user's that it depends on and that no revision covers, by its path.
       attr_reader :inputs #: Hash[String, String]
+      # After a run, it has the sizes that were chosen.
+      attr_reader :study #: Definition::Study
 
       # `overrides` are settings that win over the study's own. The `advisor` says when a precision or a gate needs
       # more rounds.
@@ -111,14 +115,25 @@ module Rubylab
       #: (Array[Toolchain::Launch], String, bool) -> void
       def run_with(launches, path, overwrite)
         @progress.say("Measuring with #{launches.map { |launch| launch.ruby.name }.uniq.join(", ")}")
-        @resumption&.check_header(header(launches))
         @started_at = Support::Clock.now
+        choose_sizes(launches)
+        @resumption&.check_header(header(launches))
         trials = @study.benchmarks.map { |benchmark| prepare(benchmark, launches) }
         await_advisor
         announce(trials)
         # The header is made again now, since a bundle's first use writes its lock file, and the pilots say
         # which changes were used.
         with_file(path, header(launches), overwrite) { Cores.keeping_to_one_kind { measure(path, trials) } }
+      end
+
+      #: (Array[Toolchain::Launch]) -> void
+      def choose_sizes(launches)
+        sized = SizedStudy.new(@study, @settings, @progress)
+        await_advisor if @study.scaled?
+        @study = sized.choose(launches, @advisor, @resumption)
+        @size_problems = sized.problems
+        @settings = settings
+        @scrubber = Storage::Scrubber.new(@study.variants, @study.benchmarks)
       end
 
       # Nil unless rounds may be added. A gate adds none to a number that the user fixed, unless there is a `max_time`.
@@ -193,7 +208,7 @@ module Rubylab
         schedule_seed = SecureRandom.random_number(1 << 32)
         append({ type: "start", at: Time.now.to_f.round(3), schedule_seed: schedule_seed, machine: Machine.describe })
         append(Records::Problem.new(Notes::Study.no_pinning)) if Cores.usable.empty?
-        trials.flat_map { |trial| trial.checkpoint.unwritten }.each { |record| append(record) }
+        (trials.flat_map { |trial| trial.checkpoint.unwritten } + @size_problems).each { |record| append(record) }
 
         random = Random.new(schedule_seed)
         measure_rounds(trials, random)
@@ -225,13 +240,13 @@ module Rubylab
       #: (Array[Trial], Random) -> void
       def measure_rounds(trials, random)
         total_seconds = trials.sum(0.0, &:planned_seconds) #: Float
-        trials.each_with_index do |trial, index|
-          later_seconds = trials.drop(index + 1).sum(0.0, &:planned_seconds) #: Float
+        Passes.of(trials, @study.benchmarks).each do |trial, passes|
+          later_seconds = (trials - [trial]).select(&:measurable?).sum(0.0, &:planned_seconds) #: Float
           show_progress = lambda do |number, rounds, left_in_trial|
             left = left_in_trial + later_seconds
             @progress.round(trial.benchmark, number, rounds, left, 1 - (left / total_seconds))
           end #: ^(Integer, Integer, Float) -> void
-          trial.measure(random, on_start: show_progress, spare_seconds:) { |record| append(record) }
+          trial.measure(random, on_start: show_progress, spare_seconds:, passes:) { |record| append(record) }
         end
       end
     end

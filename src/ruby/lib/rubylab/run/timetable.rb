@@ -27,17 +27,18 @@ module Rubylab
       # Rounds that need longer may overrun the planned time by this share of it, or by all of it without a budget.
       MAX_OVERRUN = 0.1
 
-      # Such rounds may also use the `spare_seconds`.
-      #: (Records::Plan, Array[Integer], Definition::Settings, Random, ?spare_seconds: Float, ?clock: _Clock) -> void
-      def initialize(plan, pending, settings, random, spare_seconds: 0.0, clock: Support::Clock)
+      # The rounds have so many `seconds`, and those that need longer may also use the `spare_seconds`.
+      #: (Records::Plan, Array[Integer], Definition::Settings, Random, ?spare_seconds: Float, ?seconds: Float, ?clock: _Clock) -> void
+      def initialize(plan, pending, settings, random, spare_seconds: 0.0,
+                     seconds: plan.seconds_per_round * pending.size, clock: Support::Clock)
         @plan = plan
         @pending = pending.dup
         @settings = settings
         @random = random
         @clock = clock
-        @finish = clock.now + (plan.seconds_per_round * pending.size)
+        @finish = clock.now + seconds
         overrun = settings.may_double? ? 1.0 : MAX_OVERRUN
-        @grace = (overrun * plan.seconds_per_round * pending.size) + spare_seconds
+        @grace = (overrun * seconds) + spare_seconds
         @busy_until = Array.new(plan.lanes, 0.0)
         @started_at = {}
         @durations = []

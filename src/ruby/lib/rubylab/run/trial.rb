@@ -65,28 +65,49 @@ module Rubylab
         @plan = plan.with(rounds: plan.rounds + count, seconds_per_round:, look: plan.look + 1, planned_looks:)
       end
 
-      # Measures the pending rounds, and yields each record to write, one at a time. `on_start` is told how many rounds
-      # have begun, of how many, and the seconds that are left.
-      #: (Random, on_start: ^(Integer, Integer, Float) -> void, spare_seconds: Float) { (Support::Value) -> void } -> void
-      def measure(random, on_start:, spare_seconds:, &write)
-        pending = pending_rounds
-        timetable = Timetable.new(plan, pending, @settings, random, spare_seconds:)
+      # Measures the pending rounds, or their share for one of the `passes` that are left, and yields each record to
+      # write, one at a time. `on_start` is told how many rounds have begun, of how many, and the seconds that are left.
+      #: (Random, on_start: ^(Integer, Integer, Float) -> void, spare_seconds: Float, ?passes: Integer) { (Support::Value) -> void } -> void
+      def measure(random, on_start:, spare_seconds:, passes: 1, &write)
+        pending = rounds_of_a_pass(passes)
+        share = share_of_time(pending)
+        later_seconds = planned_seconds * (1 - share)
+        timetable = Timetable.new(plan, pending, @settings, random, spare_seconds:, seconds: planned_seconds * share)
+        all = @settings.share_of(plan.rounds)
         Processes::Parallel.map([*0...plan.lanes], plan.lanes) do |lane|
           while (entry = @lock.synchronize { timetable.next_round(lane) if measurable? })
             number, slot = entry
-            @lock.synchronize { on_start.call(pending.index(number).to_i + 1, pending.size, timetable.seconds_left) }
+            left = timetable.seconds_left + later_seconds
+            @lock.synchronize { on_start.call(all.index(number).to_i + 1, all.size, left) }
             round(number, slot, &write)
           end
         end
-        return unless measurable?
+        conclude(timetable.first_given_up, &write) if measurable? && passes == 1
+      end
 
-        given_up = timetable.first_given_up
+      private
+
+      # All but the last pass keep every lane busy.
+      #: (Integer) -> Array[Integer]
+      def rounds_of_a_pass(passes)
+        return pending_rounds if passes == 1
+
+        pending_rounds.first([pending_rounds.size.fdiv(passes * plan.lanes).round, 1].max * plan.lanes)
+      end
+
+      # Of the time for all pending rounds.
+      #: (Array[Integer]) -> Float
+      def share_of_time(rounds)
+        weights = [rounds, pending_rounds].map { |numbers| numbers.sum(0.0) { |number| plan.weight_of(number) } }
+        rounds.empty? ? 0.0 : weights.fetch(0) / weights.fetch(1)
+      end
+
+      #: (Integer?) { (Support::Value) -> void } -> void
+      def conclude(given_up)
         yield give_up_from(given_up) if given_up
         curves = @meter.look_for_leaks(@launches)
         yield Records::LeakCheck.new(benchmark:, processes: curves) if curves.any?
       end
-
-      private
 
       #: (Integer) -> Records::Plan
       def give_up_from(number)

@@ -3,6 +3,7 @@
 require "fileutils"
 require_relative "../definition/benchmarks/code"
 require_relative "../definition/benchmarks/command"
+require_relative "../definition/benchmarks/scale"
 require_relative "../definition/benchmarks/script"
 require_relative "../definition/benchmarks/server"
 require_relative "../definition/study"
@@ -69,7 +70,9 @@ module Rubylab
           kind = KINDS.fetch(benchmark[:kind]) do |name|
             raise Error, "a benchmark of the kind #{name} needs a newer rubylab"
           end
-          study.benchmarks << kind.new(benchmark[:family], options, benchmark[:params].transform_keys(&:to_s))
+          made = kind.new(benchmark[:family], options, benchmark[:params].transform_keys(&:to_s))
+          scale = benchmark[:scale] && Definition::Benchmarks::Scale.new(**benchmark[:scale])
+          study.benchmarks << (scale ? made.at(benchmark[:params].fetch(scale.parameter.to_sym), scale) : made)
         end
         study.file = script_file(study)
         study.tap(&:validate)

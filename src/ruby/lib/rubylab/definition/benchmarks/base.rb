@@ -3,6 +3,7 @@
 require_relative "../../errors"
 require_relative "../options"
 require_relative "parameters"
+require_relative "scale"
 
 module Rubylab
   module Definition
@@ -13,39 +14,73 @@ module Rubylab
         # @rbs @options: options
         # @rbs @allows_other_values: bool?
         # @rbs @varied_parameters: Array[String]?
+        # @rbs @has_size: bool?
 
         BY_VARIANT = %i[code before_each run].freeze #: Array[Symbol]
+        DEFAULT_BUDGET = 10.0
+        # For each size of a `scale:`, which has a dozen or more.
+        BUDGET_OF_A_SIZE = 1.5
 
         attr_reader :name #: String
         # Its name without its parameters.
         attr_reader :family #: String
         attr_reader :params #: params
+        # Nil unless a run chooses the values of one parameter.
+        attr_reader :scale #: Scale?
 
-        # One benchmark for each combination of `params:`.
+        # One benchmark for each combination of `params:`. With a `scale:`, each stands for all of its sizes.
         #: (Object, options) -> Array[Base]
         def self.expand(name, options)
           grid = options[:params] || {}
           combinations = Parameters.combinations(name.inspect, grid)
           varied = combinations.fetch(0).keys.select { |key| combinations.uniq { |params| params[key] }.size > 1 }
-          benchmarks = combinations.map { |params| new(name, options.except(:params), params) }
-          benchmarks.each { |benchmark| benchmark.varied_parameters = varied }
+          scale = options[:scale] && Scale.parse("benchmark #{name.inspect}: `scale:`", options[:scale])
+          if scale && combinations.fetch(0).key?(scale.parameter)
+            raise Error, "benchmark #{name.inspect} has `#{scale.parameter}` in both `params:` and `scale:`; keep one"
+          end
+
+          combinations.map do |params|
+            own = scale ? params.merge(scale.parameter => scale.from) : params
+            benchmark = new(name, options.except(:params, :scale), own)
+            benchmark.varied_parameters = varied
+            scale ? benchmark.over(scale) : benchmark
+          end
         end
 
         #: (Object, options, params) -> void
         def initialize(name, options, params)
           @family = Options.label("benchmark", name)
-          @params = params
-          settings = params.map { |key, value| "#{key}=#{value}" }
-          @name = settings.empty? ? @family : "#{@family} (#{settings.join(", ")})"
+          take_params(params)
           @options = Options.check(to_s, options, option_types)
-          Parameters.validate(to_s, params)
         end
+
+        # Whether its kind can have a `scale:`.
+        #: () -> bool
+        def scalable? = false
+
+        # A copy that stands for the sizes which a run will choose.
+        #: (Scale) -> self
+        def over(scale)
+          raise Error, "#{self} is a #{kind}, and only Ruby code and commands take a scale" unless scalable?
+
+          dup.tap { |copy| copy.place(scale, nil) }
+        end
+
+        # A copy with one size of its scale.
+        #: (Integer, ?Scale?) -> self
+        def at(size, scale = @scale)
+          dup.tap { |copy| copy.place(scale || raise(ArgumentError, "#{self} has no scale"), size) }
+        end
+
+        # Its scale, for as long as the sizes have not been chosen.
+        #: () -> Scale?
+        def open_scale = (scale unless @has_size)
 
         #: () -> String
         def to_s = "benchmark #{name.inspect}"
 
         #: () -> json_object
-        def to_h = { kind: kind, name: name, family: @family, params: params, options: as_json(@options) }
+        def to_h = { kind:, name:, family: @family, params:, scale: scale&.to_h, options: as_json(@options) }.compact
 
         # The word for this kind in a result file.
         #: () -> String
@@ -56,7 +91,7 @@ module Rubylab
         def work_for(_variant) = raise(NotImplementedError)
 
         #: () -> Float
-        def default_budget = 10.0
+        def default_budget = scale ? BUDGET_OF_A_SIZE : DEFAULT_BUDGET
 
         # Those of the study's variants that run this benchmark.
         #: (Array[Variant]) -> Array[Variant]
@@ -81,7 +116,7 @@ module Rubylab
 
         # The parameters in which it differs from another benchmark that is otherwise the same.
         #: () -> Array[String]
-        def varied_parameters = @varied_parameters.to_a
+        def varied_parameters = @varied_parameters.to_a | [*scale&.parameter]
 
         attr_writer :varied_parameters #: Array[String]?
 
@@ -124,7 +159,24 @@ module Rubylab
                        "would time the same work. Use it as a local in `setup:` or `code:`"
         end
 
+        protected
+
+        #: (Scale, Integer?) -> void
+        def place(scale, size)
+          @scale = scale
+          @has_size = !size.nil?
+          take_params(params.merge(scale.parameter => size || scale.from))
+        end
+
         private
+
+        #: (params) -> void
+        def take_params(params)
+          @params = params
+          settings = params.map { |key, value| "#{key}=#{value}" }
+          @name = settings.empty? ? @family : "#{@family} (#{settings.join(", ")})"
+          Parameters.validate(to_s, params)
+        end
 
         #: () -> Options::patterns
         def option_types = raise(NotImplementedError)

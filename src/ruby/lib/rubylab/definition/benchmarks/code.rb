@@ -32,6 +32,9 @@ module Rubylab
         def kind = "code"
 
         #: () -> bool
+        def scalable? = true
+
+        #: () -> bool
         def strict? = @options.fetch(:strict, true)
 
         #: (Variant) -> Array[Object?]
@@ -75,7 +78,7 @@ module Rubylab
         #: () -> Options::patterns
         def option_types
           { code: [String, Hash], setup: [String], before_each: [String, Hash], check: [String, true, false],
-            params: [Hash], strict: [true, false], stateful: [true, false] }
+            params: [Hash], scale: [Hash], strict: [true, false], stateful: [true, false] }
         end
       end
     end

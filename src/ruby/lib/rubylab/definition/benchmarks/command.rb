@@ -20,6 +20,9 @@ module Rubylab
         #: () -> String
         def kind = "command"
 
+        #: () -> bool
+        def scalable? = true
+
         # The part of the output that variants must agree on. An output that holds a metric differs by nature.
         #: () -> (Regexp | bool)
         def check = @options.fetch(:check, metric.nil?)
@@ -27,7 +30,9 @@ module Rubylab
         private
 
         #: () -> Options::patterns
-        def option_types = { run: [String, Array, Hash], metric: [Hash], check: [Regexp, true, false], params: [Hash] }
+        def option_types
+          { run: [String, Array, Hash], metric: [Hash], check: [Regexp, true, false], params: [Hash], scale: [Hash] }
+        end
       end
     end
   end

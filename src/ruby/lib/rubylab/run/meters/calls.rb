@@ -100,7 +100,8 @@ module Rubylab
           @settings = @settings.for_threads if figures.any?(&:threaded)
           by_variant = pilots.map(&:variant).zip(figures).to_h #: Hash[String, CallFigures]
           lanes = pilots.any?(&:writes?) ? 1 : @cores.size
-          SlicePlan.new(by_variant, @settings, budget, cores: Etc.nprocessors, lanes:).round_cost
+          one_of_many = !@benchmark.scale.nil?
+          SlicePlan.new(by_variant, @settings, budget, cores: Etc.nprocessors, lanes:, one_of_many:).round_cost
         end
 
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
@@ -117,6 +118,9 @@ module Rubylab
 
         #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
         def look_for_leaks(launches)
+          # One size is enough, and the smallest has the most calls.
+          return [] if @benchmark.scale&.then { |scale| @benchmark.params[scale.parameter] != scale.from }
+
           @suspects.follow_up(launches) do |suspects|
             WatchedWorker.open(@workers, suspects, @settings.seeds.fetch(0)) { |workers| @suspects.watch(workers) }
           end

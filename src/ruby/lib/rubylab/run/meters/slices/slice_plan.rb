@@ -18,6 +18,7 @@ module Rubylab
         # @rbs @cores: Integer
         # @rbs @figures: Array[CallFigures]
         # @rbs @lanes: Integer
+        # @rbs @has_long_lives: bool
 
         # The usual life of a process after its setup, and that of one which takes pages or sets off collections.
         LIFE_SECONDS = 0.08
@@ -52,9 +53,11 @@ module Rubylab
         MIN_BUDGET_FOR_LANES = 1.0
         NOMINAL_SECONDS_PER_VARIANT = 0.25
 
-        # The machine has so many `cores`, and can hold so many `lanes` each to a core of its own.
-        #: (Hash[String, CallFigures], Definition::Settings, Float, cores: Integer, lanes: Integer) -> void
-        def initialize(by_variant, settings, budget, cores:, lanes:)
+        # The machine has so many `cores`, and can hold so many `lanes` each to a core of its own. A benchmark that is
+        # `one_of_many` sizes keeps its lives within its budget, even where the user has set none.
+        #: (Hash[String, CallFigures], Definition::Settings, Float, cores: Integer, lanes: Integer, ?one_of_many: bool) -> void
+        def initialize(by_variant, settings, budget, cores:, lanes:, one_of_many: false)
+          @has_long_lives = settings.open_budget? && !one_of_many
           @settings = settings
           @budget = budget
           @by_variant = by_variant
@@ -71,7 +74,7 @@ module Rubylab
           least = start + (count * (first_call_seconds + min_measure_seconds))
           settled = start + (count * settle_seconds / SteadyState::MAX_WARMUP_SHARE)
           wanted = start + [count * life_seconds, LIFE_PER_SETUP * setup_seconds].max
-          affordable = @settings.open_budget? ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
+          affordable = @has_long_lives ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
           # A budget may cut a long warm-up short, so only the affordable part of a life is sure.
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,

@@ -1,0 +1,111 @@
+"""The exponent with which a curve grows at its large end. docs/sizes.md has the method."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from rubylab.stats import jumps
+from rubylab.stats.groups import Floats
+from rubylab.stats.intervals import ALPHA
+from rubylab.stats.sizes import Curve
+
+# The large end is the sizes within this factor of the largest, and at least two that are this far apart.
+LARGE_END, MIN_WIDTH = 10.0, 1.9
+# Where the largest value is under this many fixed costs, a cache that overflows looks like the start of any power.
+MIN_FIXED_COSTS = 2.0
+# Less of a rise than this, over all sizes, is a constant.
+MAX_RISE_OF_A_CONSTANT = 1.25
+_POWERS = np.arange(0.05, 6, 0.01)
+# The fixed cost is held under this share of the smallest value from which it is taken.
+_MAX_FIXED_SHARE = 0.9
+
+
+class Exponent(NamedTuple):
+    exponent: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+def of(curve: Curve) -> Exponent:
+    sizes = np.log(curve.column("size"))
+    if len(sizes) < 2:
+        return Exponent()
+    logs = _without_cliffs(curve)
+    window = _large_end(sizes, has_replicates=bool(curve.column("df").all()))
+    fixed = fixed_cost(sizes, logs)
+    if logs[-1] >= math.log(MIN_FIXED_COSTS) + math.log(fixed or math.ulp(0)):
+        found = _with_interval(curve, sizes, logs, window, allows_for_fixed=True)
+        # Two sizes cannot show a fixed cost, and any would make the exponent larger.
+        return found._replace(high=math.inf) if len(sizes) == 2 and not _is_flat(logs) else found
+    plain = _with_interval(curve, sizes, logs, window, allows_for_fixed=False)
+    return plain if _is_flat(logs) else plain._replace(high=max(plain.high, _slope(sizes, logs, window, fixed)[0]))
+
+
+def _is_flat(logs: Floats) -> bool:
+    return bool(logs[-1] - logs.min() < math.log(MAX_RISE_OF_A_CONSTANT))
+
+
+def _without_cliffs(curve: Curve) -> Floats:
+    """A cliff is a change of the cost for each item, and not of the law. So what lies before it is moved to meet it."""
+    logs = np.log(curve.values)
+    for cliff in jumps.of(curve):
+        logs[curve.column("size") <= cliff.before] += math.log(cliff.ratio)
+    return logs
+
+
+def _large_end(sizes: Floats, *, has_replicates: bool) -> slice:
+    """Without replicates, only a third size can say how good the fit is."""
+    near = int(np.searchsorted(sizes, sizes[-1] - math.log(LARGE_END) - 1e-9))
+    wide_enough = int(np.searchsorted(sizes, sizes[-1] - math.log(MIN_WIDTH), side="right")) - 1
+    return slice(max(min(near, wide_enough, len(sizes) - (2 if has_replicates else 3)), 0), None)
+
+
+def fixed_cost(sizes: Floats, logs: Floats) -> float:
+    """The c of c + a * size ** k that has the least relative errors, from logarithms. For each k, the fit is linear."""
+    if len(sizes) < 3:
+        return 0.0
+    ones = np.exp(logs[-1] - logs)
+    powers = np.exp(np.outer(_POWERS, sizes - sizes[-1])) * ones
+    # The normal equations, solved for all k at once.
+    cc, ca, aa = ones @ ones, powers @ ones, np.einsum("ij,ij->i", powers, powers)
+    c1, a1 = ones.sum(), powers.sum(axis=1)
+    fixed = np.maximum((c1 * aa - a1 * ca) / np.maximum(cc * aa - ca**2, math.ulp(0)), 0)
+    factor = (a1 - fixed * ca) / aa
+    misfit = ((np.outer(fixed, ones) + factor[:, None] * powers - 1) ** 2).sum(axis=1)
+    best = int(np.argmin(misfit))
+    return float(fixed[best] * math.exp(logs[-1])) if factor[best] > 0 else 0.0
+
+
+def within(values: Floats, fixed: float) -> float:
+    """As much of the fixed cost as can be taken from each of the values."""
+    return min(fixed, _MAX_FIXED_SHARE * float(values.min()))
+
+
+def _slope(sizes: Floats, logs: Floats, window: slice, fixed: float) -> tuple[float, Floats]:
+    """With the residuals, as shares of the whole values."""
+    values = np.exp(logs[window])
+    growing = values - within(values, fixed)
+    # What is left of a value that is mostly fixed cost is mostly noise.
+    weights = growing / values
+    slope, level = np.polyfit(sizes[window], np.log(growing), 1, w=weights)
+    return float(slope), (np.log(growing) - level - slope * sizes[window]) * weights
+
+
+def _with_interval(curve: Curve, sizes: Floats, logs: Floats, window: slice, *, allows_for_fixed: bool) -> Exponent:
+    """Each value's error is carried through the whole fit. It is at least what the large end lacks of a line."""
+
+    def fit(some_logs: Floats) -> tuple[float, Floats]:
+        return _slope(sizes, some_logs, window, fixed_cost(sizes, some_logs) if allows_for_fixed else 0)
+
+    exponent, residuals = fit(logs)
+    spare = len(residuals) - 2
+    misfit = math.sqrt(residuals @ residuals / spare) if spare else 0.0
+    errors = np.fmax(curve.column("error"), misfit)
+    df = spare + float(curve.column("df")[window].sum())
+    if not df:
+        return Exponent(exponent)
+    moves = [(fit(logs + step)[0] - fit(logs - step)[0]) / 2 for step in np.diag(errors)]
+    half = float(special.stdtrit(df, 1 - ALPHA / 2)) * math.hypot(*moves)
+    return Exponent(exponent, exponent - half, exponent + half)
