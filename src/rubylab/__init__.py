@@ -2,8 +2,8 @@
 
 `load` gives one row per run and metric, and so does `run`, which measures a study first. `compare` turns such a frame
 into verdicts, and `write_report` into a page. `why` explains a difference, and `write_steps` tells a series of patches.
-`history` and `bisect` find the revisions at which a benchmark changed. `rubylab.stats` and `rubylab.plots`
-hold the rest.
+`history` and `bisect` find the revisions at which a benchmark changed, and `hunt` the documents on which it did.
+`rubylab.stats` and `rubylab.plots` hold the rest.
 """
 
 import importlib
@@ -13,6 +13,7 @@ from rubylab.errors import InputError
 
 if TYPE_CHECKING:
     from rubylab import plots, stats
+    from rubylab.hunts import hunt
     from rubylab.readers import load, load_samples
     from rubylab.report.tables import show
     from rubylab.report.writing import write_report, write_steps
@@ -26,6 +27,7 @@ __all__ = [
     "bisect",
     "compare",
     "history",
+    "hunt",
     "load",
     "load_samples",
     "plots",
@@ -40,6 +42,7 @@ __all__ = [
 _HOMES = {
     "bisect": "tracing",
     "history": "tracing",
+    "hunt": "hunts",
     "load": "readers",
     "load_samples": "readers",
     "compare": "stats",

@@ -20,6 +20,9 @@ OF_A_SEARCH = (
     *OF_EVERY_VARIANT,
 )
 
+# Those of `hunt` that say how to search. The gem gets the others.
+OF_THE_HUNTER = ("like", "only", "seed", "tries", "max_time", "margin", "shard", "output", "overwrite")
+
 
 class Flag(TypedDict):
     """One with neither a `value` nor `choices` is a switch."""
@@ -41,6 +44,12 @@ def in_groups(*groups: str) -> Mapping[str, Flag]:
 
 def of_a_search() -> Mapping[str, Flag]:
     return {name: flag for name, flag in in_groups("measuring", "variants").items() if name in OF_A_SEARCH}
+
+
+def of_a_hunt() -> Mapping[str, Flag]:
+    wanted = {*in_groups("snippets", "variants"), *OF_A_SEARCH, *OF_THE_HUNTER} - {"seeds"}
+    every = in_groups("snippets", "hunting", "measuring", "variants", "judging")
+    return {name: flag for name, flag in every.items() if name in wanted}
 
 
 def options(given: Mapping[str, object], known: Mapping[str, Flag], taker: str, own: Iterable[str] = ()) -> Options:

@@ -1,4 +1,4 @@
-"""`Rubylab.history` and `Rubylab.bisect`, on our side.
+"""`Rubylab.history`, `Rubylab.bisect` and `Rubylab.hunt`, on our side.
 
 The gem keeps what a search found as an opaque `state`, and hands it back for each figure or report. So nothing is lost
 when this process is replaced, as it is after the stop button.
@@ -10,8 +10,10 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
-from rubylab import tracing
+from rubylab import flags, hunts, tracing
+from rubylab.hunting.screen import Call
 from rubylab.report.for_ruby import Shown, link_to, png
+from rubylab.report.hunt import Hunt
 from rubylab.report.search_views import SearchReport
 
 
@@ -21,7 +23,29 @@ def search(
     if revisions is not None:
         options = options | {"quiet": True} | ({} if options.get("quiet") else {"say": say})
     runs: dict[str, Callable[..., SearchReport]] = {"history": tracing.history, "bisect": tracing.bisect}
-    found = runs[kind](source, revisions, **options)
+    return _for_the_gem(runs[kind](source, revisions, **options))
+
+
+def hunt(options: dict[str, Any], call: Call) -> dict[str, Any]:
+    """The Ruby that asks has the blocks, and so it is the one that we `call` to measure."""
+    try:
+        found, _ = hunts.run(hunts.request_of(flags.options(options, flags.of_a_hunt(), "a hunt")), call)
+    except KeyboardInterrupt as interrupt:
+        return {"interrupted": str(interrupt) or "Interrupted."}
+    return _for_the_gem(found)
+
+
+def saved_hunt(paths: list[str]) -> dict[str, Any]:
+    return _for_the_gem(hunts.read(paths))
+
+
+def hunt_study(state: str, destination: str, number: int, overwrite: bool) -> str:
+    found = _found(state)
+    assert isinstance(found, Hunt)
+    return str(found.study(destination, number, overwrite=overwrite))
+
+
+def _for_the_gem(found: SearchReport) -> dict[str, Any]:
     return {"answer": json.loads(found.render("json")), "state": base64.b64encode(pickle.dumps(found)).decode()}
 
 

@@ -42,14 +42,16 @@ def _for_cell(module: str, name: str, **given: object) -> Callable[..., object]:
     return service
 
 
-def with_progress(say: Callable[[str], None]) -> Services:
-    """For a Ruby that has started us, and that shows what we `say`."""
-    return {**SERVICES, "search": _for_cell("search_services", "search", say=say)}
+def calling_back(call: Callable[..., Any]) -> Services:
+    """For a Ruby that has started us, and that we may `call` while it waits for an answer."""
+    search = _for_cell("search_services", "search", say=lambda text: call("say", text=text))
+    return {**SERVICES, "search": search, "hunt": _for_cell("search_services", "hunt", call=call)}
 
 
+_OF_SEARCHES = ("search_view", "search_figure", "search_report", "saved_hunt", "hunt_study")
 _OF_RESULTS = ("overview", "figure", "report", "why", "profile", "payload")
 SERVICES: Services = {
     **{service.__name__: service for service in (prepare, check_judging, advise, advise_sizes, answer, verdicts)},
     **{name: _for_cell("report.for_ruby", name) for name in _OF_RESULTS},
-    **{name: _for_cell("search_services", name) for name in ("search_view", "search_figure", "search_report")},
+    **{name: _for_cell("search_services", name) for name in _OF_SEARCHES},
 }

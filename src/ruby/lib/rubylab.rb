@@ -8,6 +8,7 @@ RubyVM.keep_script_lines = true if defined?(RubyVM)
 
 require_relative "rubylab/definition/source"
 require_relative "rubylab/findings"
+require_relative "rubylab/hunt"
 require_relative "rubylab/quick"
 require_relative "rubylab/version"
 require_relative "rubylab/study"
@@ -50,6 +51,17 @@ module Rubylab
   # Every lasting change in such a range. Without one, it reads an earlier history, or a folder of nightly results.
   #: (path | Array[path], ?String?, **untyped) -> Findings
   def self.history(file, range = nil, **options) = Findings.search("history", file, range, options)
+
+  # Searches JSON documents for the kinds on which the second of two variants is slower. A block takes a document as
+  # `text`, or parsed as `data`. Give one block with `against:` or `variants:`, or two blocks with labels. Given the
+  # files of earlier hunts alone, it reads those.
+  #: (*untyped, **untyped) ?{ (untyped) -> untyped } -> Hunt
+  def self.hunt(*sources, **given, &block)
+    return Hunt.read(sources.flatten) if sources.any? && sources.none?(Hash) && given.empty? && !block
+    raise Error, "Rubylab.hunt takes its code as a block, and a saved hunt without options" unless sources.all?(Hash)
+
+    Hunt.run(sources.reduce(given) { |all, labelled| labelled.transform_keys(&:to_s).merge(all) }, block)
+  end
 
   # One report of several results, explanations and profiles, or of their files. Results of one study whose code
   # differs are told as steps. It takes the options of Result#report.

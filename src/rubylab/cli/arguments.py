@@ -10,6 +10,7 @@ from rubylab.cli.shared_arguments import add_judging, add_table_options
 from rubylab.flags import in_groups
 
 _TAKE_SCRIPTS = ("run", "why", "profile")
+_TAKE_CODE = ("time", "hunt")
 _SEARCHES = ("history", "bisect")
 
 
@@ -52,6 +53,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         flags.declare(printing, "printing", format={"default": "table"})
     search_arguments.add_history(command("history", "find the steps over a range, or in a folder of nightly results"))
     search_arguments.add_bisect(command("bisect", "find the commit or release that made a benchmark change"))
+    search_arguments.add_hunt(command("hunt", "find the kinds of JSON document on which a candidate is slower"))
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     commands.add_parser("serve", description="used by the gem: answers its calls")
     command("doctor", "check the set-up and measure this machine's noise")
@@ -62,8 +64,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     if arguments.command in _SEARCHES:
         arguments.script_arguments = script_arguments
     # argparse takes only the words that stand together, before the next flag.
-    while arguments.command in ("time", *_SEARCHES) and unknown and not unknown[0].startswith("-"):
-        (arguments.codes if arguments.command == "time" else arguments.inputs).append(unknown.pop(0))
+    while arguments.command in (*_TAKE_CODE, *_SEARCHES) and unknown and not unknown[0].startswith("-"):
+        (arguments.codes if arguments.command in _TAKE_CODE else arguments.inputs).append(unknown.pop(0))
     if unknown:
         # The command's own parser, so that its flags are the ones listed.
         commands.choices[arguments.command].error(f"unrecognized arguments: {' '.join(unknown)}")

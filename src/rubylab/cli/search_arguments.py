@@ -1,12 +1,14 @@
-"""The grammar of `history` and `bisect`."""
+"""The grammar of `history`, `bisect` and `hunt`."""
 
 from argparse import ArgumentParser
 
 from rubylab.cli import flags
 from rubylab.cli.shared_arguments import add_judging, add_table_options
-from rubylab.flags import OF_A_SEARCH, OF_EVERY_VARIANT
+from rubylab.flags import OF_A_SEARCH, OF_EVERY_VARIANT, of_a_hunt
 
 _RANGE = "RANGE is A..B in git, or NAME@A..B for the releases of a gem"
+_OUTPUT = "keep the runs and the answer in this .json file; a .html or .md name also gets a report"
+_FORMAT = {"default": "table", "choices": ["table", "markdown", "comment", "html", "json"]}
 _METRIC = "the one to follow, such as allocations, instructions or retained_bytes (default: each benchmark's main one)"
 
 
@@ -37,12 +39,35 @@ def add_history(history: ArgumentParser) -> None:
     add_table_options(history)
 
 
+def add_hunt(hunt: ArgumentParser) -> None:
+    text = "Ruby that takes a document as `text`, or parsed as `data`: two snippets, or one for two variants. "
+    hunt.add_argument("codes", nargs="+", metavar="CODE", help=text + "Or the files of earlier hunts, to read them")
+    flags.declare(hunt, "snippets")
+    flags.declare(hunt, "hunting")
+    flags.declare(
+        hunt,
+        "measuring",
+        {*of_a_hunt(), "resume"},
+        output={"help": _OUTPUT},
+        budget={"help": "wall time for the fresh rounds of each finding (default 1.5)"},
+        rounds={"help": "fresh rounds for each finding (default 6)"},
+        max_time={"help": "how long to hunt in all, with what the same command has done before (default 40)"},
+        timeout={"help": "the longest that one call may take before it counts as a hang (default 3)"},
+        shard={"help": "draw other documents than the other shards do"},
+        resume={"help": "go on with what was kept, as happens anyway"},
+        overwrite={"help": "forget what was kept, and start afresh"},
+    )
+    flags.declare(hunt, "variants")
+    add_judging(hunt, ("margin", "fail_on"), fail_on="with regressed, exit with 1 if there is a finding")
+    flags.declare(hunt, "printing", format=_FORMAT)
+
+
 def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
     flags.declare(
         command,
         "measuring",
         (*OF_A_SEARCH, "output", "max_time", "resume", "overwrite"),
-        output={"help": "keep the runs and the answer in this .json file; a .html or .md name also gets a report"},
+        output={"help": _OUTPUT},
         budget={
             "help": "wall time for each benchmark in the shortest run (default for Ruby code: 1.2 for each revision)"
         },
@@ -57,6 +82,4 @@ def _add_measuring(command: ArgumentParser, benchmark: str) -> None:
         variant={"help": "options for every revision, such as mine:ruby=3.3"},
     )
     flags.declare(command, "profiling", ("benchmark",), benchmark={"help": benchmark})
-    flags.declare(
-        command, "printing", format={"default": "table", "choices": ["table", "markdown", "comment", "html", "json"]}
-    )
+    flags.declare(command, "printing", format=_FORMAT)

@@ -12,6 +12,7 @@ def main(arguments: Namespace) -> int:  # noqa: ARG001 -- every command takes th
     if link.VARIABLE not in os.environ:
         raise InputError("only the gem starts `rubylab serve`")
     connection = socket.socket(fileno=int(os.environ.pop(link.VARIABLE)))
-    to_gem: link.Link = link.Link(connection, services.with_progress(lambda text: to_gem.call("say", text=text)))
+    served = services.calling_back(lambda name, **arguments: to_gem.call(name, **arguments))
+    to_gem: link.Link = link.Link(connection, served)
     to_gem.serve()
     return 0

@@ -14,6 +14,7 @@ WIDTH = 4.2
 # Labels take more lines, and so the rows need more room.
 HEIGHT_FACTOR = 1.3
 FONT_SIZE = 8
+CELL_FONT_SIZE = 5
 MAX_SLANTED_TICKS = 9
 LETTERS_ACROSS = 45
 
@@ -63,6 +64,9 @@ def _wrap_labels(ax: Axes, width: int) -> None:
     if names and isinstance(ax.yaxis.get_major_locator(), FixedLocator):
         ax.set_yticks(ax.get_yticks(), [_wrapped(name, 15, 3) for name in names])
     for text in ax.texts:
+        if text.get_gid() == style.CELL:
+            text.set_fontsize(CELL_FONT_SIZE)
+            continue
         text.set_fontsize(FONT_SIZE - 0.5)
         is_beside = text.get_gid() == style.MARGIN_NOTE
         text.set_text(text.get_text().replace(", ", "\n") if is_beside else _wrapped(text.get_text(), 26, 2))

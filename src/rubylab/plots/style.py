@@ -36,6 +36,8 @@ VERDICT_LOOKS = {
 WIDTH = 8.5
 # The `gid` of a text that stands to the right of a row.
 MARGIN_NOTE = "margin note"
+# That of a text which must stay within its cell of a grid.
+CELL = "cell"
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
 
 

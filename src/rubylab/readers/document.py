@@ -29,6 +29,7 @@ _MAX_KINDS_OF_CONTROL, _PROBED_CHARACTERS = 12, 65_536
 _OUR_OWN_MARK = b'{"format":"rubylab-result"'
 # The `format` of the file in which `history` and `bisect` keep their runs.
 SEARCH_SIGNATURE = "rubylab-search"
+HUNT_SIGNATURE = "rubylab-hunt"
 
 
 def is_search(path: Path) -> bool:

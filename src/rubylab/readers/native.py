@@ -12,7 +12,7 @@ from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
 from rubylab.readers import native_diagnosis, native_facts, native_memory, native_problems, native_processes
-from rubylab.readers.document import SEARCH_SIGNATURE, Document
+from rubylab.readers.document import HUNT_SIGNATURE, SEARCH_SIGNATURE, Document
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value
 
@@ -41,6 +41,8 @@ def read(document: Document) -> Reading | None:
     result = document.json if document.json is not None else _salvage(document, warnings)
     if isinstance(result, dict) and result.get("format") == SEARCH_SIGNATURE:
         raise document.error(None, f"holds a search through revisions; give it to `rubylab {result['kind']}`")
+    if isinstance(result, dict) and result.get("format") == HUNT_SIGNATURE:
+        raise document.error(None, "holds a hunt through documents; give it to `rubylab hunt`")
     if not isinstance(result, dict) or result.get("format") != SIGNATURE:
         return None
     if result["version"] > VERSION:

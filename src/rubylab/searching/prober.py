@@ -3,8 +3,9 @@
 import math
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -25,6 +26,11 @@ OnInputs = Callable[[dict[str, str]], None]
 
 _KEPT = ("benchmark", "round", "seed", "metric", "unit", "better", "value", "pair", "floor", *schema.FACTORS)
 _NOTE_CELLS = list(cells.Cells._fields)
+
+
+def kept_cells(row: Mapping[Any, Any]) -> dict[str, Any]:
+    """Those of a row of runs that a later verdict needs."""
+    return {name: row[name] for name in (*_KEPT, *_NOTE_CELLS) if name in row and not pd.isna(row[name])}
 
 
 class UnmeasuredError(Exception):
@@ -109,8 +115,7 @@ class GemMeasure:
             content = contents[row["variant"]]
             _, failure = cells.read(cells.Cells(*(row.get(name) for name in _NOTE_CELLS)))
             if not failure:
-                kept = {name: row[name] for name in (*_KEPT, *_NOTE_CELLS) if name in row}
-                run["rows"].append(kept | {"variant": content})
+                run["rows"].append(kept_cells(row) | {"variant": content})
             # A revision that only lacked a partner has nothing wrong with it.
             elif failure["code"] != "not_timed":
                 skip = Skip(

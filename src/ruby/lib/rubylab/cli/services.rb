@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../hunting/ground"
 require_relative "../notebook/analysis"
 require_relative "../notebook/progress_bar"
 require_relative "../processes/link"
@@ -7,6 +8,7 @@ require_relative "../secrets"
 require_relative "../support/paths"
 require_relative "../toolchain/gems/catalogue"
 require_relative "doctor"
+require_relative "hunt_request"
 require_relative "measurement"
 require_relative "search"
 require_relative "snippets"
@@ -18,8 +20,9 @@ module Rubylab
     # What the Python package may ask of the gem. `options` are the flags of its command, by their names.
     class Services
       # @rbs @search: Search?
+      # @rbs @hunt: Hunting::Ground?
 
-      NAMES = %w[measure time profile start_search probe releases redact folders doctor].freeze #: Array[String]
+      NAMES = %w[measure time profile start_search probe start_hunt releases redact folders doctor].freeze #: Array[String]
 
       # Answers until the package closes the link. Its death in the middle of a call ends that as Ctrl-C does.
       #: (Integer) -> Integer
@@ -39,18 +42,20 @@ module Rubylab
 
       #: () -> void
       def initialize
-        @search = nil
+        @search = @hunt = nil
       end
 
       #: (String, json_object) -> untyped
       def answer(name, arguments)
+        hunt = @hunt
+        return hunt.answer(name, arguments) if hunt && Hunting::Ground::NAMES.include?(name)
         raise ArgumentError, "there is no service #{name.inspect}" unless NAMES.include?(name)
 
         __send__(name, **arguments)
       end
 
       #: () -> void
-      def close = @search&.close
+      def close = [@search, @hunt].compact.each(&:close)
 
       private
 
@@ -77,6 +82,12 @@ module Rubylab
 
       #: (**untyped) -> Hash[String, String]
       def probe(**wanted) = (@search || raise(ArgumentError, "no search was started")).probe(**wanted) # steep:ignore
+
+      #: (codes: Array[String], names: Array[String]?, options: options) -> nil
+      def start_hunt(codes:, names:, options:)
+        @hunt = HuntRequest.ground(codes, names, options)
+        nil
+      end
 
       #: (gem: String) -> Array[json_object]
       def releases(gem:)

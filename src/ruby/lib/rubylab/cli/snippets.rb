@@ -21,6 +21,17 @@ module Rubylab
       NAME = "snippets"
       MAX_LABEL_LENGTH = 48
 
+      # A snippet is its own name. Those that would be alike get their numbers.
+      #: (Array[String]) -> Array[String]
+      def self.labels(codes)
+        short = codes.map do |code|
+          line = Text.printable(code.split.join(" "))
+          half = MAX_LABEL_LENGTH / 2
+          line.size > MAX_LABEL_LENGTH + 1 ? "#{line[0, half]}\u2026#{line[-half, half]}" : line
+        end
+        short.each_with_index.map { |label, index| short.count(label) > 1 ? "#{label} (#{index + 1})" : label }
+      end
+
       #: (options) -> void
       def initialize(options)
         @options = options
@@ -50,24 +61,13 @@ module Rubylab
         raise Error, "a snippet is empty; write nil for code that does nothing" if codes.any? { _1.strip.empty? }
 
         study = Study.new(NAME)
-        labelled = labels(codes).zip(codes).to_h
+        labelled = Snippets.labels(codes).zip(codes).to_h
         options = { setup: @options[:setup]&.join("\n"), before_each: @options[:before_each] }.compact
         (has_variants ? labelled : { NAME => labelled }).each do |name, code|
           Quick.add_benchmark(study, name, code, options)
         end
         Variations.new(@options).apply(study, File.join(Dir.pwd, NAME))
         study.tap(&:validate)
-      end
-
-      # A snippet is its own name. Those that would be alike get their numbers.
-      #: (Array[String]) -> Array[String]
-      def labels(codes)
-        short = codes.map do |code|
-          line = Text.printable(code.split.join(" "))
-          half = MAX_LABEL_LENGTH / 2
-          line.size > MAX_LABEL_LENGTH + 1 ? "#{line[0, half]}\u2026#{line[-half, half]}" : line
-        end
-        short.each_with_index.map { |label, index| short.count(label) > 1 ? "#{label} (#{index + 1})" : label }
       end
     end
   end

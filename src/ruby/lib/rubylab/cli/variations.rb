@@ -2,9 +2,9 @@
 
 require_relative "../definition/benchmarks/scale"
 require_relative "../errors"
+require_relative "../toolchain/against"
+require_relative "../toolchain/project"
 require_relative "../toolchain/sources/git"
-require_relative "against"
-require_relative "project"
 require_relative "variant_flag"
 
 module Rubylab
@@ -43,9 +43,10 @@ module Rubylab
       # The folder of the project that `--against` will compare, as far as the flags alone say.
       #: (String) -> String?
       def project_folder(path)
-        return if @against.nil? || @against.to_s.match?(Against::RELEASES)
+        return if @against.nil? || @against.to_s.match?(Toolchain::Against::RELEASES)
 
-        Toolchain::Git.root_of(@repository&.then { Project.at(_1).last } || Project.near(path).last)
+        _, folder = @repository&.then { Toolchain::Project.at(_1) } || Toolchain::Project.near(path)
+        Toolchain::Git.root_of(folder)
       rescue Error
         # The study may name its project itself. Otherwise `apply` has the same complaint.
         nil
@@ -100,7 +101,7 @@ module Rubylab
         end
 
         shared = study.variant_defaults.merge(variants.first&.last.to_h)
-        Against.new(@against.to_s, path, shared, @repository).variants
+        Toolchain::Against.new(@against.to_s, path, shared, @repository).variants
       end
     end
   end

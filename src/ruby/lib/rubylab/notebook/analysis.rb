@@ -80,10 +80,14 @@ module Rubylab
       # For a call that takes long, and says meanwhile what it is doing.
       #: (Support::Progress, String, **untyped) -> untyped
       def self.call_showing(progress, name, **arguments)
-        talk("RESULT") { |link| link.call(name, arguments, Announcements.new(progress)) }
+        call_serving(Announcements.new(progress), name, **arguments)
       ensure
         progress.finish
       end
+
+      # For a call during which the package has us work.
+      #: (Processes::_Services, String, **untyped) -> untyped
+      def self.call_serving(services, name, **arguments) = talk("RESULT") { |link| link.call(name, arguments, services) }
 
       #: () -> String?
       def self.command = Toolchain::Shell.which("rubylab")

@@ -101,6 +101,10 @@ module Rubylab
       #: (Integer) -> Integer
       def run(calls) = ask(:run, calls)
 
+      # For a hunt. The slices that follow are of this document.
+      #: (String, Worker::source?) -> Worker::document_outcome
+      def take_document(text, setup) = ask(:take_document, text, setup)
+
       # Calls a method of Worker::Observer.
       #: (Symbol, *Object) -> untyped
       def observe(request, *arguments) = ask(:observe, request, *arguments)

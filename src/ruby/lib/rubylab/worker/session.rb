@@ -107,6 +107,12 @@ module Rubylab
         @watcher.public_send(request, *arguments)
       end
 
+      #: (String, source?) -> document_outcome
+      def take_document(text, setup)
+        require_relative "document_call"
+        DocumentCall.outcome(@program, text, setup)
+      end
+
       # Runs until the next request comes.
       #: () -> void
       def stay_busy

@@ -118,11 +118,17 @@ module Rubylab
           snippet = @snippets[block] ||= Capture::Snippet.new(block)
           return "(#{snippet.text}).call(result)" if key == :check
 
-          unknown = block.parameters.map { |_, name| name.to_s } - ["seed", *params.keys]
-          raise Capture::Refusal, "it takes a parameter. It may take only `seed` and the `params:`" if unknown.any?
+          unknown = block.parameters.map { |_, name| name.to_s } - ["seed", *params.keys, *made_by_text]
+          if unknown.any?
+            raise Capture::Refusal, "it takes a parameter. It may take only `seed`, the `params:` and the `scale:`"
+          end
 
           snippet.body.empty? ? "nil" : snippet.body
         end
+
+        # The locals of a setup that is given as text.
+        #: () -> Array[String]
+        def made_by_text = @given[:setup].is_a?(String) ? made_by(@given[:setup]).map(&:to_s) : []
 
         #: (Variant) -> Hash[Symbol, Proc]
         def blocks_of(variant)

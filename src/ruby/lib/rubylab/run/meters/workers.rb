@@ -17,10 +17,24 @@ module Rubylab
           @timeout = timeout
         end
 
-        # They start, and run their setups, side by side.
+        # All at once, since the kernel takes some milliseconds to free each one's memory.
+        #: (Array[Processes::WorkerChannel]) -> void
+        def self.stop(workers) = workers.map(&:process).each(&:kill).each(&:stop)
+
+        # They live for the length of the block.
         #: [Outcome] (Array[Toolchain::Launch], job_choices, starter, ?patience: Integer) { (Array[Processes::WorkerChannel]) -> Outcome } -> Outcome
         def open(launches, choices, start_worker, patience: 1)
           workers = [] #: Array[Processes::WorkerChannel]
+          start(workers, launches, choices, start_worker, patience:)
+          yield workers
+        ensure
+          Workers.stop(workers.to_a)
+        end
+
+        # They start, and run their setups, side by side. Each is added to `workers` at once, so that the caller can
+        # stop it whatever happens.
+        #: (Array[Processes::WorkerChannel], Array[Toolchain::Launch], job_choices, starter, patience: Integer) -> void
+        def start(workers, launches, choices, start_worker, patience:)
           jobs = launches.map do |launch|
             assignment = Assignment.new(@benchmark, launch)
             workers << Processes::WorkerChannel.new(start_worker.call(assignment), @timeout, assignment.sources)
@@ -29,12 +43,6 @@ module Rubylab
           end
           jobs.zip(workers) { |job, worker| worker&.order_prepare(job) }
           workers.each { |worker| worker.await_ready(patience) }
-          yield workers
-        ensure
-          # All at once, since the kernel takes some milliseconds to free each one's memory.
-          processes = workers.to_a.map(&:process)
-          processes.each(&:kill)
-          processes.each(&:stop)
         end
       end
     end

@@ -2,11 +2,11 @@
 
 require "pathname"
 require_relative "../errors"
-require_relative "../toolchain/sources/git"
-require_relative "../toolchain/sources/tree"
+require_relative "sources/git"
+require_relative "sources/tree"
 
 module Rubylab
-  module CLI
+  module Toolchain
     # Finds the gem or application that a study is about. Each answer is a variant's option, and a folder for it.
     module Project
       APPLICATION_MARKS = "{config/application.rb,config.ru}"
@@ -15,9 +15,9 @@ module Rubylab
       #: (String) -> [Symbol, String]
       def self.near(path)
         here = File.realpath(Dir.pwd)
-        beside = File.dirname(Toolchain::Tree.resolve(File.expand_path(path)))
+        beside = File.dirname(Tree.resolve(File.expand_path(path)))
         starts = "#{beside}/".start_with?("#{here}/") ? [beside, here] : [here, beside]
-        start = starts.find { |folder| Toolchain::Git.root_of(folder) }
+        start = starts.find { |folder| Git.root_of(folder) }
         return above(start) if start
 
         raise Error, "--against needs a git repository, but neither #{path} nor the working folder is in one"
@@ -26,7 +26,7 @@ module Rubylab
       #: (String) -> [Symbol, String]
       def self.at(folder)
         whole = File.expand_path(folder)
-        return above(File.realpath(whole)) if File.directory?(whole) && Toolchain::Git.root_of(whole)
+        return above(File.realpath(whole)) if File.directory?(whole) && Git.root_of(whole)
 
         raise Error, "--repo #{folder} is not a folder in a git repository"
       end
@@ -35,7 +35,7 @@ module Rubylab
       # a gem's benchmarks often have one of their own.
       #: (String) -> [Symbol, String]
       def self.above(start)
-        depth = start.delete_prefix(Toolchain::Git.root_of(start).to_s).count("/")
+        depth = start.delete_prefix(Git.root_of(start).to_s).count("/")
         folders = (0..depth).map { |levels| File.dirname(start, levels) }
         # In a gem, a config.ru without a bundle of its own is an example or a benchmark of that gem.
         in_gem = folders.any? { |folder| has?(folder, "*.gemspec") }

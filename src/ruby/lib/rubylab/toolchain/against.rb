@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "../errors"
-require_relative "../toolchain/sources/git"
+require_relative "sources/git"
 require_relative "project"
 
 module Rubylab
-  module CLI
+  module Toolchain
     # The variants of `--against`. REF gives that commit and the working copy, and for a branch the commit is the one at
     # which the working copy left it. A..B gives those commits, and NAME@A..B those releases of a gem. A chain such as
     # A..B..C has a variant for each.
@@ -78,7 +78,7 @@ module Rubylab
         return false if !File.directory?(folder) || @text == "HEAD"
 
         question = ["-c", "core.warnAmbiguousRefs=false", "rev-parse", "--verify", "--symbolic-full-name"]
-        name = Toolchain::Git.ask([*question, "--end-of-options", @text], chdir: folder)
+        name = Git.ask([*question, "--end-of-options", @text], chdir: folder)
         name.to_s.start_with?("refs/heads/", "refs/remotes/")
       end
     end

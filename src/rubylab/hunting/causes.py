@@ -1,0 +1,53 @@
+"""What a document must have for a slowdown to show, and whether two leads have one cause."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rubylab.hunting.shapes import FEATURES, INTENSITIES, OF_STRINGS, PLAIN, Shape
+
+# A lead that is this many times as strong as a known one, in logarithms, has something more to it.
+STRONGER = 1.6
+# A weaker lead than this, which has only some of a known one's needs, is that one thinned out.
+MAX_THINNED = 0.18
+
+
+@dataclass
+class Cause:
+    # For each feature that matters, the values at which the effect shows.
+    needs: dict[str, list[Any]]
+    # The features that were varied without losing the effect.
+    ignores: list[str] = field(default_factory=list)
+    # The logarithm of the ratio, as the screen saw it, whichever way it goes.
+    strength: float = 1.0
+    # It was seen only on a part of the user's payload, which `needs` describes.
+    in_payload: bool = False
+
+    @property
+    def marks(self) -> dict[str, list[Any]]:
+        """The needs by which it is known again. Escapes are one cause in keys and in values, dense or sparse."""
+        is_of_strings = any(name in self.needs for name in OF_STRINGS)
+        implied = ("values",) * is_of_strings + INTENSITIES
+        return {name: values for name, values in self.needs.items() if name not in implied}
+
+    def explains(self, features: Shape, strength: float) -> bool:
+        has_marks = all(name in features and _agrees(name, [features[name]], own) for name, own in self.marks.items())
+        return has_marks and strength <= STRONGER * self.strength
+
+    def takes_in(self, other: "Cause") -> bool:
+        """Whether a later lead is this one again."""
+        if self._has_all_of(other) and other._has_all_of(self):
+            return self.in_payload == other.in_payload
+        if other._has_all_of(self):
+            return other.strength <= STRONGER * self.strength
+        return self._has_all_of(other) and bool(other.marks) and other.strength < MAX_THINNED
+
+    def _has_all_of(self, other: "Cause") -> bool:
+        own = self.marks
+        return all(name in own and _agrees(name, own[name], values) for name, values in other.marks.items())
+
+
+def _agrees(name: str, values: list[Any], others: list[Any]) -> bool:
+    """Amounts agree if they lie on the same side of the plain one."""
+    if FEATURES[name].is_ordered:
+        return bool((values[0] - PLAIN[name]) * (others[0] - PLAIN[name]) > 0) or values[0] in others
+    return bool({*values} & {*others}) or "mixed" in values

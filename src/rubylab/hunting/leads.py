@@ -1,0 +1,74 @@
+"""Turns a try that stood out into a lead: a cause, and a small document."""
+
+import contextlib
+import math
+import statistics
+from collections.abc import Callable
+
+from rubylab.hunting import documents, narrowing, payload, trees
+from rubylab.hunting.causes import Cause
+from rubylab.hunting.log import DIFFERENT, SLOWER, Lead
+from rubylab.hunting.narrowing import KEPT, SMALL_BYTES, Narrowing
+from rubylab.hunting.screen import TURNS, OutOfTimeError, Screen, Sighting, Try
+from rubylab.hunting.shapes import Shape, Space
+
+
+def effect_of(sighting: Sighting, direction: str, kind: object = None) -> float:
+    """For a difference, it is whether the sighting is of that `kind`."""
+    if direction == DIFFERENT:
+        return math.nan if sighting.outcome == "refused" else float(sighting.kind == kind)
+    return sighting.score if direction == SLOWER else -sighting.score
+
+
+class Follower:
+    def __init__(self, screen: Screen, space: Space, start: Try, direction: str, strength: float) -> None:
+        self._screen, self._space, self._start = screen, space, start
+        self._direction, self._strength = direction, strength
+        self._is_exact = direction == DIFFERENT
+        self._turns = 0 if self._is_exact else TURNS
+
+    def lead(self, text: str) -> Lead | None:
+        """`text` is the try's document. None if a difference does not come again in new processes."""
+        cause, text = self._of_payload(text) if self._start.origin == "payload" else self._of_shape(self._start.shape)
+        if not self._is_exact:
+            return Lead(self._direction, cause, text)
+        text = narrowing.shrunk(text, self._shows)
+        self._screen.renew()
+        (sighting,) = self._screen.look([text], 0)
+        return Lead(DIFFERENT, cause, text, sighting) if sighting.kind == self._start.sighting.kind else None
+
+    def _of_shape(self, shape: Shape) -> tuple[Cause, str]:
+        seed = self._start.number
+        narrowed = Narrowing(self._space, seed, self._on_shape, is_exact=self._is_exact)
+        cause, small = narrowed.run(shape, self._strength)
+        return cause, documents.text(small, seed)
+
+    def _of_payload(self, text: str) -> tuple[Cause, str]:
+        """A generated document is preferred, since it can be varied, and holds none of the user's data."""
+        steps: list[Callable[[str], str]] = [str, lambda whole: narrowing.shrunk(whole, self._shows, enough=SMALL_BYTES)]
+        for step in steps:
+            text = step(text)
+            shape = {**payload.shape_of(text), **self._space.fixed}
+            with contextlib.suppress(OutOfTimeError):
+                if self._shows(documents.text(shape, self._start.number)):
+                    return self._of_shape(shape)
+        cause = Cause(narrowing.remarkable(shape, self._space), strength=self._strength, in_payload=True)
+        return cause, self._masked(text)
+
+    def _masked(self, text: str) -> str:
+        """It is worth a little time past the limit."""
+        self._screen.deadline = math.inf
+        hidden = (trees.text_of(payload.masked(trees.parse(text), keys=keys)) for keys in (True, False))
+        return next(filter(self._shows, hidden), text)
+
+    def _on_shape(self, shape: Shape) -> float:
+        return self._effect(self._screen.follow_shape(shape, self._start.number, self._turns))
+
+    def _effect(self, sighting: Sighting) -> float:
+        return effect_of(sighting, self._direction, self._start.sighting.kind)
+
+    def _shows(self, text: str) -> bool:
+        looks = [self._effect(self._screen.follow(text, self._turns))]
+        if looks[0] >= KEPT * self._strength and not self._is_exact:
+            looks += [self._effect(self._screen.follow(text, self._turns)) for _ in range(narrowing.MOST_LOOKS - 1)]
+        return statistics.median(looks) >= KEPT * self._strength

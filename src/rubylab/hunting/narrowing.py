@@ -1,0 +1,183 @@
+"""Follows one lead: finds which of its features matter, and a small document that still shows it.
+
+A property-testing library's shrinker would take one noisy answer as final. Here an effect is an amount, which is
+measured again where it lies near a threshold, and is held against that of a plain document.
+"""
+
+import contextlib
+import functools
+import itertools
+import math
+import statistics
+from collections.abc import Callable
+from typing import Any
+
+from rubylab.hunting import documents, shapes, trees
+from rubylab.hunting.causes import Cause
+from rubylab.hunting.screen import OutOfTimeError
+from rubylab.hunting.shapes import FEATURES, KINDS, Shape, Space
+
+# Shares of the effect. A simpler shape must keep the first. With the second it shows, and under the third it is gone.
+KEPT, SHOWS, GONE = 0.7, 0.4, 0.15
+# A look is repeated while it lies this near to a threshold, in logarithms.
+NOISE = 0.04
+MOST_LOOKS = 3
+SMALL_BYTES = 160
+# The effect is taken as a plain document's own unless it is larger than that by this share.
+_MIN_OWN_SHARE = 0.3
+_AMOUNTS = ("size", "width", "length", "depth", "key_length", "digits")
+
+
+class Narrowing:
+    """`effect` looks at a shape once. It is NaN where the variants cannot be compared."""
+
+    def __init__(self, space: Space, seed: int, effect: Callable[[Shape], float], *, is_exact: bool = False) -> None:
+        self._space, self._seed, self._effect = space, seed, effect
+        self._most_looks = 1 if is_exact else MOST_LOOKS
+        self._looks: dict[str, list[float]] = {}
+        self._shape: Shape = space.plain
+        self._background, self._strength = 0.0, 1.0
+
+    def run(self, shape: Shape, strength: float) -> tuple[Cause, Shape]:
+        """When the time is up, it gives what it has: then all that is remarkable in the shape counts as needed."""
+        self._shape, self._strength = shape, strength
+        cause = None
+        with contextlib.suppress(OutOfTimeError):
+            self._take_background()
+            self._simplify()
+            shares = {name: self._scan(name) for name in self._space.free(self._shape)}
+            cause = self._cause(shares)
+            self._minimise(self._control(cause, shares))
+        return cause or Cause(remarkable(self._shape, self._space), strength=self._strength), self._shape
+
+    def _measured(self, shape: Shape, threshold: float | None = None) -> float:
+        """Without a `threshold` to settle, it takes every look."""
+        looks = self._looks.setdefault(documents.text(shape, self._seed), [])
+        while len(looks) < self._most_looks and not any(map(math.isnan, looks)):
+            if looks and threshold is not None and abs(statistics.median(looks) - threshold) > NOISE:
+                break
+            looks.append(self._effect(shape))
+        return math.nan if any(map(math.isnan, looks)) else statistics.median(looks)
+
+    def _share(self, shape: Shape, threshold: float) -> float:
+        span = self._strength - self._background
+        return (self._measured(shape, self._background + threshold * span) - self._background) / span
+
+    def _take_background(self) -> None:
+        plain = self._measured(self._space.plain)
+        if 0 < plain < (1 - _MIN_OWN_SHARE) * self._strength:
+            self._background = plain
+
+    def _simplify(self) -> None:
+        """Twice, since giving up one feature can free another."""
+        size = shapes.step_for("size", len(documents.text(self._shape, self._seed).encode()) / 2)
+        if size > max(self._shape["size"], shapes.PLAIN["size"]) and "size" not in self._space.fixed:
+            self._try({"size": size})
+        for name in [*FEATURES, *FEATURES]:
+            if name in self._space.free(self._shape):
+                any(self._try({name: value}) for value in _simpler(name, self._shape[name]))
+        idle = FEATURES.keys() - shapes.with_effect(self._shape)
+        self._shape = {**self._shape, **{name: self._space.plain[name] for name in idle}}
+        self._strength = max(self._measured(self._shape), self._background + KEPT * (self._strength - self._background))
+
+    def _try(self, changes: Shape) -> bool:
+        shape = {**self._shape, **changes}
+        share = self._share(shape, KEPT)
+        if share >= KEPT:
+            self._shape = shape
+        if share > 1 / KEPT:
+            # What was given up had been hiding some of the effect.
+            self._strength = max(self._strength, self._measured(shape))
+        return share >= KEPT
+
+    def _scan(self, name: str) -> dict[Any, float]:
+        """The share of the effect at other values of one feature."""
+        feature, own = FEATURES[name], self._shape[name]
+        # The containers of a deep document would outweigh its values, unless there are many of those to each.
+        base = {**self._shape, "width": 128} if name == "depth" and own == 1 and self._is_bulk else self._shape
+        wanted = [each for each in feature.values if each not in ("mixed", "none", "duplicate") or each == feature.plain]
+        if feature.is_ordered:
+            low, high = sorted([own, feature.plain])
+            wanted = [each for each in wanted if each in feature.usual or low <= each <= high]
+            wanted += [each for each in feature.values if each < own and name in shapes.INTENSITIES]
+        return {value: self._share({**base, name: value}, SHOWS) for value in wanted if value != own} | {own: 1.0}
+
+    @property
+    def _is_bulk(self) -> bool:
+        return bool(self._shape["size"] >= shapes.PLAIN["size"] and self._shape["width"] == shapes.PLAIN["width"])
+
+    def _cause(self, shares: dict[str, dict[Any, float]]) -> Cause:
+        cause = Cause({}, strength=self._strength)
+        for name, by_value in shares.items():
+            feature = FEATURES[name]
+            showing = [value for value in feature.values if by_value.get(value, 0) >= SHOWS]
+            is_dense = name == "escape_share" and feature.values[0] not in showing
+            if feature.plain not in showing or is_dense or _is_rare(name, by_value, showing):
+                cause.needs[name] = showing
+            elif feature.usual and {*feature.usual} <= {*showing} and self._varies(name):
+                cause.ignores.append(name)
+        return cause
+
+    def _varies(self, name: str) -> bool:
+        """The width of a document with one value is the same whatever its shape says."""
+        return len({documents.text({**self._shape, name: each}, self._seed) for each in FEATURES[name].usual}) > 1
+
+    def _control(self, cause: Cause, shares: dict[str, dict[Any, float]]) -> Shape:
+        """A change that takes the effect away."""
+        for name in cause.marks.keys() - {"size"}:
+            known = {value: share for value, share in shares[name].items() if not math.isnan(share)}
+            if min(known.values()) < SHOWS:
+                return {name: min(known, key=known.__getitem__)}
+        return {}
+
+    def _minimise(self, control: Shape) -> None:
+        """Small documents may be slower for a reason of their own, so the `control` must still take the effect away."""
+        for name in (name for name in _AMOUNTS if name in self._space.free(self._shape)):
+            for value in reversed([each for each in FEATURES[name].values if each < self._shape[name]]):
+                if len(documents.text(self._shape, self._seed).encode()) <= SMALL_BYTES:
+                    return
+                smaller = {**self._shape, name: value}
+                if not self._share(smaller, KEPT) >= KEPT or (control and self._share({**smaller, **control}, SHOWS) > SHOWS):
+                    break
+                self._shape = smaller
+
+
+def _simpler(name: str, own: Any) -> list[Any]:
+    """The simplest first."""
+    feature = FEATURES[name]
+    if own == feature.plain:
+        return []
+    if own == "mixed":
+        return list(KINDS)
+    if not feature.is_ordered:
+        return [feature.plain]
+    low, high = sorted([own, feature.plain])
+    between = [each for each in feature.values if low <= each <= high and each != own]
+    return between if own > feature.plain else between[::-1]
+
+
+def _is_rare(name: str, shares: dict[Any, float], showing: list[Any]) -> bool:
+    """Whether a choice matters although the plain one shows the effect: few others do, and the rest show none."""
+    known = [share for share in shares.values() if not math.isnan(share)]
+    if FEATURES[name].is_ordered or len(showing) > (len(known) / 2 if name == "values" else 1) or len(known) < 2:
+        return False
+    rest = [share for share in known if share < SHOWS]
+    return (statistics.median(rest) if name == "values" else max(rest)) < GONE
+
+
+def remarkable(shape: Shape, space: Space) -> dict[str, list[Any]]:
+    return {name: [shape[name]] for name in space.free(shape) if shape[name] != shapes.PLAIN[name] or name == "values"}
+
+
+def shrunk(text: str, shows: Callable[[str], bool], *, enough: int = 0) -> str:
+    """Takes parts out for as long as the rest `shows` the effect, or until it has few `enough` bytes."""
+    shows = functools.cache(shows)
+    with contextlib.suppress(OutOfTimeError):
+        while len(text.encode()) > enough:
+            tree = trees.parse(text)
+            # The first is the same without its white space.
+            candidates = map(trees.text_of, itertools.chain([tree], trees.smaller(tree)))
+            if (shorter := next((each for each in candidates if each != text and shows(each)), None)) is None:
+                break
+            text = shorter
+    return text

@@ -1,0 +1,157 @@
+"""A cause in words, such as "strings with many escapes; their length and nesting do not matter"."""
+
+from typing import Any
+
+from rubylab.hunting.causes import Cause
+from rubylab.hunting.shapes import FEATURES, OF_STRINGS, PLAIN
+
+Needs = dict[str, list[Any]]
+
+MAX_IGNORED = 3
+# The largest size that is called tiny.
+_TINY = 64
+_CHOICES = {
+    "values": {"empty": "empty arrays and objects", "mixed": "values of several kinds"},
+    "float_form": {
+        "short": "few digits",
+        "precise": "17 digits",
+        "long": "over 40 digits",
+        "whole": "a fraction of zero",
+        "zero": "the value zero",
+        "exponent": "an exponent",
+        "extreme": "an exponent beyond 200",
+    },
+    "script": {
+        "ascii": "only ASCII",
+        "digits": "digits",
+        "markup": "HTML's special characters",
+        "latin": "accented letters",
+        "japanese": "Japanese",
+    },
+    "escape": {
+        "newline": "\\n",
+        "quote": '\\"',
+        "backslash": "\\\\",
+        "slash": "\\/",
+        "control": "\\u0001",
+        "unicode": "\\u00e9",
+        "surrogate": "surrogate pairs",
+    },
+    "container": {"records": "arrays of objects"},
+    "key_style": {"letters": "made of letters", "digits": "made of digits"},
+}
+# In the order in which a reader would wonder about them.
+_IGNORED = {
+    "length": "length",
+    "digits": "number of digits",
+    "depth": "nesting",
+    "values": "kind of value",
+    "size": "document's size",
+    "script": "script",
+    "container": "kind of container",
+    "keys": "repeating of keys",
+    "space": "white space",
+}
+_BEYOND_ASCII = ["latin", "japanese", "emoji"]
+
+
+def of(cause: Cause) -> str:
+    needs = cause.needs
+    phrases = [*_size(needs), *_values(needs), *_keys(needs), *_structure(needs)]
+    text = ", ".join(phrases) or "plain documents"
+    if cause.in_payload:
+        return f"a part of the payload, with {text}"
+    ignored = [_IGNORED[name] for name in _IGNORED if name in cause.ignores][:MAX_IGNORED]
+    if not ignored:
+        return text
+    owner = "their" if ignored[0] in ("length", "number of digits", "nesting") else "the"
+    ignored = [f"the {name}" if at and owner == "their" and " " in name else name for at, name in enumerate(ignored)]
+    return f"{text}; {owner} {_joined(ignored, 'and')} {'do' if len(ignored) > 1 else 'does'} not matter"
+
+
+def _joined(words: list[str], link: str = "or") -> str:
+    return f" {link} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _either(name: str, values: list[Any]) -> str:
+    return _joined([_CHOICES.get(name, {}).get(value, value) for value in values])
+
+
+def _amount(name: str, values: list[Any], noun: str) -> str:
+    """Of a feature whose plain value does not show the effect."""
+    is_more = values[0] >= PLAIN[name]
+    count = values[0] if is_more else values[-1]
+    counted = f"{count:,} {noun if count != 1 else {'entries': 'entry'}.get(noun, noun[:-1])}"
+    return counted if count == FEATURES[name].values[0] else f"{counted} or {'more' if is_more else 'fewer'}"
+
+
+def _size(needs: Needs) -> list[str]:
+    if "size" not in needs:
+        return []
+    smallest, *_, largest = needs["size"] * 2
+    if smallest >= PLAIN["size"]:
+        return [f"documents of {smallest // 1024} kB or more"]
+    return ["tiny documents" if largest <= _TINY else f"small documents, up to about {largest} bytes"]
+
+
+def _values(needs: Needs) -> list[str]:
+    kinds = needs.get("values", [])
+    in_keys = needs.get("key_style") == ["as strings"]
+    sign = _either("sign", needs["sign"]) + " " if "sign" in needs else ""
+    phrases = []
+    if any(name in needs for name in OF_STRINGS) and (not in_keys or "length" in needs):
+        phrases.append(_strings(needs))
+    if "digits" in needs:
+        phrases.append(f"{sign}integers of {_amount('digits', needs['digits'], 'digits')}")
+    if "float_form" in needs:
+        phrases.append(f"{sign}floats with {_either('float_form', needs['float_form'])}")
+    if kinds == ["mixed"] or (kinds and not phrases):
+        phrases.append(sign * (not phrases) + _either("values", kinds))
+    return phrases or [f"{sign}numbers"] * bool(sign)
+
+
+def _strings(needs: Needs) -> str:
+    if needs.get("length") == [0]:
+        return "empty strings"
+    length = f" of {_amount('length', needs['length'], 'characters')}" if "length" in needs else ""
+    return f"strings{length}{_content(needs)}"
+
+
+def _content(needs: Needs) -> str:
+    found = []
+    if scripts := needs.get("script"):
+        found.append("characters beyond ASCII" if scripts == _BEYOND_ASCII else _either("script", scripts))
+    if (escapes := needs.get("escape")) == ["none"]:
+        found.append("no escapes")
+    elif escapes:
+        is_any_kind = len(escapes) >= len(FEATURES["escape"].values) / 2
+        kinds = "" if is_any_kind else f" ({_either('escape', escapes)})"
+        found.append(f"{'many ' * ('escape_share' in needs)}escapes{kinds}")
+    return f" with {' and '.join(found)}" if found else ""
+
+
+def _keys(needs: Needs) -> list[str]:
+    if not needs.keys() & {"keys", "key_length", "key_style"}:
+        return []
+    kind = _either("keys", needs["keys"]) + " " if "keys" in needs else ""
+    length = f" of {_amount('key_length', needs['key_length'], 'characters')}" if "key_length" in needs else ""
+    styles = [style for style in needs.get("key_style", []) if style != "as strings"]
+    style = f" {_either('key_style', styles)}" if styles else _content(needs) * ("key_style" in needs)
+    return [f"{kind}keys{length}{style}"]
+
+
+def _structure(needs: Needs) -> list[str]:
+    containers = needs.get("container", [])
+    noun = "objects" if {"objects", "records"} <= {*containers} else _either("container", containers or ["containers"])
+    phrases = []
+    if containers == ["none"]:
+        phrases.append("a bare value at the top")
+    elif "width" in needs:
+        phrases.append(f"{noun} with {_amount('width', needs['width'], 'entries')}")
+    elif containers and not (_keys(needs) and noun == "objects"):
+        phrases.append(f"in {noun}" if _values(needs) else noun)
+    if "depth" in needs:
+        phrases.append(f"nesting of {_amount('depth', needs['depth'], 'levels')}")
+    if spaces := needs.get("space"):
+        phrases.append("no white space" if spaces == ["none"] else f"{'much ' * ('spaces' not in spaces)}white space")
+    return phrases
