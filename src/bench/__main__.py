@@ -16,6 +16,8 @@ PARTS = (
     "why",
     "history",
     "nights",
+    "sizes",
+    "hunts",
     "analysis",
     "escaper",
     "course",

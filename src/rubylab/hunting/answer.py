@@ -44,8 +44,9 @@ class Answer:
 
 
 def _distinct(leads: list[Lead]) -> list[Lead]:
+    """Of two with one cause, the one that needs less says it better."""
     kept: list[Lead] = []
-    for lead in leads:
+    for lead in sorted(leads, key=lambda each: len(each.cause.marks)):
         if not any(is_same(each, lead) for each in kept):
             kept.append(lead)
     return kept

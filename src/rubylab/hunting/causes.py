@@ -26,7 +26,9 @@ class Cause:
     def marks(self) -> dict[str, list[Any]]:
         """The needs by which it is known again. Escapes are one cause in keys and in values, dense or sparse."""
         is_of_strings = any(name in self.needs for name in OF_STRINGS)
-        implied = ("values",) * is_of_strings + INTENSITIES
+        # Several kinds of value beside another need are just those that are cheap enough to let it show.
+        is_loose = len(self.needs) > 1 and len(self.needs.get("values", [])) > 1
+        implied = ("values",) * (is_of_strings or is_loose) + INTENSITIES
         return {name: values for name, values in self.needs.items() if name not in implied}
 
     def explains(self, features: Shape, strength: float) -> bool:

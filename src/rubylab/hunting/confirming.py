@@ -38,7 +38,7 @@ def check(call: Call, document: str) -> tuple[str, setting.Setting]:
 
 
 def confirm(call: Call, lead: Lead, margin: float) -> None:
-    for effort in (1, SECOND_EFFORT)[len(lead.runs) :]:
+    for effort in (1, SECOND_EFFORT) if lead.direction == SLOWER else (1,):
         with _result() as path:
             call("hunt_confirm", document=lead.document, effort=effort, output=path)
             frame = readers.load(path)
@@ -48,8 +48,7 @@ def confirm(call: Call, lead: Lead, margin: float) -> None:
         sides = [{name: row[name] for name in ("variant", "variant_order")} for row in rows]
         lead.runs.append([{"value": None} | kept_cells(row) | side for row, side in zip(rows, sides, strict=True)])
         (row,) = stats.compare(pd.DataFrame(lead.runs[-1]), margin=margin).to_dict("records")
-        factor = row["ratio"] if lead.direction == SLOWER else 1 / row["ratio"]
-        if not factor > 1 + margin or (holds(row, lead) and row["p"] < SURE):
+        if not row["ratio"] > 1 + margin or (holds(row, lead) and row["p"] < SURE):
             return
 
 

@@ -70,5 +70,5 @@ class Follower:
     def _shows(self, text: str) -> bool:
         looks = [self._effect(self._screen.follow(text, self._turns))]
         if looks[0] >= KEPT * self._strength and not self._is_exact:
-            looks += [self._effect(self._screen.follow(text, self._turns)) for _ in range(narrowing.MOST_LOOKS - 1)]
+            looks += [self._effect(self._screen.follow(text, self._turns)) for _ in range(2)]
         return statistics.median(looks) >= KEPT * self._strength

@@ -19,13 +19,16 @@ from rubylab.hunting.shapes import FEATURES, KINDS, Shape, Space
 
 # Shares of the effect. A simpler shape must keep the first. With the second it shows, and under the third it is gone.
 KEPT, SHOWS, GONE = 0.7, 0.4, 0.15
-# A look is repeated while it lies this near to a threshold, in logarithms.
-NOISE = 0.04
-MOST_LOOKS = 3
+# One look is about this far off, in logarithms, at worst. Looks go on while a threshold is within what is left of that.
+NOISE = 0.12
+MOST_LOOKS = 5
 SMALL_BYTES = 160
+_HALF = 0.5
+_SMALL_SIZES = (4, 24, 64, 128, 256, 512)
+# Only of these is the plain value itself a need. With the others, any other value would only thin the effect out.
+_PLAIN_MAY_MATTER = ("values", "container", "keys")
 # The effect is taken as a plain document's own unless it is larger than that by this share.
 _MIN_OWN_SHARE = 0.3
-_AMOUNTS = ("size", "width", "length", "depth", "key_length", "digits")
 
 
 class Narrowing:
@@ -47,14 +50,14 @@ class Narrowing:
             self._simplify()
             shares = {name: self._scan(name) for name in self._space.free(self._shape)}
             cause = self._cause(shares)
-            self._minimise(self._control(cause, shares))
+            self._minimise(cause, shares)
         return cause or Cause(remarkable(self._shape, self._space), strength=self._strength), self._shape
 
     def _measured(self, shape: Shape, threshold: float | None = None) -> float:
         """Without a `threshold` to settle, it takes every look."""
         looks = self._looks.setdefault(documents.text(shape, self._seed), [])
         while len(looks) < self._most_looks and not any(map(math.isnan, looks)):
-            if looks and threshold is not None and abs(statistics.median(looks) - threshold) > NOISE:
+            if looks and threshold is not None and _is_settled(looks, threshold):
                 break
             looks.append(self._effect(shape))
         return math.nan if any(map(math.isnan, looks)) else statistics.median(looks)
@@ -70,15 +73,22 @@ class Narrowing:
 
     def _simplify(self) -> None:
         """Twice, since giving up one feature can free another."""
-        size = shapes.step_for("size", len(documents.text(self._shape, self._seed).encode()) / 2)
+        size = shapes.step_for("size", self._bytes(self._shape) / 2)
         if size > max(self._shape["size"], shapes.PLAIN["size"]) and "size" not in self._space.fixed:
             self._try({"size": size})
         for name in [*FEATURES, *FEATURES]:
             if name in self._space.free(self._shape):
-                any(self._try({name: value}) for value in _simpler(name, self._shape[name]))
+                any(map(self._try, self._simpler(name)))
         idle = FEATURES.keys() - shapes.with_effect(self._shape)
         self._shape = {**self._shape, **{name: self._space.plain[name] for name in idle}}
         self._strength = max(self._measured(self._shape), self._background + KEPT * (self._strength - self._background))
+
+    def _simpler(self, name: str) -> list[Shape]:
+        """A bare value is mostly just a very small document."""
+        changes: list[Shape] = [{name: value} for value in _simpler(name, self._shape[name])]
+        is_bare = name == "container" and self._shape[name] == "none"
+        alone = {"container": "arrays", "size": FEATURES["size"].values[0], "depth": 1, "space": "none"}
+        return changes + [alone | self._space.fixed] * is_bare
 
     def _try(self, changes: Shape) -> bool:
         shape = {**self._shape, **changes}
@@ -112,7 +122,11 @@ class Narrowing:
             feature = FEATURES[name]
             showing = [value for value in feature.values if by_value.get(value, 0) >= SHOWS]
             is_dense = name == "escape_share" and feature.values[0] not in showing
-            if feature.plain not in showing or is_dense or _is_rare(name, by_value, showing):
+            # Between the two thresholds, the plain value only thins the effect out.
+            is_lost = not by_value.get(feature.plain, math.nan) >= (SHOWS + GONE) / 2
+            if feature.is_ordered and showing[0] < feature.plain < showing[-1]:
+                is_lost = False
+            if is_lost or is_dense or _is_rare(name, by_value, showing):
                 cause.needs[name] = showing
             elif feature.usual and {*feature.usual} <= {*showing} and self._varies(name):
                 cause.ignores.append(name)
@@ -124,22 +138,44 @@ class Narrowing:
 
     def _control(self, cause: Cause, shares: dict[str, dict[Any, float]]) -> Shape:
         """A change that takes the effect away."""
-        for name in cause.marks.keys() - {"size"}:
+        for name in (name for name in cause.marks if name != "size"):
             known = {value: share for value, share in shares[name].items() if not math.isnan(share)}
             if min(known.values()) < SHOWS:
                 return {name: min(known, key=known.__getitem__)}
         return {}
 
-    def _minimise(self, control: Shape) -> None:
-        """Small documents may be slower for a reason of their own, so the `control` must still take the effect away."""
-        for name in (name for name in _AMOUNTS if name in self._space.free(self._shape)):
-            for value in reversed([each for each in FEATURES[name].values if each < self._shape[name]]):
-                if len(documents.text(self._shape, self._seed).encode()) <= SMALL_BYTES:
+    def _minimise(self, cause: Cause, shares: dict[str, dict[Any, float]]) -> None:
+        """Where no small document keeps most of the effect, one that keeps half of it is better than a large one."""
+        # The cost of a call itself thins the effect out, which the strongest value of an amount may make up for.
+        amounts = [name for name in ("length", "width", *shapes.INTENSITIES) if name in shares]
+        changes = [{}, *({name: max(shares[name], key=shares[name].__getitem__)} for name in amounts)]
+        changes += [{name: cause.needs[name][0]} for name in amounts if name in cause.needs]
+        # A small size would cut a wide container short.
+        sizes = _SMALL_SIZES if "size" in shares and "width" not in cause.needs else [self._shape["size"]]
+        smaller = sorted(({**self._shape, "size": size, **each} for size in sizes for each in changes), key=self._bytes)
+        control = self._control(cause, shares)
+        for share, most_bytes in ((KEPT, self._bytes(self._shape)), (_HALF, self._bytes(self._shape) / 2)):
+            for shape in (each for each in smaller if self._bytes(each) < most_bytes):
+                if self._share(shape, share) >= share and self._is_for_its_cause(shape, cause, control):
+                    self._shape = shape
                     return
-                smaller = {**self._shape, name: value}
-                if not self._share(smaller, KEPT) >= KEPT or (control and self._share({**smaller, **control}, SHOWS) > SHOWS):
-                    break
-                self._shape = smaller
+
+    def _is_for_its_cause(self, shape: Shape, cause: Cause, control: Shape) -> bool:
+        """Small documents may be slower for a reason of their own. Then a plain one of that size would be so too."""
+        if not control or "size" in cause.needs:
+            return True
+        is_plain_without = all(self._space.plain[name] in values for name, values in cause.needs.items())
+        others = [{**shape, **control}] + [{**self._space.plain, "size": shape["size"]}] * (not is_plain_without)
+        return not any(self._share(other, SHOWS) > SHOWS for other in others)
+
+    def _bytes(self, shape: Shape) -> int:
+        return len(documents.text(shape, self._seed).encode())
+
+
+def _is_settled(looks: list[float], threshold: float) -> bool:
+    """That an effect is lost is what gets reported, so that takes two looks at least."""
+    distance = statistics.median(looks) - threshold
+    return abs(distance) > NOISE / len(looks) and (distance > 0 or len(looks) > 1)
 
 
 def _simpler(name: str, own: Any) -> list[Any]:
@@ -159,7 +195,7 @@ def _simpler(name: str, own: Any) -> list[Any]:
 def _is_rare(name: str, shares: dict[Any, float], showing: list[Any]) -> bool:
     """Whether a choice matters although the plain one shows the effect: few others do, and the rest show none."""
     known = [share for share in shares.values() if not math.isnan(share)]
-    if FEATURES[name].is_ordered or len(showing) > (len(known) / 2 if name == "values" else 1) or len(known) < 2:
+    if name not in _PLAIN_MAY_MATTER or len(showing) > (len(known) / 2 if name == "values" else 1) or len(known) < 2:
         return False
     rest = [share for share in known if share < SHOWS]
     return (statistics.median(rest) if name == "values" else max(rest)) < GONE

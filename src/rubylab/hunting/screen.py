@@ -1,7 +1,6 @@
 """Has the gem try documents in a long-lived pair of processes. Its figures choose leads, and give no verdict."""
 
 import math
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from rubylab.hunting.shapes import Shape
 # Calls a service of the gem's Hunting::Ground.
 Call = Callable[..., Any]
 
-TURNS = 3
+TURNS = 8
 # A pair of processes has its own luck, of some per cent, so none is kept for more documents than this.
 LIFE = 400
 DIFFERENCES = ("value", "raised", "died", "hang")
@@ -93,8 +92,5 @@ def _sighting(reply: dict[str, Any]) -> Sighting:
     baseline, candidate = reply["seconds"]
     if min(*baseline, *candidate) <= 0:
         return Sighting("timed", 0.0, 0.0)
-    # A collection or another program can only add time, so the least times are the steadiest. The turns see the same
-    # speed of the machine, which the least times may not. Chance seldom moves both the same way.
-    least = math.log(min(candidate) / min(baseline))
-    by_turn = statistics.median(math.log(ours / theirs) for theirs, ours in zip(baseline, candidate, strict=True))
-    return Sighting("timed", statistics.median([least, by_turn, 0]), min(baseline))
+    # Other programs can only add time, so the least times are the steadiest.
+    return Sighting("timed", math.log(min(candidate) / min(baseline)), min(baseline))

@@ -49,8 +49,13 @@ PLAIN: Shape = {name: feature.plain for name, feature in FEATURES.items()}
 OF_STRINGS = ("length", "script", "script_share", "escape", "escape_share")
 # These say how much of another feature there is.
 INTENSITIES = ("script_share", "escape_share")
-# Strings have the most features, and so are drawn most often.
-_WEIGHTS = {"values": (2, 3, 7, 1, 1, 1, 4), "container": (3, 3, 3, 1), "keys": (4, 4, 1)}
+# Strings have the most features, and so are drawn most often. Large documents take long, and are drawn least.
+_WEIGHTS = {
+    "values": (2, 3, 7, 1, 1, 1, 4),
+    "container": (3, 3, 3, 1),
+    "keys": (4, 4, 1),
+    "size": (2, 1, 1, 2, 8, 2, 1, 0.5),
+}
 # A document in which everything is remarkable shows nothing, since each cost hides the others.
 _CHANCE_OF_PLAIN = 0.45
 _MOST_CHANGES = 3

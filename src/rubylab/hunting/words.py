@@ -7,7 +7,7 @@ from rubylab.hunting.shapes import FEATURES, OF_STRINGS, PLAIN
 
 Needs = dict[str, list[Any]]
 
-MAX_IGNORED = 3
+MAX_IGNORED = 2
 # The largest size that is called tiny.
 _TINY = 64
 _CHOICES = {
@@ -22,7 +22,6 @@ _CHOICES = {
         "extreme": "an exponent beyond 200",
     },
     "script": {
-        "ascii": "only ASCII",
         "digits": "digits",
         "markup": "HTML's special characters",
         "latin": "accented letters",
@@ -38,20 +37,11 @@ _CHOICES = {
         "surrogate": "surrogate pairs",
     },
     "container": {"records": "arrays of objects"},
-    "key_style": {"letters": "made of letters", "digits": "made of digits"},
+    "key_style": {"digits": "made of digits"},
 }
-# In the order in which a reader would wonder about them.
-_IGNORED = {
-    "length": "length",
-    "digits": "number of digits",
-    "depth": "nesting",
-    "values": "kind of value",
-    "size": "document's size",
-    "script": "script",
-    "container": "kind of container",
-    "keys": "repeating of keys",
-    "space": "white space",
-}
+# What may be said not to matter, in the order in which a reader would wonder about it.
+_OF_THE_VALUES = {"length": "length", "digits": "number of digits", "depth": "nesting", "script": "script"}
+_OF_THE_DOCUMENT = {"values": "kind of value", "depth": "nesting", "size": "size", "space": "white space"}
 _BEYOND_ASCII = ["latin", "japanese", "emoji"]
 
 
@@ -61,12 +51,12 @@ def of(cause: Cause) -> str:
     text = ", ".join(phrases) or "plain documents"
     if cause.in_payload:
         return f"a part of the payload, with {text}"
-    ignored = [_IGNORED[name] for name in _IGNORED if name in cause.ignores][:MAX_IGNORED]
+    own = [word for name, word in _OF_THE_VALUES.items() if name in cause.ignores] if _values(needs) else []
+    ignored = (own or [word for name, word in _OF_THE_DOCUMENT.items() if name in cause.ignores])[:MAX_IGNORED]
     if not ignored:
         return text
-    owner = "their" if ignored[0] in ("length", "number of digits", "nesting") else "the"
-    ignored = [f"the {name}" if at and owner == "their" and " " in name else name for at, name in enumerate(ignored)]
-    return f"{text}; {owner} {_joined(ignored, 'and')} {'do' if len(ignored) > 1 else 'does'} not matter"
+    verb = "do" if len(ignored) > 1 else "does"
+    return f"{text}; {'their' if own else 'the'} {_joined(ignored, 'and')} {verb} not matter"
 
 
 def _joined(words: list[str], link: str = "or") -> str:
@@ -105,7 +95,7 @@ def _values(needs: Needs) -> list[str]:
         phrases.append(f"{sign}integers of {_amount('digits', needs['digits'], 'digits')}")
     if "float_form" in needs:
         phrases.append(f"{sign}floats with {_either('float_form', needs['float_form'])}")
-    if kinds == ["mixed"] or (kinds and not phrases):
+    if kinds == ["mixed"] or (kinds and not phrases and (len(kinds) == 1 or len(needs) == 1)):
         phrases.append(sign * (not phrases) + _either("values", kinds))
     return phrases or [f"{sign}numbers"] * bool(sign)
 
@@ -121,9 +111,7 @@ def _content(needs: Needs) -> str:
     found = []
     if scripts := needs.get("script"):
         found.append("characters beyond ASCII" if scripts == _BEYOND_ASCII else _either("script", scripts))
-    if (escapes := needs.get("escape")) == ["none"]:
-        found.append("no escapes")
-    elif escapes:
+    if escapes := needs.get("escape"):
         is_any_kind = len(escapes) >= len(FEATURES["escape"].values) / 2
         kinds = "" if is_any_kind else f" ({_either('escape', escapes)})"
         found.append(f"{'many ' * ('escape_share' in needs)}escapes{kinds}")
@@ -153,5 +141,5 @@ def _structure(needs: Needs) -> list[str]:
     if "depth" in needs:
         phrases.append(f"nesting of {_amount('depth', needs['depth'], 'levels')}")
     if spaces := needs.get("space"):
-        phrases.append("no white space" if spaces == ["none"] else f"{'much ' * ('spaces' not in spaces)}white space")
+        phrases.append(f"{'much ' * ('spaces' not in spaces)}white space")
     return phrases

@@ -52,7 +52,7 @@ def of_search(definition: Definition | None) -> Prose:
     study = definition["study"]
     if not study_source.can_be_written(study):
         return Prose([], code="\n\n".join(dict.fromkeys(map(_listing, study["benchmarks"]))), language="ruby")
-    shared = {name: value for name, value in study["variants"][0].items() if name not in _OF_A_REVISION}
+    shared = {name: value for name, value in study["variants"][0].items() if name not in _OF_A_REVISION and value}
     settings = {name: value for name, value in definition["settings"].items() if name not in _OF_A_PROBE}
     alone = {"study": study | {"variants": []}, "settings": settings | shared, "checkouts": []}
     return Prose([], code=study_source.of(alone, study["benchmarks"], set()), language="ruby")

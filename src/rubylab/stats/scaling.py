@@ -41,7 +41,10 @@ def cliffs(frame: pd.DataFrame, parameter: str | None = None, metric: MetricChoi
 
 
 def growth_rows(curves: Iterable[Curve]) -> list[dict[str, Any]]:
-    return [curve.labels | exponents.of(curve)._asdict() | {"sizes": len(curve.points)} for curve in curves]
+    return [
+        curve.labels | exponents.of(curve)._asdict() | {"sizes": len(curve.points), "largest": curve.points[-1].size}
+        for curve in curves
+    ]
 
 
 def cliff_rows(curves: Iterable[Curve]) -> list[dict[str, Any]]:

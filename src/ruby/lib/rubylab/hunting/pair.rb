@@ -18,7 +18,7 @@ module Rubylab
       # @rbs @parents: Toolchain::Parents
       # @rbs @setups: Array[Worker::source]
 
-      SLICE_NS = 400_000
+      SLICE_NS = 100_000
       MAX_MESSAGE_LENGTH = 200
 
       # Each variant's worker runs its own of the `setups` for every document.
@@ -51,7 +51,8 @@ module Rubylab
         failed = answers.select { |answer| answer[:outcome] }
         return failed.size == 1 ? failed.fetch(0) : failed.fetch(-1).merge(outcome: "refused") if failed.any?
 
-        difference(text, answers) || timed(turns)
+        first, second = answers.map { |answer| answer[:value] }
+        (difference(text) unless first && first == second) || timed(turns)
       ensure
         close if failed&.any? { |answer| answer[:is_fatal] }
       end
@@ -67,7 +68,7 @@ module Rubylab
 
       #: (Processes::WorkerChannel, String, Worker::source?) -> json_object
       def answer_of(worker, text, setup)
-        answer = worker.take_document(text, setup)
+        answer = worker.take_document(text, setup, as_text: false)
         error = answer[:error] or return { value: answer[:value] }
 
         message = Text.printable(Secrets.hide(Text.utf8(answer[:message].to_s)))[0, MAX_MESSAGE_LENGTH]
@@ -84,10 +85,11 @@ module Rubylab
       end
 
       # A value that changes from call to call, such as the time, is no difference between the variants.
-      #: (String, Array[json_object]) -> json_object?
-      def difference(text, answers)
-        values = answers.map { |answer| answer[:value] }
-        return if values.uniq.one? || @workers.fetch(0).take_document(text, @setups.first)[:value] != values.first
+      #: (String) -> json_object?
+      def difference(text)
+        as_text = ->(at) { @workers.fetch(at).take_document(text, @setups[at], as_text: true)[:value].to_s } #: ^(Integer) -> String
+        values = [0, 1].map(&as_text)
+        return if values.uniq.one? || [0, 1].map(&as_text) != values
 
         excerpts, = Run::Excerpts.of(@workers.map(&:variant).zip(values).to_h)
         { outcome: "value", detail: excerpts.map { |variant, value| "#{variant} gives #{value}" }.join(", and ") }

@@ -102,8 +102,8 @@ module Rubylab
       def run(calls) = ask(:run, calls)
 
       # For a hunt. The slices that follow are of this document.
-      #: (String, Worker::source?) -> Worker::document_outcome
-      def take_document(text, setup) = ask(:take_document, text, setup)
+      #: (String, Worker::source?, as_text: bool) -> Worker::document_outcome
+      def take_document(text, setup, as_text:) = ask(:take_document, text, setup, as_text)
 
       # Calls a method of Worker::Observer.
       #: (Symbol, *Object) -> untyped

@@ -14,7 +14,7 @@ module Rubylab
       MAX_GROWTH = 20
       MAX_CALLS = 1_000_000
       # Slow code gets fewer turns, so that it takes no longer than this many slices for each turn that was asked for.
-      MAX_SLICES_PER_TURN = 10
+      MAX_SLICES_PER_TURN = 20
 
       #: (Array[Processes::WorkerChannel], slice_ns: Integer) -> void
       def initialize(workers, slice_ns:)

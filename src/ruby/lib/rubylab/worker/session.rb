@@ -107,10 +107,10 @@ module Rubylab
         @watcher.public_send(request, *arguments)
       end
 
-      #: (String, source?) -> document_outcome
-      def take_document(text, setup)
+      #: (String, source?, bool) -> document_outcome
+      def take_document(text, setup, as_text)
         require_relative "document_call"
-        DocumentCall.outcome(@program, text, setup)
+        DocumentCall.outcome(@program, text, setup, as_text)
       end
 
       # Runs until the next request comes.
