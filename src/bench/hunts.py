@@ -28,11 +28,10 @@ PLANTED = {
     "null under a key of over 55 bytes": "parts.any? { |part, _| part.is_a?(Hash) && part.any? { _1.bytesize > 55 && _2.nil? } }",
 }
 PARTS = """require "json"
-def parts_of(part, depth = 0)
-  inner = part.is_a?(Hash) ? part.values : part.is_a?(Array) ? part : []
-  [[part, depth], *inner.flat_map { parts_of(_1, depth + 1) }]
+parts = [[JSON.parse(text), 0]]
+parts.each do |part, depth|
+  (part.is_a?(Hash) ? part.values : part).each { parts << [_1, depth + 1] } if part.is_a?(Enumerable)
 end
-parts = parts_of(JSON.parse(text))
 """
 # Both sides parse and read the clock. On its slow path, the candidate then waits until it has taken `factor` as long.
 STRETCH = """def parse(text, factor)
@@ -62,7 +61,8 @@ def _hunt(seconds: int, *words: str) -> Observation:
         flags = [f"--max-time={seconds}", "--format=json", "-o", str(folder / "hunt.json")]
         answer = json.loads(subprocess.check_output([sys.executable, "-m", "rubylab", "hunt", *words, *flags]))
     findings = [{key: row[key] for key in ("shape", "document", "ratio", "low", "high")} for row in answer["findings"]]
-    return {"findings": findings, "tried": answer["tried"], "tested": answer["tested"], "seconds": time.monotonic() - start}
+    counts = {"tried": answer["tried"], "tested": answer["tested"], "is_open": bool(answer["warnings"])}
+    return {"findings": findings, "seconds": time.monotonic() - start} | counts
 
 
 def _marked(hunt: Observation, condition: str) -> Observation:
@@ -98,7 +98,9 @@ def _identical(number: int) -> Observation:
 
 
 def tables(observations: list[Observation]) -> list[Grid]:
-    releases, planted, identical = ([each for each in observations if key in each] for key in ("release", "planted", "identical"))
+    releases, planted, identical = (
+        [each for each in observations if key in each] for key in ("release", "planted", "identical")
+    )
     return [_of_releases(releases), _of_planted(planted), _of_identical(identical)]
 
 
@@ -128,16 +130,22 @@ def _of_planted(hunts: list[Observation]) -> Grid:
         rows.append([name, *ratios, hits[0]["shape"].partition(";")[0] if hits[0] else "-"])
     by_factor = [[hunt for hunt in hunts if hunt["factor"] == factor] for factor in FACTORS]
     rows.append(["found", *(f"{sum(bool(_hit(hunt)) for hunt in own)} of {len(own)}" for own in by_factor), ""])
-    rows.append(["further findings", *(str(sum(len(hunt["findings"]) - bool(_hit(hunt)) for hunt in own)) for own in by_factor), ""])
+    rows.append(
+        [
+            "further findings",
+            *(str(sum(len(hunt["findings"]) - bool(_hit(hunt)) for hunt in own)) for own in by_factor),
+            "",
+        ]
+    )
     rows.append(["longest hunt", *(f"{max(hunt['seconds'] for hunt in own):.0f} s" for own in by_factor), ""])
     return Grid(header, rows, frozenset(header[1:-1]))
 
 
 def _of_identical(hunts: list[Observation]) -> Grid:
-    header = ["identical code", "hunts with a finding", "documents", "fresh runs"]
+    header = ["identical code", "hunts with a finding", "hunts left open", "documents", "fresh runs"]
     rows = []
     for name, is_loaded in (("quiet", False), ("under load", True)):
         own = [hunt for hunt in hunts if hunt["under_load"] == is_loaded]
-        totals = (f"{sum(hunt[key] for hunt in own):,}" for key in ("tried", "tested"))
+        totals = (f"{sum(hunt[key] for hunt in own):,}" for key in ("is_open", "tried", "tested"))
         rows.append([name, f"{sum(bool(hunt['findings']) for hunt in own)} of {len(own)}", *totals])
     return Grid(header, rows, frozenset(header[1:]))

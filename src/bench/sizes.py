@@ -34,7 +34,9 @@ CURVES = {
     "a loop after a fixed cost": Curve(1, 0, "10..100000", "spin(20_000 + size)", SPIN),
     "sorting": Curve(1, 1, "10..100000", "list.sort { _1 <=> _2 }", "list = Array.new(size) { rand(1 << 30) }"),
     "uniq by scanning": Curve(2, 0, "1..1000", "list.each_with_object([]) { _2 << _1 unless _2.include?(_1) }", SORTED),
-    "three nested loops": Curve(3, 0, "1..1000", "list.sum { |a| list.sum { |b| list.sum { |c| a ^ b ^ c } } }", SORTED),
+    "three nested loops": Curve(
+        3, 0, "1..1000", "list.sum { |a| list.sum { |b| list.sum { |c| a ^ b ^ c } } }", SORTED
+    ),
 }
 # Both sides run the same loop, so they take the same time where they take the same number of steps.
 CROSSINGS = {

@@ -52,7 +52,9 @@ def are_files(texts: list[str], given: flags.Options) -> bool:
 
 
 def request_of(given: flags.Options) -> Request:
-    return Request(**{name: value for name, value in given.items() if name in (*flags.OF_THE_HUNTER, "against", "repo")})
+    return Request(
+        **{name: value for name, value in given.items() if name in (*flags.OF_THE_HUNTER, "against", "repo")}
+    )
 
 
 def run(wanted: Request, call: Call) -> tuple[Hunt, Path]:

@@ -23,7 +23,7 @@ NIGHTLY = ROOT / "docs/examples/nightly.yml"
 # The examples as they stand, with less measuring.
 BRIEF = f"""rubylab() {{
   case "$*" in why* | profile* | *--profile*) set -- "$@" --seconds 0.1 ;; esac
-  case "$1 $2" in run* | why* | "time "* | "bisect "*.rb | "history "*.rb)
+  case "$1 $2" in run* | why* | "time "* | "hunt JSON"* | "bisect "*.rb | "history "*.rb)
     set -- "$1" --rounds "${{ROUNDS:-2}}" --budget {MOMENT} "${{@:2}}" ;;
   esac
   {RUBYLAB} "$@"
@@ -48,7 +48,9 @@ def write_files(lab, page):
             lab.write(named[1], text)
 
 
-WITH_EXAMPLES = "blocks studies scripts servers verdicts formats command why teaching history memory recipes".split()  # noqa: SIM905
+WITH_EXAMPLES = (
+    "blocks studies scripts servers verdicts formats command why teaching history memory recipes sizes hunting".split()
+)  # noqa: SIM905
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)

@@ -1,7 +1,7 @@
 """Measures a lead's document in fresh rounds, and judges all such runs together."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from rubylab.hunting.log import FASTER, SLOWER, Lead, Row
 from rubylab.hunting.screen import Call
 from rubylab.readers import setting
 from rubylab.searching.prober import kept_cells
+from rubylab.thresholds import gate_limit
 
 VERDICTS = {SLOWER: "regressed", FASTER: "improved"}
 # A run that leans the right way without settling it is followed by one that is this many times as long.
@@ -37,8 +38,10 @@ def check(call: Call, document: str) -> tuple[str, setting.Setting]:
     return digest, setting.of_frame(frame)
 
 
-def confirm(call: Call, lead: Lead, margin: float) -> None:
+def confirm(call: Call, lead: Lead, margin: float, has_time: Callable[[], bool]) -> None:
     for effort in (1, SECOND_EFFORT) if lead.direction == SLOWER else (1,):
+        if lead.runs and not has_time():
+            return
         with _result() as path:
             call("hunt_confirm", document=lead.document, effort=effort, output=path)
             frame = readers.load(path)
@@ -48,7 +51,8 @@ def confirm(call: Call, lead: Lead, margin: float) -> None:
         sides = [{name: row[name] for name in ("variant", "variant_order")} for row in rows]
         lead.runs.append([{"value": None} | kept_cells(row) | side for row, side in zip(rows, sides, strict=True)])
         (row,) = stats.compare(pd.DataFrame(lead.runs[-1]), margin=margin).to_dict("records")
-        if not row["ratio"] > 1 + margin or (holds(row, lead) and row["p"] < SURE):
+        is_ruled_out = row["ratio"] <= 1 + margin and row["high"] <= gate_limit(margin)
+        if is_ruled_out or row["verdict"] == "invalid" or (holds(row, lead) and row["p"] < SURE):
             return
 
 

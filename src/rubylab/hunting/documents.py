@@ -56,8 +56,14 @@ class _Writer:
             units.append(self._unit())
         if len(units) == 1 and container != "records":
             return units[0]
-        keys = tuple(self._key(next(self._unique)) for _ in units) if container == "objects" else None
-        return Container(keys, tuple(units))
+        return self._in_objects(units) if container == "objects" else Container(None, tuple(units))
+
+    def _in_objects(self, parts: list[Container]) -> Container:
+        """Ruby keeps a Hash of over eight entries in another way, so only the `width` may make one."""
+        while len(parts) > 1:
+            groups = itertools.batched(parts, max(self._shape["width"], PLAIN["width"]))
+            parts = [Container(tuple(map(self._key, range(len(group)))), group) for group in groups]
+        return parts[0]
 
     def _unit(self) -> Container:
         # Only a size below the plain one cuts a unit short.

@@ -28,24 +28,28 @@ class Follower:
         self._turns = 0 if self._is_exact else TURNS
 
     def lead(self, text: str) -> Lead | None:
-        """`text` is the try's document. None if a difference does not come again in new processes."""
-        cause, text = self._of_payload(text) if self._start.origin == "payload" else self._of_shape(self._start.shape)
-        if not self._is_exact:
-            return Lead(self._direction, cause, text)
-        text = narrowing.shrunk(text, self._shows)
+        """`text` is the try's document. None if the effect does not come again."""
+        found = self._of_payload(text) if self._start.origin == "payload" else self._of_shape(self._start.shape)
+        if not found or not self._is_exact:
+            return found
+        found.document = narrowing.shrunk(found.document, self._shows)
         self._screen.renew()
-        (sighting,) = self._screen.look([text], 0)
-        return Lead(DIFFERENT, cause, text, sighting) if sighting.kind == self._start.sighting.kind else None
+        (found.sighting,) = self._screen.look([found.document], 0)
+        return found if found.sighting.kind == self._start.sighting.kind else None
 
-    def _of_shape(self, shape: Shape) -> tuple[Cause, str]:
+    def _of_shape(self, shape: Shape) -> Lead | None:
         seed = self._start.number
-        narrowed = Narrowing(self._space, seed, self._on_shape, is_exact=self._is_exact)
-        cause, small = narrowed.run(shape, self._strength)
-        return cause, documents.text(small, seed)
+        # The processes that made it look remarkable may have done so by their own luck.
+        self._screen.renew()
+        found = Narrowing(self._space, seed, self._on_shape, is_exact=self._is_exact).run(shape, self._strength)
+        return Lead(self._direction, found[0], documents.text(found[1], seed)) if found else None
 
-    def _of_payload(self, text: str) -> tuple[Cause, str]:
+    def _of_payload(self, text: str) -> Lead | None:
         """A generated document is preferred, since it can be varied, and holds none of the user's data."""
-        steps: list[Callable[[str], str]] = [str, lambda whole: narrowing.shrunk(whole, self._shows, enough=SMALL_BYTES)]
+        steps: list[Callable[[str], str]] = [
+            str,
+            lambda whole: narrowing.shrunk(whole, self._shows, enough=SMALL_BYTES),
+        ]
         for step in steps:
             text = step(text)
             shape = {**payload.shape_of(text), **self._space.fixed}
@@ -53,7 +57,7 @@ class Follower:
                 if self._shows(documents.text(shape, self._start.number)):
                     return self._of_shape(shape)
         cause = Cause(narrowing.remarkable(shape, self._space), strength=self._strength, in_payload=True)
-        return cause, self._masked(text)
+        return Lead(self._direction, cause, self._masked(text))
 
     def _masked(self, text: str) -> str:
         """It is worth a little time past the limit."""

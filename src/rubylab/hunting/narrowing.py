@@ -22,6 +22,7 @@ KEPT, SHOWS, GONE = 0.7, 0.4, 0.15
 # One look is about this far off, in logarithms, at worst. Looks go on while a threshold is within what is left of that.
 NOISE = 0.12
 MOST_LOOKS = 5
+MIN_EFFECT = 0.045
 SMALL_BYTES = 160
 _HALF = 0.5
 _SMALL_SIZES = (4, 24, 64, 128, 256, 512)
@@ -41,13 +42,18 @@ class Narrowing:
         self._shape: Shape = space.plain
         self._background, self._strength = 0.0, 1.0
 
-    def run(self, shape: Shape, strength: float) -> tuple[Cause, Shape]:
-        """When the time is up, it gives what it has: then all that is remarkable in the shape counts as needed."""
+    def run(self, shape: Shape, strength: float) -> tuple[Cause, Shape] | None:
+        """None if the effect melts away. When the time is up, all that is left of the shape counts as needed."""
         self._shape, self._strength = shape, strength
         cause = None
         with contextlib.suppress(OutOfTimeError):
             self._take_background()
             self._simplify()
+            # The looks that let this shape through were its luckier ones.
+            self._looks.pop(documents.text(self._shape, self._seed), None)
+            self._strength = self._measured(self._shape)
+            if not self._strength >= self._background + MIN_EFFECT:
+                return None
             shares = {name: self._scan(name) for name in self._space.free(self._shape)}
             cause = self._cause(shares)
             self._minimise(cause, shares)
@@ -73,15 +79,18 @@ class Narrowing:
 
     def _simplify(self) -> None:
         """Twice, since giving up one feature can free another."""
-        size = shapes.step_for("size", self._bytes(self._shape) / 2)
-        if size > max(self._shape["size"], shapes.PLAIN["size"]) and "size" not in self._space.fixed:
+        # Large documents take long to look at.
+        for name in ("size", "width", "length"):
+            if name in self._space.free(self._shape) and self._shape[name] > shapes.PLAIN[name]:
+                self._try({name: shapes.PLAIN[name]})
+        size = shapes.step_for("size", self._bytes(self._shape))
+        if size > max(self._shape["size"], 4 * shapes.PLAIN["size"]) and "size" not in self._space.fixed:
             self._try({"size": size})
         for name in [*FEATURES, *FEATURES]:
             if name in self._space.free(self._shape):
                 any(map(self._try, self._simpler(name)))
         idle = FEATURES.keys() - shapes.with_effect(self._shape)
         self._shape = {**self._shape, **{name: self._space.plain[name] for name in idle}}
-        self._strength = max(self._measured(self._shape), self._background + KEPT * (self._strength - self._background))
 
     def _simpler(self, name: str) -> list[Shape]:
         """A bare value is mostly just a very small document."""
@@ -105,7 +114,9 @@ class Narrowing:
         feature, own = FEATURES[name], self._shape[name]
         # The containers of a deep document would outweigh its values, unless there are many of those to each.
         base = {**self._shape, "width": 128} if name == "depth" and own == 1 and self._is_bulk else self._shape
-        wanted = [each for each in feature.values if each not in ("mixed", "none", "duplicate") or each == feature.plain]
+        wanted = [
+            each for each in feature.values if each not in ("mixed", "none", "duplicate") or each == feature.plain
+        ]
         if feature.is_ordered:
             low, high = sorted([own, feature.plain])
             wanted = [each for each in wanted if each in feature.usual or low <= each <= high]
@@ -150,8 +161,7 @@ class Narrowing:
         amounts = [name for name in ("length", "width", *shapes.INTENSITIES) if name in shares]
         changes = [{}, *({name: max(shares[name], key=shares[name].__getitem__)} for name in amounts)]
         changes += [{name: cause.needs[name][0]} for name in amounts if name in cause.needs]
-        # A small size would cut a wide container short.
-        sizes = _SMALL_SIZES if "size" in shares and "width" not in cause.needs else [self._shape["size"]]
+        sizes = _SMALL_SIZES if "size" in shares else [self._shape["size"]]
         smaller = sorted(({**self._shape, "size": size, **each} for size in sizes for each in changes), key=self._bytes)
         control = self._control(cause, shares)
         for share, most_bytes in ((KEPT, self._bytes(self._shape)), (_HALF, self._bytes(self._shape) / 2)):

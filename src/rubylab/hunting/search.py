@@ -13,6 +13,7 @@ from rubylab.hunting.leads import Follower, effect_of
 from rubylab.hunting.log import DIFFERENT, FASTER, SLOWER, Lead, Log
 from rubylab.hunting.screen import DIFFERENCES, Call, Screen, Try
 from rubylab.hunting.shapes import Shape, Space
+from rubylab.thresholds import gate_limit
 from rubylab.wording import counted
 
 # A document that looks less slow than this is not followed up, unless the margin is larger still.
@@ -23,7 +24,10 @@ STRETCH_SHARE, MIN_STRETCH, MAX_STRETCH = 0.1, 1.0, 30.0
 TURN = (SLOWER, SLOWER, DIFFERENT, SLOWER, FASTER)
 # No lead is taken up with less than this share of a stretch left, and one may run over by this share.
 LEAST_FOR_A_LEAD, GRACE = 0.4, 0.5
-BATCH = 16
+# Documents go to the gem in batches, unless they are so slow that one would overrun the time.
+BATCH, MAX_BATCH_SECONDS = 16, 1.0
+# Of two documents that look alike, the smaller is quicker to follow. This much is taken off for each doubling.
+COST_OF_SIZE = 0.01
 # So many documents are drawn blindly at first, and this share of the later ones.
 FIRST_BLIND, BLIND_SHARE = 160, 0.5
 PARENTS = 12
@@ -61,20 +65,23 @@ class Search:
         self._rng = random.Random(f"{log.identity['seed']} {log.scope['shard']} {self._drawn}")
         self._open = [each for each in log.tries if self._stands_out(each)]
         self._start = clock() - log.seconds
+        self._end = math.inf
+        self._batch = 1
 
     def run(self, limits: Limits) -> None:
-        log, end = self._log, self._start + limits.seconds
+        log = self._log
+        end = self._end = self._start + limits.seconds
         stretch = min(max(STRETCH_SHARE * limits.seconds, MIN_STRETCH), MAX_STRETCH)
         log.is_finished = False
         try:
             for lead in (lead for lead in log.leads if lead.direction != DIFFERENT and not lead.runs):
-                confirming.confirm(self._call, lead, log.scope["margin"])
+                self._confirm(lead)
             while self._clock() < end and self._drawn < limits.tries:
                 self._explore(min(self._clock() + stretch, end), limits.tries)
-                self._follow_some(end, stretch)
-            while limits.seconds == math.inf and self._follow_some(end, stretch):
+                self._follow_some(stretch)
+            while limits.seconds == math.inf and self._follow_some(stretch):
                 pass
-            log.has_open_lead = self._best(SLOWER) is not None
+            log.has_open_lead = self._has_open_lead()
             log.is_finished = True
         finally:
             log.seconds = self._clock() - self._start
@@ -82,19 +89,22 @@ class Search:
     def _explore(self, until: float, most_tries: float) -> None:
         while self._drawn < most_tries and self._clock() < until:
             parents = self._parents()
-            count = int(min(1 if self._drawn < len(self._parts) else BATCH, most_tries - self._drawn))
+            count = int(min(1 if self._drawn < len(self._parts) else self._batch, most_tries - self._drawn))
+            began = self._clock()
             drawn = [self._draw(self._drawn + at, parents) for at in range(count)]
             texts = [self._text(*each) for each in drawn]
             for each, text, sighting in zip(drawn, texts, self._screen.look(texts), strict=True):
                 self._log.tries.append(tried := Try(*each, len(text.encode()), sighting))
                 self._open += [tried] if self._stands_out(tried) else []
             self._drawn += count
+            is_quick = most_tries < math.inf or (self._clock() - began) / count < MAX_BATCH_SECONDS / BATCH
+            self._batch = BATCH if is_quick else 1
         self._tell(f"Tried {counted(len(self._log.tries), 'document')}")
 
     def _parents(self) -> list[Shape]:
         """What looks slow and has no known cause yet, and now and then a shape of the payload's."""
         timed = (each for each in self._open[-50 * PARENTS :] if each.sighting.score > 0 and not each.is_spent)
-        best = heapq.nlargest(PARENTS, timed, key=lambda each: each.sighting.score)
+        best = heapq.nlargest(PARENTS, timed, key=lambda each: _promise(each, SLOWER))
         own = self._rng.sample(self._log.tries[: len(self._parts)], min(PARENTS, self._drawn, len(self._parts)))
         return [each.shape for each in best + own]
 
@@ -115,14 +125,14 @@ class Search:
         is_remarkable = tried.sighting.outcome in DIFFERENCES or abs(tried.sighting.score) >= self._least
         return is_remarkable and not tried.is_spent and not any(_explains(lead, tried) for lead in self._log.leads)
 
-    def _follow_some(self, end: float, stretch: float) -> bool:
+    def _follow_some(self, stretch: float) -> bool:
         """Returns whether there was anything to follow."""
         was_any = False
         for direction in TURN:
-            if self._log.leads and end - self._clock() < LEAST_FOR_A_LEAD * stretch:
+            if self._log.leads and self._end - self._clock() < LEAST_FOR_A_LEAD * stretch:
                 break
             if best := self._best(direction):
-                self._screen.deadline = max(end, self._clock()) + GRACE * stretch
+                self._screen.deadline = max(self._end, self._clock()) + GRACE * stretch
                 self._follow(*best, direction)
                 was_any = True
         return was_any
@@ -139,23 +149,34 @@ class Search:
 
         for _ in range(SHORTLISTS):
             hopeful = [each for each in self._open if effect(each) >= self._least and not each.is_spent]
-            if not (shortlist := heapq.nlargest(SHORTLIST, hopeful, key=effect)):
+            if not (shortlist := heapq.nlargest(SHORTLIST, hopeful, key=lambda each: _promise(each, direction))):
                 break
-            self._look_again(shortlist)
+            shortlist = shortlist[:1] if self._clock() > self._end else shortlist
+            for tried in shortlist:
+                self._look_again(tried)
             if effect(best := max(shortlist, key=effect)) >= self._least and self._stands_out(best):
                 before = effect(best)
                 self._screen.renew()
-                self._look_again([best])
+                self._look_again(best)
                 if effect(best) >= max(self._least, before / 2) and self._stands_out(best):
                     return best, effect(best)
         return None
 
-    def _look_again(self, tries: list[Try]) -> None:
-        for tried in tries:
-            looks = self._screen.look([self._text(tried.origin, tried.shape, tried.number)] * 3)
-            scores = [look.score for look in looks]
-            is_steady = not any(map(math.isnan, scores))
-            tried.sighting = tried.sighting._replace(score=statistics.median(scores) if is_steady else 0.0)
+    def _has_open_lead(self) -> bool:
+        """Whether a document is left that two more pairs of processes find slower than a gate allows."""
+        if not (best := self._best(SLOWER)):
+            return False
+        for _ in range(2):
+            self._screen.renew()
+            self._look_again(best[0])
+            if best[0].sighting.score < math.log(gate_limit(self._log.scope["margin"])):
+                return False
+        return True
+
+    def _look_again(self, tried: Try) -> None:
+        scores = [look.score for look in self._screen.look([self._text(tried.origin, tried.shape, tried.number)] * 3)]
+        is_steady = not any(map(math.isnan, scores))
+        tried.sighting = tried.sighting._replace(score=statistics.median(scores) if is_steady else 0.0)
 
     def _follow(self, start: Try, strength: float, direction: str) -> None:
         text = self._text(start.origin, start.shape, start.number)
@@ -172,11 +193,18 @@ class Search:
         self._log.leads.append(lead)
         if direction != DIFFERENT:
             self._tell(f"Measuring afresh: {words.of(lead.cause)}")
-            confirming.confirm(self._call, lead, margin)
+            self._confirm(lead)
+
+    def _confirm(self, lead: Lead) -> None:
+        confirming.confirm(self._call, lead, self._log.scope["margin"], lambda: self._clock() < self._screen.deadline)
 
     def _tell(self, text: str) -> None:
         self._log.seconds = self._clock() - self._start
         self._on_progress(text)
+
+
+def _promise(tried: Try, direction: str) -> float:
+    return effect_of(tried.sighting, direction) - COST_OF_SIZE * math.log2(max(tried.bytes / 1024, 1))
 
 
 def is_same(known: Lead, later: Lead) -> bool:

@@ -21,7 +21,12 @@ Tree = str | Container
 
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s,:\[\]{}"]+')
 # What follows a comma and a colon, one level of indentation, and the end of a line.
-_SPACES = {"none": ("", "", ""), "spaces": (" ", "", ""), "indented": (" ", "  ", "\n"), "wide": (" \t ", "\t   ", "\r\n")}
+_SPACES = {
+    "none": ("", "", ""),
+    "spaces": (" ", "", ""),
+    "indented": (" ", "  ", "\n"),
+    "wide": (" \t ", "\t   ", "\r\n"),
+}
 # Deeper levels are indented no further, or a deep document would be nothing but white space.
 _MAX_INDENTS = 16
 

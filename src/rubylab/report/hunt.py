@@ -66,7 +66,9 @@ class Hunt(SearchReport):
         if not log.is_finished:
             found.append("The hunt was interrupted, and the same command goes on with it.")
         elif log.has_open_lead:
-            found.append(terms.said("More documents look slower than there was time to follow. A larger --max-time goes on."))
+            found.append(
+                terms.said("More documents look slower than there was time to follow. A larger --max-time goes on.")
+            )
         if (self.tries["outcome"] == "timed").mean() < 1 / 2 and (self.tries["outcome"] == "value").mean() > 1 / 4:
             found.append(
                 "Most documents were not timed, since the variants return different values. To compare only their "
@@ -173,7 +175,9 @@ class Hunt(SearchReport):
         files = [file for file in self._files if file]
         if not files:
             has_study = any(row["study"] for row in self._slower) and not terms.is_shell()
-            return Prose(["`.study(path)` writes the study of a finding, for `why` and `bisect`."] * has_study, marks_code=True)
+            return Prose(
+                ["`.study(path)` writes the study of a finding, for `why` and `bisect`."] * has_study, marks_code=True
+            )
         quoted = [f"~/{shlex.quote(file[2:])}" if file.startswith("~/") else shlex.quote(file) for file in files]
         return Prose([], code="\n".join(hunt_studies.commands(quoted, self._log)))
 
@@ -185,12 +189,17 @@ def _subject(row: Row) -> str:
 
 def _shown(document: str) -> str:
     line = " ".join(document.split()) if len(document) > MAX_SHOWN or "\n" in document else document
-    return f"{wording.shortened(line, MAX_SHOWN)} ({len(document.encode()):,} B)" if line != document or len(line) > MAX_SHOWN else line
+    return (
+        f"{wording.shortened(line, MAX_SHOWN)} ({len(document.encode()):,} B)"
+        if line != document or len(line) > MAX_SHOWN
+        else line
+    )
 
 
 def _grid(rows: list[Row]) -> Grid:
     marks, texts = footnotes.of(rows)
     body = [
-        [row["shape"], wording.change(row) + mark, _shown(row["document"])] for row, mark in zip(rows, marks, strict=True)
+        [row["shape"], wording.change(row) + mark, _shown(row["document"])]
+        for row, mark in zip(rows, marks, strict=True)
     ]
     return Grid(["shape", "change", "document"], body, notes=texts)

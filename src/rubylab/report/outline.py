@@ -181,7 +181,9 @@ class Report:
             first = views.scaling_options(self.frame, self.comparisons, self.judging)[:1]
             # Each size's peak is taken after another number of calls, so peaks make no curve.
             names = [name for name in names if name != "peak_memory"]
-            return [Part("Memory", plots.scaling, ("frame",), own | {"metric": name}) for own in first for name in names]
+            return [
+                Part("Memory", plots.scaling, ("frame",), own | {"metric": name}) for own in first for name in names
+            ]
         if len(self.comparisons) > MAX_COMPARISONS_WITH_MEMORY:
             return []
         return [Part("Memory", plots.forest, ("frame",), self.judging | {"metric": name}) for name in names]

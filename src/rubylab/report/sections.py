@@ -14,7 +14,17 @@ from rubylab.stats import retention
 from rubylab.stats.verdict_table import completed
 from rubylab.wording import listed
 
-__all__ = ["answer", "differences", "environment", "left_out", "lone_growth", "measured_with", "method", "other_changes", "values"]
+__all__ = [
+    "answer",
+    "differences",
+    "environment",
+    "left_out",
+    "lone_growth",
+    "measured_with",
+    "method",
+    "other_changes",
+    "values",
+]
 
 MAX_NAMED = 12
 MAX_OF_A_FACT = 3

@@ -91,7 +91,9 @@ def _caption(rows: list[Row], shared: dict[str, str]) -> str:
     return " ".join(sentences + [f"Equivalent means within {' or '.join(margins)}."] * bool(margins))
 
 
-def values_grid(frame: pd.DataFrame, metric: str | list[str] | None, warnings: list[str], *, answer: bool = True) -> Grid:
+def values_grid(
+    frame: pd.DataFrame, metric: str | list[str] | None, warnings: list[str], *, answer: bool = True
+) -> Grid:
     """For inputs with nothing to compare."""
     header = ["benchmark", "variant", "metric", "value", "n"]
     values = stats.summarize(frame, metric).drop(columns="value").rename(columns={"shown": "value"})

@@ -21,7 +21,12 @@ def verdicts(frame: pd.DataFrame, comparisons: pd.DataFrame, judging: dict[str, 
     if comparisons.empty:
         values = values_grid(frame, judging.get("metric"), comparisons.attrs["warnings"], answer=False)
         lone = lone_answer(frame, judging.get("metric"))
-        return [*[Prose(lone)] * bool(lone), *_scaling(frame, comparisons, judging), Table(values), *_live_memory(frame)]
+        return [
+            *[Prose(lone)] * bool(lone),
+            *_scaling(frame, comparisons, judging),
+            Table(values),
+            *_live_memory(frame),
+        ]
     answer = summary.answer(comparisons, summary.of_other_metrics(frame, comparisons, **judging))
     figures = _scaling(frame, comparisons, judging)
     if not figures or not comparisons["is_size"].all():

@@ -109,7 +109,9 @@ def by_size(frame: pd.DataFrame, parameter: str | None) -> tuple[pd.DataFrame, d
         frame = _with_families(frame[frame[parameter].notna()], parameter)
     found = {name: place for name, place in places(frame, parameter).items() if place.size > 0}
     if not found:
-        wanted = f"{parameter!r} must hold" if parameter else "name a `parameter`, since none of these runs has one with"
+        wanted = (
+            f"{parameter!r} must hold" if parameter else "name a `parameter`, since none of these runs has one with"
+        )
         raise InputError(f"{wanted} several numbers above zero")
     return frame[frame["benchmark"].isin(list(found))], found
 

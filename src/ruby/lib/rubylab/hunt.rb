@@ -52,12 +52,14 @@ module Rubylab
       raise Error, "`#{key}:` is neither code nor an option; the options are #{OPTIONS.join(", ")}" if key
       return if codes.size == (block ? 0 : 2)
 
-      raise Error, "give one block with `against:` or `variants:`, or two as in a: ->(text) { ... }, b: ->(text) { ... }"
+      raise Error,
+            "give one block with `against:` or `variants:`, or two as in a: ->(text) { ... }, b: ->(text) { ... }"
     end
 
     #: (options, Array[untyped]) -> Definition::Study
     def self.study_of(options, labels)
-      study = Definition::Study.new("hunt", **Quick.study_options(options.slice(*Definition::Variant::TYPES.keys)))
+      shared = options.slice(*Definition::Variant::TYPES.keys).except(*OF_THE_CODE)
+      study = Definition::Study.new("hunt", **Quick.study_options(shared))
       place = File.join(File.dirname(Definition::Source.calling_file || File.expand_path("hunt")), "hunt")
       against = options[:against]&.then { Toolchain::Against.new(_1, place, study.variant_defaults, options[:repo]&.to_s) }
       variants = [*labels.map { |label| [label, {}] }, *against&.variants, *options[:variants]]

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "errors"
+require_relative "hunt"
 require_relative "lab"
 require_relative "study"
 require_relative "teaching/escape"
@@ -23,7 +24,19 @@ module Rubylab
     def race(stage, against: :json, inputs: Race::INPUTS, **settings)
       return measure(Race.study(stage, against, inputs), budget: 5, **settings) if stage.correct?
 
-      Remark.of(Remark::NEUTRAL, "No race yet", "a stage must give the json gem's bytes before it is timed.")
+      Race.not_yet
+    end
+
+    # Searches for the Strings on which a student's stage loses to the json gem, or to one of our stages.
+    #: (OwnStage, ?against: Symbol, **untyped) -> (Hunt | Notebook::Display)
+    def hunt(stage, against: :json, **given)
+      return Race.not_yet unless stage.correct?
+
+      name, call, options = Race.rival(against)
+      options = options.merge(setup: "#{options[:setup]}\n#{stage.loader}\nstrings = data.flatten", max_time: 25,
+                              only: Race::ONLY_STRINGS, overwrite: true, **given)
+      options.merge!(Lab::SMOKE, { max_time: 0.01 }) if Lab.form == "smoke"
+      Hunt.run({ name => call, "yours" => "my_generate(strings)", **options }, nil)
     end
 
     # The study of a race.
@@ -31,6 +44,7 @@ module Rubylab
       JSON_RELEASE = "3.1.0"
       INPUTS = { "one long text" => "[('a' * 200) + '€' + ('a' * 200)]",
                  "short keys" => "%w[id name created_at user_id title] * 20" }.freeze #: Hash[String, String]
+      ONLY_STRINGS = { values: "strings", container: "arrays", depth: 1, width: 8, space: "none" }.freeze #: options
       OUR_STAGES = <<~RUBY
         require "rubylab/teaching/escape"
         Rubylab::Escape::Native.available? or abort "our stages could not be built"
@@ -59,7 +73,11 @@ module Rubylab
         number = Escape::STAGES.index(against) or raise Error, "race against one of #{[:json, *Escape::STAGES]}"
         [against.to_s, "Rubylab::Escape::Native.generate(strings, #{number}, 0)", { setup: OUR_STAGES }]
       end
-      private_class_method :rival
+
+      #: () -> Notebook::Display
+      def self.not_yet
+        Remark.of(Remark::NEUTRAL, "No race yet", "a stage must give the json gem's bytes before it is timed.")
+      end
     end
   end
 end

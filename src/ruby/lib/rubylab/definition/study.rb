@@ -105,7 +105,10 @@ module Rubylab
           sized = benchmark.open_scale ? numbers.uniq.map { |size| benchmark.at(size) } : [benchmark]
           sized.select { |each| each.name == name }
         end
-        raise Error, "there is no benchmark #{name.inspect}; there are #{benchmarks.map(&:name).inspect}" if found.empty?
+        if found.empty?
+          raise Error,
+                "there is no benchmark #{name.inspect}; there are #{benchmarks.map(&:name).inspect}"
+        end
 
         benchmarks.replace(found)
       end

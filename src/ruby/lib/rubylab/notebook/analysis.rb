@@ -87,7 +87,9 @@ module Rubylab
 
       # For a call during which the package has us work.
       #: (Processes::_Services, String, **untyped) -> untyped
-      def self.call_serving(services, name, **arguments) = talk("RESULT") { |link| link.call(name, arguments, services) }
+      def self.call_serving(services, name, **arguments)
+        talk("RESULT") { |link| link.call(name, arguments, services) }
+      end
 
       #: () -> String?
       def self.command = Toolchain::Shell.which("rubylab")

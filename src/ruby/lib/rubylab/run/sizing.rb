@@ -54,7 +54,12 @@ module Rubylab
       def sizes(advisor)
         reached = @scale.with(to: climb)
         round = @settings.counts? ? reached.sizes(SIZES_OF_A_COUNT) : reached.sizes
-        chosen = advisor && round.size > 1 && !@settings.sharded? && !@settings.counts? ? refined(round, advisor) : round
+        chosen = if advisor && round.size > 1 && !@settings.sharded? && !@settings.counts?
+                   refined(round,
+                           advisor)
+                 else
+                   round
+                 end
         chosen | [*@failing_size]
       end
 
