@@ -14,24 +14,25 @@ RELEASES = {
     "json@2.12.2..3.1.0": ("tiny documents", "text.bytesize < 32"),
 }
 RELEASE_SECONDS = (40, 15)
-# `parts` are all the values in the document, each with its depth.
+# `parts` are all the `values` in the document, each with its depth.
 PLANTED = {
     "a \\u escape": r'text.include?("\\u")',
     "nesting over 20 deep": "parts.any? { |_, depth| depth > 20 }",
-    "an Integer beyond 64 bits": "parts.any? { |part, _| part.is_a?(Integer) && part.bit_length > 64 }",
+    "an Integer beyond 64 bits": "values.grep(Integer).any? { _1.bit_length > 64 }",
     "a float with an exponent": r"text.match?(/\d\.\d+e[-+]\d/)",
-    "an object with over 8 keys": "parts.any? { |part, _| part.is_a?(Hash) && part.size > 8 }",
+    "an object with over 8 keys": "values.grep(Hash).any? { _1.size > 8 }",
     "over 10 kB": "text.bytesize > 10_000",
-    "a long string that is not ASCII": "parts.any? { |part, _| part.is_a?(String) && part.size > 100 && !part.ascii_only? }",
-    "a negative float in an object": "parts.any? { |part, _| part.is_a?(Hash) && part.values.grep(Float).any?(&:negative?) }",
+    "a long string that is not ASCII": "values.grep(String).any? { _1.size > 100 && !_1.ascii_only? }",
+    "a negative float in an object": "values.grep(Hash).flat_map(&:values).grep(Float).any?(&:negative?)",
     "indentation, over 6 deep": r'text.include?("\n") && parts.any? { |_, depth| depth > 6 }',
-    "null under a key of over 55 bytes": "parts.any? { |part, _| part.is_a?(Hash) && part.any? { _1.bytesize > 55 && _2.nil? } }",
+    "null under a key of over 55 bytes": "values.grep(Hash).flat_map(&:to_a).any? { _1.bytesize > 55 && _2.nil? }",
 }
 PARTS = """require "json"
 parts = [[JSON.parse(text), 0]]
 parts.each do |part, depth|
   (part.is_a?(Hash) ? part.values : part).each { parts << [_1, depth + 1] } if part.is_a?(Enumerable)
 end
+values = parts.map(&:first)
 """
 # Both sides parse and read the clock. On its slow path, the candidate then waits until it has taken `factor` as long.
 STRETCH = """def parse(text, factor)

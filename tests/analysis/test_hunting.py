@@ -91,6 +91,7 @@ def escapes_and_tiny(text):
 
 def test_two_causes_are_two_findings_each_with_a_small_document_of_its_own(simulate):
     found = simulate(escapes_and_tiny).hunt(max_time=40)
+    print(found)
     tiny, escapes = found.findings.to_dict("records")
     assert tiny["shape"].startswith("tiny documents") and len(tiny["document"]) < 10
     assert escapes["shape"] == "strings with many escapes; their length and nesting do not matter"
@@ -108,9 +109,9 @@ def test_a_slow_path_that_needs_two_features_is_found_with_both(simulate):
     assert needs["values"] == ["nulls"] and needs["depth"][0] == 8
 
 
-def test_noise_gives_leads_and_no_finding(simulate):
+def test_noise_gives_no_finding(simulate):
     found = simulate(lambda _: 1).hunt()
-    assert found.tries["ratio"].max() > 1.3 and found.findings.empty and found.faster.empty and not found.gaps
+    assert found.tried > 500 and found.findings.empty and found.faster.empty and not found.gaps
     assert repr(found).startswith("new was not found to be slower than old")
 
 

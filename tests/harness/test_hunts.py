@@ -37,8 +37,8 @@ def test_a_branchs_slow_path_fails_the_gate_and_its_study_repeats_it(lab):
 
 
 def test_other_values_errors_and_crashes_are_reported_apart(lab):
-    candidate = 'case data.flatten.first when nil then exit! when Float then raise "no" when String then 2 else 1 end'
-    answer = hunt(lab, "data; 1", candidate, FAKE, *FEW_FEATURES, "--tries=40", "--fail-on=regressed", status=3)
+    candidate = 'spend_steps(9); case data.flatten.first when nil then exit! when Float then raise "no" when String then 2 else 1 end'
+    answer = hunt(lab, "spend_steps(9); 1", candidate, FAKE, *FEW_FEATURES, "--tries=40", "--fail-on=regressed", status=3)
     by_outcome = {row["outcome"]: row for row in answer["differences"]}
     assert by_outcome.keys() == {"value", "raised", "died"} and not answer["findings"]
     assert by_outcome["died"]["document"] in ("[null]", "[[]]") and by_outcome["raised"]["shape"] == "floats"
@@ -46,7 +46,7 @@ def test_other_values_errors_and_crashes_are_reported_apart(lab):
 
 
 def test_a_value_that_changes_by_itself_is_no_difference(lab):
-    answer = hunt(lab, "text; Object.new.inspect", "text; Object.new.to_s", FAKE, "--tries=3")
+    answer = hunt(lab, "spend_steps(9); text; rand", "spend_steps(9); -rand", FAKE, "--tries=3")
     assert answer["differences"] == [] and answer["timed"] == 3
 
 

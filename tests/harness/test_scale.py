@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import FAKE_CLOCK, FAKE_CLOCK_FLAG, NO_GEMS, codes
+from support import FAKE_CLOCK, FAKE_CLOCK_FLAG, codes
 
 CODES = '{ scan: "spend_steps(size * size)", hash: "spend_steps(4 * size + 1)" }'
 
@@ -33,8 +33,8 @@ def test_a_scale_stops_before_a_call_takes_too_long_and_is_resumed_and_repeated_
 
 
 def test_a_size_at_which_only_the_candidate_fails_is_invalid(lab):
-    lab.study('s.benchmark "b", code: { a: "size", b: "size < 3 ? size : raise" }, params: { size: [7, 8] }', NO_GEMS)
-    rows = lab.measure("--scale=size=1..4", "--metric=allocations", rounds=1, status=3)
+    lab.study('s.benchmark "b", code: { a: "spend_steps(9)", b: "size < 3 ? spend_steps(9) : raise" }', FAKE_CLOCK)
+    rows = lab.measure("--scale=size=1..4", rounds=1, status=3)
     assert sizes_of(lab) == [1, 2, 3] and [row["verdict"] == "invalid" for row in rows] == [False, False, True]
     assert "fails_from_size" in {record["fields"].get("case") for record in lab.records("problem")}
 

@@ -49,8 +49,9 @@ def write_files(lab, page):
 
 
 WITH_EXAMPLES = (
-    "blocks studies scripts servers verdicts formats command why teaching history memory recipes sizes hunting".split()
-)  # noqa: SIM905
+    *("blocks", "studies", "scripts", "servers", "verdicts", "formats", "command", "why", "teaching", "history"),
+    *("memory", "recipes", "sizes", "hunting"),
+)
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)

@@ -3,6 +3,7 @@
 import os
 import socket
 from argparse import Namespace
+from collections.abc import Callable
 
 from rubylab import link, services
 from rubylab.errors import InputError
@@ -12,7 +13,8 @@ def main(arguments: Namespace) -> int:  # noqa: ARG001 -- every command takes th
     if link.VARIABLE not in os.environ:
         raise InputError("only the gem starts `rubylab serve`")
     connection = socket.socket(fileno=int(os.environ.pop(link.VARIABLE)))
-    served = services.calling_back(lambda name, **arguments: to_gem.call(name, **arguments))
-    to_gem: link.Link = link.Link(connection, served)
+    served: dict[str, Callable[..., object]] = {}
+    to_gem = link.Link(connection, served)
+    served.update(services.calling_back(to_gem.call))
     to_gem.serve()
     return 0

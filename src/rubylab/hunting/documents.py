@@ -109,7 +109,7 @@ class _Writer:
     def _value(self, number: int) -> str:
         shape, rng = self._shape, self._rng
         kind = KINDS[number % len(KINDS)] if shape["values"] == "mixed" else shape["values"]
-        sign = "-" * (shape["sign"] == "negative")
+        sign = "-" if shape["sign"] == "negative" else ""
         match kind:
             case "integers":
                 return f"{sign}{rng.randrange(10 ** (shape['digits'] - 1), 10 ** shape['digits'])}"

@@ -16,7 +16,7 @@ from rubylab.readers.document import HUNT_SIGNATURE, Document
 from rubylab.readers.setting import Setting
 
 VERSION = 1
-Row = dict[str, Any]
+Row = dict[Any, Any]
 SLOWER, FASTER, DIFFERENT = "slower", "faster", "different"
 _OF_A_TRY = ("origin", "number", "bytes", "is_spent", "outcome", "score", "seconds", "variant", "error")
 
@@ -102,8 +102,9 @@ def _try(row: Row) -> Try:
 
 
 def _lead(saved: Row) -> Lead:
-    made = {"cause": Cause(**saved["cause"]), "aliases": [Cause(**each) for each in saved["aliases"]]}
-    return Lead(**saved | made | {"sighting": saved["sighting"] and Sighting(**saved["sighting"])})
+    sighting = saved["sighting"] and Sighting(**saved["sighting"])
+    cause, *aliases = (Cause(**each) for each in [saved["cause"], *saved["aliases"]])
+    return Lead(saved["direction"], cause, saved["document"], sighting, saved["runs"], saved["definition"], aliases)
 
 
 def merged(logs: list[Log]) -> Log:

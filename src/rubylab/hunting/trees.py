@@ -1,4 +1,4 @@
-"""A JSON document as a tree whose leaves keep their spelling, since `1.0` and `1e0` take other ways through a parser."""
+"""A JSON document as a tree whose leaves keep their spelling, since a parser treats `1.0` and `1e0` differently."""
 
 import re
 from collections.abc import Iterator

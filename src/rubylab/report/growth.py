@@ -14,7 +14,7 @@ from rubylab.wording import Row, listed, power
 MAX_CURVES = 3
 MAX_NAMED = 4
 # An exponent with a wider interval than this is no law.
-MAX_WIDTH = 0.7
+MAX_WIDTH = 0.5
 # A curve that has risen, and now has a smaller exponent than this, has levelled off.
 MAX_LEVEL_EXPONENT = 0.05
 _COUNTS = ("size", "n", "count", "length", "items")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rubylab.stats import exponents
 from rubylab.stats.groups import Floats
@@ -23,8 +24,8 @@ def of(comparisons: Iterable[Row]) -> list[dict[str, Any]]:
     by_pair: dict[tuple[str, ...], list[tuple[float, Row]]] = {}
     for row in comparisons:
         if (place := place_of(row)) and row["ratio"] > 0 and row["low"] >= 0:
-            labels = place.curve, row["metric"], row["baseline"], row["candidate"], place.parameter
-            by_pair.setdefault(labels, []).append((place.size, row))
+            pair = place.curve, row["metric"], row["baseline"], row["candidate"], place.parameter
+            by_pair.setdefault(pair, []).append((place.size, row))
     found = []
     for labels, own in by_pair.items():
         sizes, rows = zip(*sorted(own, key=lambda entry: entry[0]), strict=True)
@@ -51,10 +52,10 @@ def _between(sizes: Floats, rows: list[Row], first: int, last: int) -> tuple[flo
     return size, float(min(each[0] for each in possible)), float(max(each[-1] for each in possible))
 
 
-def _zeros(line: Floats) -> "np.typing.NDArray[np.bool_]":
+def _zeros(line: Floats) -> NDArray[np.bool_]:
     """The places on both sides of each change of sign."""
     changes = np.diff(np.sign(line)) != 0
-    return np.append(changes, False) | np.insert(changes, 0, False)
+    return np.asarray(np.append(changes, False) | np.insert(changes, 0, False))
 
 
 def _with_fixed_costs(places: Floats, sizes: Floats, rows: list[Row]) -> Floats:

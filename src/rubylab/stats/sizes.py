@@ -83,7 +83,7 @@ def _of_family(family: str, members: pd.DataFrame, parameter: str | None) -> dic
         return {}
     sizes = numbers[chosen]
     # A column that follows from the size, such as the bytes of the input, does not make another curve.
-    others = [name for name in members if members[name].groupby(sizes.to_numpy()).nunique().max() > 1]
+    others = [str(name) for name in members if members[name].groupby(sizes.to_numpy()).nunique().max() > 1]
     found = {}
     for (benchmark, row), size in zip(members.iterrows(), sizes, strict=True):
         settings = ", ".join(f"{name}={_plain(row[name])}" for name in others)

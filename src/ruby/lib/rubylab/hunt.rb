@@ -62,7 +62,7 @@ module Rubylab
       study = Definition::Study.new("hunt", **Quick.study_options(shared))
       place = File.join(File.dirname(Definition::Source.calling_file || File.expand_path("hunt")), "hunt")
       against = options[:against]&.then { Toolchain::Against.new(_1, place, study.variant_defaults, options[:repo]&.to_s) }
-      variants = [*labels.map { |label| [label, {}] }, *against&.variants, *options[:variants]]
+      variants = [*labels.product([shared]), *against&.variants, *options[:variants]]
       variants.each { |name, own| study.variant(name, **own) }
       study
     end

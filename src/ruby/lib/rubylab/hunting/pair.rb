@@ -47,7 +47,7 @@ module Rubylab
       # The `outcome` is "timed", "refused" by both, or a difference: "value", "raised", "died" or "hang".
       #: (String, Integer) -> json_object
       def screen(text, turns)
-        answers = @workers.zip(@setups).map { |worker, setup| answer_of(worker, text, setup) }
+        answers = @workers.each_with_index.map { |worker, at| answer_of(worker, text, @setups.fetch(at)) }
         failed = answers.select { |answer| answer[:outcome] }
         return failed.size == 1 ? failed.fetch(0) : failed.fetch(-1).merge(outcome: "refused") if failed.any?
 
@@ -66,7 +66,7 @@ module Rubylab
 
       private
 
-      #: (Processes::WorkerChannel, String, Worker::source?) -> json_object
+      #: (Processes::WorkerChannel, String, Worker::source) -> json_object
       def answer_of(worker, text, setup)
         answer = worker.take_document(text, setup, as_text: false)
         error = answer[:error] or return { value: answer[:value] }
@@ -87,7 +87,7 @@ module Rubylab
       # A value that changes from call to call, such as the time, is no difference between the variants.
       #: (String) -> json_object?
       def difference(text)
-        as_text = ->(at) { @workers.fetch(at).take_document(text, @setups[at], as_text: true)[:value].to_s } #: ^(Integer) -> String
+        as_text = ->(at) { @workers.fetch(at).take_document(text, @setups.fetch(at), as_text: true)[:value].to_s } #: ^(Integer) -> String
         values = [0, 1].map(&as_text)
         return if values.uniq.one? || [0, 1].map(&as_text) != values
 

@@ -102,7 +102,7 @@ module Rubylab
       def run(calls) = ask(:run, calls)
 
       # For a hunt. The slices that follow are of this document.
-      #: (String, Worker::source?, as_text: bool) -> Worker::document_outcome
+      #: (String, Worker::source, as_text: bool) -> Worker::document_outcome
       def take_document(text, setup, as_text:) = ask(:take_document, text, setup, as_text)
 
       # Calls a method of Worker::Observer.

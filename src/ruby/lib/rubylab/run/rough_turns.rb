@@ -9,7 +9,6 @@ module Rubylab
       # @rbs @workers: Array[Processes::WorkerChannel]
       # @rbs @slice_ns: Integer
 
-      WALL, STOLEN, OBJECTS = %i[wall_ns stolen_ns allocations].map { |name| Worker::Stopwatch::FIELDS.index(name).to_i } #: Array[Integer]
       # The first calls are mostly cold caches and the clock, so their number grows by steps.
       MAX_GROWTH = 20
       MAX_CALLS = 1_000_000
@@ -37,7 +36,7 @@ module Rubylab
       private
 
       # With the time that the last try took.
-      #: (Processes::WorkerChannel) -> [Integer, Integer]
+      #: (Processes::WorkerChannel, ?Integer) -> [Integer, Integer]
       def calls_in_a_slice(worker, calls = 1)
         spent_ns = own_ns(worker.slice(0, calls))
         return [calls, 0] unless spent_ns.positive?
@@ -59,11 +58,14 @@ module Rubylab
       #: (Processes::WorkerChannel, Array[Array[Integer?]], Integer) -> rough
       def summary(worker, readings, calls)
         { variant: worker.variant, seconds: readings.map { |reading| own_ns(reading) / 1e9 / calls },
-          objects: readings.map { |reading| reading[OBJECTS].to_i }.min.to_f / calls }
+          objects: readings.map { |reading| field(reading, :allocations) }.min.to_f / calls }
       end
 
       #: (Array[Integer?]) -> Integer
-      def own_ns(reading) = reading[WALL].to_i - reading[STOLEN].to_i
+      def own_ns(reading) = field(reading, :wall_ns) - field(reading, :stolen_ns)
+
+      #: (Array[Integer?], Symbol) -> Integer
+      def field(reading, name) = reading[Worker::Stopwatch::FIELDS.index(name).to_i].to_i
     end
   end
 end

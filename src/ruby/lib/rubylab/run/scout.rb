@@ -64,8 +64,9 @@ module Rubylab
         return yield opened unless first
 
         job = { seed: @settings.seeds.fetch(0), unroll: true, pilot: false } #: Meters::job_choices
+        starter = :start_worker.to_proc #: untyped
         patience = (@settings.timeout / timeout).ceil
-        Meters::Workers.new(first, timeout).open(launches, job, ->(each) { each.start_worker }, patience:) do |workers|
+        Meters::Workers.new(first, timeout).open(launches, job, starter, patience:) do |workers|
           with_workers(rest, launches, timeout, opened + workers, &block)
         end
       end

@@ -26,7 +26,7 @@ module Rubylab
       # Code that is slow from the start may still grow by this factor.
       MIN_GROWTH = 10
       # A round has several processes, and several rounds run at once.
-      MAX_MORE_BYTES = 256.0 * (2**20).to_i #: Float
+      MAX_MORE_BYTES = 256e6
       # A call that is over its limit by this factor is not waited for.
       PATIENCE = 10
       MIN_TIMEOUT = 2.0
@@ -60,7 +60,7 @@ module Rubylab
                  else
                    round
                  end
-        chosen | [*@failing_size]
+        chosen | [@failing_size].compact
       end
 
       private

@@ -65,15 +65,7 @@ module Rubylab
           options = variant.except(:name).merge(env_of(variant))
           study.variants << Definition::Variant.new(variant[:name], options, recorded: checkouts_of(variant))
         end
-        @definition[:benchmarks].each do |benchmark|
-          options = benchmark[:kind] == "script" ? with_script(benchmark[:options]) : benchmark[:options]
-          kind = KINDS.fetch(benchmark[:kind]) do |name|
-            raise Error, "a benchmark of the kind #{name} needs a newer rubylab"
-          end
-          made = kind.new(benchmark[:family], options, benchmark[:params].transform_keys(&:to_s))
-          scale = benchmark[:scale] && Definition::Benchmarks::Scale.new(**benchmark[:scale])
-          study.benchmarks << (scale ? made.at(benchmark[:params].fetch(scale.parameter.to_sym), scale) : made)
-        end
+        study.benchmarks.concat(@definition[:benchmarks].map { |benchmark| benchmark_of(benchmark) })
         study.file = script_file(study)
         study.tap(&:validate)
       end
@@ -86,6 +78,15 @@ module Rubylab
       end
 
       private
+
+      #: (json_object) -> Definition::Benchmarks::Base
+      def benchmark_of(recorded)
+        options = recorded[:kind] == "script" ? with_script(recorded[:options]) : recorded[:options]
+        kind = KINDS.fetch(recorded[:kind]) { |name| raise Error, "a benchmark of the kind #{name} needs a newer rubylab" }
+        made = kind.new(recorded[:family], options, recorded[:params].transform_keys(&:to_s))
+        scale = recorded[:scale] && Definition::Benchmarks::Scale.new(**recorded[:scale])
+        scale ? made.at(recorded[:params].fetch(scale.parameter.to_sym), scale) : made
+      end
 
       #: (Definition::Study) -> String?
       def script_file(study)

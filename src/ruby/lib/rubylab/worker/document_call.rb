@@ -16,11 +16,11 @@ module Rubylab
       # The `setup` makes whatever the code needs of the new `text`. An error is an outcome, after which the worker
       # goes on. The value comes `as_text` that any Ruby would write alike, or else in a form that is far quicker to
       # make, and that proves two values equal but not different.
-      #: (untyped, String, source?, bool) -> document_outcome
+      #: (untyped, String, source, bool) -> document_outcome
       def self.outcome(program, text, setup, as_text)
         GC.enable
         program.scope.local_variable_set(:text, text)
-        Program.evaluate(program.scope, setup) if setup
+        Program.evaluate(program.scope, setup)
         program.before_each
         started_at = Counters.now
         result = program.one_call.call

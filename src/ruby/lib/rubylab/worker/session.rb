@@ -107,7 +107,7 @@ module Rubylab
         @watcher.public_send(request, *arguments)
       end
 
-      #: (String, source?, bool) -> document_outcome
+      #: (String, source, bool) -> document_outcome
       def take_document(text, setup, as_text)
         require_relative "document_call"
         DocumentCall.outcome(@program, text, setup, as_text)

@@ -40,7 +40,8 @@ module Rubylab
           end
 
           combinations.map do |params|
-            own = scale ? params.merge(scale.parameter => scale.from) : params
+            own = params.dup
+            own[scale.parameter] = scale.from if scale
             benchmark = new(name, options.except(:params, :scale), own)
             benchmark.varied_parameters = varied
             scale ? benchmark.over(scale) : benchmark
@@ -116,7 +117,7 @@ module Rubylab
 
         # The parameters in which it differs from another benchmark that is otherwise the same.
         #: () -> Array[String]
-        def varied_parameters = @varied_parameters.to_a | [*scale&.parameter]
+        def varied_parameters = @varied_parameters.to_a | [scale&.parameter].compact
 
         attr_writer :varied_parameters #: Array[String]?
 
