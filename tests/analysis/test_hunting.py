@@ -91,7 +91,6 @@ def escapes_and_tiny(text):
 
 def test_two_causes_are_two_findings_each_with_a_small_document_of_its_own(simulate):
     found = simulate(escapes_and_tiny).hunt(max_time=40)
-    print(found)
     tiny, escapes = found.findings.to_dict("records")
     assert tiny["shape"].startswith("tiny documents") and len(tiny["document"]) < 10
     assert escapes["shape"] == "strings with many escapes; their length and nesting do not matter"

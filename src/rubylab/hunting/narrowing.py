@@ -79,6 +79,8 @@ class Narrowing:
 
     def _simplify(self) -> None:
         """Twice, since giving up one feature can free another."""
+        if self._shape["container"] == "none":
+            self._put_in_an_array()
         # Large documents take long to look at.
         for name in ("size", "width", "length"):
             if name in self._space.free(self._shape) and self._shape[name] > shapes.PLAIN[name]:
@@ -88,16 +90,16 @@ class Narrowing:
             self._try({"size": size})
         for name in [*FEATURES, *FEATURES]:
             if name in self._space.free(self._shape):
-                any(map(self._try, self._simpler(name)))
+                any(self._try({name: value}) for value in _simpler(name, self._shape[name]))
         idle = FEATURES.keys() - shapes.with_effect(self._shape)
         self._shape = {**self._shape, **{name: self._space.plain[name] for name in idle}}
 
-    def _simpler(self, name: str) -> list[Shape]:
-        """A bare value is mostly just a very small document."""
-        changes: list[Shape] = [{name: value} for value in _simpler(name, self._shape[name])]
-        is_bare = name == "container" and self._shape[name] == "none"
-        alone = {"container": "arrays", "size": FEATURES["size"].values[0], "depth": 1, "space": "none"}
-        return changes + [alone | self._space.fixed] * is_bare
+    def _put_in_an_array(self) -> None:
+        """A bare value is mostly just the smallest document, whose effect two brackets would only thin out."""
+        alone = {**self._shape, "container": "arrays", "size": _SMALL_SIZES[0], "depth": 1, "space": "none"}
+        alone |= self._space.fixed
+        if self._share(alone, SHOWS) >= SHOWS:
+            self._shape, self._strength = alone, self._measured(alone)
 
     def _try(self, changes: Shape) -> bool:
         shape = {**self._shape, **changes}
