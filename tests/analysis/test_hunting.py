@@ -80,7 +80,7 @@ def test_every_shape_gives_valid_json_which_a_tree_keeps_as_it_is():
         text = documents.text(shape, seed)
         assert trees.text_of(trees.parse(text)) == text == documents.text(shape, seed)
         assert json.loads(documents.text({**shape, "space": "wide"}, seed)) == json.loads(text)
-        hidden = trees.text_of(payload.masked(trees.parse(text), keys=True))
+        hidden = trees.text_of(payload.masked(trees.parse(text)))
         assert len(hidden.encode()) == len(text.encode()) and json.loads(f"[{hidden}]")
         assert words.of(Cause({name: [shape[name]] for name in shapes.with_effect(shape)}))
 
@@ -172,3 +172,20 @@ def test_a_hunt_goes_on_after_an_interruption_and_its_shards_give_each_finding_o
 def test_a_request_that_cannot_work_is_refused_before_anything_runs(options, complaint):
     with pytest.raises(rubylab.InputError, match=complaint):
         Request(**options)
+
+
+def test_only_the_words_that_a_slowdown_needs_are_kept_of_a_payload(simulate, tmp_path):
+    (tmp_path / "p.json").write_text(json.dumps({"people": [{"Zelda Quux": "secret", "ssn": "078-05-1120"}]}))
+    found = simulate(lambda text: 2 if '"ssn"' in text else 1).hunt(like=str(tmp_path / "p.json"), max_time=4)
+    assert list(found.findings["shape"]) == ['a part of the payload that has "ssn"']
+    assert not any(word in found.render("json") for word in ("Zelda", "secret", "1120"))
+
+
+def test_a_slowdown_from_some_size_on_is_not_said_to_be_of_any_size(simulate):
+    found = simulate(lambda text: 1.5 if len(text) > 400 else 1).hunt(max_time=8)
+    assert [shape.partition(";")[0] for shape in found.findings["shape"]] == ["documents of 1 kB or more"]
+
+
+def test_a_difference_is_reported_although_there_was_no_time_to_follow_it(simulate):
+    found = simulate(lambda text: None if text.startswith("{") else 2).hunt(max_time=1)
+    assert found.differences["document"].item().startswith("{")

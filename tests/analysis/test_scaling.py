@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,7 @@ def test_a_textbook_quadratic_is_one_at_four_sizes_too():
 def test_a_cache_that_overflows_is_not_taken_for_a_power_and_two_sizes_name_no_law():
     frame = runs(a=lambda n: 30 + 18 * (n / 10_000) ** 0.8, b=lambda _: 30)
     assert stats.growth(frame)["exponent"].iloc[0] < 0.2 and "b stays about level" in opening(frame)
-    assert "a grows 1.6x from 1 to 10,000 items" in opening(frame)
+    assert re.search(r"a grows from 30.. ns to 4[78].. ns between 1 and 10,000 items", opening(frame))
     two = runs([10, 1000], a=scan, b=table)
     assert np.isinf(stats.growth(two)["high"]).all() and "grows as" not in opening(two)
 
@@ -77,7 +78,7 @@ def test_the_answer_opens_with_the_crossover_and_the_laws():
     (row,) = stats.crossovers(frame).to_dict("records")
     assert row["size"] == pytest.approx(30, rel=0.05) and row["low"] < 30 < row["high"] < 1.2 * row["low"]
     assert opening(frame).startswith("On b, hash overtakes scan at about 30 items (95% CI 2")
-    assert "; scan grows as n², hash as n." in opening(frame)
+    assert "; scan grows as n², hash as n, up to 10,000 items." in opening(frame)
     assert opening(frame.sample(frac=1, random_state=1), baseline="hash").startswith("On b, hash overtakes scan")
 
 
@@ -120,6 +121,25 @@ def test_no_allocation_at_all_is_a_constant():
     frame = runs(noise=0, none=lambda _: 0, each=lambda n: 1e9 * n).assign(metric="allocations", unit="objects")
     assert list(stats.growth(frame)["exponent"]) == pytest.approx([0, 1], abs=1e-6)
     assert "scales worse" in opening(frame) and plots.scaling(frame).get_yscale() == "symlog"
+
+
+def test_a_count_that_starts_from_nothing_is_judged_by_what_follows():
+    costs = {"a": lambda n: 1e9 * n, "b": lambda n: 1e9 * (3 * n + 1) * (n > 12)}
+    frame = runs([1, 2, 5, 12, 13, 26, 50], noise=0, **costs).assign(metric="allocations", unit="objects")
+    assert stats.growth(frame)["exponent"].iloc[1] == pytest.approx(1, abs=0.03)
+    assert "scales worse" not in opening(frame) and "a overtakes b between 12 and 13" in opening(frame)
+    assert "b rises from 0 objects to 40 objects" in opening(frame)
+
+
+def test_taking_a_lesser_cost_out_is_no_worse_scaling():
+    sizes = ROUND_SIZES[:10]
+    assert "scales worse" not in opening(runs(sizes, old=lambda n: 50 * n**0.5 + n, new=lambda n: n))
+    assert "scales worse" in opening(runs(sizes, old=lambda n: 50 * n**0.5, new=lambda n: n))
+
+
+def test_a_crossover_by_a_jump_may_lie_anywhere_between_its_sizes():
+    (row,) = stats.crossovers(runs(a=table, b=lambda n: table(n) * (0.5 if n > 300 else 1.2))).to_dict("records")
+    assert (row["low"], row["high"]) == (200, 500)
 
 
 def test_other_parameters_part_the_curves_and_versions_are_no_sizes():

@@ -45,6 +45,15 @@ def test_other_values_errors_and_crashes_are_reported_apart(lab):
     assert "gives 2" in by_outcome["value"]["detail"] and len(by_outcome["value"]["document"]) <= len('["é"]')
 
 
+def test_code_that_empties_its_input_gets_it_anew_and_no_payload_is_printed(lab):
+    codes = [f"spend_steps(9 + {each} * data.size); data.clear; #{each}" for each in (0, 9)]
+    answer = hunt(lab, *codes, FAKE, *FEW_FEATURES, "--only=values=nulls", "--tries=1")
+    assert [row["ratio"] > 1.5 for row in answer["findings"]] == [True]
+    lab.write("p.json", '{"token": "confidential"}')
+    done = lab.command("hunt", "[data, spend_steps(9)]", "spend_steps(9)", FAKE, *FEW_FEATURES, "--like=p.json", "--tries=1")
+    assert "behave differently" in done.stdout and "confidential" not in done.stdout + done.stderr
+
+
 def test_a_value_that_changes_by_itself_is_no_difference(lab):
     answer = hunt(lab, "spend_steps(9); text; rand", "spend_steps(9); -rand", FAKE, "--tries=3")
     assert answer["differences"] == [] and answer["timed"] == 3

@@ -19,8 +19,10 @@ class Cause:
     ignores: list[str] = field(default_factory=list)
     # The logarithm of the ratio, as the screen saw it, whichever way it goes.
     strength: float = 1.0
-    # It was seen only on a part of the user's payload, which `needs` describes.
-    in_payload: bool = False
+    # Where it was seen only on a part of the user's payload: the keys and values that it needs as they are.
+    quotes: list[str] | None = None
+    # False if the time ran out, so that `needs` has all that was left of its document.
+    is_narrowed: bool = True
 
     @property
     def marks(self) -> dict[str, list[Any]]:
@@ -37,8 +39,10 @@ class Cause:
 
     def takes_in(self, other: "Cause") -> bool:
         """Whether a later lead is this one again."""
+        if self.quotes is not None or other.quotes is not None:
+            return self.quotes == other.quotes
         if self._has_all_of(other) and other._has_all_of(self):
-            return self.in_payload == other.in_payload
+            return True
         if other._has_all_of(self):
             return other.strength <= STRONGER * self.strength
         return self._has_all_of(other) and bool(other.marks) and other.strength < MAX_THINNED
@@ -49,7 +53,9 @@ class Cause:
 
 
 def _agrees(name: str, values: list[Any], others: list[Any]) -> bool:
-    """Amounts agree if they lie on the same side of the plain one."""
-    if FEATURES[name].is_ordered:
-        return bool((values[0] - PLAIN[name]) * (others[0] - PLAIN[name]) > 0) or values[0] in others
-    return bool({*values} & {*others}) or "mixed" in values
+    """Amounts agree if they overlap, or lie on the same side of the plain one."""
+    if not FEATURES[name].is_ordered:
+        return bool({*values} & {*others}) or "mixed" in values
+    both = [*values, *others]
+    overlap = values[0] <= others[-1] and others[0] <= values[-1]
+    return bool(overlap or min(both) > PLAIN[name] or max(both) < PLAIN[name])

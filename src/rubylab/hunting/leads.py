@@ -3,6 +3,7 @@
 import contextlib
 import math
 import statistics
+from collections import deque
 from collections.abc import Callable
 
 from rubylab.hunting import documents, narrowing, payload, trees
@@ -11,6 +12,10 @@ from rubylab.hunting.log import DIFFERENT, SLOWER, Lead
 from rubylab.hunting.narrowing import KEPT, SMALL_BYTES, Narrowing
 from rubylab.hunting.screen import TURNS, OutOfTimeError, Screen, Sighting, Try
 from rubylab.hunting.shapes import Shape, Space
+from rubylab.hunting.trees import Tree
+
+MASKING_SECONDS = 10.0
+MAX_QUOTES = 4
 
 
 def effect_of(sighting: Sighting, direction: str, kind: object = None) -> float:
@@ -56,14 +61,26 @@ class Follower:
             with contextlib.suppress(OutOfTimeError):
                 if self._shows(documents.text(shape, self._start.number)):
                     return self._of_shape(shape)
-        cause = Cause(narrowing.remarkable(shape, self._space), strength=self._strength, in_payload=True)
-        return Lead(self._direction, cause, self._masked(text))
+        # Hiding the user's words is worth some time past the limit.
+        self._screen.allow(MASKING_SECONDS)
+        tree = trees.parse(text)
+        kept = self._needed(tree, payload.words_of(tree))
+        hidden = trees.text_of(payload.masked(tree, kept))
+        cause = Cause({}, strength=self._strength, quotes=kept if len(kept) <= MAX_QUOTES else [])
+        return Lead(self._direction, cause, text if kept == payload.words_of(tree) else hidden)
 
-    def _masked(self, text: str) -> str:
-        """It is worth a little time past the limit."""
-        self._screen.deadline = math.inf
-        hidden = (trees.text_of(payload.masked(trees.parse(text), keys=keys)) for keys in (True, False))
-        return next(filter(self._shows, hidden), text)
+    def _needed(self, tree: Tree, words: list[str]) -> list[str]:
+        """Those that must stay as they are. It tries to do without all, then without each half, and so on."""
+        kept, groups = words, deque([words])
+        with contextlib.suppress(OutOfTimeError):
+            while groups and (group := groups.popleft()):
+                dropped = set(group)
+                rest = [word for word in kept if word not in dropped]
+                if self._shows(trees.text_of(payload.masked(tree, set(rest)))):
+                    kept = rest
+                elif len(group) > 1:
+                    groups += [group[: len(group) // 2], group[len(group) // 2 :]]
+        return kept
 
     def _on_shape(self, shape: Shape) -> float:
         return self._effect(self._screen.follow_shape(shape, self._start.number, self._turns))

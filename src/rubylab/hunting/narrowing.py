@@ -57,7 +57,9 @@ class Narrowing:
             shares = {name: self._scan(name) for name in self._space.free(self._shape)}
             cause = self._cause(shares)
             self._minimise(cause, shares)
-        return cause or Cause(remarkable(self._shape, self._space), strength=self._strength), self._shape
+        left = {name: [self._shape[name]] for name in self._space.free(self._shape)}
+        remarkable = {name: own for name, own in left.items() if own != [shapes.PLAIN[name]] or name == "values"}
+        return cause or Cause(remarkable, strength=self._strength, is_narrowed=False), self._shape
 
     def _measured(self, shape: Shape, threshold: float | None = None) -> float:
         """Without a `threshold` to settle, it takes every look."""
@@ -143,6 +145,9 @@ class Narrowing:
                 cause.needs[name] = showing
             elif feature.usual and {*feature.usual} <= {*showing} and self._varies(name):
                 cause.ignores.append(name)
+        # The cost of a call thins out any effect in a small document, so that is news only where nothing else is.
+        if not cause.needs and "size" in shares and "size" not in cause.ignores:
+            cause.needs["size"] = sorted(size for size, share in shares["size"].items() if share >= SHOWS)
         return cause
 
     def _varies(self, name: str) -> bool:
@@ -167,10 +172,17 @@ class Narrowing:
         smaller = sorted(({**self._shape, "size": size, **each} for size in sizes for each in changes), key=self._bytes)
         control = self._control(cause, shares)
         for share, most_bytes in ((KEPT, self._bytes(self._shape)), (_HALF, self._bytes(self._shape) / 2)):
-            for shape in (each for each in smaller if self._bytes(each) < most_bytes):
+            for shape in (each for each in smaller if self._bytes(each) < most_bytes and self._is_wide(each, cause)):
                 if self._share(shape, share) >= share and self._is_for_its_cause(shape, cause, control):
                     self._shape = shape
                     return
+
+    def _is_wide(self, shape: Shape, cause: Cause) -> bool:
+        """A small size cuts a container short, and the document must have what the words say."""
+        if "width" not in cause.needs:
+            return True
+        parts = (part for part, _ in trees.walk(trees.parse(documents.text(shape, self._seed))))
+        return any(isinstance(part, trees.Container) and len(part.items) >= cause.needs["width"][0] for part in parts)
 
     def _is_for_its_cause(self, shape: Shape, cause: Cause, control: Shape) -> bool:
         """Small documents may be slower for a reason of their own. Then a plain one of that size would be so too."""
@@ -211,10 +223,6 @@ def _is_rare(name: str, shares: dict[Any, float], showing: list[Any]) -> bool:
         return False
     rest = [share for share in known if share < SHOWS]
     return (statistics.median(rest) if name == "values" else max(rest)) < GONE
-
-
-def remarkable(shape: Shape, space: Space) -> dict[str, list[Any]]:
-    return {name: [shape[name]] for name in space.free(shape) if shape[name] != shapes.PLAIN[name] or name == "values"}
 
 
 def shrunk(text: str, shows: Callable[[str], bool], *, enough: int = 0) -> str:

@@ -5,7 +5,7 @@ import re
 import statistics
 import string
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from rubylab.errors import InputError
@@ -118,12 +118,18 @@ def _of_strings(strings: list[str]) -> Shape:
     return found
 
 
-def masked(tree: Tree, *, keys: bool) -> Tree:
-    """With other letters and digits in its values, and in its `keys` too. Lengths, escapes and scripts stay."""
+def words_of(tree: Tree) -> list[str]:
+    """Its distinct keys and values that masking would change."""
+    every = (word for part, _ in trees.walk(tree) for word in ([part] if isinstance(part, str) else part.keys or ()))
+    return [word for word in dict.fromkeys(every) if _masked(word) != word]
+
+
+def masked(tree: Tree, kept: Collection[str] = ()) -> Tree:
+    """With other letters and digits in its keys and values, but for those `kept`. Lengths, escapes and scripts stay."""
     if isinstance(tree, str):
-        return _masked(tree)
-    names = tree.keys and (tuple(map(_masked_key, tree.keys)) if keys else tree.keys)
-    return Container(names, tuple(masked(item, keys=keys) for item in tree.items))
+        return tree if tree in kept else _masked(tree)
+    keys = tree.keys and tuple(key if key in kept else _masked_key(key) for key in tree.keys)
+    return Container(keys, tuple(masked(item, kept) for item in tree.items))
 
 
 def _masked(leaf: str) -> str:

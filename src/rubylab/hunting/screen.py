@@ -69,7 +69,12 @@ class Screen:
         """The next documents go to new processes."""
         self._age = LIFE
 
+    def allow(self, seconds: float) -> None:
+        """Moves the deadline, if it is nearer than that."""
+        self.deadline = max(self.deadline, self._clock() + seconds)
+
     def look(self, texts: Sequence[str], turns: int = TURNS) -> list[Sighting]:
+        """There are none for the texts after one that makes a process crash or hang."""
         is_fresh = self._age >= LIFE
         self._age = len(texts) + (0 if is_fresh else self._age)
         return list(map(_sighting, self._call("hunt_screen", documents=texts, turns=turns, fresh=is_fresh)))

@@ -31,6 +31,7 @@ COST_OF_SIZE = 0.01
 # So many documents are drawn blindly at first, and this share of the later ones.
 FIRST_BLIND, BLIND_SHARE = 160, 0.5
 PARENTS = 12
+LAST_SECONDS = 0.5
 # So many of the best are looked at again before one is chosen, and that happens so often for one lead.
 SHORTLIST, SHORTLISTS = 6, 5
 _SEEDS = 1 << 30
@@ -81,6 +82,7 @@ class Search:
                 self._follow_some(stretch)
             while limits.seconds == math.inf and self._follow_some(stretch):
                 pass
+            self._report_unfollowed_differences()
             log.has_open_lead = self._has_open_lead()
             log.is_finished = True
         finally:
@@ -93,10 +95,10 @@ class Search:
             began = self._clock()
             drawn = [self._draw(self._drawn + at, parents) for at in range(count)]
             texts = [self._text(*each) for each in drawn]
-            for each, text, sighting in zip(drawn, texts, self._screen.look(texts), strict=True):
+            for each, text, sighting in zip(drawn, texts, self._screen.look(texts), strict=False):
                 self._log.tries.append(tried := Try(*each, len(text.encode()), sighting))
                 self._open += [tried] if self._stands_out(tried) else []
-            self._drawn += count
+                self._drawn += 1
             is_quick = most_tries < math.inf or (self._clock() - began) / count < MAX_BATCH_SECONDS / BATCH
             self._batch = BATCH if is_quick else 1
         self._tell(f"Tried {counted(len(self._log.tries), 'document')}")
@@ -123,7 +125,10 @@ class Search:
 
     def _stands_out(self, tried: Try) -> bool:
         is_remarkable = tried.sighting.outcome in DIFFERENCES or abs(tried.sighting.score) >= self._least
-        return is_remarkable and not tried.is_spent and not any(_explains(lead, tried) for lead in self._log.leads)
+        if not is_remarkable or tried.is_spent:
+            return False
+        text = self._parts[tried.number] if tried.origin == "payload" else ""
+        return not any(_explains(lead, tried, text) for lead in self._log.leads)
 
     def _follow_some(self, stretch: float) -> bool:
         """Returns whether there was anything to follow."""
@@ -161,6 +166,16 @@ class Search:
                 if effect(best) >= max(self._least, before / 2) and self._stands_out(best):
                     return best, effect(best)
         return None
+
+    def _report_unfollowed_differences(self) -> None:
+        """A hang that was seen must be in the answer, even if there is no time to narrow it down."""
+        told = {lead.sighting.kind for lead in self._log.leads if lead.sighting}
+        different = (each for each in self._open if each.sighting.outcome in DIFFERENCES and not each.is_spent)
+        for tried in sorted(different, key=lambda each: (each.origin == "payload", each.bytes)):
+            if tried.sighting.kind not in told:
+                told.add(tried.sighting.kind)
+                self._screen.deadline = self._clock() + LAST_SECONDS
+                self._follow(tried, 1.0, DIFFERENT)
 
     def _has_open_lead(self) -> bool:
         """Whether a document is left that two more pairs of processes find slower than a gate allows."""
@@ -212,13 +227,14 @@ def is_same(known: Lead, later: Lead) -> bool:
     return kinds[0] == kinds[1] and known.cause.takes_in(later.cause)
 
 
-def _explains(lead: Lead, tried: Try) -> bool:
+def _explains(lead: Lead, tried: Try, text: str) -> bool:
+    """The `text` is that of a part of the payload, and is empty for a generated document."""
     effect = effect_of(tried.sighting, lead.direction, lead.sighting and lead.sighting.kind)
-    return effect > 0 and any(_covers(cause, tried, effect) for cause in (lead.cause, *lead.aliases))
+    return effect > 0 and any(_covers(cause, tried, text, effect) for cause in (lead.cause, *lead.aliases))
 
 
-def _covers(cause: Cause, tried: Try, effect: float) -> bool:
-    """What needs the payload's own content is looked for only in its parts, whose shapes are rough."""
-    if cause.in_payload:
-        return tried.origin == "payload" and Cause({}, strength=cause.strength).explains({}, effect)
+def _covers(cause: Cause, tried: Try, text: str, effect: float) -> bool:
+    """A part of the payload is known by the words that it needs, and not by its shape."""
+    if cause.quotes is not None:
+        return all(quote in text for quote in cause.quotes) and bool(text) and cause.explains({}, effect)
     return cause.explains(tried.features, effect)

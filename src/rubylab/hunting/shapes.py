@@ -43,7 +43,7 @@ FEATURES = {
     "escape": Feature(("none", "newline", "quote", "backslash", "slash", "control", "unicode", "surrogate"), "none"),
     "escape_share": Feature((0.02, 0.1, 0.3, 1), 0.3),
     "length": Feature((0, 1, 4, 16, 32, 64, 256, 1024, 8192), 16, (16, 64, 1024)),
-    "size": Feature((4, 16, 64, 256, 1024, 4096, 16384, 65536), 1024, (256, 1024, 16384)),
+    "size": Feature((4, 16, 64, 256, 1024, 4096, 16384, 65536), 1024, (4, 64, 256, 1024, 4096, 16384)),
 }
 PLAIN: Shape = {name: feature.plain for name, feature in FEATURES.items()}
 OF_STRINGS = ("length", "script", "script_share", "escape", "escape_share")

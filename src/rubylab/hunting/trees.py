@@ -13,6 +13,9 @@ class Container(NamedTuple):
     def part(self, places: slice) -> "Container":
         return Container(self.keys and self.keys[places], self.items[places])
 
+    def without(self, place: int) -> "Container":
+        return Container(self.keys and self.keys[:place] + self.keys[place + 1 :], self.items[:place] + self.items[place + 1 :])
+
     def having(self, place: int, item: "Tree") -> "Container":
         return Container(self.keys, (*self.items[:place], item, *self.items[place + 1 :]))
 
@@ -29,6 +32,8 @@ _SPACES = {
 }
 # Deeper levels are indented no further, or a deep document would be nothing but white space.
 _MAX_INDENTS = 16
+# A container with more entries than this loses them by halves and quarters alone.
+_FEW = 12
 
 
 def parse(text: str) -> Tree:
@@ -79,7 +84,9 @@ def smaller(tree: Tree) -> Iterator[Tree]:
         yield from (tree.part(slice(count // 2)), tree.part(slice(count // 2, None)))
     if count > 2:
         yield from (tree.part(slice(count // 4, None)), tree.part(slice(count - max(count // 4, 1))))
-    if count <= 2:
+    if 2 < count <= _FEW:
+        yield from (tree.without(place) for place in range(count))
+    if count <= _FEW:
         yield from (item for item in tree.items if isinstance(item, Container))
         for place, item in enumerate(tree.items):
             yield from (tree.having(place, each) for each in smaller(item))

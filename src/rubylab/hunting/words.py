@@ -4,10 +4,12 @@ from typing import Any
 
 from rubylab.hunting.causes import Cause
 from rubylab.hunting.shapes import FEATURES, OF_STRINGS, PLAIN
+from rubylab.wording import shortened
 
 Needs = dict[str, list[Any]]
 
 MAX_IGNORED = 2
+MAX_QUOTE = 30
 # The largest size that is called tiny.
 _TINY = 64
 _CHOICES = {
@@ -46,11 +48,14 @@ _BEYOND_ASCII = ["latin", "japanese", "emoji"]
 
 
 def of(cause: Cause) -> str:
+    if cause.quotes is not None:
+        quotes = [shortened(quote, MAX_QUOTE).replace(";", ",") for quote in cause.quotes]
+        return "a part of the payload" + (f" that has {_joined(quotes, 'and')}" if quotes else "")
     needs = cause.needs
     phrases = [*_size(needs), *_values(needs), *_keys(needs), *_structure(needs)]
     text = ", ".join(phrases) or "plain documents"
-    if cause.in_payload:
-        return f"a part of the payload, with {text}"
+    if not cause.is_narrowed:
+        return f"a document with {text}; there was no time to find what matters in it"
     own = [word for name, word in _OF_THE_VALUES.items() if name in cause.ignores] if _values(needs) else []
     ignored = (own or [word for name, word in _OF_THE_DOCUMENT.items() if name in cause.ignores])[:MAX_IGNORED]
     if not ignored:
@@ -64,6 +69,7 @@ def _joined(words: list[str], link: str = "or") -> str:
 
 
 def _either(name: str, values: list[Any]) -> str:
+    values = [each for each in values if each != "extreme" or "exponent" not in values]
     return _joined([_CHOICES.get(name, {}).get(value, value) for value in values])
 
 
@@ -79,9 +85,12 @@ def _size(needs: Needs) -> list[str]:
     if "size" not in needs:
         return []
     smallest, *_, largest = needs["size"] * 2
-    if smallest >= PLAIN["size"]:
-        return [f"documents of {smallest // 1024} kB or more"]
-    return ["tiny documents" if largest <= _TINY else f"small documents, up to about {largest} bytes"]
+    if largest < PLAIN["size"]:
+        return ["tiny documents" if largest <= _TINY else f"small documents, up to about {largest} bytes"]
+    ends = [f"{size // 1024} kB" if size >= PLAIN["size"] else f"{size} bytes" for size in (smallest, largest)]
+    if largest >= FEATURES["size"].usual[-1]:
+        return [f"documents of {ends[0]} or more"]
+    return [f"documents of about {' to '.join(dict.fromkeys(ends))}"]
 
 
 def _values(needs: Needs) -> list[str]:

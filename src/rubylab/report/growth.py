@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from rubylab import wording
+from rubylab import units, wording
 from rubylab.stats import crossings, exponents, jumps, scaling, sizes
 from rubylab.stats.ordering import MetricChoice
 from rubylab.stats.sizes import Curve
@@ -17,6 +17,7 @@ MAX_NAMED = 4
 MAX_WIDTH = 0.5
 # A curve that has risen, and now has a smaller exponent than this, has levelled off.
 MAX_LEVEL_EXPONENT = 0.05
+_UNNAMED = (*wording.UNNAMED, "benchmark")
 _COUNTS = ("size", "n", "count", "length", "items")
 # The largest size that CRuby 3.3 and later keep inside an object's slot.
 _LIMITS_OF_CRUBY = {
@@ -33,8 +34,9 @@ def curves_of(frame: pd.DataFrame, rows: list[Row], metric: MetricChoice) -> lis
     return sizes.of_runs(frame, None, metric)
 
 
-def as_json(curves: list[Curve], rows: list[Row]) -> dict[str, Any]:
-    if not curves:
+def as_json(frame: pd.DataFrame, rows: list[Row], metric: MetricChoice) -> dict[str, Any]:
+    """A variant's own figures are from all of its sizes, also those that the others lack."""
+    if not (curves := curves_of(frame, [], metric)):
         return {}
     return {
         "growth": scaling.growth_rows(curves),
@@ -64,7 +66,7 @@ def sentences(curves: list[Curve], rows: list[Row]) -> list[str]:
 
 
 def worse_sentence(row: Row) -> str:
-    place = "" if row["benchmark"] in wording.UNNAMED else f" on {row['benchmark']}"
+    place = "" if row["benchmark"] in _UNNAMED else f" on {row['benchmark']}"
     metric = "" if row["metric"] == "time" else f" in {wording.spoken(row['metric'])}"
     return (
         f"{row['candidate']} scales worse than {row['baseline']}{place}{metric}: "
@@ -73,8 +75,9 @@ def worse_sentence(row: Row) -> str:
 
 
 def _opening(curve: Curve) -> str:
-    parts = [] if curve.benchmark in (*wording.UNNAMED, "benchmark") else [f"on {curve.benchmark}"]
-    parts += [] if curve.metric == "time" else [f"in {wording.spoken(curve.metric)}"]
+    parts = [] if curve.benchmark in _UNNAMED else [f"on {curve.benchmark}"]
+    # A rate is read as a time, which falls where the rate rises.
+    parts += [] if curve.metric == "time" and curve.values[-1] >= curve.values[0] / 2 else [f"in {wording.spoken(curve.metric)}"]
     parts += [] if curve.parameter in _COUNTS else [f"with n for {curve.parameter}"]
     text = ", ".join(parts)
     return f"{text[0].upper()}{text[1:]}, " if text else ""
@@ -89,6 +92,15 @@ def _at(size: str, parameter: str) -> str:
     return f"{size} items" if parameter in _COUNTS else f"n = {size}"
 
 
+def _between(first: float, last: float, parameter: str) -> str:
+    start = f"{first:,.10g}" if parameter in _COUNTS else _at(f"{first:,.10g}", parameter)
+    return f"between {start} and {_at(f'{last:,.10g}', parameter)}"
+
+
+def _from_to(curve: Curve, first: sizes.Point, last: sizes.Point) -> str:
+    return f"from {units.quantity(first.value, curve.unit)} to {units.quantity(last.value, curve.unit)}"
+
+
 def _overtaking(crossed: list[dict[str, Any]]) -> list[str]:
     clauses = []
     for row in crossed[:MAX_NAMED]:
@@ -101,8 +113,11 @@ def _overtaking(crossed: list[dict[str, Any]]) -> list[str]:
 def _where(crossover: Row) -> str:
     low, high, parameter = crossover["low"], crossover["high"], crossover["parameter"]
     if low >= 1 and math.ceil(high) - math.floor(low) == 1:
-        return f"between {math.floor(low):,} and {_at(f'{math.ceil(high):,}', parameter)}"
-    return f"at about {_at(_amount(crossover['size']), parameter)} (95% CI {_amount(low)}-{_amount(high)})"
+        return _between(math.floor(low), math.ceil(high), parameter)
+    ends = [_amount(low), _amount(high)]
+    if ends[0] == ends[1] and low >= 1:
+        ends = [f"{math.floor(low):,}", f"{math.ceil(high):,}"]
+    return f"at about {_at(_amount(crossover['size']), parameter)} (95% CI {'-'.join(ends)})"
 
 
 def _laws(curves: list[Curve]) -> str:
@@ -117,19 +132,22 @@ def _laws(curves: list[Curve]) -> str:
         verb, _, rest = law.partition(" ")
         said = rest if is_terse and clauses else f"{verb}{'s' * (len(variants) == 1)} {rest}"
         clauses.append(f"{listed(variants, MAX_NAMED)} {said}")
-    return (", " if is_terse else ", and ").join(clauses)
+    largest = min(curve.points[-1].size for curve in curves)
+    has_law = any(law.startswith(("grow as", "fall as", "stay")) for law in by_law)
+    return (", " if is_terse else ", and ").join(clauses) + f", up to {_at(f'{largest:,.10g}', curves[0].parameter)}" * has_law
 
 
 def _law(curve: Curve) -> str:
     """A verb in the plural, and what follows it."""
     found = exponents.of(curve)
     rise = curve.values[-1] / curve.values[0]
-    span = f"from {curve.points[0].size:,.10g} to {_at(f'{curve.points[-1].size:,.10g}', curve.parameter)}"
     if max(rise, 1 / rise) < exponents.MAX_RISE_OF_A_CONSTANT and abs(found.exponent) < 2 * MAX_LEVEL_EXPONENT:
         return "stay about level"
     if not found.high - found.low < MAX_WIDTH or abs(found.exponent) < MAX_LEVEL_EXPONENT:
         is_steep = found.low > 3
-        return f"{'grow' if rise > 1 else 'fall'} {_amount(max(rise, 1 / rise))}x {span}{', faster than n³' * is_steep}"
+        first, *_, last = curve.points
+        change = f"{_from_to(curve, first, last)} {_between(first.size, last.size, curve.parameter)}"
+        return f"{'grow' if rise > 1 else 'fall'} {change}{', faster than n³' * is_steep}"
     return f"{'grow' if found.exponent > 0 else 'fall'} as {power(found.exponent)}"
 
 
@@ -138,12 +156,13 @@ def _cliffs(curves: list[Curve]) -> list[str]:
     for curve in curves:
         for cliff in jumps.of(curve):
             factor = math.exp(abs(math.log(cliff.ratio)))
-            change = f"{curve.variant} {'rises' if cliff.ratio > 1 else 'drops'} {factor:.2f}x"
+            ends = [point for point in curve.points if point.size in (cliff.before, cliff.after)]
+            amount = f"{factor:.2f}x" if all(point.value for point in ends) else _from_to(curve, *ends)
+            change = f"{curve.variant} {'rises' if cliff.ratio > 1 else 'drops'} {amount}"
             by_place.setdefault((cliff.before, cliff.after), []).append(change)
     found = []
     for (before, after), changes in sorted(by_place.items())[:MAX_CURVES]:
-        parameter = curves[0].parameter
-        where = f"between {before:,.10g} and {_at(f'{after:,.10g}', parameter)}"
+        where = _between(before, after, curves[0].parameter)
         limit = _LIMITS_OF_CRUBY.get(int(before)) if after == before + 1 else None
         aside = f" That is the size at which, in CRuby, {limit}." if limit else ""
         found.append(f"There is a cliff {where}, where {listed(changes, MAX_NAMED)}.{aside}")

@@ -145,7 +145,6 @@ def render(frame: pd.DataFrame, comparisons: pd.DataFrame, form: str, metric: st
     if form == "csv":
         return as_csv(comparisons)
     if form == "json":
-        rows = rows_of(comparisons)
-        return as_json(comparisons, growth.as_json(growth.curves_of(frame, rows, metric), rows))
+        return as_json(comparisons, growth.as_json(frame, rows_of(comparisons), metric))
     grid = values_grid(frame, metric, comparisons.attrs["warnings"]) if comparisons.empty else verdict_grid(comparisons)
     return {"table": markup.as_text, "markdown": markup.as_markdown, "html": markup.as_html}[form](grid)

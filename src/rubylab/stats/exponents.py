@@ -1,5 +1,6 @@
 """The exponent with which a curve grows at its large end. docs/sizes.md has the method."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ class Exponent(NamedTuple):
     high: float = math.nan
 
 
-def of(curve: Curve) -> Exponent:
+def of(whole: Curve) -> Exponent:
+    curve = _last_stretch(whole)
     sizes = np.log(curve.column("size"))
     if len(sizes) < 2:
         return Exponent()
@@ -41,6 +43,16 @@ def of(curve: Curve) -> Exponent:
         return found._replace(high=math.inf) if len(sizes) == 2 and not _is_flat(logs) else found
     plain = _with_interval(curve, sizes, logs, window, allows_for_fixed=False)
     return plain if _is_flat(logs) else plain._replace(high=max(plain.high, _slope(sizes, logs, window, fixed)[0]))
+
+
+def _last_stretch(curve: Curve) -> Curve:
+    """What follows its last zero, or a cliff within its large end, if that is long enough for a slope of its own."""
+    largest = curve.points[-1].size
+    starts = [after.size for before, after in itertools.pairwise(curve.points) if before.value < 1 <= after.value]
+    starts = starts if curve.metric == "allocations" else []
+    starts += [cliff.after for cliff in jumps.of(curve) if cliff.after * LARGE_END > largest]
+    stretches = [curve.from_size(start) for start in sorted(starts, reverse=True) if start * MIN_WIDTH <= largest]
+    return next((each for each in stretches if len(each.points) > 2 or curve.metric == "allocations"), curve)
 
 
 def _is_flat(logs: Floats) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rubylab.notes import Severity
@@ -15,6 +16,8 @@ from rubylab.wording import Row
 
 # Caches alone move an exponent by a tenth or two, and so does a factor of log n.
 EXPONENT_MARGIN = 0.25
+# A candidate that takes a smaller share of its baseline's cost than this leaves no mark on what it saves.
+MIN_SHARE_TO_TELL = 0.25
 _CLIFFS = ("benchmark", "metric", "variant", "parameter", *jumps.Cliff._fields)
 
 
@@ -64,10 +67,29 @@ def worse_growth(comparisons: Iterable[Row]) -> list[dict[str, Any]]:
             continue
         less, more = (fits[name] for name in (baseline, candidate)[:: 1 if rows[0]["better"] == "lower" else -1])
         doubt = math.hypot(more.exponent - more.low, less.high - less.exponent)
-        if more.exponent - less.exponent - doubt > EXPONENT_MARGIN:
+        gap = more.exponent - less.exponent
+        if gap - doubt > EXPONENT_MARGIN and not _only_lacks_a_term(rows, gap):
             labels = {"benchmark": benchmark, "metric": metric, "baseline": baseline, "candidate": candidate}
             found.append(labels | {"baseline_exponent": fits[baseline].exponent, "exponent": fits[candidate].exponent})
     return found
+
+
+def _only_lacks_a_term(rows: list[Row], gap: float) -> bool:
+    """Taking a slowly growing cost out, such as the 50√n of 50√n + n, raises the exponent and can never lose.
+
+    What is saved then grows as a power itself. Where the candidate really catches up, the saving falls away from that.
+    """
+    by_size = {row["on_curve"].size: row for row in rows}
+    largest = max(by_size)
+    share = by_size[largest]["ratio"]
+    ends = [max((size for size in by_size if size * factor <= largest), default=0) for factor in (8, 1.9, 1)]
+    if rows[0]["better"] != "lower" or not MIN_SHARE_TO_TELL <= share < 1 or not 0 < ends[0] < ends[1]:
+        return False
+    savings = [by_size[size]["baseline_value"] - by_size[size]["candidate_value"] for size in ends]
+    if min(savings) <= 0:
+        return False
+    earlier, last = np.diff(np.log(savings)) / np.diff(np.log(ends))
+    return bool(last >= 0 and earlier - last < gap * share / (1 - share) / 4)
 
 
 def _is_in_doubt(rows: list[Row]) -> bool:

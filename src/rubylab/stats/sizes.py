@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,9 @@ class Curve:
     def values(self) -> Floats:
         """Less than one object a call counts as one, since no allocation at all is as constant as any other number."""
         return np.maximum(self.column("value"), 1) if self.metric == "allocations" else self.column("value")
+
+    def from_size(self, size: float) -> "Curve":
+        return replace(self, points=[point for point in self.points if point.size >= size])
 
 
 def spans_sizes(curve: Curve) -> bool:

@@ -29,6 +29,12 @@ module Rubylab
       CONFIRMING = { budget: 1.5, rounds: 6 }.freeze #: options
       CHECKING = { budget: 0.01, rounds: 2 }.freeze #: options
 
+      # A run shows the values in which its variants differ, and here those may be of the user's whole payload.
+      class Discreet < Support::Progress::LongSteps
+        #: (String) -> void
+        def confide(_text) = nil
+      end
+
       # The `settings` are those of the runs that confirm a finding.
       #: (Quarry, options, Support::Progress) -> void
       def initialize(quarry, settings, progress)
@@ -75,11 +81,17 @@ module Rubylab
         Digest::SHA256.hexdigest(JSON.generate(facts))[0, 16].to_s
       end
 
-      # With `fresh`, the documents go to new processes. With no `turns`, they are not timed.
+      # With `fresh`, the documents go to new processes. With no `turns`, they are not timed. A crash or a hang
+      # takes long, so the rest get no reply.
       #: (documents: Array[String], turns: Integer, fresh: bool) -> Array[json_object]
       def hunt_screen(documents:, turns:, fresh:)
         end_pair if fresh
-        documents.map { |text| pair.screen(text, turns) }
+        replies = [] #: Array[json_object]
+        documents.each do |text|
+          replies << pair.screen(text, turns)
+          break if replies.fetch(-1)[:is_fatal]
+        end
+        replies
       end
 
       # A run like any other, of `effort` times the usual rounds.
@@ -108,7 +120,7 @@ module Rubylab
       end
 
       #: () -> Support::Progress
-      def long_steps = Support::Progress::LongSteps.new(@progress)
+      def long_steps = Discreet.new(@progress)
 
       #: () -> Array[Toolchain::Launch]
       def launches = @launches.kept.sort_by { |launch| @study.variants.index(launch.variant).to_i }

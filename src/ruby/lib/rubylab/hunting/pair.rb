@@ -52,7 +52,7 @@ module Rubylab
         return failed.size == 1 ? failed.fetch(0) : failed.fetch(-1).merge(outcome: "refused") if failed.any?
 
         first, second = answers.map { |answer| answer[:value] }
-        (difference(text) unless first && first == second) || timed(turns)
+        (difference(text) unless first && first == second) || timed(turns, (text if answers.any? { _1[:changes_input] }))
       ensure
         close if failed&.any? { |answer| answer[:is_fatal] }
       end
@@ -69,7 +69,7 @@ module Rubylab
       #: (Processes::WorkerChannel, String, Worker::source) -> json_object
       def answer_of(worker, text, setup)
         answer = worker.take_document(text, setup, as_text: false)
-        error = answer[:error] or return { value: answer[:value] }
+        error = answer[:error] or return { value: answer[:value], changes_input: answer[:changes_input] }
 
         message = Text.printable(Secrets.hide(Text.utf8(answer[:message].to_s)))[0, MAX_MESSAGE_LENGTH]
         { outcome: "raised", variant: worker.variant, error:, detail: "raised #{error}: #{message}" }
@@ -98,14 +98,24 @@ module Rubylab
         of_failure(e)
       end
 
-      #: (Integer) -> json_object
-      def timed(turns)
-        times = turns.zero? ? [] : Run::RoughTurns.new(@workers, slice_ns: SLICE_NS).take(turns) #: Array[Run::rough]
-        { outcome: "timed", seconds: times.map { |rough| rough[:seconds] } }
+      # With a `changed_text`, each call of both variants gets that document anew.
+      #: (Integer, String?) -> json_object
+      def timed(turns, changed_text)
+        return { outcome: "timed" } if turns.zero?
+        return { outcome: "timed", seconds: seconds_afresh(changed_text, turns) } if changed_text
+
+        { outcome: "timed", seconds: Run::RoughTurns.new(@workers, slice_ns: SLICE_NS).take(turns).map { _1[:seconds] } }
       rescue Processes::VariantFailure => e
         close
         # The first call worked, so this is about calling it again on the same input, and says nothing of the document.
         of_failure(e).merge(outcome: "refused")
+      end
+
+      #: (String, Integer) -> Array[Array[Float]]
+      def seconds_afresh(text, turns)
+        Array.new((turns / 2).clamp(1, nil)) do
+          @workers.each_with_index.map { |worker, at| worker.time_document(text, @setups.fetch(at)) / 1e9 }
+        end.transpose
       end
     end
   end

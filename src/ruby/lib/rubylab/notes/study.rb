@@ -84,7 +84,7 @@ module Rubylab
 
       #: (parameter: String, size: Integer, variant: String, cause: Note) -> Note
       def self.fails_from_size(parameter:, size:, variant:, cause:)
-        message = "No size beyond #{parameter}=#{size} was tried, since there #{cause.about(variant)}"
+        message = "The sizes stop at #{parameter}=#{size}, where #{cause.about(variant)}"
         Note.remark(:sizes_left_out, message, parameter:, size:, variant:, cause: cause.to_h, case: "fails_from_size")
       end
 

@@ -105,6 +105,10 @@ module Rubylab
       #: (String, Worker::source, as_text: bool) -> Worker::document_outcome
       def take_document(text, setup, as_text:) = ask(:take_document, text, setup, as_text)
 
+      # After `take_document`. The nanoseconds of one call on a new copy of it.
+      #: (String, Worker::source) -> Integer
+      def time_document(text, setup) = ask(:time_document, text, setup)
+
       # Calls a method of Worker::Observer.
       #: (Symbol, *Object) -> untyped
       def observe(request, *arguments) = ask(:observe, request, *arguments)

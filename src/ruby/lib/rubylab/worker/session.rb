@@ -113,6 +113,11 @@ module Rubylab
         DocumentCall.outcome(@program, text, setup, as_text)
       end
 
+      #: (String, source) -> Integer
+      def time_document(text, setup)
+        DocumentCall.time_afresh(@program, text, setup)
+      end
+
       # Runs until the next request comes.
       #: () -> void
       def stay_busy
