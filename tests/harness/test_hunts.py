@@ -37,8 +37,11 @@ def test_a_branchs_slow_path_fails_the_gate_and_its_study_repeats_it(lab):
 
 
 def test_other_values_errors_and_crashes_are_reported_apart(lab):
-    candidate = 'spend_steps(9); case data.flatten.first when nil then exit! when Float then raise "no" when String then 2 else 1 end'
-    answer = hunt(lab, "spend_steps(9); 1", candidate, FAKE, *FEW_FEATURES, "--tries=40", "--fail-on=regressed", status=3)
+    candidate = """spend_steps(9)
+      case data.flatten.first when nil then exit! when Float then raise "no" when String then 2 else 1 end"""
+    answer = hunt(
+        lab, "spend_steps(9); 1", candidate, FAKE, *FEW_FEATURES, "--tries=40", "--fail-on=regressed", status=3
+    )
     by_outcome = {row["outcome"]: row for row in answer["differences"]}
     assert by_outcome.keys() == {"value", "raised", "died"} and not answer["findings"]
     assert by_outcome["died"]["document"] in ("[null]", "[[]]") and by_outcome["raised"]["shape"] == "floats"
@@ -50,7 +53,9 @@ def test_code_that_empties_its_input_gets_it_anew_and_no_payload_is_printed(lab)
     answer = hunt(lab, *codes, FAKE, *FEW_FEATURES, "--only=values=nulls", "--tries=1")
     assert [row["ratio"] > 1.5 for row in answer["findings"]] == [True]
     lab.write("p.json", '{"token": "confidential"}')
-    done = lab.command("hunt", "[data, spend_steps(9)]", "spend_steps(9)", FAKE, *FEW_FEATURES, "--like=p.json", "--tries=1")
+    done = lab.command(
+        "hunt", "[data, spend_steps(9)]", "spend_steps(9)", FAKE, *FEW_FEATURES, "--like=p.json", "--tries=1"
+    )
     assert "behave differently" in done.stdout and "confidential" not in done.stdout + done.stderr
 
 

@@ -145,10 +145,20 @@ class Narrowing:
                 cause.needs[name] = showing
             elif feature.usual and {*feature.usual} <= {*showing} and self._varies(name):
                 cause.ignores.append(name)
+        if all(shapes.PLAIN[name] in values for name, values in cause.needs.items()):
+            self._add_what_strengthens(cause, shares)
         # The cost of a call thins out any effect in a small document, so that is news only where nothing else is.
         if not cause.needs and "size" in shares and "size" not in cause.ignores:
             cause.needs["size"] = sorted(size for size, share in shares["size"].items() if share >= SHOWS)
         return cause
+
+    def _add_what_strengthens(self, cause: Cause, shares: dict[str, dict[Any, float]]) -> None:
+        """Plain documents show some of the effect, but the ratio that will be reported is of one that has more."""
+        for name, by_value in shares.items():
+            feature = FEATURES[name]
+            if self._shape[name] != feature.plain and by_value.get(feature.plain, 0) < KEPT:
+                cause.needs[name] = [value for value in feature.values if by_value.get(value, 0) >= KEPT]
+                cause.ignores = [each for each in cause.ignores if each != name]
 
     def _varies(self, name: str) -> bool:
         """The width of a document with one value is the same whatever its shape says."""

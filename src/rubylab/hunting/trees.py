@@ -14,7 +14,9 @@ class Container(NamedTuple):
         return Container(self.keys and self.keys[places], self.items[places])
 
     def without(self, place: int) -> "Container":
-        return Container(self.keys and self.keys[:place] + self.keys[place + 1 :], self.items[:place] + self.items[place + 1 :])
+        return Container(
+            self.keys and self.keys[:place] + self.keys[place + 1 :], self.items[:place] + self.items[place + 1 :]
+        )
 
     def having(self, place: int, item: "Tree") -> "Container":
         return Container(self.keys, (*self.items[:place], item, *self.items[place + 1 :]))

@@ -55,7 +55,7 @@ def of(cause: Cause) -> str:
     phrases = [*_size(needs), *_values(needs), *_keys(needs), *_structure(needs)]
     text = ", ".join(phrases) or "plain documents"
     if not cause.is_narrowed:
-        return f"a document with {text}; there was no time to find what matters in it"
+        return f"a document that there was no time to narrow down ({text})"
     own = [word for name, word in _OF_THE_VALUES.items() if name in cause.ignores] if _values(needs) else []
     ignored = (own or [word for name, word in _OF_THE_DOCUMENT.items() if name in cause.ignores])[:MAX_IGNORED]
     if not ignored:

@@ -77,7 +77,11 @@ def worse_sentence(row: Row) -> str:
 def _opening(curve: Curve) -> str:
     parts = [] if curve.benchmark in _UNNAMED else [f"on {curve.benchmark}"]
     # A rate is read as a time, which falls where the rate rises.
-    parts += [] if curve.metric == "time" and curve.values[-1] >= curve.values[0] / 2 else [f"in {wording.spoken(curve.metric)}"]
+    parts += (
+        []
+        if curve.metric == "time" and curve.values[-1] >= curve.values[0] / 2
+        else [f"in {wording.spoken(curve.metric)}"]
+    )
     parts += [] if curve.parameter in _COUNTS else [f"with n for {curve.parameter}"]
     text = ", ".join(parts)
     return f"{text[0].upper()}{text[1:]}, " if text else ""
@@ -133,8 +137,10 @@ def _laws(curves: list[Curve]) -> str:
         said = rest if is_terse and clauses else f"{verb}{'s' * (len(variants) == 1)} {rest}"
         clauses.append(f"{listed(variants, MAX_NAMED)} {said}")
     largest = min(curve.points[-1].size for curve in curves)
-    has_law = any(law.startswith(("grow as", "fall as", "stay")) for law in by_law)
-    return (", " if is_terse else ", and ").join(clauses) + f", up to {_at(f'{largest:,.10g}', curves[0].parameter)}" * has_law
+    has_law = all(law.startswith(("grow as", "fall as", "stay")) for law in by_law)
+    return (", " if is_terse else ", and ").join(
+        clauses
+    ) + f", up to {_at(f'{largest:,.10g}', curves[0].parameter)}" * has_law
 
 
 def _law(curve: Curve) -> str:

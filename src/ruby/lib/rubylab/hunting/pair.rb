@@ -52,7 +52,8 @@ module Rubylab
         return failed.size == 1 ? failed.fetch(0) : failed.fetch(-1).merge(outcome: "refused") if failed.any?
 
         first, second = answers.map { |answer| answer[:value] }
-        (difference(text) unless first && first == second) || timed(turns, (text if answers.any? { _1[:changes_input] }))
+        changes_input = answers.any? { |answer| answer[:changes_input] }
+        (difference(text) unless first && first == second) || timed(turns, changes_input ? text : nil)
       ensure
         close if failed&.any? { |answer| answer[:is_fatal] }
       end
@@ -104,7 +105,8 @@ module Rubylab
         return { outcome: "timed" } if turns.zero?
         return { outcome: "timed", seconds: seconds_afresh(changed_text, turns) } if changed_text
 
-        { outcome: "timed", seconds: Run::RoughTurns.new(@workers, slice_ns: SLICE_NS).take(turns).map { _1[:seconds] } }
+        times = Run::RoughTurns.new(@workers, slice_ns: SLICE_NS).take(turns)
+        { outcome: "timed", seconds: times.map { |rough| rough[:seconds] } }
       rescue Processes::VariantFailure => e
         close
         # The first call worked, so this is about calling it again on the same input, and says nothing of the document.
@@ -113,7 +115,7 @@ module Rubylab
 
       #: (String, Integer) -> Array[Array[Float]]
       def seconds_afresh(text, turns)
-        Array.new((turns / 2).clamp(1, nil)) do
+        Array.new(turns.fdiv(2).ceil) do
           @workers.each_with_index.map { |worker, at| worker.time_document(text, @setups.fetch(at)) / 1e9 }
         end.transpose
       end

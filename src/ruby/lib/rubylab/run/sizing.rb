@@ -26,7 +26,7 @@ module Rubylab
       # Code that is slow from the start may still grow by this factor.
       MIN_GROWTH = 10
       # A round has several processes, and several rounds run at once.
-      MAX_MORE_BYTES = 256e6
+      MAX_MORE_BYTES = 256_000_000.0
       # A call that is over its limit by this factor is not waited for.
       PATIENCE = 10
       MIN_TIMEOUT = 2.0

@@ -82,7 +82,9 @@ module Rubylab
       #: (json_object) -> Definition::Benchmarks::Base
       def benchmark_of(recorded)
         options = recorded[:kind] == "script" ? with_script(recorded[:options]) : recorded[:options]
-        kind = KINDS.fetch(recorded[:kind]) { |name| raise Error, "a benchmark of the kind #{name} needs a newer rubylab" }
+        kind = KINDS.fetch(recorded[:kind]) do |name|
+          raise Error, "a benchmark of the kind #{name} needs a newer rubylab"
+        end
         made = kind.new(recorded[:family], options, recorded[:params].transform_keys(&:to_s))
         scale = recorded[:scale] && Definition::Benchmarks::Scale.new(**recorded[:scale])
         scale ? made.at(recorded[:params].fetch(scale.parameter.to_sym), scale) : made
