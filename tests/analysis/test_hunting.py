@@ -189,3 +189,11 @@ def test_a_slowdown_from_some_size_on_is_not_said_to_be_of_any_size(simulate):
 def test_a_difference_is_reported_although_there_was_no_time_to_follow_it(simulate):
     found = simulate(lambda text: None if text.startswith("{") else 2).hunt(max_time=1)
     assert found.differences["document"].item().startswith("{")
+
+
+def test_a_slowdown_that_the_screen_alone_sees_in_the_small_document_is_confirmed_on_the_larger(simulate):
+    simulation = simulate(lambda text: 2 if "null" in text else 1)
+    confirm = simulation.hunt_confirm
+    simulation.hunt_confirm = lambda document, effort, output: confirm(document * (len(document) > 100), effort, output)
+    (row,) = simulation.hunt(max_time=6).findings.to_dict("records")
+    assert row["shape"].startswith("nulls") and len(row["document"]) > 100

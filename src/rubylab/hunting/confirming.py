@@ -39,21 +39,27 @@ def check(call: Call, document: str) -> tuple[str, setting.Setting]:
 
 
 def confirm(call: Call, lead: Lead, margin: float, has_time: Callable[[], bool]) -> None:
-    for effort in (1, SECOND_EFFORT) if lead.direction == SLOWER else (1,):
-        if lead.runs and not has_time():
-            return
-        with _result() as path:
-            call("hunt_confirm", document=lead.document, effort=effort, output=path)
-            frame = readers.load(path)
-        (metadata,) = frame.attrs["metadata"].values()
-        lead.definition = {name: metadata[name] for name in ("study", "settings", "checkouts")}
-        rows = frame[frame["metric"] == "time"].to_dict("records")
-        sides = [{name: row[name] for name in ("variant", "variant_order")} for row in rows]
-        lead.runs.append([{"value": None} | kept_cells(row) | side for row, side in zip(rows, sides, strict=True)])
-        (row,) = stats.compare(pd.DataFrame(lead.runs[-1]), margin=margin).to_dict("records")
-        is_ruled_out = row["ratio"] <= 1 + margin and row["high"] <= gate_limit(margin)
-        if is_ruled_out or row["verdict"] == "invalid" or (holds(row, lead) and row["p"] < SURE):
-            return
+    row = _run(call, lead, margin, 1)
+    if not holds(row, lead) and lead.larger not in ("", lead.document) and lead.direction == SLOWER:
+        lead.document = lead.larger
+        row = _run(call, lead, margin, 1)
+    is_ruled_out = row["ratio"] <= 1 + margin and row["high"] <= gate_limit(margin)
+    is_settled = is_ruled_out or row["verdict"] == "invalid" or (holds(row, lead) and row["p"] < SURE)
+    if not is_settled and lead.direction == SLOWER and has_time():
+        _run(call, lead, margin, SECOND_EFFORT)
+
+
+def _run(call: Call, lead: Lead, margin: float, effort: int) -> Row:
+    """Adds the run to the lead, and returns its comparison."""
+    with _result() as path:
+        call("hunt_confirm", document=lead.document, effort=effort, output=path)
+        frame = readers.load(path)
+    (metadata,) = frame.attrs["metadata"].values()
+    lead.definition = {name: metadata[name] for name in ("study", "settings", "checkouts")}
+    rows = frame[frame["metric"] == "time"].to_dict("records")
+    sides = [{name: row[name] for name in ("variant", "variant_order")} for row in rows]
+    lead.runs.append([{"value": None} | kept_cells(row) | side for row, side in zip(rows, sides, strict=True)])
+    return stats.compare(pd.DataFrame(lead.runs[-1]), margin=margin).to_dict("records")[0]
 
 
 def holds(row: Row, lead: Lead) -> bool:

@@ -47,7 +47,10 @@ class Follower:
         # The processes that made it look remarkable may have done so by their own luck.
         self._screen.renew()
         found = Narrowing(self._space, seed, self._on_shape, is_exact=self._is_exact).run(shape, self._strength)
-        return Lead(self._direction, found[0], documents.text(found[1], seed)) if found else None
+        if not found:
+            return None
+        cause, simplest, small = found
+        return Lead(self._direction, cause, documents.text(small, seed), larger=documents.text(simplest, seed))
 
     def _of_payload(self, text: str) -> Lead | None:
         """A generated document is preferred, since it can be varied, and holds none of the user's data."""

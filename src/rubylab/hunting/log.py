@@ -36,6 +36,8 @@ class Lead:
     definition: Row | None = None
     # Further leads that turned out to be this one.
     aliases: list[Cause] = field(default_factory=list)
+    # The document before it was made small, in case that cost it the effect. It is not kept.
+    larger: str = ""
 
 
 @dataclass
@@ -78,7 +80,7 @@ class Log:
     def save(self, path: Path, answer: Row | None = None) -> None:
         """The `answer` is for people and their scripts. We work it out from the runs again."""
         own = {name: value for name, value in vars(self).items() if name not in ("tries", "leads")}
-        leads = [asdict(lead) | {"sighting": lead.sighting and lead.sighting._asdict()} for lead in self.leads]
+        leads = list(map(_saved, self.leads))
         tries = {"columns": [*_OF_A_TRY, *FEATURES], "tries": list(map(_row, self.tries))}
         whole = {"format": HUNT_SIGNATURE, "version": VERSION} | (answer or {}) | own | {"leads": leads} | tries
         write_whole({path: orjson.dumps(whole, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)})
@@ -99,6 +101,11 @@ def _try(row: Row) -> Try:
     sighting = Sighting(row["outcome"], score, seconds, row["variant"], row["error"])
     shape = {name: row[name] for name in FEATURES}
     return Try(row["origin"], shape, row["number"], int(row["bytes"]), sighting, row["is_spent"])
+
+
+def _saved(lead: Lead) -> Row:
+    own = {name: value for name, value in asdict(lead).items() if name != "larger"}
+    return own | {"sighting": lead.sighting and lead.sighting._asdict()}
 
 
 def _lead(saved: Row) -> Lead:

@@ -21,7 +21,7 @@ from rubylab.hunting.shapes import FEATURES, KINDS, Shape, Space
 KEPT, SHOWS, GONE = 0.7, 0.4, 0.15
 # One look is about this far off, in logarithms, at worst. Looks go on while a threshold is within what is left of that.
 NOISE = 0.12
-MOST_LOOKS = 5
+SURE_LOOKS, MOST_LOOKS = 3, 5
 MIN_EFFECT = 0.045
 SMALL_BYTES = 160
 _HALF = 0.5
@@ -42,10 +42,13 @@ class Narrowing:
         self._shape: Shape = space.plain
         self._background, self._strength = 0.0, 1.0
 
-    def run(self, shape: Shape, strength: float) -> tuple[Cause, Shape] | None:
-        """None if the effect melts away. When the time is up, all that is left of the shape counts as needed."""
+    def run(self, shape: Shape, strength: float) -> tuple[Cause, Shape, Shape] | None:
+        """Gives the cause, the simplest shape and a small one, or None if the effect melts away.
+
+        When the time is up, all that is left of the shape counts as needed.
+        """
         self._shape, self._strength = shape, strength
-        cause = None
+        cause = simplest = None
         with contextlib.suppress(OutOfTimeError):
             self._take_background()
             self._simplify()
@@ -56,10 +59,12 @@ class Narrowing:
                 return None
             shares = {name: self._scan(name) for name in self._space.free(self._shape)}
             cause = self._cause(shares)
+            simplest = self._shape
             self._minimise(cause, shares)
         left = {name: [self._shape[name]] for name in self._space.free(self._shape)}
         remarkable = {name: own for name, own in left.items() if own != [shapes.PLAIN[name]] or name == "values"}
-        return cause or Cause(remarkable, strength=self._strength, is_narrowed=False), self._shape
+        cause = cause or Cause(remarkable, strength=self._strength, is_narrowed=False)
+        return cause, simplest or self._shape, self._shape
 
     def _measured(self, shape: Shape, threshold: float | None = None) -> float:
         """Without a `threshold` to settle, it takes every look."""
@@ -73,6 +78,15 @@ class Narrowing:
     def _share(self, shape: Shape, threshold: float) -> float:
         span = self._strength - self._background
         return (self._measured(shape, self._background + threshold * span) - self._background) / span
+
+    def _sure_share(self, shape: Shape, threshold: float) -> float:
+        """Of the many shapes that are tried, one would otherwise get through on a single lucky look."""
+        if not (share := self._share(shape, threshold)) >= threshold:
+            return share
+        looks = self._looks[documents.text(shape, self._seed)]
+        while len(looks) < min(self._most_looks, SURE_LOOKS):
+            looks.append(self._effect(shape))
+        return self._share(shape, threshold)
 
     def _take_background(self) -> None:
         plain = self._measured(self._space.plain)
@@ -105,7 +119,7 @@ class Narrowing:
 
     def _try(self, changes: Shape) -> bool:
         shape = {**self._shape, **changes}
-        share = self._share(shape, KEPT)
+        share = self._sure_share(shape, KEPT)
         if share >= KEPT:
             self._shape = shape
         if share > 1 / KEPT:
@@ -147,6 +161,8 @@ class Narrowing:
                 cause.ignores.append(name)
         if all(shapes.PLAIN[name] in values for name, values in cause.needs.items()):
             self._add_what_strengthens(cause, shares)
+        if not cause.needs and "values" in shares and "values" not in cause.ignores:
+            cause.needs["values"] = [kind for kind in KINDS if shares["values"].get(kind, 0) >= SHOWS]
         # The cost of a call thins out any effect in a small document, so that is news only where nothing else is.
         if not cause.needs and "size" in shares and "size" not in cause.ignores:
             cause.needs["size"] = sorted(size for size, share in shares["size"].items() if share >= SHOWS)
@@ -183,7 +199,7 @@ class Narrowing:
         control = self._control(cause, shares)
         for share, most_bytes in ((KEPT, self._bytes(self._shape)), (_HALF, self._bytes(self._shape) / 2)):
             for shape in (each for each in smaller if self._bytes(each) < most_bytes and self._is_wide(each, cause)):
-                if self._share(shape, share) >= share and self._is_for_its_cause(shape, cause, control):
+                if self._sure_share(shape, share) >= share and self._is_for_its_cause(shape, cause, control):
                     self._shape = shape
                     return
 

@@ -59,6 +59,8 @@ class Request:
         self._share = parse_margin(self.margin)
         self._space = Space(self.only)
         self._payload = payload.read(Path(self.like).expanduser()) if self.like else ""
+        if self.like and self.output and Path(self.like).expanduser().resolve() == Path(self.output).expanduser().resolve():
+            raise InputError(f"the hunt would be kept in {self.output}, which is its payload; give another name")
 
     def run(self, call: Call, clock: Callable[[], float] = time.monotonic) -> tuple[Log, Path]:
         """Returns what was measured, and the file that has it."""

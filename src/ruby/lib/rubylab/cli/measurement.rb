@@ -37,6 +37,7 @@ module Rubylab
         study = read_study(path, progress)
         Flags.check_baseline(@options, study)
         study.keep_only(@options[:benchmark]) if @options[:benchmark]
+        study.refuse_open_scale("an explanation") if @options[:explain]
         advisor = Notebook::Advisor.new(Flags.judging(@options), gate: @options.key?(:fail_on))
         runner = Run::Runner.new(study, settings(study), progress, advisor:)
         output = @options[:output] || default_output(path)

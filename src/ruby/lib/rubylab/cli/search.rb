@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../errors"
 require_relative "../notebook/progress_bar"
 require_relative "../run/known_pilots"
 require_relative "../run/runner"
@@ -43,7 +42,7 @@ module Rubylab
         study = @file.study(Variations.new(@options.merge(against:), @arguments))
         study.keep_only(benchmark) if benchmark
         study.validate
-        refuse_scale(study)
+        study.refuse_open_scale("a search")
         study.benchmarks.each(&:allow_other_values) if any_value
         runner = Run::Runner.new(study, settings(study, effort), @progress)
         runner.run(output, overwrite: true, launches: @launches, pilots: @pilots)
@@ -56,15 +55,6 @@ module Rubylab
       def close = @launches.close
 
       private
-
-      # Each of a search's runs would choose other sizes.
-      #: (Definition::Study) -> void
-      def refuse_scale(study)
-        benchmark = study.benchmarks.find(&:open_scale) or return
-
-        raise Error, "a search follows fixed sizes, and #{benchmark.family.inspect} has a `scale:`. Name one size, " \
-                     "as in `--benchmark '#{benchmark.name}'`"
-      end
 
       # Servers, commands, applications and counts keep their own budgets, since each of their rounds takes long.
       #: (Definition::Study, Integer) -> options

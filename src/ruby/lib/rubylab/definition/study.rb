@@ -126,6 +126,15 @@ module Rubylab
         benchmarks.uniq!(&:name)
       end
 
+      # For work that takes long for each benchmark, or that must find the same ones in each of its runs.
+      #: (String) -> void
+      def refuse_open_scale(work)
+        benchmark = benchmarks.find(&:open_scale) or return
+
+        raise Error, "#{work} takes fixed sizes, and #{benchmark.family.inspect} has a scale. Name one size, as in " \
+                     "`--benchmark '#{benchmark.name}'`"
+      end
+
       #: () -> bool
       def scaled? = benchmarks.any?(&:scale)
 

@@ -7,6 +7,7 @@ require_relative "../errors"
 require_relative "../processes/variant_failure"
 require_relative "../run/header"
 require_relative "../run/runner"
+require_relative "../storage/scrubber"
 require_relative "../support/paths"
 require_relative "../support/progress"
 require_relative "../toolchain/launches"
@@ -22,6 +23,7 @@ module Rubylab
       # @rbs @progress: Support::Progress
       # @rbs @launches: Toolchain::Launches
       # @rbs @study: Definition::Study
+      # @rbs @scrubber: Storage::Scrubber
       # @rbs @timeout: Float
       # @rbs @pair: Pair?
 
@@ -43,6 +45,7 @@ module Rubylab
         @progress = progress
         @launches = Toolchain::Launches.new(keep: 2)
         @study = quarry.study_of("[]")
+        @scrubber = Storage::Scrubber.new(@study.variants, [])
       end
 
       #: (String, json_object) -> untyped
@@ -70,7 +73,7 @@ module Rubylab
           project = Toolchain::ProjectCode.new(@study, opened.map(&:side))
           @study.benchmarks.each { |benchmark| benchmark.capture(@study.variants, project) }
         end
-        { variants: @study.variants.map(&:name), data: Support::Paths.data }
+        { variants: @scrubber.call(@study.variants.map(&:name)), data: Support::Paths.data }
       end
 
       # Holds the variants to all that a run does, and returns a digest of whatever the hunt depends on.
@@ -91,7 +94,7 @@ module Rubylab
           replies << pair.screen(text, turns)
           break if replies.fetch(-1)[:is_fatal]
         end
-        replies
+        replies.map { |reply| reply[:detail] ? @scrubber.call(reply) : reply }
       end
 
       # A run like any other, of `effort` times the usual rounds.
