@@ -26,7 +26,7 @@ _CURRENT = contextvars.ContextVar("caller", default=Caller.PYTHON)
 _SWITCHES = {"stateful", "resume", "overwrite", "pool", "steps"}
 _OF_BOTH = {"budget", "rounds", "warmup", "schedule", "seeds", "max-time", "stateful", "resume", "overwrite", "env"}
 _OF_BOTH |= {"common", "share", "expect-status", "baseline", "metric", "margin", "benchmark", "repo", "stride"}
-_OF_BOTH |= {"retired", "unit", "better", "column", "timeout"}
+_OF_BOTH |= {"retired", "unit", "better", "column", "timeout", "like"}
 # The flags for which each caller has something of its own.
 KEYWORDS = {
     Caller.RUBY: _OF_BOTH | {"steps"},

@@ -192,7 +192,7 @@ def test_a_difference_is_reported_although_there_was_no_time_to_follow_it(simula
 
 
 def test_a_slowdown_that_the_screen_alone_sees_in_the_small_document_is_confirmed_on_the_larger(simulate):
-    simulation = simulate(lambda text: 2 if "null" in text else 1)
+    simulation = simulate(lambda text: 2 if "[null" in text else 1)
     confirm = simulation.hunt_confirm
     simulation.hunt_confirm = lambda document, effort, output: confirm(document * (len(document) > 100), effort, output)
     (row,) = simulation.hunt(max_time=6).findings.to_dict("records")

@@ -36,7 +36,7 @@ def flags_in_advice():
 
 
 def test_each_flag_that_we_advise_is_one_that_a_command_takes_and_has_other_terms(capsys):
-    for command in ("run", "compare", "report", "history"):
+    for command in ("run", "compare", "report", "history", "hunt"):
         with pytest.raises(SystemExit):
             parse([command, "--help"])
     assert flags_in_advice() <= set(re.findall(r"--([a-z-]+)", capsys.readouterr().out))

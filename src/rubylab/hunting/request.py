@@ -59,7 +59,11 @@ class Request:
         self._share = parse_margin(self.margin)
         self._space = Space(self.only)
         self._payload = payload.read(Path(self.like).expanduser()) if self.like else ""
-        if self.like and self.output and Path(self.like).expanduser().resolve() == Path(self.output).expanduser().resolve():
+        if (
+            self.like
+            and self.output
+            and Path(self.like).expanduser().resolve() == Path(self.output).expanduser().resolve()
+        ):
             raise InputError(f"the hunt would be kept in {self.output}, which is its payload; give another name")
 
     def run(self, call: Call, clock: Callable[[], float] = time.monotonic) -> tuple[Log, Path]:
@@ -135,7 +139,7 @@ def saved(inputs: list[str]) -> Log:
         if (was_named or path.name.endswith((".json", ".json.gz"))) and (log := Log.read(path)):
             logs.append(log)
         elif was_named:
-            raise InputError(f"{path} is no hunt of ours. To hunt with a payload, give it as `--like FILE`")
+            raise InputError(f"{path} is no hunt of ours. To hunt with a payload of yours, pass --like")
     if not logs:
         raise InputError(f"there is no hunt in {', '.join(inputs)}")
     return merged(logs)
