@@ -65,6 +65,11 @@ def test_a_textbook_quadratic_is_one_at_four_sizes_too():
     assert stats.growth(frame, "size")["exponent"].item() == pytest.approx(2, abs=0.1)
 
 
+def test_a_quadratic_with_a_large_cost_for_each_item_is_one_too():
+    (row,) = stats.growth(runs(ROUND_SIZES[:10], a=lambda n: 100 + 110 * n + 2.5 * n * n)).to_dict("records")
+    assert row["low"] < 2 < row["high"] < row["low"] + 0.15
+
+
 def test_a_cache_that_overflows_is_not_taken_for_a_power_and_two_sizes_name_no_law():
     frame = runs(a=lambda n: 30 + 18 * (n / 10_000) ** 0.8, b=lambda _: 30)
     assert stats.growth(frame)["exponent"].iloc[0] < 0.2 and "b stays about level" in opening(frame)

@@ -51,11 +51,12 @@ def keywords_of(caller):
 def test_each_keyword_that_we_advise_in_python_exists():
     functions = (rubylab.load, rubylab.compare, rubylab.write_report)
     taken = {name for function in functions for name in inspect.signature(function).parameters}
-    assert keywords_of(Caller.PYTHON) <= taken | OF_SEARCHES | set(flags.in_groups("measuring", "variants"))
+    assert keywords_of(Caller.PYTHON) <= taken | OF_SEARCHES | set(flags.in_groups("measuring", "variants", "hunting"))
 
 
 def test_each_keyword_that_we_advise_in_ruby_exists():
-    listing = """puts Rubylab::Quick::OPTIONS, Rubylab::Study.instance_method(:run).parameters.map(&:last)
+    listing = """puts Rubylab::Quick::OPTIONS, Rubylab::Hunt::OPTIONS
+      puts Rubylab::Study.instance_method(:run).parameters.map(&:last)
       puts "--", Rubylab::Terms::KEYWORDS.map { Rubylab::Terms.said("--#{_1}")[/\\w+/] }"""
     taken, advised = subprocess.check_output([RUBY, "-rrubylab", "-e", listing], text=True).split("--")
     judging = {"baseline", "metric", "margin", "steps"}

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +19,14 @@ LARGE_END, MIN_WIDTH = 10.0, 1.9
 MIN_FIXED_COSTS = 2.0
 # Less of a rise than this, over all sizes, is a constant.
 MAX_RISE_OF_A_CONSTANT = 1.25
+# Over this exponent, a cost for each item is allowed for too, given so many sizes and a leading term of this share.
+MIN_STEEP, MIN_SIZES_FOR_ITEMS, MIN_LEADING_SHARE = 1.5, 5, 0.75
 _POWERS = np.arange(0.05, 6, 0.01)
 # The fixed cost is held under this share of the smallest value from which it is taken.
 _MAX_FIXED_SHARE = 0.9
+
+# From the logarithms of sizes and values, what is to be taken off all the values or off each.
+LesserCosts = Callable[[Floats, Floats], float | Floats]
 
 
 class Exponent(NamedTuple):
@@ -38,10 +44,11 @@ def of(whole: Curve) -> Exponent:
     window = _large_end(sizes, has_replicates=bool(curve.column("df").all()))
     fixed = fixed_cost(sizes, logs)
     if logs[-1] >= math.log(MIN_FIXED_COSTS) + math.log(fixed or math.ulp(0)):
-        found = _with_interval(curve, sizes, logs, window, allows_for_fixed=True)
+        is_steep = len(sizes) >= MIN_SIZES_FOR_ITEMS and _slope(sizes, logs, window, fixed)[0] > MIN_STEEP
+        found = _with_interval(curve, sizes, logs, window, _with_items if is_steep else fixed_cost)
         # Two sizes cannot show a fixed cost, and any would make the exponent larger.
         return found._replace(high=math.inf) if len(sizes) == 2 and not _is_flat(logs) else found
-    plain = _with_interval(curve, sizes, logs, window, allows_for_fixed=False)
+    plain = _with_interval(curve, sizes, logs, window, lambda *_: 0.0)
     return plain if _is_flat(logs) else plain._replace(high=max(plain.high, _slope(sizes, logs, window, fixed)[0]))
 
 
@@ -90,26 +97,47 @@ def fixed_cost(sizes: Floats, logs: Floats) -> float:
     return float(fixed[best] * math.exp(logs[-1])) if factor[best] > 0 else 0.0
 
 
+def _with_items(sizes: Floats, logs: Floats) -> float | Floats:
+    """The c + b * size of c + b * size + a * size ** k at each size, where the last term is most of the largest value.
+
+    Quadratic code also does something once for each item, which would hold its exponent down for a long way.
+    """
+    relative = np.exp(logs[-1] - logs)
+    powers = _POWERS[_POWERS > MIN_STEEP]
+    exponents = np.stack([np.zeros_like(powers), np.ones_like(powers), powers], axis=1)
+    terms = np.exp(exponents[:, None, :] * (sizes - sizes[-1])[None, :, None]) * relative[None, :, None]
+    factors = np.linalg.pinv(terms).sum(axis=2)
+    misfit = ((np.einsum("kij,kj->ki", terms, factors) - 1) ** 2).sum(axis=1)
+    fixed, per_item, leading = factors[np.argmin(misfit)]
+    if per_item <= 0 or leading < MIN_LEADING_SHARE:
+        return fixed_cost(sizes, logs)
+    lesser: Floats = math.exp(logs[-1]) * (max(fixed, 0) + per_item * np.exp(sizes - sizes[-1]))
+    return lesser
+
+
 def within(values: Floats, fixed: float) -> float:
     """As much of the fixed cost as can be taken from each of the values."""
     return min(fixed, _MAX_FIXED_SHARE * float(values.min()))
 
 
-def _slope(sizes: Floats, logs: Floats, window: slice, fixed: float) -> tuple[float, Floats]:
+def _slope(sizes: Floats, logs: Floats, window: slice, lesser: float | Floats) -> tuple[float, Floats]:
     """With the residuals, as shares of the whole values."""
     values = np.exp(logs[window])
-    growing = values - within(values, fixed)
+    if isinstance(lesser, np.ndarray):
+        growing = values - np.minimum(lesser[window], _MAX_FIXED_SHARE * values)
+    else:
+        growing = values - within(values, lesser)
     # What is left of a value that is mostly fixed cost is mostly noise.
     weights = growing / values
     slope, level = np.polyfit(sizes[window], np.log(growing), 1, w=weights)
     return float(slope), (np.log(growing) - level - slope * sizes[window]) * weights
 
 
-def _with_interval(curve: Curve, sizes: Floats, logs: Floats, window: slice, *, allows_for_fixed: bool) -> Exponent:
+def _with_interval(curve: Curve, sizes: Floats, logs: Floats, window: slice, lesser: LesserCosts) -> Exponent:
     """Each value's error is carried through the whole fit. It is at least what the large end lacks of a line."""
 
     def fit(some_logs: Floats) -> tuple[float, Floats]:
-        return _slope(sizes, some_logs, window, fixed_cost(sizes, some_logs) if allows_for_fixed else 0)
+        return _slope(sizes, some_logs, window, lesser(sizes, some_logs))
 
     exponent, residuals = fit(logs)
     spare = len(residuals) - 2
