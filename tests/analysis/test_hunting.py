@@ -85,6 +85,15 @@ def test_every_shape_gives_valid_json_which_a_tree_keeps_as_it_is():
         assert words.of(Cause({name: [shape[name]] for name in shapes.with_effect(shape)}))
 
 
+def test_a_payload_that_was_copied_in_a_fence_is_read_without_it(lab):
+    assert payload.read(lab.write("p.json", "```json\n[1.0]\n```\n")).strip() == "[1.0]"
+
+
+def test_a_gain_in_arrays_alone_is_not_said_to_be_of_all_documents(simulate):
+    found = simulate(lambda text: 0.5 if len(text) > 200 and ":" not in text else 1).hunt(max_time=8)
+    assert found.faster["needs"].iloc[0] == {"container": ["arrays"]}
+
+
 def escapes_and_tiny(text):
     return (1 + text.count("\\") / len(text)) * (1 + 8 / (4 + len(text)))
 

@@ -161,8 +161,9 @@ class Narrowing:
                 cause.ignores.append(name)
         if all(shapes.PLAIN[name] in values for name, values in cause.needs.items()):
             self._add_what_strengthens(cause, shares)
-        if not cause.needs and "values" in shares and "values" not in cause.ignores:
-            cause.needs["values"] = [kind for kind in KINDS if shares["values"].get(kind, 0) >= SHOWS]
+        for name in ("values", "container"):
+            if not cause.needs and name in shares and name not in cause.ignores:
+                cause.needs[name] = [value for value in FEATURES[name].usual if shares[name].get(value, 0) >= SHOWS]
         # The cost of a call thins out any effect in a small document, so that is news only where nothing else is.
         if not cause.needs and "size" in shares and "size" not in cause.ignores:
             cause.needs["size"] = sorted(size for size, share in shares["size"].items() if share >= SHOWS)

@@ -42,11 +42,11 @@ def read(path: Path) -> str:
     document = Document(path)
     if document.json is None:
         raise document.json_error or document.error(None, "holds no JSON document")
-    if len(document.text) > MAX_BYTES:
+    if len(document.unfenced) > MAX_BYTES:
         raise document.error(None, f"holds over {MAX_BYTES // 10**6} MB; give a part of it")
-    if max(depth for _, depth in trees.walk(trees.parse(document.text))) > MAX_DEPTH:
+    if max(depth for _, depth in trees.walk(trees.parse(document.unfenced))) > MAX_DEPTH:
         raise document.error(None, f"is nested over {MAX_DEPTH} deep, which json refuses")
-    return document.text
+    return document.unfenced
 
 
 def parts(text: str, rng: random.Random) -> list[str]:

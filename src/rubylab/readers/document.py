@@ -112,13 +112,15 @@ class Document:
             return ""
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
+    @property
+    def unfenced(self) -> str:
+        """Its text, without the fence of Markdown in which it may have been copied."""
+        is_fenced = self.text[:4096].lstrip().startswith("```") and self.text.rstrip().endswith("```")
+        return self.text.strip().partition("\n")[2].removesuffix("```") if is_fenced else self.text
+
     def _parse_json(self) -> Any:
-        data = self.text
-        start = data[:4096].lstrip()
-        if start.startswith("```") and data.rstrip().endswith("```"):
-            data = data.strip().partition("\n")[2].removesuffix("```")
-            start = data[:4096].lstrip()
-        if not start.startswith(("{", "[")):
+        data = self.unfenced
+        if not data[:4096].lstrip().startswith(("{", "[")):
             return None
         try:
             return orjson.loads(data)
