@@ -94,6 +94,12 @@ def test_a_gain_in_arrays_alone_is_not_said_to_be_of_all_documents(simulate):
     assert found.faster["needs"].iloc[0] == {"container": ["arrays"]}
 
 
+@pytest.mark.parametrize("style", shapes.FEATURES["key_style"].values)
+def test_short_keys_of_a_wide_object_are_all_different(style):
+    shape = {**shapes.PLAIN, "container": "objects", "width": 1024, "key_length": 4, "key_style": style}
+    assert {len(json.loads(documents.text(shape, seed))) for seed in range(30)} == {1024}
+
+
 def escapes_and_tiny(text):
     return (1 + text.count("\\") / len(text)) * (1 + 8 / (4 + len(text)))
 

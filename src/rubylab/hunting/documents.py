@@ -96,7 +96,8 @@ class _Writer:
         """It ends in its number, which keeps it apart from the others."""
         if number not in self._keys:
             style = self._shape["key_style"]
-            alphabet = string.digits if style == "digits" else string.ascii_lowercase
+            # The ending must be of letters that the start cannot have.
+            alphabet = {"digits": string.digits, "letters": "abcdefghij", "as strings": "ABCDEFGHIJ"}[style]
             ending = "".join(alphabet[int(digit)] for digit in str(number))
             length = max(self._shape["key_length"] - len(ending), 1)
             start = self._letters(length, self._key_rng) if style == "as strings" else self._start(style, length)
