@@ -39,6 +39,14 @@ def test_a_size_at_which_only_the_candidate_fails_is_invalid(lab):
     assert "fails_from_size" in {record["fields"].get("case") for record in lab.records("problem")}
 
 
+@pytest.mark.parametrize(("slowly", "status"), [("spend_steps(5000)", 1), ("sleep", 3)])
+def test_a_gate_does_not_pass_on_the_sizes_below_the_one_at_which_the_candidate_gives_way(lab, slowly, status):
+    code = f'{{ a: "spend_steps(9)", b: "size < 3 ? spend_steps(9) : {slowly}" }}'
+    lab.study(f's.benchmark "b", scale: {{ size: 1..4 }}, code: {code}', FAKE_CLOCK)
+    lab.measure("--fail-on=regressed", "--timeout=2", status=status)
+    assert sizes_of(lab) == [1, 2, 3]
+
+
 def test_one_snippet_is_enough_for_an_exponent(lab):
     flags = ["--scale=n=1..3", f"--variant=a:flags={FAKE_CLOCK_FLAG} --disable-gems", "--budget=0.01", "--rounds=2"]
     done = lab.command("time", "spend_steps(n**3)", *flags)

@@ -78,7 +78,7 @@ module Rubylab
         reasons = { "call" => "a call of #{variant.inspect} takes over #{seconds}",
                     "setup" => "the setup takes over #{seconds}",
                     "memory" => "a process takes over #{(limit / 1e6).round} MB. Give larger ones as `params:`" }
-        message = "The sizes stop before #{parameter}=#{size}, where #{reasons.fetch(cost)}."
+        message = "The climb through the sizes ended at #{parameter}=#{size}, where #{reasons.fetch(cost)}."
         Note.remark(:sizes_left_out, message, parameter:, size:, variant:, cost:, limit:, case: "too_large")
       end
 

@@ -17,7 +17,8 @@ module Rubylab
       # @rbs @scout: Scout
       # @rbs @looks: Array[look]
       # @rbs @limits: Hash[Symbol, Float]
-      # @rbs @failing_size: Integer?
+      # @rbs @telling_size: Integer?
+      # @rbs @last_fitting: look?
 
       # A call may take this share of a size's budget, which leaves room for six rounds of a few calls. Under valgrind
       # it takes a hundred times as long.
@@ -34,6 +35,8 @@ module Rubylab
       SHORT_CLIMB = 8
       STEPS_BACK = 2
       SIZES_OF_A_COUNT = 6
+      # Rough times that differ by this factor say which variant is the slowest.
+      BEHIND = 1.25
 
       # Why the sizes end before the range does. Nil if they do not.
       attr_reader :note #: Notes::Note?
@@ -54,13 +57,9 @@ module Rubylab
       def sizes(advisor)
         reached = @scale.with(to: climb)
         round = @settings.counts? ? reached.sizes(SIZES_OF_A_COUNT) : reached.sizes
-        chosen = if advisor && round.size > 1 && !@settings.sharded? && !@settings.counts?
-                   refined(round,
-                           advisor)
-                 else
-                   round
-                 end
-        chosen | [@failing_size].compact
+        may_add = round.size > 1 && !@settings.sharded? && !@settings.counts?
+        chosen = advisor && may_add ? refined(round, advisor) : round
+        chosen | [@telling_size].compact
       end
 
       private
@@ -88,7 +87,9 @@ module Rubylab
         costs = { call: slowest[:seconds].min.to_f, setup: @scout.setup_seconds, memory: @scout.peak_memory.to_f }
         @limits = limits_from(costs) if @limits.empty?
         cost = costs.keys.find { |name| costs.fetch(name) > @limits.fetch(name) }
+        @last_fitting = look unless cost
         stop_at(size, cost, slowest[:variant]) if cost
+        @telling_size = size if cost && behind?(look, slowest[:variant]) && !behind?(@last_fitting, slowest[:variant])
         cost.nil?
       rescue Processes::VariantFailure => e
         take_failure(size, e)
@@ -106,14 +107,29 @@ module Rubylab
       #: () -> Float
       def timeout = @limits.empty? ? @settings.timeout : [PATIENCE * @limits.fetch(:call), MIN_TIMEOUT].max
 
-      # A size at which only some variants fail is measured, so that the result says so. The first is in any case.
+      # Whether it is clearly slower than all the others. A size at which a variant first falls behind is measured
+      # although it is over a limit, or the smaller sizes alone would pass a gate.
+      #: (look?, String) -> bool
+      def behind?(look, variant)
+        return false unless look
+
+        seconds = look[:times].fetch(0).to_h { |rough| [rough[:variant], rough[:seconds].min.to_f] }
+        others = seconds.except(variant).values
+        others.any? && seconds.fetch(variant) > BEHIND * others.max.to_f
+      end
+
+      # A size at which only some variants fail is measured, so that the result says so. The first is in any case. A
+      # hang of one that was behind already only means that it has grown too slow.
       #: (Integer, Processes::VariantFailure) -> void
       def take_failure(size, failure)
         return if size == @scale.from
-        return stop_at(size, :call, failure.variant) if failure.note.code == :hang
 
+        hangs = failure.note.code == :hang
+        is_news = !(hangs && behind?(@last_fitting, failure.variant))
         others = @launches.reject { |launch| launch.name == failure.variant }
-        @failing_size = size if others.any? { |launch| works?(size, launch) }
+        @telling_size = size if is_news && others.any? { |launch| works?(size, launch) }
+        return stop_at(size, :call, failure.variant) if hangs
+
         @note = Notes::Study.fails_from_size(parameter: @scale.parameter, size:, variant: failure.variant,
                                              cause: failure.note)
       end
