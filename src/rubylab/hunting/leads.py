@@ -67,10 +67,11 @@ class Follower:
         # Hiding the user's words is worth some time past the limit.
         self._screen.allow(MASKING_SECONDS)
         tree = trees.parse(text)
-        kept = self._needed(tree, payload.words_of(tree))
+        words = payload.words_of(tree)
+        kept = self._needed(tree, words)
         hidden = trees.text_of(payload.masked(tree, kept))
         cause = Cause({}, strength=self._strength, quotes=kept if len(kept) <= MAX_QUOTES else [])
-        return Lead(self._direction, cause, text if kept == payload.words_of(tree) else hidden)
+        return Lead(self._direction, cause, text if kept == words else hidden)
 
     def _needed(self, tree: Tree, words: list[str]) -> list[str]:
         """Those that must stay as they are. It tries to do without all, then without each half, and so on."""

@@ -63,9 +63,12 @@ def over_feature(tries: pd.DataFrame, feature: str, values: Sequence[Any], *, ax
     return style.finish(ax)
 
 
-def _timed(tries: pd.DataFrame) -> pd.DataFrame:
+def drawable(tries: pd.DataFrame) -> pd.DataFrame:
     """Those that were drawn blindly, since steering and following a lead crowd round what is slow."""
-    timed = tries[tries["origin"].isin(["random", "payload"]) & (tries["ratio"] > 0)]
-    if timed.empty:
+    return tries[tries["origin"].isin(["random", "payload"]) & (tries["ratio"] > 0)]
+
+
+def _timed(tries: pd.DataFrame) -> pd.DataFrame:
+    if (timed := drawable(tries)).empty:
         raise InputError("this hunt timed no document, so there is nothing to draw")
     return timed

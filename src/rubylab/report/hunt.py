@@ -121,8 +121,7 @@ class Hunt(SearchReport):
 
     def sections(self, *, figures: bool) -> list[Section]:
         blocks: list[Block] = [Prose(self._opening(), marks_code="`" not in self.title), Table(_grid(self._slower))]
-        can_draw = figures and (self.tries["origin"].isin(["random", "payload"]) & (self.tries["ratio"] > 0)).any()
-        if can_draw:
+        if figures and not hunts.drawable(self.tries).empty:
             blocks.append(Picture.of(self.plot(), "The ratio by feature of the document", DPI))
         found = [
             Section("", [block for block in blocks if block]),
