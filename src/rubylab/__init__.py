@@ -3,7 +3,7 @@
 `load` gives one row per run and metric, and so does `run`, which measures a study first. `compare` turns such a frame
 into verdicts, and `write_report` into a page. `why` explains a difference, and `write_steps` tells a series of patches.
 `history` and `bisect` find the revisions at which a benchmark changed, and `hunt` the documents on which it did.
-`rubylab.stats` and `rubylab.plots` hold the rest.
+`tests` finds which of a project's own tests got slower. `rubylab.stats` and `rubylab.plots` hold the rest.
 """
 
 import importlib
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rubylab.report.writing import write_report, write_steps
     from rubylab.running import run, why
     from rubylab.stats import compare
+    from rubylab.suite_runs import tests
     from rubylab.tracing import bisect, history
 
 __version__ = "0.2.0"
@@ -34,6 +35,7 @@ __all__ = [
     "run",
     "show",
     "stats",
+    "tests",
     "why",
     "write_report",
     "write_steps",
@@ -48,6 +50,7 @@ _HOMES = {
     "compare": "stats",
     "run": "running",
     "show": "report.tables",
+    "tests": "suite_runs",
     "why": "running",
     "write_report": "report.writing",
     "write_steps": "report.writing",

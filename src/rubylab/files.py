@@ -9,6 +9,8 @@ from rubylab.errors import InputError
 
 # An output with one of these endings is a report, and what was measured goes into a file beside it.
 PAGES = (".html", ".htm", ".md")
+# How the name of a study or a script ends.
+BENCHMARKS = (".rb", ".yml", ".yaml")
 
 
 def without_home(path: str) -> str:

@@ -52,6 +52,12 @@ def of_a_hunt() -> Mapping[str, Flag]:
     return {name: flag for name, flag in every.items() if name in wanted}
 
 
+def of_a_suite() -> Mapping[str, Flag]:
+    wanted = {*in_groups("variants"), "output", "overwrite", "rounds", "max_time", "timeout", "schedule", "bundle"}
+    every = in_groups("measuring", "variants")
+    return {name: flag for name, flag in every.items() if name in wanted - {"expect_status"}}
+
+
 def options(given: Mapping[str, object], known: Mapping[str, Flag], taker: str, own: Iterable[str] = ()) -> Options:
     """With each value in its flag's type. The gem checks what the values mean. `own` are the taker's other options."""
     if unknown := [name for name in given if name not in known]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: object) -> pd.DataFrame:
-    """Measures a study file or a benchmark-ips script, as `rubylab run` does, and returns the frame of its result.
+    """Measures a study file or another tool's script, as `rubylab run` does, and returns the frame of its result.
 
     The result is written to `output`, or else under the study's file name and the time. The options are the flags for
     measuring, as in `budget=5`, `seeds=[1, 2, 3]`, `against="main"` or `variant=["old:ruby=3.3", "new"]`.
@@ -26,7 +26,7 @@ def run(study: str | os.PathLike[str], output: str | os.PathLike[str] | None = N
 def why(source: str | os.PathLike[str], output: str | os.PathLike[str] | None = None, **options: object) -> "Why":
     """Says what makes the difference, as `rubylab why` does. It takes the options of `run`, and `baseline`.
 
-    `source` is a study, a benchmark-ips script, or a result that holds its evidence already.
+    `source` is a study, a script, or a result that holds its evidence already.
     """
     from rubylab.report.why import Why  # noqa: PLC0415 -- it draws, which `run` need not wait for
 

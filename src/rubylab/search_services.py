@@ -1,4 +1,4 @@
-"""`Rubylab.history`, `Rubylab.bisect` and `Rubylab.hunt`, on our side.
+"""`Rubylab.history`, `Rubylab.bisect`, `Rubylab.hunt` and `Rubylab.tests`, on our side.
 
 The gem keeps what a search found as an opaque `state`, and hands it back for each figure or report. So nothing is lost
 when this process is replaced, as it is after the stop button.
@@ -10,7 +10,7 @@ import pickle
 from collections.abc import Callable
 from typing import Any
 
-from rubylab import flags, hunts, tracing
+from rubylab import flags, hunts, suite_runs, tracing
 from rubylab.hunting.screen import Call
 from rubylab.report.for_ruby import Shown, link_to, png
 from rubylab.report.hunt import Hunt
@@ -33,6 +33,12 @@ def hunt(options: dict[str, Any], call: Call) -> dict[str, Any]:
     except KeyboardInterrupt as interrupt:
         return {"interrupted": str(interrupt) or "Interrupted."}
     return _for_the_gem(found)
+
+
+def suite(result: str | None, options: dict[str, Any], say: Callable[[str], None]) -> dict[str, Any]:
+    if result is None and not options.get("quiet"):
+        say("Running the tests of both sides")
+    return _for_the_gem(suite_runs.tests(result, **options | {"quiet": True}))
 
 
 def saved_hunt(paths: list[str]) -> dict[str, Any]:

@@ -44,8 +44,11 @@ def _for_cell(module: str, name: str, **given: object) -> Callable[..., object]:
 
 def calling_back(call: Callable[..., Any]) -> Services:
     """For a Ruby that has started us, and that we may `call` while it waits for an answer."""
-    search = _for_cell("search_services", "search", say=lambda text: call("say", text=text))
-    return {**SERVICES, "search": search, "hunt": _for_cell("search_services", "hunt", call=call)}
+    saying = {
+        name: _for_cell("search_services", name, say=lambda text: call("say", text=text))
+        for name in ("search", "suite")
+    }
+    return {**SERVICES, **saying, "hunt": _for_cell("search_services", "hunt", call=call)}
 
 
 _OF_SEARCHES = ("search_view", "search_figure", "search_report", "saved_hunt", "hunt_study")

@@ -7,6 +7,7 @@ from typing import Any
 
 from rubylab import flags
 from rubylab.errors import InputError
+from rubylab.files import BENCHMARKS
 from rubylab.readers.inputs import Input, flatten
 from rubylab.readers.options import Options
 from rubylab.report.bisect import Bisect
@@ -21,14 +22,14 @@ _OWN_OPTIONS = ("benchmark", "metric", "margin", "overwrite", "max_time")
 def history(source: Input | list[Input], revisions: str | None = None, **options: Any) -> History:
     """The steps of each benchmark, as `rubylab history` finds them. The options are its flags, and `quiet`.
 
-    With `revisions`, such as "v1.0..main" or "json@2.7.2..2.9.0", `source` is a study or a benchmark-ips script.
+    With `revisions`, such as "v1.0..main" or "json@2.7.2..2.9.0", `source` is a study or a script.
     Without, it is a folder of nightly results, or the files of an earlier history, and nothing is measured.
     """
     if revisions is not None:
         shard, stride = options.pop("shard", None), options.pop("stride", None)
         return History(searches.history(_request(source, revisions, options), shard, stride))
     inputs = [os.fspath(each) for each in flatten(source)]
-    if any(each.endswith(".rb") for each in inputs):
+    if any(each.endswith(BENCHMARKS) for each in inputs):
         raise InputError("a study needs a range after it, such as v1.0..main or json@2.7.2..2.9.0")
     if journals := searches.journals_among(inputs, "history"):
         _refuse_measuring(options.keys() - {"metric", "margin"})

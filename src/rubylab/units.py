@@ -16,7 +16,8 @@ SECONDS = {
 }
 BYTES = {"b": 1, "byte": 1, "bytes": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 CALL_RATES = {"i/s", "ips", "it/s", "iter/s", "iterations/s", "ops/s", "op/s", "calls/s"}
-COUNTS = {"objects", "count", "allocations", "allocs"}
+_SINGULAR = {"objects": "1 object", "queries": "1 query"}
+COUNTS = {"objects", "count", "allocations", "allocs", "queries"}
 
 _SCALES = {
     "s": [(1.0, "s"), (1e-3, "ms"), (1e-6, "\N{MICRO SIGN}s"), (1e-9, "ns")],
@@ -77,4 +78,4 @@ def quantity(value: float, unit: str) -> str:
     divisor, name = scale_for(value, unit)
     scaled = value / divisor
     digits = f"{scaled:,.0f}" if abs(scaled) >= 99.95 or scaled == round(scaled) else f"{scaled:#.3g}"
-    return "1 object" if (digits, name) == ("1", "objects") else f"{digits} {name}".strip()
+    return _SINGULAR[name] if digits == "1" and name in _SINGULAR else f"{digits} {name}".strip()

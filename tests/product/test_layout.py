@@ -15,6 +15,8 @@ from support import FIXTURES, RECORDED, ROOT, RUBY
 ADDED_SINCE = [
     ("instructions", "instructions", "lower"),
     *((name, "B", "lower") for name in ("allocated_bytes", "retained_bytes", "resident_memory")),
+    ("first_time", "s", "lower"),
+    ("queries", "queries", "lower"),
 ]
 PACKAGE = ROOT / "src/rubylab"
 # From the top down. A module may use its own part and those on later lines.
@@ -23,9 +25,9 @@ LAYERS = [
     {"cli"},
     {"services", "measuring"},
     {"search_services"},
-    {"tracing", "hunts"},
+    {"tracing", "hunts", "suite_runs"},
     {"report", "advising", "sizing"},
-    {"hunting"},
+    {"hunting", "suites"},
     {"explaining", "searching"},
     {"plots", "profiles"},
     {"readers", "stats"},

@@ -6,8 +6,8 @@ require "prism"
 class LayoutTest < Minitest::Test
   ROOT = File.join(Rubylab::Support::Paths::LIB, "rubylab")
   # From the top down. A file may use its own folder and those after it. "." is the documented constants.
-  LAYERS = %w[cli . teaching notebook profiling hunting run storage toolchain processes definition capture notes support
-              base worker].freeze
+  LAYERS = %w[cli . teaching notebook suites profiling hunting run storage toolchain processes definition capture notes
+              support base worker].freeze
   BASE = %w[errors.rb secrets.rb support/paths.rb terms.rb text.rb version.rb].freeze
   # These run when they are loaded, or stand in for a gem, so only a worker may load them.
   SCRIPTS = %r{\Aworker/(((tools/|bare_)?main|parent|exit_report|gem_(setup|view))\.rb|stand_ins/|hooks/)}

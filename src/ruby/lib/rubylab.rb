@@ -12,6 +12,7 @@ require_relative "rubylab/hunt"
 require_relative "rubylab/quick"
 require_relative "rubylab/version"
 require_relative "rubylab/study"
+require_relative "rubylab/suite"
 require_relative "rubylab/worker/probe"
 
 # Measures Ruby code and writes result files. The Python package of the same name judges them.
@@ -62,6 +63,11 @@ module Rubylab
 
     Hunt.run(sources.reduce(given) { |all, labelled| labelled.transform_keys(&:to_s).merge(all) }, block)
   end
+
+  # Compares a project's own tests between two sides, as in `Rubylab.tests(against: "main")`. The options are the
+  # command's flags, and `command:`. Given the result of an earlier run, it reads that.
+  #: (?path?, **untyped) -> Suite
+  def self.tests(result = nil, **options) = Suite.of(result, options)
 
   # One report of several results, explanations and profiles, or of their files. Results of one study whose code
   # differs are told as steps. It takes the options of Result#report.

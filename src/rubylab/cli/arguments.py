@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rubylab import __version__
 from rubylab.cli import flags, search_arguments
 from rubylab.cli.shared_arguments import add_judging, add_table_options
-from rubylab.flags import in_groups
+from rubylab.flags import in_groups, of_a_suite
 
 _TAKE_SCRIPTS = ("run", "why", "profile")
 _TAKE_CODE = ("time", "hunt")
@@ -22,7 +22,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    run = command("run", "measure a study or a benchmark-ips script, or repeat the study in a result")
+    run = command("run", "measure a study or another tool's script, or repeat the study in a result")
     _add_measuring(run)
     flags.declare(run, "running")
     why = command("why", "measure briefly, look into each variant, and say what makes the difference")
@@ -54,6 +54,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     search_arguments.add_history(command("history", "find the steps over a range, or in a folder of nightly results"))
     search_arguments.add_bisect(command("bisect", "find the commit or release that made a benchmark change"))
     search_arguments.add_hunt(command("hunt", "find the kinds of JSON document on which a candidate is slower"))
+    _add_tests(command("tests", "find the tests of a project that a change has made slower"))
     _add_profiling(command("profile", "draw where a benchmark's time goes"))
     commands.add_parser("serve", description="used by the gem: answers its calls")
     command("doctor", "check the set-up and measure this machine's noise")
@@ -61,7 +62,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     arguments, unknown = top.parse_known_args(words)
     if arguments.command in _TAKE_SCRIPTS:
         _take_study(arguments, script_arguments, commands.choices[arguments.command])
-    if arguments.command in _SEARCHES:
+    if arguments.command in (*_SEARCHES, "tests"):
         arguments.script_arguments = script_arguments
     # argparse takes only the words that stand together, before the next flag.
     while arguments.command in (*_TAKE_CODE, *_SEARCHES) and unknown and not unknown[0].startswith("-"):
@@ -74,8 +75,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _split(words: list[str]) -> tuple[list[str], list[str]]:
-    """Our own words, and those after `--`, which are a script's."""
-    if "--" not in words or words[0] not in _TAKE_SCRIPTS + _SEARCHES:
+    """Our own words, and those after `--`, which are a script's or the command for a suite."""
+    if "--" not in words or words[0] not in (*_TAKE_SCRIPTS, *_SEARCHES, "tests"):
         return words, []
     at = words.index("--")
     return words[:at], words[at + 1 :]
@@ -90,7 +91,7 @@ def _take_study(arguments: argparse.Namespace, after_dashes: list[str], command:
 
 
 def _add_measuring(run: argparse.ArgumentParser, **options_by_name: dict[str, str]) -> None:
-    run.add_argument("study", nargs="?", metavar="FILE", help="words after -- go to a benchmark-ips script")
+    run.add_argument("study", nargs="?", metavar="FILE", help="words after -- go to a script")
     flags.declare(run, "measuring", **options_by_name)
     flags.declare(run, "variants")
 
@@ -112,6 +113,25 @@ def _add_timing(time: argparse.ArgumentParser) -> None:
     add_judging(time)
 
 
+def _add_tests(tests: argparse.ArgumentParser) -> None:
+    tests.epilog = "The words after -- are the command that runs the tests. Without them, the project's own is found."
+    flags.declare(tests, "variants", of_a_suite(), variant={"help": "options for both sides, such as mine:ruby=3.3"})
+    flags.declare(
+        tests,
+        "measuring",
+        of_a_suite(),
+        output={"help": "the result to write; a name that ends in .html or .md also gets a report"},
+        rounds={"help": "rounds for each suspect (default: 6, and more where that leaves it open)"},
+        max_time={"help": "the time to plan for (default: three runs of the suite, and 20 s)"},
+        timeout={"help": "the longest that one test, or the start of the suite, may take"},
+        schedule={"help": "interleaved (default), or whole to have only one side running at a time"},
+    )
+    margin = "the change that a test's whole interval must exceed (default 5%%)"
+    metric = "time, first_time, queries, allocations or all (default: time, and queries where their number changed)"
+    add_judging(tests, ("metric", "margin", "method", "fail_on"), margin=margin, metric=metric)
+    flags.declare(tests, "printing", format={"default": "table"})
+
+
 def _add_inputs(command: argparse.ArgumentParser) -> None:
     command.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, a folder, or NAME=GLOB")
     add_table_options(command)
@@ -126,7 +146,7 @@ def _add_profiling(profile: argparse.ArgumentParser) -> None:
         "study",
         nargs="?",
         metavar="FILE",
-        help="a study, a benchmark-ips script, a saved profile or result, or a JSON payload",
+        help="a study, a script, a saved profile or result, or a JSON payload",
     )
     profile.add_argument("-o", "--output", metavar="FOLDER", help="default: the study's file name and -profile")
     flags.declare(profile, "profiling")

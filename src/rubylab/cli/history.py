@@ -8,6 +8,7 @@ from rubylab import notes
 from rubylab.cli import searching
 from rubylab.cli.compare import give
 from rubylab.errors import InputError
+from rubylab.files import BENCHMARKS
 from rubylab.files import write_whole
 from rubylab.notes import Severity
 from rubylab.readers.inputs import paths
@@ -19,7 +20,7 @@ from rubylab.stats import gate
 
 
 def main(arguments: Namespace) -> int:
-    if arguments.inputs[0].endswith(".rb"):
+    if arguments.inputs[0].endswith(BENCHMARKS):
         if len(arguments.inputs) != 2:
             raise InputError("a study needs one RANGE after it, such as v1.0..main or json@2.7.2..2.9.0")
         with searching.resumable():

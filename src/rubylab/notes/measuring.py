@@ -87,3 +87,8 @@ def rounds_left_out(*, lost: list[LostRound], rounds: int) -> str:
 @note(Severity.INVALID)
 def not_timed(*, variant: str) -> str:
     return f'variant "{variant}" was not timed, since no other was left to compare it with'
+
+
+@note(Severity.REMARK)
+def suspect() -> str:
+    return "This test was picked from many, so a change counts only where its whole interval lies beyond the margin."

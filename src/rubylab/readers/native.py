@@ -11,7 +11,7 @@ from rubylab import notes, upgrade
 from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
-from rubylab.readers import native_diagnosis, native_facts, native_memory, native_problems, native_processes
+from rubylab.readers import native_diagnosis, native_facts, native_memory, native_problems, native_processes, native_tests
 from rubylab.readers.document import HUNT_SIGNATURE, SEARCH_SIGNATURE, Document
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value
@@ -19,6 +19,7 @@ from rubylab.readers.reading import Format, Reading, Run, Value
 SIGNATURE = "rubylab-result"
 VERSION = 2
 RECORD_TYPES = {"start", "check", "plan", "problem", "round", "left_out", "leak_check", "profile", "evidence", "end"}
+RECORD_TYPES |= {"suite", "look"}
 # The first line holds the study with its source text, and is never longer than this.
 MAX_HEADER_CHARACTERS = 2**24
 
@@ -58,11 +59,18 @@ def read(document: Document) -> Reading | None:
     if not result["records"] or result["records"][-1]["type"] != "end":
         warnings.append(says.unfinished_run(file=document.name))
     benchmarks = result["study"]["benchmarks"]
+    for test in (records[each["name"]] for each in benchmarks if each["kind"] == "test"):
+        test.update(round=native_tests.with_metrics(test["round"]), check=general["check"])
     runs = [run for benchmark in benchmarks for run in _runs(document, result, benchmark, records[benchmark["name"]])]
+    if not runs and general["suite"]:
+        raise document.error(None, "holds no test that could be measured in rounds; run `rubylab tests` again")
     if not runs:
         raise document.error(None, "holds no finished round yet; `rubylab run --resume` goes on with it")
     metadata = {key: value for key, value in result.items() if key != "records"} | {"starts": general["start"]}
     metadata["plans"] = {name: own["plan"][-1] for name, own in records.items() if own["plan"]}
+    if general["suite"]:
+        looks = {name: own["look"][-1]["sides"] for name, own in records.items() if own["look"]}
+        metadata["suite"] = general["suite"][0] | {"looks": looks}
     # A resumed run may have looked into a benchmark again.
     metadata["profiles"] = {name: own["profile"][-1]["document"] for name, own in records.items() if own["profile"]}
     latest = {(name, each["variant"]): each for name, own in records.items() for each in own["evidence"]}
@@ -134,6 +142,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
         warnings += native_memory.leak_check(variant, own, records["leak_check"])
         warnings += native_problems.rounds_left_out(records)
         warnings += native_diagnosis.few_rounds(records["plan"][-1])
+        warnings += [says_of_measuring.suspect()] * (benchmark["kind"] == "test")
         native_diagnosis.mark_unsteady(variant, own, processes)
         invalid = native_problems.failure(records, variant)
         for run in own:
@@ -141,6 +150,8 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
             run.planned_looks = max(each["planned_looks"] for each in records["plan"])
         checks = [check for check in records["check"] if check["variant"] == variant]
         native_facts.describe(own, definitions[variant], checks)
+        if "metric" not in result["settings"] and benchmark["kind"] == "script":
+            native_memory.keep_to_memory(own, benchmark["options"].get("metric"))
         runs += own
     _fill_unmeasured(runs)
     return runs

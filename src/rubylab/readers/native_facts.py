@@ -85,7 +85,7 @@ def _machine(machine: Record) -> dict[Fact, str]:
 
 
 def _proven(check: Record) -> dict[Fact, str]:
-    facts = {Fact(f"data of {check['benchmark']}, seed {check['seed']}", "workload"): check["input"]}
+    facts = {Fact(f"data of {check['benchmark'] or 'the tests'}, seed {check['seed']}", "workload"): check["input"]}
     if "ruby" not in check:
         return facts
     facts[Fact("ruby")] = check["ruby"]

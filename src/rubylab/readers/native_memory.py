@@ -4,6 +4,7 @@ import statistics
 
 import numpy as np
 
+from rubylab import metrics
 from rubylab.notes import Note
 from rubylab.notes import memory as says
 from rubylab.readers.live_memory import Course, Curve
@@ -26,6 +27,15 @@ def fill(variant: str, runs: list[Run], processes: list[Record]) -> None:
     for run, columns, course in zip(runs, curves, courses, strict=True):
         run.values.append(Value.of("retained_bytes", course.bytes_per_call)._replace(warning=note))
         run.series += _series(columns)
+
+
+def keep_to_memory(runs: list[Run], main_metric: str | None) -> None:
+    """For a report whose own tool measures memory alone. Beside a time, that would be secondary."""
+    if not main_metric or not any(value.metric == main_metric for run in runs for value in run.values):
+        return
+    for run in runs:
+        of_memory = [value for value in run.values if value.metric in metrics.of_kind("memory")]
+        run.values = sorted(of_memory, key=lambda value: value.metric != main_metric)
 
 
 def leak_check(variant: str, runs: list[Run], checks: list[Record]) -> list[Note]:

@@ -1,7 +1,7 @@
 """What a command prints of a result, and the status with which it then ends."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
@@ -10,7 +10,11 @@ from rubylab.judging import Judging
 from rubylab.notes import Note, cautions
 from rubylab.report import comment, growth, sections, tables
 from rubylab.stats import gate, scaling
+from rubylab.suites.answer import record_of
 from rubylab.wording import printable, sentence
+
+if TYPE_CHECKING:
+    from rubylab.report.suite import Suite
 
 GATE_FAILED, BAD_INPUT, INVALID = 1, 2, 3
 
@@ -23,6 +27,10 @@ class Answer(NamedTuple):
 
 
 def of(frame: pd.DataFrame, judging: Judging, form: str) -> Answer:
+    if record_of(frame):
+        from rubylab.report.suite import Suite  # noqa: PLC0415 -- it draws, which other results need not wait for
+
+        return of_suite(Suite(frame, judging), judging.fail_on, form)
     comparisons = stats.compare(frame, **judging.of_compare)
     if form == "comment":
         text = comment.of(frame, comparisons, judging)
@@ -37,6 +45,17 @@ def of(frame: pd.DataFrame, judging: Judging, form: str) -> Answer:
     if form == "csv":
         remarks[:0] = [*cautions.headlines(comparisons.to_dict("records")), *comparisons.attrs["warnings"]]
     return Answer(ending.status, tuple(map(printable, remarks)), text)
+
+
+def of_suite(suite: "Suite", fail_on: Collection[str], form: str | None) -> Answer:
+    """Without a `form`, it is only the gate's."""
+    text = suite.render(form) if form else ""
+    rows = [row for row in tables.rows_of(suite.comparisons) if row["verdict"] in fail_on]
+    if rows:
+        return Answer(GATE_FAILED, tuple(f"gate failed, {row['verdict']}. {sentence(row)}" for row in rows), text)
+    if "regressed" in fail_on and suite.gaps:
+        return Answer(INVALID, tuple(f"gate failed, for lack of evidence. {gap}" for gap in suite.gaps), text)
+    return Answer(0, tuple(suite.gaps) if form == "csv" else (), text)
 
 
 def of_gate(frame: pd.DataFrame, comparisons: pd.DataFrame, fail_on: Collection[str]) -> Answer:

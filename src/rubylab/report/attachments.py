@@ -13,10 +13,13 @@ from rubylab import profiles, readers
 from rubylab.errors import InputError
 from rubylab.explaining import explanation, steps
 from rubylab.explaining.explanation import Explanation
+from rubylab.judging import Judging
 from rubylab.readers.document import Document
 from rubylab.readers.inputs import split_input
 from rubylab.report import profile_views, step_views, why_views
 from rubylab.report.section import Section
+from rubylab.report.suite import Suite
+from rubylab.suites.answer import record_of
 
 PROFILE_IN_FOLDER = "profile.speedscope.json"
 _ENDINGS = re.compile(r"(-\d{8}-\d{6}(_\d+)?)?(\.json)?(\.gz)?$")
@@ -64,6 +67,8 @@ def _printed_explanation(data: dict[str, Any], path: Path) -> Explanation:
 def of_frame(frame: pd.DataFrame | None, judging: dict[str, Any], files: Files | None = None) -> list[Section]:
     """The findings come first."""
     files = files or Files()
+    if frame is not None and record_of(frame):
+        return Suite(frame, Judging.of({name: value for name, value in judging.items() if name != "paired"})).sections(figures=True)
     explanations, sampled = list(files.explanations), list(files.profiles)
     if frame is not None and explanation.has_evidence(frame):
         explanations.insert(0, explanation.explain(frame, judging))

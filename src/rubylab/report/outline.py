@@ -13,8 +13,10 @@ from rubylab.errors import InputError
 from rubylab.report import attachments, headline, recipe, sample_views, sections, summary, views
 from rubylab.report.blocks import Block, Picture
 from rubylab.report.section import Section
+from rubylab.report.suite import title_of
 from rubylab.report.tables import rows_of, show
 from rubylab.stats import sizes
+from rubylab.suites.answer import record_of
 from rubylab.thresholds import is_default_margin
 from rubylab.wording import UNNAMED, listed
 
@@ -96,6 +98,8 @@ class Report:
         self.title = title or self._own_title()
 
     def _own_title(self) -> str:
+        if suite := record_of(self.frame):
+            return title_of(*suite["variants"])
         studies = [each["study"] for each in self.frame.attrs.get("metadata", {}).values() if "study" in each]
         # A script's study is named for its file, which seldom says what it measures.
         names = {study["name"] for study in studies if study["benchmarks"][0]["kind"] != "script"} - set(UNNAMED)
@@ -105,6 +109,8 @@ class Report:
         return headline.title(rows_of(self.comparisons), name)
 
     def parts(self) -> list[Part]:
+        if record_of(self.frame):
+            return [*Part.for_sections(self.attached), Part("Environment", sections.environment, ("frame",))]
         has_ratios = views.has_ratios(self.comparisons)
         forest = [Part("", plots.forest, ("frame",), self.judging)] if has_ratios else []
         first = self._scaling() or self._trend()

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from rubylab import terms, wording
 from rubylab.errors import InputError
 from rubylab.files import PAGES
-from rubylab.report import footnotes, ownership, tables, writers
+from rubylab.report import footnotes, ownership, tables
 from rubylab.report.blocks import Table
 from rubylab.report.comment import Comment
 from rubylab.report.markup import Grid
@@ -50,6 +50,8 @@ class SearchReport(Answer):
 
     def report(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Writes it as .html or .md."""
+        from rubylab.report import writers  # noqa: PLC0415 -- its reports may hold one of these
+
         target = Path(path).expanduser()
         if target.suffix.lower() not in PAGES:
             raise InputError(f"the report of a search must end in .html or .md, unlike {target}")

@@ -8,7 +8,7 @@ from rubylab.notes import Severity
 from rubylab.notes import judging as says
 from rubylab.notes import memory as says_of_memory
 from rubylab.notes.reading import is_stated
-from rubylab.stats import biases, intervals, retention, seeds, self_check, sizes, stated, verdict_table
+from rubylab.stats import biases, intervals, retention, seeds, self_check, sizes, stated, suspects, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
@@ -43,7 +43,9 @@ def compare(
     share = parse_margin(margin)
     warnings = list(notes.behind(list(frame.attrs.get("warnings", [])), frame.attrs.get("notes", [])))
     found = contrasts(frame, baseline, metric, paired, warnings)
-    rows = [stated.row(each, margin) or _row(each, method, margin_for(each.metric, margin)) for each in found]
+    margins = [margin_for(each.metric, suspects.margin_for(each, margin)) for each in found]
+    rows = [stated.row(each, margin) or _row(each, method, own) for each, own in zip(found, margins, strict=True)]
+    rows = list(map(suspects.judge, rows))
     places = sizes.places(frame)
     rows = [row | _of_a_size(each, places.get(each.benchmark)) for row, each in zip(rows, found, strict=True)]
     if places and frame["variant"].nunique() == 1:

@@ -5,6 +5,7 @@ require_relative "../notebook/analysis"
 require_relative "../notebook/progress_bar"
 require_relative "../processes/link"
 require_relative "../secrets"
+require_relative "../suites/ground"
 require_relative "../support/paths"
 require_relative "../toolchain/gems/catalogue"
 require_relative "doctor"
@@ -13,6 +14,7 @@ require_relative "measurement"
 require_relative "search"
 require_relative "snippets"
 require_relative "study_file"
+require_relative "suite_request"
 require_relative "variations"
 
 module Rubylab
@@ -21,8 +23,10 @@ module Rubylab
     class Services
       # @rbs @search: Search?
       # @rbs @hunt: Hunting::Ground?
+      # @rbs @suite: Suites::Ground?
 
-      NAMES = %w[measure time profile start_search probe start_hunt releases redact folders doctor].freeze #: Array[String]
+      NAMES = %w[measure time profile start_search probe start_hunt start_suite releases redact folders
+                 doctor].freeze #: Array[String]
 
       # Answers until the package closes the link. Its death in the middle of a call ends that as Ctrl-C does.
       #: (Integer) -> Integer
@@ -42,20 +46,22 @@ module Rubylab
 
       #: () -> void
       def initialize
-        @search = @hunt = nil
+        @search = @hunt = @suite = nil
       end
 
       #: (String, json_object) -> untyped
       def answer(name, arguments)
         hunt = @hunt
+        suite = @suite
         return hunt.answer(name, arguments) if hunt && Hunting::Ground::NAMES.include?(name)
+        return suite.answer(name, arguments) if suite && Suites::Ground::NAMES.include?(name)
         raise ArgumentError, "there is no service #{name.inspect}" unless NAMES.include?(name)
 
         __send__(name, **arguments)
       end
 
       #: () -> void
-      def close = [@search, @hunt].compact.each(&:close)
+      def close = [@search, @hunt, @suite].compact.each(&:close)
 
       private
 
@@ -86,6 +92,12 @@ module Rubylab
       #: (codes: Array[String], names: Array[String]?, options: options) -> nil
       def start_hunt(codes:, names:, options:)
         @hunt = HuntRequest.ground(codes, names, options)
+        nil
+      end
+
+      #: (command: command?, options: options) -> nil
+      def start_suite(command:, options:)
+        @suite = SuiteRequest.ground(command, options)
         nil
       end
 

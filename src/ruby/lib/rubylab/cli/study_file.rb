@@ -5,10 +5,10 @@ require_relative "../definition/settings"
 require_relative "../errors"
 require_relative "../processes/failure_report"
 require_relative "../study"
-require_relative "../text"
 require_relative "../toolchain/launches"
 require_relative "../worker/probe"
-require_relative "ips_study"
+require_relative "file_kind"
+require_relative "script_study"
 require_relative "study_watch"
 
 module Rubylab
@@ -20,9 +20,6 @@ module Rubylab
       # @rbs @launches: Toolchain::Launches
       # @rbs @loaded: Study?
       # @rbs @own_variants: Hash[Study, Array[Definition::Variant]]
-
-      OTHER_TOOLS = { "benchmark-driver" => /Benchmark\s*\.driver\b|^benchmark:/,
-                      "the standard library's Benchmark" => /Benchmark\s*\.(bm|bmbm|benchmark)\b/ }.freeze #: Hash[String, Regexp]
 
       # Put on a study while its file loads. The command does the running and the saving, so a file that ends in
       # `study.run.save(...)` for a notebook's sake is measured once, with the settings that it gave to `run`.
@@ -78,13 +75,10 @@ module Rubylab
       def study(variations)
         loaded = @loaded
         return with_variations(loaded, variations) if loaded
-        raise Error, "there is no file called #{@path}" unless File.file?(@path)
 
-        text = Text.utf8(File.binread(@path))
-        return IpsStudy.new(@path, variations).study(@progress, @launches) if IpsStudy.script?(text)
-
-        refuse_other_tool(@path, text)
-        raise Error, "the arguments after -- are for a benchmark-ips script, not a study" if variations.arguments.any?
+        kind = FileKind.new(@path)
+        return ScriptStudy.new(@path, kind, variations).study(@progress, @launches) if kind.tools.any?
+        raise Error, "the arguments after -- are for a script, not a study" if variations.arguments.any?
 
         (@loaded = load_study(variations)).dup
       end
@@ -108,21 +102,11 @@ module Rubylab
             variations.apply(study, @path) if variations.any?
           end
         end
-        raise Error, "#{@path} defines no study; it needs Rubylab.study, Rubylab.compare or Benchmark.ips" unless found
+        raise Error, "#{@path} defines no study; it needs Rubylab.study or Rubylab.compare" unless found
 
         found.file = File.realpath(@path)
         found.files_used = files_used
         found
-      end
-
-      # Loading such a file would run all of its benchmarks, only to find no study.
-      #: (String, String) -> void
-      def refuse_other_tool(path, text)
-        tool, = OTHER_TOOLS.find { |_, pattern| text.match?(pattern) }
-        return if tool.nil? || text.match?(/Rubylab\.(study|compare)/)
-
-        raise Error, "#{path} is a script for #{tool}, and `rubylab run` takes a study or a benchmark-ips script. " \
-                     "Run it by itself, and give its output to `rubylab compare`"
       end
 
       # Yields each study as it is defined.

@@ -21,6 +21,8 @@ module Rubylab
       attr_reader :defaults #: options
       # Those after `--`.
       attr_reader :arguments #: Array[String]
+      # Listing a script's reports is a step like any other.
+      attr_reader :timeout #: Float?
 
       # `flags` are as Flags.declare leaves them.
       #: (options, ?Array[String]) -> void
@@ -30,6 +32,7 @@ module Rubylab
         @repository = flags[:repo]
         @scale = flags[:scale] && Definition::Benchmarks::Scale.parse("--scale", flags[:scale])
         @arguments = arguments
+        @timeout = flags[:timeout]&.to_f
         env = Array(flags[:env]).to_h { |text| variable(text) }
         @defaults = { bundle: flags[:bundle], env: env.empty? ? nil : env, common: flags[:common], share: flags[:share],
                       expect_status: flags[:expect_status] }.compact

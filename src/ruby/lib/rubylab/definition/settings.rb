@@ -103,7 +103,10 @@ module Rubylab
       def seeds = @options.fetch(:seeds, [DEFAULT_SEED]).map { |seed| Integer(seed) }
 
       #: () -> Float
-      def timeout = @options[:timeout]&.to_f || [MIN_DEFAULT_TIMEOUT, @options[:budget].to_f * TIMEOUT_IN_BUDGETS].max
+      def timeout
+        defaults = [MIN_DEFAULT_TIMEOUT, @options[:budget].to_f * TIMEOUT_IN_BUDGETS, *@benchmarks.map(&:least_timeout)]
+        (@options[:timeout] || defaults.max).to_f
+      end
 
       #: () -> bool
       def whole? = @options[:schedule] == "whole"
@@ -111,6 +114,10 @@ module Rubylab
       # The same with the `whole` schedule, unless the user has chosen one.
       #: () -> Settings
       def for_threads = Settings.new({ schedule: "whole", **@options }, @benchmarks)
+
+      # The same with the benchmark's own metric, unless the user has chosen one.
+      #: (Benchmarks::Base) -> Settings
+      def for_metric_of(benchmark) = Settings.new({ metric: benchmark.main_metric, **@options }, @benchmarks)
 
       #: () -> bool
       def stateful? = @options.fetch(:stateful, false)

@@ -97,6 +97,9 @@ module Rubylab
       #: (Worker::job, String) -> Array[String]
       def list_reports(job, folder) = ask(:list_reports, job, folder)
 
+      #: (Worker::job) -> Worker::script_trace
+      def trace_report(job) = ask(:trace_report, job)
+
       # Makes so many calls, untimed, and returns the id of the process that made them.
       #: (Integer) -> Integer
       def run(calls) = ask(:run, calls)

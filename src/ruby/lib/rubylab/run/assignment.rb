@@ -93,7 +93,9 @@ module Rubylab
         arguments = script.arguments.map { |word| @launch.relocate(word) }
         elsewhere = @launch.gems.own.reject { |gem| gem.revision && path.start_with?(@launch.gems.checkout&.root.to_s) }
         own_folders = elsewhere.any?(&:revision) ? @launch.gems.folders_in_working_copy : [] #: Array[String]
-        { path:, arguments:, place: script.place(@launch.variant), gems: elsewhere.map(&:name), own_folders:,
+        place = script.place(@launch.variant)
+        place[:job] = relocate(place[:job]) if place
+        { path:, arguments:, place:, tools: script.tools, gems: elsewhere.map(&:name), own_folders:,
           inline: script.inline_bundle? ? inline_job(script) : nil }
       end
 

@@ -82,6 +82,8 @@ module Rubylab
       #: (json_object) -> Definition::Benchmarks::Base
       def benchmark_of(recorded)
         options = recorded[:kind] == "script" ? with_script(recorded[:options]) : recorded[:options]
+        raise Error, "this result is of a suite; to repeat it, use `rubylab tests`" if recorded[:kind] == "test"
+
         kind = KINDS.fetch(recorded[:kind]) do |name|
           raise Error, "a benchmark of the kind #{name} needs a newer rubylab"
         end

@@ -59,6 +59,14 @@ module Rubylab
         show("#{benchmark}: round #{number} of #{rounds}, about #{left} left", fraction)
       end
 
+      #: (String, Integer, Integer) -> void
+      def test(side, number, tests)
+        return if number > 1 && Clock.now - @shown_at < interval
+
+        @shown_at = Clock.now
+        show("#{Text.utf8(side)}: test #{number} of #{tests}", number.fdiv(tests))
+      end
+
       #: () -> void
       def finish; end
 

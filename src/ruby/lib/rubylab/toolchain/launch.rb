@@ -54,7 +54,7 @@ module Rubylab
         side.products.each { |products| products.build(ruby, progress) { env_for_products(homes) } }
         @gems = GemSet.new(side, ruby, homes, locked_gems, progress)
         @gemfile = find_gemfile
-        @gem_env = prepare_gems(progress)
+        @gem_env = prepare_gems(progress, installing: study.benchmarks.any?(&:brings_bundle?))
       end
 
       #: (Array[Side]) -> void
@@ -200,10 +200,10 @@ module Rubylab
       end
 
       # Returns the variables by which a process finds its gems.
-      #: (Support::Progress) -> env
-      def prepare_gems(progress)
+      #: (Support::Progress, installing: bool) -> env
+      def prepare_gems(progress, installing:)
         base = gemfile
-        return own_bundle(base, progress) if base && (app || gems.changes_a_bundle?)
+        return own_bundle(base, progress) if base && (app || installing || gems.changes_a_bundle?)
         return ENV.slice(*Environment::BUNDLE_PLACES).merge(gems.homes.env, { "BUNDLE_GEMFILE" => base }) if base
 
         gems.complete

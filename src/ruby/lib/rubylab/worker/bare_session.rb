@@ -14,7 +14,7 @@ module Rubylab
     # This one only sets the code up and calls it. Every method that a worker loads takes slots of the heap, which
     # would otherwise hold the code's garbage, and so lowers its peak.
     class BareSession
-      # @rbs @program: Program | Ips::ReportProgram
+      # @rbs @program: Program | Scripts::ReportProgram
       # @rbs @requests: IO
       # @rbs @replies: IO
       # @rbs @work: call_loop
@@ -74,11 +74,11 @@ module Rubylab
         script = job[:script]
         return keep_fresh(job[:fresh]) unless script
 
-        require_relative "ips/report_program"
-        require_relative "ips/script"
-        # The script is still inside Benchmark.ips while we serve, so what it set up around that block stays alive.
-        Ips::Script.new(script).find do |entry|
-          @program = Ips::ReportProgram.new(entry, script[:path], instrument)
+        require_relative "scripts/report_program"
+        require_relative "scripts/script"
+        # The script is still inside its block of reports while we serve, so what it set up around that stays alive.
+        Scripts::Script.new(script).find do |entry|
+          @program = Scripts::ReportProgram.new(entry, script[:path], instrument)
           keep_fresh(job[:fresh])
           reply(:ok, nil)
           serve

@@ -10,7 +10,7 @@ module Rubylab
   module Worker
     # A pilot's look at the work: what goes in, what comes out, and whether both stay the same from call to call.
     class Examination
-      # @rbs @program: Program | Ips::ReportProgram
+      # @rbs @program: Program | Scripts::ReportProgram
       # @rbs @watch: InputWatch
       # @rbs @call: ^() -> untyped
       # @rbs @gave_something: bool
@@ -21,7 +21,7 @@ module Rubylab
       MAX_OUTPUT_NODES = 3_000_000
       EMPTY_CALLS = 20
 
-      #: (Program | Ips::ReportProgram) -> void
+      #: (Program | Scripts::ReportProgram) -> void
       def initialize(program)
         @program = program
         @watch = InputWatch.new(program)

@@ -21,7 +21,7 @@ module Rubylab
       STRETCHES = 20
       CALLS_PER_STRETCH = 25
 
-      #: (Program | Ips::ReportProgram, Counters, Stopwatch) -> bool
+      #: (Program | Scripts::ReportProgram, Counters, Stopwatch) -> bool
       def self.memoised?(program, counters, stopwatch)
         call = program.one_call
         empty = traced(program, -> {}).first
@@ -37,7 +37,7 @@ module Rubylab
         first.steps - empty.steps > MIN_STEP_FACTOR * steps || first.ns_in_c_beyond(later) > MIN_NS_IN_C
       end
 
-      #: (Program | Ips::ReportProgram, ^() -> untyped) -> [CallTrace, untyped]
+      #: (Program | Scripts::ReportProgram, ^() -> untyped) -> [CallTrace, untyped]
       def self.traced(program, call)
         program.before_each
         value = nil
@@ -45,14 +45,14 @@ module Rubylab
       end
 
       # The best of many short stretches, so that a busy machine or a new page cannot pass for work.
-      #: (Program | Ips::ReportProgram, Stopwatch) -> Float
+      #: (Program | Scripts::ReportProgram, Stopwatch) -> Float
       def self.later_ns(program, stopwatch)
         work = program.loop
         Array.new(STRETCHES) { stopwatch.slice(work, 0, CALLS_PER_STRETCH) }.min.to_i.fdiv(CALLS_PER_STRETCH)
       end
 
       # Ruby makes some objects for itself when a line first runs, so the fewest of several calls count.
-      #: (Program | Ips::ReportProgram, ^() -> untyped, Counters) -> Integer
+      #: (Program | Scripts::ReportProgram, ^() -> untyped, Counters) -> Integer
       def self.objects(program, call, counters)
         Array.new(3) do
           program.before_each

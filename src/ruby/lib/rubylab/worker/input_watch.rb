@@ -6,7 +6,7 @@ module Rubylab
   module Worker
     # Finds the inputs that the code changes, so that later calls do other work than the first.
     class InputWatch
-      # @rbs @program: Program | Ips::ReportProgram
+      # @rbs @program: Program | Scripts::ReportProgram
       # @rbs @sketches: Array[Hash[String, Sketch]]
 
       # An input still grows if it gains at least this share of what its earlier rate would give. A cache that has
@@ -16,7 +16,7 @@ module Rubylab
       MIN_CHANGE_PER_CALL = 0.5
       MIN_SHARE_OF_SIZE = 0.1
 
-      #: (Program | Ips::ReportProgram) -> void
+      #: (Program | Scripts::ReportProgram) -> void
       def initialize(program)
         @program = program
         @sketches = []
@@ -50,6 +50,7 @@ module Rubylab
         goes_on = last.size - later.size >= MIN_SHARE_OF_RATE * gain * last_calls / many_calls
         return :grows if gain >= telling && goes_on
         return :shrinks if -gain >= telling || emptied?(fresh, first, later)
+        return :changes if @program.once? && first.size != fresh.size
         return :changes if first.reordered?(fresh) && !later.reordered?(first)
 
         :changes if !fresh.blank && fresh.digest != first.digest && left_alone?(first, later, after_one_more)

@@ -37,9 +37,27 @@ module Rubylab
 
       #: (job, String) -> Array[String]
       def list_reports(job, folder)
-        require_relative "ips/listing"
+        require_relative "scripts/listing"
+        Scripts::Listing.new(script_of(job), folder).run
+      end
+
+      # Of the job's report, where none of the earlier ones has run.
+      #: (job) -> void
+      def trace_report(job)
+        require_relative "scripts/script"
+        require_relative "scripts/trace"
+        script = script_of(job)
+        Scripts::Script.new(script).find do |entry|
+          reply(:ok, Scripts::Trace.of(entry, script[:path]))
+          serve
+        end
+      end
+
+      #: (job) -> script_job
+      def script_of(job)
         watch_variables(job[:withheld])
-        Ips::Listing.new(job[:script] || raise("this job has no script"), folder).run
+        srand(job[:seed])
+        job[:script] || raise("this job has no script")
       end
 
       #: () -> check

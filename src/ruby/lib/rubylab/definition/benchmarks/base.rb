@@ -94,6 +94,18 @@ module Rubylab
         #: () -> Float
         def default_budget = scale ? BUDGET_OF_A_SIZE : DEFAULT_BUDGET
 
+        # For code that is known to take longer than the default timeout allows.
+        #: () -> Float
+        def least_timeout = 0.0
+
+        # What it is about, where that is not its time.
+        #: () -> String?
+        def main_metric = nil
+
+        # Whether the variants' `bundle:` came with it, so that the user cannot be expected to have installed that.
+        #: () -> bool
+        def brings_bundle? = false
+
         # Those of the study's variants that run this benchmark.
         #: (Array[Variant]) -> Array[Variant]
         def participants(variants) = variants

@@ -2,16 +2,22 @@
 
 require_relative "../../errors"
 require_relative "../../notes/scripts"
+require_relative "../../worker/scripts/driver_job"
+require_relative "../source"
 require_relative "in_worker"
 
 module Rubylab
   module Definition
     module Benchmarks
-      # Reports of a benchmark-ips script. `reports:` maps each variant's name to the report that it runs, in the block
+      # Reports of another tool's script. `reports:` maps each variant's name to the report that it runs, in the block
       # that `block:` and `labels:` describe. Where blocks were joined or forked, `places:` has one for each variant.
+      # The variants in `after:` run the script's earlier reports first. For benchmark-driver, `jobs:` has the code.
       class Script < InWorker
+        # @rbs @least_timeout: Float?
+
         # The key in `locks:` for a variant that has none of its own.
         ANY_VARIANT = ""
+        LONE_TIMING = /^[^#\n]*\bBenchmark\s*\.(measure|realtime|ms)\b/ #: Regexp
 
         #: () -> String
         def kind = "script"
@@ -28,7 +34,22 @@ module Rubylab
         def arguments = @options[:arguments].to_a
 
         #: () -> Array[String]
-        def texts = arguments
+        def texts = arguments + @options[:jobs].to_h.values.flat_map { |job| job.values_at(:prelude, :code) }
+
+        # Those that it is written for, as keys of Worker::Scripts::Script::TOOLS.
+        #: () -> Array[Symbol]
+        def tools = @options.fetch(:tools, ["ips"]).map(&:to_sym)
+
+        #: () -> bool
+        def brings_bundle? = @options.fetch(:bundle, false)
+
+        #: () -> String?
+        def main_metric = @options[:metric]
+
+        #: () -> Float
+        def least_timeout = @least_timeout.to_f
+
+        attr_writer :least_timeout #: Float?
 
         #: () -> bool
         def inline_bundle? = @options[:text].include?("bundler/inline")
@@ -41,13 +62,14 @@ module Rubylab
         end
 
         # Nil for a script whose reports are yet to be listed.
-        #: (Variant) -> Worker::ips_place?
+        #: (Variant) -> Worker::script_place?
         def place(variant)
           return unless @options[:reports]
 
           block = option_for(:places, variant) || @options
           { forks: block[:forks].to_a, block: block[:block], labels: block[:labels],
-            report: option_for(:reports, variant) }
+            report: option_for(:reports, variant), after: @options[:after].to_a.include?(variant.name),
+            job: option_for(:jobs, variant) }
         end
 
         #: () -> Float
@@ -63,7 +85,12 @@ module Rubylab
         def strict? = false
 
         #: () -> Array[Notes::Note]
-        def notes = @options[:ignored] ? [Notes::Scripts.not_honoured(calls: @options[:ignored])] : []
+        def notes
+          passes = @options[:jobs].to_h.values.first&.fetch(:passes, nil)
+          [(Notes::Scripts.not_honoured(calls: @options[:ignored]) if @options[:ignored]),
+           (Notes::Scripts.not_a_report if @options[:text].match?(LONE_TIMING)),
+           (Notes::Scripts.whole_loop(passes:) if passes && fresh_inputs.any?)].compact
+        end
 
         #: (Array[Variant]) -> void
         def validate(_variants)
@@ -75,11 +102,15 @@ module Rubylab
                        "#{"#{second}:env=NAME=1".inspect}, or with git=.,ref=main"
         end
 
-        #: (Variant) -> Worker::ips_place?
+        #: (Variant) -> Worker::script_place?
         def work_for(variant) = place(variant)
 
         #: (Variant) -> Array[Source]
-        def sources(variant) = [variant.setup].compact
+        def sources(variant)
+          job = option_for(:jobs, variant)
+          files = { prelude: Worker::Scripts::DriverJob::PRELUDE, code: Worker::Scripts::DriverJob::CODE }
+          [*variant.setup, *(files.map { |part, file| Source.of({ text: job[part], file:, line: 1 }) } if job)]
+        end
 
         private
 
@@ -87,7 +118,8 @@ module Rubylab
         def option_types
           { path: [String], origin: [String], text: [String], arguments: [Array], block: [Integer], labels: [Array],
             reports: [Hash], places: [Hash], locks: [Hash], budget: [Numeric], held: [true], ignored: [Array],
-            alone: [true] }
+            alone: [true], tools: [Array], after: [Array], jobs: [Hash], metric: [String], bundle: [true],
+            stateful: [true] }
         end
       end
     end

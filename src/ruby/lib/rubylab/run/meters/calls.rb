@@ -47,7 +47,7 @@ module Rubylab
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
-          new(benchmark, settings) if benchmark.is_a?(Definition::Benchmarks::InWorker)
+          new(benchmark, settings.for_metric_of(benchmark)) if benchmark.is_a?(Definition::Benchmarks::InWorker)
         end
 
         #: (Definition::Settings) -> Integer

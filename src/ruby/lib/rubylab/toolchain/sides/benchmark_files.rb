@@ -18,7 +18,6 @@ module Rubylab
       # @rbs @named: Array[String]
       # @rbs @grouped: Array[String]
       # @rbs @scanned: Array[String]
-      # @rbs @denied: Array[String]
 
       KEPT_APART = /\Abench(es|mark(s|ing)?)?([_.-]|\z)/ #: Regexp
       # A project may well have a file of such a name for itself, so these count only if the benchmark has one too.
@@ -34,6 +33,8 @@ module Rubylab
       attr_reader :file #: String?
       # Those that the user has declared common, and with them all that every side gets in place of its own.
       attr_reader :declared, :common #: Array[String]
+      # Those that the user has declared to be the project's.
+      attr_reader :denied #: Array[String]
       # Those that a side gets only if it lacks them, since the benchmark could not run otherwise.
       attr_reader :needed #: Array[String]
       # The folders whose whole content the benchmark may use.

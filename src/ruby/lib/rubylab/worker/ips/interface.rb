@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../scripts/block"
+require_relative "../scripts/script"
 require_relative "job"
 require_relative "report"
 
@@ -27,22 +29,11 @@ module Rubylab
           end
         end
 
-        # `on_compare` gets the jobs whose reports the script gives to `Benchmark.compare`. Our methods are prepended,
-        # so that they still win where the script's own bundle loads the real gem.
-        #: (^(Array[Job]) -> void) { (Job) -> void } -> void
-        def self.install(on_compare, &listener)
-          Job.listener = listener
-          @on_compare = on_compare
-          $LOAD_PATH.unshift(File.expand_path("../stand_ins", __dir__))
-          benchmark = Object.const_defined?(:Benchmark) ? Object.const_get(:Benchmark) : Module.new
-          Object.const_set(:Benchmark, benchmark) unless Object.const_defined?(:Benchmark)
+        #: (String) -> void
+        def self.install(_path)
+          benchmark = Scripts::Script.benchmark
           benchmark.const_set(:IPS, self) unless benchmark.const_defined?(:IPS, false)
           benchmark.singleton_class.prepend(self)
-        end
-
-        #: (Array[untyped]) -> void
-        def self.compared(entries)
-          @on_compare.call(entries.grep(Report::Row).map(&:job).uniq)
         end
 
         #: () -> options
@@ -77,7 +68,7 @@ module Rubylab
 
         #: (*untyped) -> nil
         def compare(*entries)
-          Interface.compared(entries)
+          Scripts::Block.visitor.join(entries.grep(Report::Row).map { |row| row.job.block }.compact.uniq)
           nil
         end
       end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "entry"
+require_relative "../scripts/block"
+require_relative "../scripts/entry"
 require_relative "report"
 require_relative "suites"
 
@@ -22,26 +23,23 @@ module Rubylab
         MIN_LABEL_WIDTH = 20
         SETTINGS = %i[warmup time iterations stats confidence suite].freeze #: Array[Symbol]
 
-        attr_reader :list #: Array[Entry]
+        attr_reader :list #: Array[Scripts::Entry]
         attr_reader :suite #: Suites
         attr_reader :compare #: bool
-        attr_reader :timing #: Hash[Entry, Integer]
+        attr_reader :timing #: Hash[Scripts::Entry, Integer]
         # The file by which `save!` or `hold!` joins this block to others.
         attr_reader :held_path #: String?
         attr_writer :time, :warmup #: number?
         attr_accessor :iterations, :stats, :confidence, :quiet, :hold #: untyped
-
-        class << self
-          # Is given each job that a script runs.
-          attr_accessor :listener
-        end
+        # Nil until it has run.
+        attr_reader :block #: Scripts::Block?
 
         #: (?untyped) -> void
         def initialize(_options = nil)
           @list = []
           @suite = Suites.new
           @timing = Hash.new(1)
-          @time = @warmup = @held_path = @full_report = nil
+          @time = @warmup = @held_path = @full_report = @block = nil
           @compare = @run_single = @json = @quiet = false
           @iterations = 1
           @stats = :sd
@@ -55,7 +53,8 @@ module Rubylab
                   "report #{label.inspect} needs a block or a string, not both"
           end
 
-          list << Entry.new(label, source || block)
+          action = source || block
+          list << Scripts::Entry.new(label, action, counted: action.respond_to?(:arity) && action.arity.positive?)
           self
         end
         alias item report
@@ -134,7 +133,11 @@ module Rubylab
         # Hands the reports to the worker, which may never return.
         #: () -> void
         def run
-          Job.listener.call(self)
+          wishes = { seconds: seconds, joined_by: held_path, held: run_single?, saves: hold?, ignored: ignored }
+          Scripts::Block.open(:ips, list, wishes) do |opened|
+            @block = opened
+            suite.replay(self) { |entry| opened.offer(entry) }
+          end
         end
         alias run_benchmark run
 

@@ -10,12 +10,12 @@ module Rubylab
       class Report
         # One report's figures. It is timed only if the script reads one.
         class Row
-          # @rbs @entry: Entry
+          # @rbs @entry: Scripts::Entry
           # @rbs @stats: RoughTiming?
 
           attr_reader :job #: Job
 
-          #: (Job, Entry) -> void
+          #: (Job, Scripts::Entry) -> void
           def initialize(job, entry)
             @job = job
             @entry = entry

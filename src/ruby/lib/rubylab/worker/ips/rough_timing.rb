@@ -16,7 +16,7 @@ module Rubylab
         # The calls in each batch, and in all.
         attr_reader :cycle, :iterations #: Integer
 
-        #: (Entry) -> void
+        #: (Scripts::Entry) -> void
         def initialize(entry)
           @cycle = 1
           @cycle *= 2 while cycle < MAX_CYCLE && batch(entry) < BATCH_MICROSECONDS
@@ -62,7 +62,7 @@ module Rubylab
         private
 
         # In microseconds, and never zero.
-        #: (Entry) -> Float
+        #: (Scripts::Entry) -> Float
         def batch(entry)
           start = Counters.now
           entry.call_times(cycle)

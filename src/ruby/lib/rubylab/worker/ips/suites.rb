@@ -19,18 +19,14 @@ module Rubylab
           self
         end
 
-        # Calls the hooks in the gem's order, up to the moment at which it would time the report at `last`. Without
-        # one, to the end of the block.
-        #: (Job, ?Integer?) -> void
-        def replay(job, last = nil)
-          return if out.empty?
-
+        # Calls the hooks in the gem's order, and yields each report at the moment at which the gem would time it.
+        #: (Job) { (Scripts::Entry) -> void } -> void
+        def replay(job)
           warm(job) unless job.warmup.zero?
           tell(:start_running)
-          job.list.each_with_index do |entry, index|
+          job.list.each do |entry|
             tell(:running, entry.label, job.time)
-            return if index == last # rubocop:disable Lint/NonLocalExitFromIterator
-
+            yield entry
             tell(:add_report, job.full_report.entries.find { |row| row.label == entry.label }, caller(1, 1).to_a.first)
           end
           tell(:footer)

@@ -6,11 +6,11 @@ module Rubylab
   module Worker
     # Runs the code to see what it leaves behind. Nothing here is timed.
     class Watcher
-      # @rbs @program: Program | Ips::ReportProgram
+      # @rbs @program: Program | Scripts::ReportProgram
       # @rbs @work: call_loop
       # @rbs @survivors: Survivors?
 
-      #: (Program | Ips::ReportProgram) -> void
+      #: (Program | Scripts::ReportProgram) -> void
       def initialize(program)
         LiveMemory.load_library
         @program = program

@@ -10,7 +10,7 @@ module Rubylab
     #
     # An instrument has `resume` and `pause`, as the Stopwatch has, and so sees nothing of a `before_each`.
     class Observer
-      # @rbs @program: Program | Ips::ReportProgram
+      # @rbs @program: Program | Scripts::ReportProgram
       # @rbs @counters: Counters
       # @rbs @instrument: _Instrument
       # @rbs @stopwatch: Stopwatch
@@ -21,7 +21,7 @@ module Rubylab
       # Slow code would wait too long for its JIT, so a warm-up ends after this many times its planned length.
       MAX_WARMUP_FACTOR = 10
 
-      #: (Program | Ips::ReportProgram, Counters) -> void
+      #: (Program | Scripts::ReportProgram, Counters) -> void
       def initialize(program, counters)
         @program = program
         @counters = counters

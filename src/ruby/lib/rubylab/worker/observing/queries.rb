@@ -36,21 +36,31 @@ module Rubylab
         return unless Object.const_defined?(:ActiveRecord) && Object.const_defined?(:ActiveSupport)
 
         notifications = Object.const_get(:ActiveSupport)::Notifications
-        subscriber = notifications.subscribe("sql.active_record") { |*, payload| add(payload) if @on }
+        subscriber = notifications.subscribe("sql.active_record") do |*, payload|
+          add(payload[:sql]) if @on && Queries.sent?(payload)
+        end
         yield
         notifications.unsubscribe(subscriber)
-        @counts.map { |(sql, file, line), count| { sql: sql, file: file, line: line, count: count } }
+        rows
       end
 
-      private
+      # Whether a notification of Active Record is about a statement that went to the database.
+      #: (Hash[Symbol, untyped]) -> bool
+      def self.sent?(payload)
+        !payload[:cached] && !NOT_SENT.include?(payload[:name])
+      end
 
-      #: (Hash[Symbol, untyped]) -> void
-      def add(payload)
-        return if payload[:cached] || NOT_SENT.include?(payload[:name])
-
-        sql = payload[:sql].to_s.scrub.gsub(VALUE, "?").gsub(COMMENT, "").gsub(LIST, "?, ...").split.join(" ")
+      # To be called from within the code that sends it.
+      #: (untyped) -> void
+      def add(statement)
+        sql = statement.to_s.scrub.gsub(VALUE, "?").gsub(COMMENT, "").gsub(LIST, "?, ...").split.join(" ")
         asker = caller_locations.to_a.find { |frame| frame.path !~ LIBRARY }
         @counts[asker ? [sql, asker.path.to_s, asker.lineno] : [sql, "", 0]] += 1
+      end
+
+      #: () -> Array[query]
+      def rows
+        @counts.map { |(sql, file, line), count| { sql: sql, file: file, line: line, count: count } }
       end
     end
   end

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 # Answers a script's `require "bundler/inline"` with Bundler's own, made to resolve only once.
-if Rubylab::Worker::Ips.const_defined?(:InlineBundle)
-  Rubylab::Worker::Ips::InlineBundle.install
+if Rubylab::Worker::Scripts.const_defined?(:InlineBundle)
+  Rubylab::Worker::Scripts::InlineBundle.install
 else
   # A file that the script requires asked for it, so the runner did not know of it.
   require "bundler"

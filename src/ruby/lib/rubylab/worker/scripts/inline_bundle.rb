@@ -4,7 +4,7 @@ require_relative "../gem_swap"
 
 module Rubylab
   module Worker
-    module Ips
+    module Scripts
       # Wraps the `gemfile` of bundler/inline. The process that lists a script resolves and installs its gems, and every
       # later one is given the lock, so that it needs no network and gets the same versions.
       module InlineBundle

@@ -2,7 +2,7 @@
 
 module Rubylab
   module Worker
-    module Ips
+    module Scripts
       # Follows a script that forks a process for each block. A process is known by its `path`: the second child of the
       # first child is [0, 1].
       #
@@ -71,7 +71,7 @@ module Rubylab
           return unless work
 
           work.call
-          raise "the script's child process did not reach its Benchmark.ips block under this variant"
+          raise "the script's child process did not reach its block of reports under this variant"
         end
       end
     end

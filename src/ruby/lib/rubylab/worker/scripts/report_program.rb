@@ -4,8 +4,8 @@ require_relative "entry"
 
 module Rubylab
   module Worker
-    module Ips
-      # One report of a benchmark-ips script, behind the same methods as Program.
+    module Scripts
+      # One report of a script, behind the same methods as Program.
       class ReportProgram
         # @rbs @entry: Entry
         # @rbs @path: String
@@ -37,6 +37,7 @@ module Rubylab
         #: (Hash[String, Symbol]) -> void
         def keep_fresh(changes)
           require_relative "../fresh_inputs"
+          @entry = @entry.with_fresh_inputs
           call = one_call
           @fresh_inputs = FreshInputs.new(scope, watched, changes) { call.call } unless counted?
         end
@@ -53,11 +54,7 @@ module Rubylab
 
         #: () -> ^() -> untyped
         def one_call
-          action = @entry.action
-          source = "->() { #{action}\n}" if action.is_a?(String)
-          return TOPLEVEL_BINDING.dup.eval(source) if source
-
-          counted? ? -> { action.call(1) } : -> { action.call }
+          @entry.one_call
         end
 
         #: (untyped) -> untyped
@@ -72,9 +69,7 @@ module Rubylab
 
         #: () -> call_loop
         def empty_loop
-          return pausing_loop(-> {}, @stopwatch) { nil } if before_each?
-
-          Entry.compile(@entry.action.is_a?(String) || counted? ? "nil" : proc {})
+          before_each? ? pausing_loop(-> {}, @stopwatch) { nil } : @entry.empty_loop
         end
 
         #: () -> bool
@@ -82,11 +77,14 @@ module Rubylab
           @entry.counted?
         end
 
-        # A String has no scope of its own, and neither has a Proc that was made from a Symbol or a method in C.
+        #: () -> bool
+        def once?
+          @entry.once?
+        end
+
         #: () -> Binding
         def scope
-          action = @entry.action
-          action.is_a?(Proc) && action.source_location ? action.binding : TOPLEVEL_BINDING
+          @entry.scope
         end
 
         private

@@ -1,0 +1,113 @@
+# frozen_string_literal: true
+
+require_relative "../definition/settings"
+require_relative "../errors"
+require_relative "../processes/variant_failure"
+require_relative "../toolchain/launches"
+require_relative "look"
+require_relative "recording"
+require_relative "rounds"
+require_relative "survey"
+
+module Rubylab
+  module Suites
+    # Answers the calls of the Python package for one comparison of a suite. A test goes by its place in the first pass.
+    class Ground
+      # @rbs @study: Definition::Study
+      # @rbs @command: command?
+      # @rbs @settings: Definition::Settings
+      # @rbs @progress: Support::Progress
+      # @rbs @builds: Toolchain::Launches
+      # @rbs @launches: Array[Toolchain::Launch]
+      # @rbs @survey: Survey
+      # @rbs @rounds: Rounds
+      # @rbs @recording: Recording?
+
+      NAMES = %w[suite_survey suite_open suite_round suite_look suite_end].freeze #: Array[String]
+
+      # The `study` has the two sides as its variants. Without a `command`, the project's own is found.
+      #: (Definition::Study, command?, options, Support::Progress) -> void
+      def initialize(study, command, settings, progress)
+        @study = study
+        @command = command
+        @settings = Definition::Settings.new(settings)
+        @progress = progress
+        @builds = Toolchain::Launches.new(keep: 2)
+        @recording = nil
+      end
+
+      #: (String, json_object) -> untyped
+      def answer(name, arguments)
+        raise ArgumentError, "a suite has no service #{name.inspect}" unless NAMES.include?(name)
+
+        __send__(name, **arguments)
+      rescue Processes::VariantFailure => e
+        raise Error, "the tests cannot be compared, since #{e.message}"
+      end
+
+      #: () -> void
+      def close
+        @progress.finish
+        @recording&.close
+        @builds.close
+      end
+
+      private
+
+      #: () -> json_object
+      def suite_survey
+        @launches = @builds.open(@study.variants, @progress, study: @study) { |opened| opened }
+        timeout = @settings.to_h[:timeout]&.to_f
+        @survey = Survey.new(@launches, @command, timeout, @progress)
+        # Two sides that share a database would undo each other's fixtures.
+        whole = @settings.whole? || @study.variants.any? { |variant| variant.shared_stores.any? }
+        @rounds = Rounds.new(@launches, @command, timeout:, whole:)
+        @survey.to_h
+      end
+
+      #: (path: String, overwrite: bool, suspects: Array[Integer], screen: json_object, plan: options) -> nil
+      def suite_open(path:, overwrite:, suspects:, screen:, plan:)
+        recording = @recording = Recording.new(@study, @launches, suspects.map { |test| pairing(test) })
+        recording.open(path, @survey, @settings, screen:, plan:, overwrite:)
+        nil
+      end
+
+      # `repeats` has a test and its further runs. A round with a `number` is recorded. Returns each test's processes.
+      #: (repeats: Array[[Integer, Integer]], number: Integer?, text: String) -> Array[Array[json_object]]
+      def suite_round(repeats:, number:, text:)
+        @progress.say(text) unless text.empty?
+        started_at = Time.now
+        found = @rounds.measure(repeats.sort.to_h { |test, count| [pairing(test), count] })
+        repeats.map do |test, _|
+          logs = found.fetch(pairing(test), []).reject(&:empty?)
+          processes = logs.zip(@launches).map { |readings, launch| Recording::Runs.new(variant: launch&.name, readings:) }
+          @recording&.add_round(pairing(test), number, started_at, processes) if number && processes.any?
+          processes.map(&:to_h)
+        end
+      end
+
+      # `tests` says of each whether its later runs are the ones that changed. Each is sampled for so many `seconds`.
+      #: (tests: Array[[Integer, bool]], seconds: number) -> nil
+      def suite_look(tests:, seconds:)
+        @progress.say("Looking for the causes")
+        looks = @launches.zip(@launches.reverse).to_h { |own, other| [own, Look.new(own, other || own, @survey.code)] }
+        repeated = tests.sort.to_h.transform_keys { |test| pairing(test) }
+        found = @rounds.visit(repeated.keys) do |test, sides|
+          how = { seconds: seconds.to_f, limit: @rounds.limit(test, 1), repeated: repeated.fetch(test) }
+          sides.map { |side| looks.fetch(side.launch).at(side, **how) } # steep:ignore
+        end
+        found.each { |test, sides| @recording&.append({ type: "look", benchmark: test.name, sides: }) }
+        nil
+      end
+
+      #: () -> nil
+      def suite_end
+        @recording&.append({ type: "end" })
+        nil
+      end
+
+      #: (Integer) -> Pairing
+      def pairing(place) = @survey.pairings.fetch(place)
+    end
+  end
+end

@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+require_relative "../errors"
+require_relative "../notes/sides"
+require_relative "../processes/variant_failure"
+require_relative "../run/records/problem"
+require_relative "pairing"
+require_relative "pass"
+require_relative "test_code"
+
+module Rubylab
+  module Suites
+    # The first pass: which tests both sides have, and what each of them cost once.
+    class Survey
+      # @rbs @launches: Array[Toolchain::Launch]
+      # @rbs @command: command?
+      # @rbs @timeout: Float?
+      # @rbs @progress: Support::Progress
+
+      attr_reader :passes #: Array[Pass]
+      attr_reader :pairings #: Array[Pairing]
+      attr_reader :code #: TestCode
+      # The files of test code for which the candidate now has the baseline's.
+      attr_reader :replaced #: Array[String]
+
+      #: (Array[Toolchain::Launch], command?, Float?, Support::Progress) -> void
+      def initialize(launches, command, timeout, progress)
+        @launches = launches
+        @command = command
+        @timeout = timeout
+        @progress = progress
+        baseline = pass(0, nil)
+        @passes = [baseline, pass(1, baseline)]
+        @code = TestCode.new(launches, passes.map(&:tests))
+        @pairings = Pairing.of(passes, code)
+        @replaced = pairings.any?(&:compared?) ? code.differing : []
+        use_baselines_code if replaced.any?
+      end
+
+      #: () -> Array[Run::Records::Problem]
+      def problems
+        own = passes.flat_map { |pass| pass.pilot.warnings.map { |note| [note, pass.pilot.variant] } }
+        files = @launches.fetch(1).changed_files.reject { |name| code.holds?(name) }
+        if files.any? && passes.none? { |pass| pass.pilot.reach&.reached.to_h.keys.intersect?(files) }
+          own << [Notes::Sides.change_not_reached(other: @launches.fetch(0).name, files:), @launches.fetch(1).name]
+        end
+        own.map { |note, variant| Run::Records::Problem.new(note, variant:) }
+      end
+
+      #: () -> json_object
+      def to_h
+        { variants: @launches.map(&:name), command: @command, seconds: passes.map(&:seconds),
+          start_seconds: passes.map(&:start_seconds), failed: passes.map(&:failed), replaced:,
+          tests: pairings.map(&:to_h) }
+      end
+
+      private
+
+      #: (Integer, Pass?) -> Pass
+      def pass(side, earlier)
+        @progress.say("Starting the tests of #{@launches.fetch(side).name}")
+        Pass.new(@launches.fetch(side), @timeout, @progress).run(@command, earlier)
+      end
+
+      #: () -> void
+      def use_baselines_code
+        code.make_alike(pairings.select(&:compared?).filter_map { |pairing| pairing.tests.first&.file }.uniq)
+        again = pass(1, passes.first)
+        @pairings = pairings.map { |pairing| pairing.under_baselines_code(again) }
+        raise Error, refusal if pairings.none?(&:compared?)
+      rescue Processes::VariantFailure => e
+        raise Error, "#{refusal}. With them, #{e.message}"
+      end
+
+      #: () -> String
+      def refusal
+        "the tests' own helpers or fixtures differ (#{replaced.first(3).join(", ")}), and those of " \
+          "#{@launches.fetch(0).name} do not work with the new code. To leave each side its own, and count that as " \
+          "part of the change, give `--common '!#{replaced.first}'`"
+      end
+    end
+  end
+end

@@ -1,0 +1,59 @@
+# frozen_string_literal: true
+
+require_relative "../program"
+require_relative "entry"
+
+module Rubylab
+  module Worker
+    module Scripts
+      # A job of benchmark-driver, which pastes the code under its prelude. So the code has the prelude's locals, its
+      # refinements and its magic comment.
+      class DriverJob < Entry
+        # @rbs @job: driver_job
+        # @rbs @scope: Binding
+
+        PRELUDE = "(prelude)"
+        CODE = "(benchmark)"
+        FROZEN = /\A(\s*#.*\n)*?\s*#.*frozen[_-]string[_-]literal: *true/i.freeze #: Regexp
+
+        # Without a `scope`, it runs the prelude.
+        #: (driver_job, ?Binding?) -> void
+        def initialize(job, scope = nil)
+          super("job", job[:code])
+          @job = job
+          check_ruby(job[:ruby])
+          @scope = scope || TOPLEVEL_BINDING.eval("#{job[:prelude]}\nbinding", PRELUDE, 1)
+        end
+
+        #: () -> Binding
+        def scope
+          @scope
+        end
+
+        # Later passes are meant to see what the earlier ones did, so a call becomes the whole of the `loop_count`.
+        #: () -> Entry
+        def with_fresh_inputs
+          passes = @job[:passes].to_i
+          return self if passes < 2
+
+          whole = @job.dup
+          whole[:code] = "__pass = 0; while (__pass += 1) <= #{passes}; #{action}\nend"
+          DriverJob.new(whole, scope)
+        end
+
+        private
+
+        #: (String?) -> void
+        def check_ruby(least)
+          numbers = [RUBY_VERSION, least.to_s].map { |version| version.split(".").map(&:to_i) }
+          raise "the job has `required_ruby_version: #{least}`" if (numbers[0] <=> numbers[1]).to_i.negative?
+        end
+
+        #: (String) -> untyped
+        def evaluate(text)
+          Program.evaluate(scope, text: text, file: CODE, line: 1, frozen: !FROZEN.match(@job[:prelude]).nil?)
+        end
+      end
+    end
+  end
+end

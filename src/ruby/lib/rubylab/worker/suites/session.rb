@@ -1,0 +1,110 @@
+# frozen_string_literal: true
+
+require_relative "gauge"
+require_relative "stacks"
+
+module Rubylab
+  module Worker
+    module Suites
+      # The test process's half of the talk with the runner, whose half is Rubylab::Suites::SideRun. They speak through
+      # two named pipes, since any number of programs may stand between them.
+      class Session
+        # @rbs @requests: File
+        # @rbs @replies: File
+        # @rbs @wanted: Hash[untyped, Integer]
+        # @rbs @gauge: Gauge
+
+        # It holds the folder of the pipes.
+        VARIABLE = "RUBYLAB_SUITE"
+
+        # Not in a run of tests that is itself part of a test.
+        #: () -> bool
+        def self.possible?
+          ENV.key?(VARIABLE)
+        end
+
+        # `tests` are by keys of the adapter's own. Where a command starts several processes, they take turns.
+        #: [Outcome] (Hash[untyped, suite_test]) { (Session) -> Outcome } -> Outcome
+        def self.open(tests)
+          folder = ENV.delete(VARIABLE).to_s
+          File.open(File.join(folder, "lock"), "w") do |lock|
+            lock.flock(File::LOCK_EX)
+            session = new(folder, tests)
+            yield(session).tap { session.close }
+          end
+        end
+
+        # `code` is the test's method or block, if it has one.
+        #: (untyped, untyped) -> suite_test
+        def self.test(name, code)
+          file, line = code ? code.source_location : nil
+          compiled = RubyVM::InstructionSequence.of(code) if code && defined?(RubyVM::InstructionSequence)
+          place = compiled && compiled.to_a[4][:code_location]
+          { name: name.to_s, file: file ? File.expand_path(file) : "", line: line.to_i, last_line: place && place[2] }
+        end
+
+        #: (String, Hash[untyped, suite_test]) -> void
+        def initialize(folder, tests)
+          @requests = File.new(File.join(folder, "requests"), "rb")
+          @replies = File.new(File.join(folder, "replies"), "wb")
+          @replies.sync = true
+          @gauge = Gauge.new
+          keys = tests.keys
+          @wanted = ask(:tests, Process.pid, tests.values).map { |index| [keys.fetch(index), index] }.to_h
+        end
+
+        #: (untyped) -> bool
+        def wants?(key)
+          @wanted.key?(key)
+        end
+
+        # Runs the test as often as the runner says. The block runs it once, and gives :passed, :failed or :skipped.
+        #: (untyped) { () -> Symbol } -> void
+        def serve(key, &test)
+          return unless wants?(key)
+
+          request, *arguments = ask(:at, @wanted.fetch(key))
+          request, *arguments = ask(:answer, __send__(request, *arguments, &test)) until request == :next
+        end
+
+        #: () -> void
+        def close
+          @replies.write(Marshal.dump([:done]))
+          [@requests, @replies].each(&:close)
+        end
+
+        private
+
+        #: (Symbol, *untyped) -> untyped
+        def ask(*message)
+          @replies.write(Marshal.dump(message))
+          Marshal.load(@requests) # rubocop:disable Security/MarshalLoad -- from our own runner
+        end
+
+        # Once for each seed, or until it does not pass. Both sides get the same seeds, and so draw the same data.
+        #: (Array[Integer]) { () -> Symbol } -> Array[suite_reading]
+        def run(seeds, &test)
+          readings = [] #: Array[suite_reading]
+          seeds.each do |seed|
+            srand(seed)
+            readings << @gauge.read(&test)
+            break unless readings.last[:outcome] == :passed
+          end
+          readings
+        end
+
+        #: (Array[Integer]) { () -> Symbol } -> Array[query]
+        def queries(seeds, &test)
+          @gauge.statements.list { run(seeds, &test) }
+        end
+
+        #: (Array[Integer]) { () -> Symbol } -> Hash[stack, Integer]
+        def stacks(seeds, &test)
+          stacks = Stacks.new
+          run(seeds) { stacks.during(&test) }
+          stacks.counts
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,223 @@
+"""What `rubylab.tests` gives, and `rubylab tests` prints."""
+
+import math
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rubylab import notes, schema, terms, wording
+from rubylab.errors import InputError
+from rubylab.judging import Judging
+from rubylab.plots import suites
+from rubylab.readers import setting
+from rubylab.report import markup, tables
+from rubylab.report.blocks import Picture, Prose, Table
+from rubylab.report.comment import Comment, split, where
+from rubylab.report.markup import Grid
+from rubylab.report.search_views import DPI, SearchReport
+from rubylab.report.section import Block, Section
+from rubylab.report.sections import measured_with
+from rubylab.suites import causes
+from rubylab.suites.answer import Answer, Group, Row
+from rubylab.wording import counted, listed
+
+MAX_NAMED = 3
+MAX_LISTED = 10
+# A gate that could not have seen a test take this many times as long has no evidence.
+MAX_VISIBLE = 2.0
+NOT_COMPARED = ("failing", "changed", "new", "removed", "skipped")
+METHOD = (
+    "Each side ran the whole suite once, and the tests that stood out there were timed briefly in one pair of "
+    "processes. The suspects that remained were measured in fresh rounds, in which the two sides took turns at each "
+    "test. Those rounds alone give the ratios and their 95% intervals. A change survives Holm's correction over all "
+    "suspects, and its whole interval lies beyond the margin. The causes come from samples of the stack in a further "
+    "pair of processes."
+)
+
+
+class Suite(SearchReport):
+    """`comparisons` has the tests that were measured in rounds, `tests` all of them, and `causes` the groups."""
+
+    def __init__(self, frame: pd.DataFrame, judging: Judging) -> None:
+        self.frame, self._answer = frame, Answer(frame, judging)
+        self._baseline, self._candidate = self._answer.baseline, self._answer.candidate
+        self.comparisons = pd.DataFrame(self._answer.rows, columns=list(schema.COMPARISONS))
+        self.comparisons.attrs = self._answer.every.attrs
+        self.tests = self._answer.tests
+        self.causes = pd.DataFrame(map(self._described, self._answer.groups), columns=_OF_A_CAUSE)
+        self.smallest_visible = self._answer.visible
+        self.subject = "tests", self._answer.record["variants"], self._answer.record["command"]
+        self.title = title_of(self._baseline, self._candidate)
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why a test may have got much slower without being named."""
+        found = []
+        tests = self.tests
+        broken = tests[(tests["status"] == "failing") & (tests["baseline_outcome"] == "passed")]["test"]
+        if len(broken):
+            found.append(f"{_names(broken)} passed in {self._baseline}, and failed or hung in {self._candidate}.")
+        if self._answer.record["failed"] == [False, True] and (tests["status"] == "removed").any():
+            found.append(f"The test command failed in {self._candidate}, so its missing tests may not have loaded.")
+        for row in self._answer.open_rows[:MAX_NAMED]:
+            found.append(f"It is open whether {row['benchmark']} is slower: it measured {wording.change(row)}.")
+        if len(left := tests[tests["doubtful"] & ~tests["measured"]]["test"]):
+            found.append(
+                f"{_names(left)} also looked changed, but could not be measured in rounds: there was no time, or "
+                + terms.said("they fail without the tests before them. A larger --max-time takes more.")
+            )
+        if self.smallest_visible > MAX_VISIBLE:
+            found.append(terms.said("The machine was too noisy for the time that there was. Give a larger --max-time."))
+        unfinished = [note for note in self.comparisons.attrs["notes"] if note["code"] == "unfinished_run"]
+        return found + ["The run was interrupted."] * bool(unfinished)
+
+    def render(self, form: str) -> str:
+        return tables.as_csv(self.comparisons) if form == "csv" else super().render(form)
+
+    def to_dict(self) -> Row:
+        printed = [*schema.PRINTED_COMPARISONS, "notes", "replicates"]
+        by_status = {status: list(self.tests[self.tests["status"] == status]["test"]) for status in NOT_COMPARED}
+        return {
+            "baseline": self._baseline,
+            "candidate": self._candidate,
+            "comparisons": self.comparisons[printed].to_dict("records"),
+            "causes": list(map(self._described, self._answer.groups)),
+            "compared": self._compared,
+            **by_status,
+            "smallest_visible": self.smallest_visible,
+            "warnings": [*self.gaps, *self._remarks()],
+        }
+
+    def plot(self, benchmark: str | None = None, *, ax: Axes | None = None) -> Axes:
+        """Each test's ratio against its time."""
+        if benchmark is not None:
+            raise InputError("the figure of a suite has all of its tests, and takes no name")
+        return suites.tests(self.tests, self._answer.rows, ax=ax)
+
+    def sections(self, *, figures: bool) -> list[Section]:
+        blocks: list[Block] = [Prose(self._opening(), marks_code=self._marks_code)]
+        found = [Section("", blocks)]
+        if figures:
+            blocks.append(Picture.of(self.plot(), "Each test's ratio against its time", DPI))
+        for verdict, heading in (("regressed", "Slower"), ("improved", "Faster")):
+            groups = [group for group in self._answer.groups if group.verdict == verdict]
+            found.append(Section(heading, [block for group in groups for block in self._blocks(group)]))
+        left_out = [Table(self._not_compared()), Prose([], self._remarks(), marks_code=self._marks_code)]
+        found.append(Section("Not compared", [left_out[0]] if left_out[0] else []))
+        found.append(Section("Notes", [left_out[1]] if left_out[1] else []))
+        if figures:
+            found.append(Section("Method", [Prose([METHOD, measured_with(setting.of_frame(self.frame))])]))
+        return [section for section in found if section.blocks]
+
+    def comment(self) -> Comment:
+        groups = self._answer.groups
+        grid = _grid([row for group in groups for row in group.rows])
+        shown, rest = split(grid, list(range(len(grid.rows))))
+        told = [f"Cause of {_names(_tests_of(each))}: {self._sentence(each)}" for each in groups if each.cause]
+        closing = [*told[:MAX_NAMED], *where(setting.of_frame(self.frame))]
+        others = Prose([], [*told[MAX_NAMED:], *grid.notes, *self._remarks()])
+        labels = [self._baseline, self._candidate, *self.comparisons["benchmark"], *self._named_failures]
+        return Comment(self._opening(), shown, closing, [rest, self._not_compared(), others], labels, self._marks_code)
+
+    @property
+    def _compared(self) -> int:
+        return int((self.tests["status"] == "compared").sum())
+
+    @property
+    def _named_failures(self) -> list[str]:
+        return list(self.tests[self.tests["status"] == "failing"]["test"][:MAX_NAMED])
+
+    @property
+    def _marks_code(self) -> bool:
+        return markup.markable(self._answer.rows) and "`" not in "".join(self._named_failures)
+
+    def _opening(self) -> list[str]:
+        slower, faster = self._answer.moved("regressed"), self._answer.moved("improved")
+        sides, of_all = f"in {self._candidate} than in {self._baseline}", counted(self._compared, "test")
+        sentences = [f"Of {of_all}, none was found to be slower {sides}."]
+        if slower:
+            count = len({row["benchmark"] for row in slower})
+            kind = "slower" if all(row["unit"] == "s" for row in slower[:count]) else "worse"
+            most = "That is" if count == 1 else "The largest change is in"
+            sentences = [f"Of {of_all}, {count} {'is' if count == 1 else 'are'} {kind} {sides}."]
+            sentences.append(f"{most} {_change(slower[0])}.")
+        if faster:
+            count = len({row["benchmark"] for row in faster})
+            sentences.append(f"{counted(count, 'test')} improved{', most of all' if count > 1 else ', which is'} {_change(faster[0])}.")
+        statuses = self.tests["status"].value_counts()
+        if others := [f"{statuses[status]:,} {status}" for status in NOT_COMPARED if status in statuses]:
+            sentences.append(f"Not compared: {listed(others, len(others))}.")
+        unreached = [note for note in self.comparisons.attrs["notes"] if note["code"] == "change_not_reached"]
+        return [" ".join(sentences), *notes.advice(unreached), *self._extent(), *self.gaps]
+
+    def _extent(self) -> list[str]:
+        if math.isnan(self.smallest_visible):
+            return []
+        factor = f"{self.smallest_visible:.2f}" if self.smallest_visible < 10 else f"{self.smallest_visible:.0f}"
+        measured = counted(int(self.tests["measured"].sum()), "suspect")
+        return [f"This run measured {measured} in rounds. In 9 tests of 10, it could have seen a slowdown of {factor}x."]
+
+    def _remarks(self) -> list[str]:
+        known = [each for each in self.comparisons.attrs["notes"] if each["code"] not in _TOLD_ELSEWHERE]
+        files = self._answer.record["replaced"]
+        replaced = f"The tests' own code differs in {listed(files, MAX_NAMED)}, so both sides ran that of {self._baseline}."
+        return [replaced] * bool(files) + notes.advice(known)
+
+    def _sentence(self, group: Group) -> str:
+        if not group.cause:
+            return "No one method, line or query accounts for this."
+        return causes.sentence(group.cause, slower=group.verdict == "regressed", baseline=self._baseline)
+
+    def _blocks(self, group: Group) -> list[Block]:
+        return [Prose([self._sentence(group)], marks_code=True), Table(_grid(group.rows))]
+
+    def _described(self, group: Group) -> Row:
+        cause = group.cause._asdict() if group.cause else {}
+        fields = {"verdict": group.verdict, "tests": _tests_of(group), "sentence": self._sentence(group)}
+        return {name: fields.get(name) or cause.get(name) or None for name in _OF_A_CAUSE}
+
+    def _not_compared(self) -> Grid:
+        rows, more = [], []
+        for status in NOT_COMPARED[:-1]:
+            own = self.tests[self.tests["status"] == status].to_dict("records")
+            rows += [[self._status(row), row["test"], wording.place(row["file"], row["line"])] for row in own[:MAX_LISTED]]
+            more += [f"{len(own) - MAX_LISTED:,} more {status}"] * (len(own) > MAX_LISTED)
+        rest = f"{listed(more, len(more))} are in {'`--format json`' if terms.is_shell() else '`tests`'}."
+        return Grid(["why", "test", "where"], rows, notes=[rest] * bool(more))
+
+    def _status(self, row: Row) -> str:
+        if row["status"] != "failing":
+            return str(row["status"])
+        sides = zip((self._baseline, self._candidate), schema.SIDES, strict=True)
+        failed = [name for name, side in sides if row[f"{side}_outcome"] not in ("passed", "skipped")]
+        verb = "hangs" if "stopped" in (row["baseline_outcome"], row["candidate_outcome"]) else "fails"
+        return f"{verb} in {'both' if len(failed) > 1 else failed[0]}"
+
+
+_OF_A_CAUSE = ["verdict", "tests", "sentence", "method", "file", "line", "sql"]
+_TOLD_ELSEWHERE = ("change_not_reached", "unfinished_run", "not_compared")
+
+
+def title_of(baseline: str, candidate: str) -> str:
+    return f"Is any test slower in {candidate} than in {baseline}?"
+
+
+def _tests_of(group: Group) -> list[str]:
+    return list(dict.fromkeys(row["benchmark"] for row in group.rows))
+
+
+def _names(tests: "list[str] | pd.Series[str]") -> str:
+    return listed(list(tests), MAX_NAMED)
+
+
+def _change(row: Row) -> str:
+    metric = {"time": "", "first_time": " in its first run"}.get(row["metric"], f" in {wording.spoken(row['metric'])}")
+    return f"{row['benchmark']}: {wording.change(row)}{metric}"
+
+
+def _grid(rows: list[Row]) -> Grid:
+    if not rows:
+        return Grid(["test"], [])
+    grid = tables.grid_of(rows)
+    grid.header[0], grid.caption = "test", ""
+    return grid

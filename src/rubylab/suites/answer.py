@@ -1,0 +1,176 @@
+"""What the result of a suite says: the verdicts of its suspects, their causes, and what it could not have seen."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from rubylab import stats
+from rubylab.errors import InputError
+from rubylab.judging import Judging
+from rubylab.stats.intervals import ALPHA
+from rubylab.suites import causes
+from rubylab.suites.causes import Cause
+from rubylab.thresholds import gate_limit
+
+Row = dict[Any, Any]
+MOVED = ("regressed", "improved")
+TIMES = ("time", "first_time")
+# The smallest visible change holds for this share of the tests, and would be confirmed about as often.
+SHARE_OF_TESTS = 0.9
+_OF_THE_FIRST_PASS = ("time", "allocations", "queries", "outcome")
+_SIDES = ("baseline", "candidate")
+
+
+def record_of(frame: pd.DataFrame) -> Row | None:
+    """The `suite` record, if the frame is that of one result of `rubylab tests`."""
+    files = list(frame.attrs.get("metadata", {}).values())
+    record: Row | None = files[0].get("suite") if len(files) == 1 else None
+    return record if record and set(frame["variant"]) == set(record["variants"]) else None
+
+
+@dataclass
+class Group:
+    """Tests that moved in one direction for one cause, the largest change first."""
+
+    verdict: str
+    cause: Cause | None
+    rows: list[Row]
+
+
+class Answer:
+    """`rows` are comparisons. A test has one for its time, and one for its queries if their number changed."""
+
+    def __init__(self, frame: pd.DataFrame, judging: Judging) -> None:
+        if not (record := record_of(frame)):
+            raise InputError("this is no result of `rubylab tests`")
+        self.record = record
+        self.baseline, self.candidate = record["variants"]
+        if judging.baseline not in (None, self.baseline):
+            raise InputError(f"the baseline of these tests is {self.baseline!r}; to turn it round, use --against A..B")
+        self.every = stats.compare(frame, **judging.of_compare | {"metric": judging.metric or "all"})
+        rows = self.every.to_dict("records")
+        self.rows = sorted(rows if judging.metric else _telling(rows), key=_rank)
+        self._places = {test["name"]: place for place, test in enumerate(record["tests"])}
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """A row for each test of either side. `rough_ratio` is what its place among the suspects was decided on."""
+        rows = []
+        for test in self.record["tests"]:
+            row = {"test": test["name"], **{name: test[name] for name in ("file", "line", "status")}}
+            for side, reading in zip(_SIDES, test["first_pass"], strict=True):
+                row |= {f"{side}_{name}": value for name, value in _figures(reading).items()}
+            rows.append(row)
+        screen = pd.DataFrame(self.record["screen"]).set_index("test").rename(columns={"ratio": "rough_ratio"})
+        found = pd.DataFrame(rows).join(screen)
+        found[["sifted", "doubtful"]] = found[["sifted", "doubtful"]].eq(True)
+        return found.assign(measured=found["test"].isin([row["benchmark"] for row in self.rows]))
+
+    def moved(self, verdict: str) -> list[Row]:
+        return [row for row in self.rows if row["verdict"] == verdict]
+
+    @property
+    def open_rows(self) -> list[Row]:
+        """Those that measured much slower, without that being confirmed."""
+        slower = {row["benchmark"] for row in self.moved("regressed")}
+        rows = [row for row in self.moved("inconclusive") if row["benchmark"] not in slower]
+        return [row for row in rows if row["ratio"] > min(gate_limit(row["margin"]), 1 + 3 * row["margin"])]
+
+    def promising(self) -> list[int]:
+        """The places of the tests that more rounds might show to have changed."""
+        rows = [row for row in self.moved("inconclusive") if row["ratio"] > 0]
+        rows = [row for row in rows if abs(math.log(row["ratio"])) > math.log1p(row["margin"])]
+        return list(dict.fromkeys(self._places[row["benchmark"]] for row in rows))
+
+    def to_look_at(self) -> dict[int, bool]:
+        """For each test that changed, by its place: whether that shows in its later runs."""
+        moved = [row for row in self.rows if row["verdict"] in MOVED]
+        at_first = {row["benchmark"] for row in self.rows if row["metric"] == "first_time"}
+        return {self._places[row["benchmark"]]: row["benchmark"] not in at_first for row in moved}
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        by_test: dict[tuple[str, str], list[Row]] = {}
+        for row in (row for row in self.rows if row["verdict"] in MOVED):
+            by_test.setdefault((row["benchmark"], row["verdict"]), []).append(row)
+        groups: dict[object, Group] = {}
+        for (name, verdict), rows in by_test.items():
+            cause = self._cause(name, verdict, rows)
+            groups.setdefault((verdict, cause and cause.key), Group(verdict, cause, [])).rows.extend(rows)
+        return list(groups.values())
+
+    def _cause(self, name: str, verdict: str, rows: list[Row]) -> Cause | None:
+        if not (sides := self.record["looks"].get(name)):
+            return None
+        order = 1 if verdict == "regressed" else -1
+        better, worse = sides[::order]
+        by_metric = {row["metric"]: row for row in rows}
+        query = causes.of_queries(better, worse) if "queries" in by_metric else None
+        timed = next((by_metric[metric] for metric in TIMES if metric in by_metric), None)
+        if not timed:
+            return query
+        seconds = [timed["baseline_value"], timed["candidate_value"]][::order]
+        in_code = causes.of_time(better, worse, (seconds[0], seconds[1]))
+        # One more query does not explain a test that takes ten times as long.
+        counted = by_metric.get("queries")
+        explains = counted is not None and not _size(counted) < _size(timed) / 2
+        return query if query and (explains or not in_code) else in_code
+
+    @cached_property
+    def visible(self) -> float:
+        """The factor by which a test had to be slower, to become a suspect and then be confirmed."""
+        timed = [row for row in self.rows if row["metric"] == "time" and row["se"] >= 0]
+        timed = timed or [row for row in self.rows if row["metric"] == "first_time" and row["se"] >= 0]
+        if not timed:
+            return math.nan
+        picked = float(np.quantile(self.record["screen"]["needed"], SHARE_OF_TESTS))
+        return max(picked, float(np.quantile([_confirmable(row, len(timed)) for row in timed], 0.75)))
+
+
+def _confirmable(row: Row, family: int) -> float:
+    """It must clear the margin with its interval, and Holm's correction with its p-value."""
+    half_width = math.log(row["high"] / row["low"]) / 2
+    corrected = float(special.stdtrit(row["df"], 1 - ALPHA / (4 * family))) * row["se"]
+    luck = float(special.ndtri(SHARE_OF_TESTS)) * row["se"]
+    return math.exp(max(math.log1p(row["margin"]) + half_width, corrected) + luck)
+
+
+def _figures(reading: Row | None) -> Row:
+    """What a run cost is not known if it loaded a file."""
+    figures = dict.fromkeys(_OF_THE_FIRST_PASS)
+    if reading:
+        figures |= {"outcome": reading["outcome"], "queries": reading["queries"]}
+    if reading and not reading["loads"]:
+        figures |= {"time": reading["ns"] / 1e9, "allocations": reading["allocations"]}
+    return figures
+
+
+def _telling(rows: list[Row]) -> list[Row]:
+    """Each test's main time, and any other time or count of queries that moved where that did not say so already."""
+    by_test: dict[str, dict[str, Row]] = {}
+    for row in rows:
+        by_test.setdefault(row["benchmark"], {})[row["metric"]] = row
+    kept = []
+    for own in by_test.values():
+        main = own.get("time") or own["first_time"]
+        first, queries = own.get("first_time", main), own.get("queries", main)
+        main = first if main["verdict"] not in MOVED and first["verdict"] in MOVED else main
+        kept.append(main)
+        # Two quick queries in the place of a slow one are no loss.
+        is_outweighed = {main["verdict"], queries["verdict"]} == set(MOVED)
+        kept += [queries] if queries["metric"] == "queries" and queries["verdict"] in MOVED and not is_outweighed else []
+    return kept
+
+
+def _size(row: Row) -> float:
+    return abs(math.log(row["ratio"])) if row["ratio"] > 0 else math.inf
+
+
+def _rank(row: Row) -> tuple[int, bool, float]:
+    verdicts = (*MOVED, "invalid", "inconclusive", "equivalent")
+    return verdicts.index(row["verdict"]), row["metric"] not in TIMES, -_size(row)

@@ -1,0 +1,97 @@
+"""One comparison of a suite from start to end: the first pass, the sift, the rounds, and a look for the causes."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rubylab import readers
+from rubylab.errors import InputError
+from rubylab.judging import Judging
+from rubylab.suites import answer, screen
+from rubylab.suites.screen import Suspects, Test
+from rubylab.wording import counted
+
+# After the first pass, the rest may take as long as the suite takes once, and so many seconds more.
+SPARE_SECONDS = 20.0
+# The shares of that time for the sift, for the first rounds, and for the look. Further rounds get what is left.
+SIFT_SHARE, ROUNDS_SHARE, LOOK_SHARE = 0.35, 0.35, 0.1
+ROUNDS, MOST_ROUNDS = 6, 18
+# Where starting takes most of a round, the tests still get this share of that time, and at least these seconds.
+LEAST_SHARE_OF_START, LEAST_TEST_SECONDS = 0.25, 0.3
+LOOK_SECONDS = (0.08, 0.4)
+
+
+class Course:
+    """`call` reaches the gem's Suites::Ground. The `options` are the command's flags."""
+
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        options: dict[str, Any],
+        judging: Judging,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._call, self._options, self._judging, self._clock = call, options, judging, clock
+        self._started_at = clock()
+        self._survey = call("suite_survey")
+        rows = self._survey["tests"]
+        self._tests = [Test.of(place, row) for place, row in enumerate(rows) if row["status"] == "compared"]
+        if not self._tests:
+            counts = ", ".join(f"{count} {status}" for status, count in Counter(row["status"] for row in rows).items())
+            raise InputError(f"no test has the same text and passes on both sides, so none was compared: {counts}")
+        self._start_seconds = max(self._survey["start_seconds"])
+        self._seconds = self._survey["seconds"][0] + SPARE_SECONDS
+        if "max_time" in options:
+            self._seconds = max(options["max_time"] - (clock() - self._started_at), 0)
+        self._deadline = clock() + self._seconds
+
+    def run(self, path: Path) -> None:
+        screen.centre(self._tests)
+        self._sift()
+        rounds = self._options.get("rounds", ROUNDS)
+        in_tests = ROUNDS_SHARE * self._seconds / rounds - self._start_seconds
+        suspects = Suspects(self._tests, max(in_tests, LEAST_SHARE_OF_START * self._start_seconds, LEAST_TEST_SECONDS))
+        plan = {"rounds": rounds, "planned_looks": 1 if "rounds" in self._options else 2}
+        opening = {"suspects": list(suspects.repeats), "screen": suspects.screen(), "plan": plan}
+        self._call("suite_open", path=str(path), overwrite=self._options.get("overwrite", False), **opening)
+        for number in range(rounds):
+            self._round(suspects.repeats, number, f"round {number + 1} of {rounds}")
+        if "rounds" not in self._options:
+            self._settle(path, suspects)
+        self._look(path)
+        self._call("suite_end")
+
+    def _sift(self) -> None:
+        """One unrecorded round of as many tests as there is time for."""
+        if chosen := screen.for_sift(self._tests, SIFT_SHARE * self._seconds - self._start_seconds):
+            found = self._round({test.place: test.sift_repeats for test in chosen}, None, "a closer look")
+            for test, processes in zip(chosen, found, strict=True):
+                test.take_sift(processes)
+
+    def _round(self, repeats: dict[int, int], number: int | None, text: str) -> list[list[dict[str, Any]]]:
+        said = f"{counted(len(repeats), 'test')}: {text}"
+        found: list[list[dict[str, Any]]] = self._call(
+            "suite_round", repeats=[*map(list, repeats.items())], number=number, text=said
+        )
+        return found
+
+    def _judged(self, path: Path) -> answer.Answer:
+        return answer.Answer(readers.load(path), self._judging)
+
+    def _settle(self, path: Path, suspects: Suspects) -> None:
+        """The second and last look at the verdicts. Its number of rounds is fixed before any of them is run."""
+        places = self._judged(path).promising()
+        costs = {test.place: test.cost(suspects.repeats[test.place]) for test in suspects.chosen}
+        seconds = self._deadline - self._clock() - LOOK_SHARE * self._seconds
+        affordable = int(seconds / (self._start_seconds + sum(costs[place] for place in places))) if places else 0
+        total = min(ROUNDS + affordable, MOST_ROUNDS)
+        for number in range(ROUNDS, total):
+            self._round({place: suspects.repeats[place] for place in places}, number, f"round {number + 1} of {total}")
+
+    def _look(self, path: Path) -> None:
+        if changed := self._judged(path).to_look_at():
+            least, most = LOOK_SECONDS
+            seconds = min(max(LOOK_SHARE * self._seconds / len(changed) / 2, least), most)
+            self._call("suite_look", tests=[*map(list, changed.items())], seconds=seconds)
