@@ -56,20 +56,19 @@ def _against_main(folder: Path, *flags: str) -> Observation:
     return {"seconds": time.monotonic() - start} | {name: row[name] for name in ("ratio", "low", "high", "n")}
 
 
+def forum_repository(folder: Path) -> Path:
+    ruby("-rrubylab", "-e", "Rubylab::Workloads.forum_repository(ARGV[0])", folder)
+    return folder
+
+
 def forum_with_a_mended_branch(folder: Path) -> Path:
     """`folder / "main"` is a plain copy of the slow side, for the reference."""
-    forum, installed = folder / "forum", Path(reference.forum()["variant"]["bundle"]).parent
-    shutil.copytree(reference.forum()["folder"], forum)
-    shutil.copytree(Path(reference.forum()["database"]).parent, forum / "data")
-    shutil.copy(installed / "Gemfile.lock", forum)
-    (forum / ".bundle").mkdir()
-    (forum / ".bundle/config").write_text(f'---\nBUNDLE_PATH: "{installed / "gems"}"\n')
-    (forum / ".gitignore").write_text("data/\n.bundle/\n")
+    forum = forum_repository(folder / "forum")
     controllers = forum / "controllers.rb"
     mended = controllers.read_text()
     controllers.write_text(mended.replace(EAGER, "@topics = Topic."))
     shutil.copytree(forum, folder / "main")
-    _commit_all(forum)
+    _git(forum, "commit", "-am", "Load each topic's user by itself")
     _git(forum, "checkout", "-b", "mended")
     controllers.write_text(mended)
     _git(forum, "commit", "-am", "Load the topics' users at once")

@@ -1,6 +1,7 @@
 """What `rubylab.tests` gives, and `rubylab tests` prints."""
 
 import math
+import os
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -23,6 +24,7 @@ from rubylab.wording import counted, listed
 
 MAX_NAMED = 3
 MAX_LISTED = 10
+MAX_NAME = 64
 # A gate that could not have seen a test take this many times as long has no evidence.
 MAX_VISIBLE = 2.0
 NOT_COMPARED = ("failing", "changed", "new", "removed", "skipped")
@@ -111,7 +113,7 @@ class Suite(SearchReport):
 
     def comment(self) -> Comment:
         groups = self._answer.groups
-        grid = _grid([row for group in groups for row in group.rows])
+        grid = self._grid([row for group in groups for row in group.rows])
         shown, rest = split(grid, list(range(len(grid.rows))))
         told = [f"Cause of {_names(_tests_of(each))}: {self._sentence(each)}" for each in groups if each.cause]
         closing = [*told[:MAX_NAMED], *where(setting.of_frame(self.frame))]
@@ -139,7 +141,7 @@ class Suite(SearchReport):
             count = len({row["benchmark"] for row in slower})
             kind = "slower" if all(row["unit"] == "s" for row in slower[:count]) else "worse"
             most = "That is" if count == 1 else "The largest change is in"
-            sentences = [f"Of {of_all}, {count} {'is' if count == 1 else 'are'} {kind} {sides}."]
+            sentences = [f"Of {of_all}, {count} {'was' if count == 1 else 'were'} found to be {kind} {sides}."]
             sentences.append(f"{most} {_change(slower[0])}.")
         if faster:
             count = len({row["benchmark"] for row in faster})
@@ -153,9 +155,10 @@ class Suite(SearchReport):
     def _extent(self) -> list[str]:
         if math.isnan(self.smallest_visible):
             return []
-        factor = f"{self.smallest_visible:.2f}" if self.smallest_visible < 10 else f"{self.smallest_visible:.0f}"
-        measured = counted(int(self.tests["measured"].sum()), "suspect")
-        return [f"This run measured {measured} in rounds. In 9 tests of 10, it could have seen a slowdown of {factor}x."]
+        least, factor = (f"{each:.{2 if each < 10 else 0}f}x" for each in (self._answer.confirmable, self.smallest_visible))
+        measured = counted(int(self.tests["measured"].sum()), "test")
+        others = f", and one of {factor} in 9 of 10 other tests" if factor != least else ""
+        return [f"This run could have seen a slowdown of {least} in the {measured} that it measured in rounds{others}."]
 
     def _remarks(self) -> list[str]:
         known = [each for each in self.comparisons.attrs["notes"] if each["code"] not in _TOLD_ELSEWHERE]
@@ -169,7 +172,22 @@ class Suite(SearchReport):
         return causes.sentence(group.cause, slower=group.verdict == "regressed", baseline=self._baseline)
 
     def _blocks(self, group: Group) -> list[Block]:
-        return [Prose([self._sentence(group)], marks_code=True), Table(_grid(group.rows))]
+        grid = self._grid(group.rows[:MAX_LISTED])
+        if more := len(_tests_of(group)) - len({row["benchmark"] for row in group.rows[:MAX_LISTED]}):
+            grid.caption = f"{counted(more, 'more test')} of this kind can be found in {_the_rest('comparisons')}."
+        return [Prose([self._sentence(group)], marks_code=True), Table(grid)]
+
+    def _grid(self, rows: list[Row]) -> Grid:
+        """A long name is cut, so each test also has its place."""
+        if not rows:
+            return Grid(["test"], [])
+        grid = tables.grid_of([row | {"benchmark": _shortened(row["benchmark"])} for row in rows])
+        places = self.tests.set_index("test").loc[[row["benchmark"] for row in rows]]
+        body = [
+            [*cells, wording.place(os.path.basename(file), line)]
+            for cells, file, line in zip(grid.rows, places["file"], places["line"], strict=True)
+        ]
+        return Grid(["test", *grid.header[1:], "where"], body, grid.numeric, notes=grid.notes)
 
     def _described(self, group: Group) -> Row:
         cause = group.cause._asdict() if group.cause else {}
@@ -180,9 +198,9 @@ class Suite(SearchReport):
         rows, more = [], []
         for status in NOT_COMPARED[:-1]:
             own = self.tests[self.tests["status"] == status].to_dict("records")
-            rows += [[self._status(row), row["test"], wording.place(row["file"], row["line"])] for row in own[:MAX_LISTED]]
+            rows += [[self._status(row), _shortened(row["test"]), wording.place(row["file"], row["line"])] for row in own[:MAX_LISTED]]
             more += [f"{len(own) - MAX_LISTED:,} more {status}"] * (len(own) > MAX_LISTED)
-        rest = f"{listed(more, len(more))} are in {'`--format json`' if terms.is_shell() else '`tests`'}."
+        rest = f"{listed(more, len(more))} can be found in {_the_rest('tests')}."
         return Grid(["why", "test", "where"], rows, notes=[rest] * bool(more))
 
     def _status(self, row: Row) -> str:
@@ -215,9 +233,11 @@ def _change(row: Row) -> str:
     return f"{row['benchmark']}: {wording.change(row)}{metric}"
 
 
-def _grid(rows: list[Row]) -> Grid:
-    if not rows:
-        return Grid(["test"], [])
-    grid = tables.grid_of(rows)
-    grid.header[0], grid.caption = "test", ""
-    return grid
+def _shortened(name: str) -> str:
+    """In its middle, since names tend to share their beginning."""
+    head = MAX_NAME // 3
+    return name if len(name) <= MAX_NAME else f"{name[:head]}\N{HORIZONTAL ELLIPSIS}{name[head + 1 - MAX_NAME :]}"
+
+
+def _the_rest(attribute: str) -> str:
+    return "`--format json`" if terms.is_shell() else f"`{attribute}`"

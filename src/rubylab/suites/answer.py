@@ -63,6 +63,7 @@ class Answer:
         rows = []
         for test in self.record["tests"]:
             row = {"test": test["name"], **{name: test[name] for name in ("file", "line", "status")}}
+            row["runs_the_change"] = test["fellows"] is not None
             for side, reading in zip(_SIDES, test["first_pass"], strict=True):
                 row |= {f"{side}_{name}": value for name, value in _figures(reading).items()}
             rows.append(row)
@@ -98,38 +99,45 @@ class Answer:
         by_test: dict[tuple[str, str], list[Row]] = {}
         for row in (row for row in self.rows if row["verdict"] in MOVED):
             by_test.setdefault((row["benchmark"], row["verdict"]), []).append(row)
+        in_code = {verdict: causes.of_times(self._looks(verdict)) for verdict in MOVED}
         groups: dict[object, Group] = {}
         for (name, verdict), rows in by_test.items():
-            cause = self._cause(name, verdict, rows)
+            cause = self._query(name, verdict, rows, is_alone=name not in in_code[verdict]) or in_code[verdict].get(name)
             groups.setdefault((verdict, cause and cause.key), Group(verdict, cause, [])).rows.extend(rows)
         return list(groups.values())
 
-    def _cause(self, name: str, verdict: str, rows: list[Row]) -> Cause | None:
-        if not (sides := self.record["looks"].get(name)):
-            return None
-        order = 1 if verdict == "regressed" else -1
-        better, worse = sides[::order]
-        by_metric = {row["metric"]: row for row in rows}
-        query = causes.of_queries(better, worse) if "queries" in by_metric else None
-        timed = next((by_metric[metric] for metric in TIMES if metric in by_metric), None)
-        if not timed:
-            return query
-        seconds = [timed["baseline_value"], timed["candidate_value"]][::order]
-        in_code = causes.of_time(better, worse, (seconds[0], seconds[1]))
-        # One more query does not explain a test that takes ten times as long.
-        counted = by_metric.get("queries")
-        explains = counted is not None and not _size(counted) < _size(timed) / 2
-        return query if query and (explains or not in_code) else in_code
+    def _sides(self, name: str, verdict: str) -> list[Row]:
+        """What the look found on the better side and on the worse, if there was one."""
+        sides: list[Row] = self.record["looks"].get(name, [])
+        return sides if verdict == "regressed" else sides[::-1]
+
+    def _looks(self, verdict: str) -> dict[str, causes.Look]:
+        looks = {}
+        for row in (row for row in self.moved(verdict) if row["metric"] in TIMES):
+            less, more = sorted([row["baseline_value"], row["candidate_value"]])
+            if (sides := self._sides(row["benchmark"], verdict)) and less < more:
+                looks[row["benchmark"]] = causes.Look(sides[0], sides[1], (less, more))
+        return looks
+
+    def _query(self, name: str, verdict: str, rows: list[Row], *, is_alone: bool) -> Cause | None:
+        """Unless it `is_alone` as a cause, one more query does not explain a test that takes ten times as long."""
+        counted = [_size(row) for row in rows if row["metric"] == "queries"]
+        timed = [_size(row) for row in rows if row["metric"] in TIMES]
+        sides = self._sides(name, verdict)
+        explains = counted and sides and (is_alone or counted[0] >= max(timed, default=0) / 2)
+        return causes.of_queries(sides[0], sides[1]) if explains else None
 
     @cached_property
-    def visible(self) -> float:
-        """The factor by which a test had to be slower, to become a suspect and then be confirmed."""
+    def confirmable(self) -> float:
+        """The factor by which a suspect had to be slower, for three in four of them to be confirmed."""
         timed = [row for row in self.rows if row["metric"] == "time" and row["se"] >= 0]
         timed = timed or [row for row in self.rows if row["metric"] == "first_time" and row["se"] >= 0]
-        if not timed:
-            return math.nan
-        picked = float(np.quantile(self.record["screen"]["needed"], SHARE_OF_TESTS))
-        return max(picked, float(np.quantile([_confirmable(row, len(timed)) for row in timed], 0.75)))
+        return float(np.quantile([_confirmable(row, len(timed)) for row in timed], 0.75)) if timed else math.nan
+
+    @property
+    def visible(self) -> float:
+        """The factor by which any test had to be slower, to become a suspect and then be confirmed."""
+        return float(np.maximum(np.quantile(self.record["screen"]["needed"], SHARE_OF_TESTS), self.confirmable))
 
 
 def _confirmable(row: Row, family: int) -> float:

@@ -1,14 +1,18 @@
 """Why a test changed, from one look at each side: the query that it sends more often, or where its time went."""
 
 import math
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
 from rubylab.wording import Row, place, shortened
 
 Side = dict[str, Any]
-# A place must account for this share of the difference, and be so many standard errors away from none of it.
-MIN_SHARE, MIN_ERRORS = 0.5, 3
+# A place must account for this share of the difference.
+MIN_SHARE = 0.5
+# Its gain must be so many standard errors. There are few changed lines to choose from, and many methods.
+MIN_ERRORS = {"through": 2.5, "spent_in": 4}
+_RELEASE = re.compile(r"^([\w-]+?)-\d[^/]*/")
 MAX_CODE = 110
 
 
@@ -39,49 +43,78 @@ def of_queries(better: Side, worse: Side) -> Cause | None:
     return Cause(("query", sql), "", row["file"], row["line"], row["text"], sql, (before[sql], after[sql]))
 
 
-def of_time(better: Side, worse: Side, seconds: tuple[float, float]) -> Cause | None:
-    """`seconds` are the test's on each side. The changed line through which the time goes comes before the method in
-    which it is spent, since the change is what tests have in common."""
-    changed, spent = (_gaining(better, worse, seconds, role) for role in ("through", "spent_in"))
-    if not changed:
-        return spent
-    return changed._replace(is_changed=True, inner=spent if spent and spent.key != changed.key else None)
+class Look(NamedTuple):
+    """One test's samples on both sides, and its seconds there."""
+
+    better: Side
+    worse: Side
+    seconds: tuple[float, float]
+
+    def rows(self, role: str, key: tuple[str, ...]) -> list[list[Row]]:
+        return [[row for row in side["samples"] if row[role] and _key(row[role]) == key] for side in self[:2]]
+
+    def keys(self, role: str) -> Counter[tuple[str, ...]]:
+        """The samples of each method on the worse side."""
+        return _totals([(_key(row[role]), row["count"]) for row in self.worse["samples"] if row[role]])
+
+    def gain(self, role: str, key: tuple[str, ...]) -> tuple[float, float]:
+        """What the method has gained, as a share of the whole difference, and the variance of that."""
+        gain = variance = 0.0
+        difference = self.seconds[1] - self.seconds[0]
+        for sign, rows, side, time in zip((-1, 1), self.rows(role, key), self[:2], self.seconds, strict=True):
+            total = max(side["total"], 1)
+            share = sum(row["count"] for row in rows) / total
+            gain += sign * share * time / difference
+            variance += (time / difference) ** 2 * max(share * (1 - share), 1 / total) / total
+        return gain, variance
 
 
-def _gaining(better: Side, worse: Side, seconds: tuple[float, float], role: str) -> Cause | None:
-    if not better["total"] or not worse["total"]:
-        return None
-    counts = [
-        _totals([(_key(row[role]), row["count"]) for row in side["samples"] if row[role]]) for side in (better, worse)
-    ]
-    found = []
-    for key in counts[1]:
-        shares = [own[key] / side["total"] for own, side in zip(counts, (better, worse), strict=True)]
-        gain = shares[1] * seconds[1] - shares[0] * seconds[0]
-        variances = [
-            time**2 * max(share * (1 - share), 1 / side["total"]) / side["total"]
-            for share, time, side in zip(shares, seconds, (better, worse), strict=True)
-        ]
-        if gain >= max(MIN_SHARE * (seconds[1] - seconds[0]), MIN_ERRORS * math.sqrt(sum(variances))):
-            found.append((gain, key))
-    return _busiest_line(better, worse, seconds, role, max(found)[1]) if found else None
+def of_times(looks: dict[str, Look]) -> dict[str, Cause]:
+    """For tests that moved in one direction. The changed line through which the time goes comes before the method in
+    which it is spent, since the change is what tests have in common. So they are judged on it together."""
+    found = {name: cause for name, look in looks.items() if (cause := _spent_in(look))}
+    by_change: dict[tuple[str, ...], list[str]] = {}
+    for name, look in looks.items():
+        if keys := look.keys("through"):
+            by_change.setdefault(max(keys, key=lambda key: look.gain("through", key)), []).append(name)
+    for key, names in by_change.items():
+        gains = {name: looks[name].gain("through", key) for name in names}
+        # A test that is known to have lost its time elsewhere has no part in it.
+        gains = {name: own for name, own in gains.items() if own[0] + 2 * math.sqrt(own[1]) >= MIN_SHARE}
+        for name in gains if _accounts_for(list(gains.values()), "through") else []:
+            inner = found[name] if name in found and found[name].key != key else None
+            found[name] = _busiest_line(looks[name], "through", key)._replace(is_changed=True, inner=inner)
+    return found
 
 
-def _busiest_line(better: Side, worse: Side, seconds: tuple[float, float], role: str, key: tuple[str, ...]) -> Cause:
+def _spent_in(look: Look) -> Cause | None:
+    gains = {key: look.gain("spent_in", key) for key in look.keys("spent_in")}
+    key = max(gains, key=gains.__getitem__, default=None)
+    return _busiest_line(look, "spent_in", key) if key and _accounts_for([gains[key]], "spent_in") else None
+
+
+def _accounts_for(gains: list[tuple[float, float]], role: str) -> bool:
+    """Each test's gain is weighted by how well it is known."""
+    weight = sum(1 / variance for _, variance in gains)
+    mean = sum(gain / variance for gain, variance in gains) / weight if gains else 0.0
+    return mean >= MIN_SHARE and mean * math.sqrt(weight) >= MIN_ERRORS[role]
+
+
+def _busiest_line(look: Look, role: str, key: tuple[str, ...]) -> Cause:
     """Lines are matched by their text, since their numbers may have moved."""
     gains: dict[str, float] = {}
-    frames = {}
-    for side, weight in ((better, -seconds[0]), (worse, seconds[1])):
-        for row in (row for row in side["samples"] if row[role] and _key(row[role]) == key):
+    before, after = look.rows(role, key)
+    for rows, side, weight in ((before, look.better, -look.seconds[0]), (after, look.worse, look.seconds[1])):
+        for row in rows:
             text = row[role]["text"]
             gains[text] = gains.get(text, 0.0) + weight * row["count"] / side["total"]
-            frames |= {text: row[role]} if side is worse else {}
-    frame = frames[max(frames, key=gains.__getitem__)]
+    frame = max((row[role] for row in after), key=lambda each: gains[each["text"]])
     return Cause(key, frame["method"], frame["file"], frame["line"], frame["text"])
 
 
 def _key(frame: Row) -> tuple[str, ...]:
-    return frame["file"], frame["method"]
+    """The same in two releases of a gem."""
+    return _RELEASE.sub(r"\1/", frame["file"]), frame["method"]
 
 
 def _totals[Key](counts: list[tuple[Key, int]]) -> Counter[Key]:

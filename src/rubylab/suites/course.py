@@ -19,8 +19,8 @@ SPARE_SECONDS = 20.0
 SIFT_SHARE, ROUNDS_SHARE, LOOK_SHARE = 0.35, 0.35, 0.1
 ROUNDS, MOST_ROUNDS = 6, 18
 # Where starting takes most of a round, the tests still get this share of that time, and at least these seconds.
-LEAST_SHARE_OF_START, LEAST_TEST_SECONDS = 0.25, 0.3
-LOOK_SECONDS = (0.08, 0.4)
+LEAST_SHARE_OF_START, LEAST_TEST_SECONDS = 0.4, 0.3
+LOOK_SECONDS = (0.1, 0.5)
 
 
 class Course:
@@ -65,10 +65,10 @@ class Course:
 
     def _sift(self) -> None:
         """One unrecorded round of as many tests as there is time for."""
-        if chosen := screen.for_sift(self._tests, SIFT_SHARE * self._seconds - self._start_seconds):
-            found = self._round({test.place: test.sift_repeats for test in chosen}, None, "a closer look")
-            for test, processes in zip(chosen, found, strict=True):
-                test.take_sift(processes)
+        if repeats := screen.for_sift(self._tests, SIFT_SHARE * self._seconds - self._start_seconds):
+            found = dict(zip(repeats, self._round(repeats, None, "a closer look"), strict=True))
+            for test in self._tests:
+                test.take_sift(found.get(test.place, []))
 
     def _round(self, repeats: dict[int, int], number: int | None, text: str) -> list[list[dict[str, Any]]]:
         said = f"{counted(len(repeats), 'test')}: {text}"

@@ -30,6 +30,8 @@ DOUBTFUL_FACTORS = {True: 1.25, False: 2.0}
 OBJECTS_SHARE, OBJECTS_WEIGHT = 0.05, 3
 # A run that loaded a file says nothing, so its test goes on as if it had looked this much slower.
 LOADING_FACTOR = 1.5
+# One that runs a changed line counts as this much slower than it looked. With so few others, it is always measured.
+REACHING_FACTOR, FEW_FELLOWS = 1.5, 5
 _DEVIATION_PER_MAD = 1.4826
 
 
@@ -44,6 +46,8 @@ class Test:
     objects: float
     queries_differ: bool
     loads: bool
+    # How many tests run the least run of the changed lines that it runs. It is infinite if it runs none.
+    fellows: float = math.inf
     is_sifted: bool = False
     # How much slower it had to be for a place on the sift.
     short_of_sift: float = 0.0
@@ -54,7 +58,8 @@ class Test:
         times = [max(side["ns"] / 1e9, LEAST_SECONDS) for side in (before, after)]
         objects = _log_ratio(before["allocations"], after["allocations"])
         differ, loads = before["queries"] != after["queries"], before["loads"] or after["loads"]
-        return cls(place, row["file"], max(times), math.log(times[1] / times[0]), objects, differ, loads)
+        time, fellows = math.log(times[1] / times[0]), row["fellows"] or math.inf
+        return cls(place, row["file"], max(times), time, objects, differ, loads, fellows)
 
     def cost(self, repeats: int) -> float:
         return 2 * (1 + repeats) * self.seconds + (1 + min(repeats, 5)) * TURN_SECONDS
@@ -100,17 +105,20 @@ def centre(tests: list[Test]) -> None:
         test.time -= middle
 
 
-def for_sift(tests: list[Test], seconds: float) -> list[Test]:
-    """As many as there is time for, those first that the first pass points at."""
-    chosen, last = [], None
+def for_sift(tests: list[Test], seconds: float) -> dict[int, int]:
+    """The repeats for as many tests as there is time for, those first that the first pass points at."""
+    if sum(test.cost(test.sift_repeats) for test in tests) <= seconds:
+        return {test.place: test.sift_repeats for test in tests}
+    chosen, bar = {}, -math.inf
     for test in sorted(tests, key=lambda each: -_priority(each)):
-        if (cost := test.cost(test.sift_repeats)) <= seconds:
-            chosen.append(test)
+        if (cost := test.cost(test.least_repeats)) <= seconds:
+            chosen[test.place] = test.least_repeats
             seconds -= cost
-        elif last is None and test.seconds <= LONG_SECONDS:
-            last = _priority(test)
-    for test in tests if last is not None else []:
-        test.short_of_sift = max((last or 0.0) - test.time, 0.0)
+        elif test.seconds <= LONG_SECONDS:
+            bar = max(bar, _priority(test))
+    # With no sift at all, the suspects are chosen on the first pass.
+    for test in tests if chosen and math.isfinite(bar) else []:
+        test.short_of_sift = max(bar - test.time - _head_start(test), 0.0)
     return chosen
 
 
@@ -118,7 +126,12 @@ def _priority(test: Test) -> float:
     if test.queries_differ:
         return math.inf
     loading = math.log(LOADING_FACTOR) * test.loads
-    return max(test.time, -test.time / 2, OBJECTS_WEIGHT * abs(test.objects) * (not test.loads), loading)
+    looks = max(test.time, -test.time / 2, OBJECTS_WEIGHT * abs(test.objects) * (not test.loads), loading)
+    return looks + _head_start(test)
+
+
+def _head_start(test: Test) -> float:
+    return math.log(REACHING_FACTOR) + 1 / test.fellows if test.fellows < math.inf else 0.0
 
 
 class Suspects:
@@ -150,8 +163,11 @@ class Suspects:
         by_objects = sorted(self._tests, key=lambda test: -abs(test.objects))
         kinds = [
             [test for test in self._worst if test.queries_differ][:FIRST_OF_A_FILE],
+            [test for test in slower if test.fellows < math.inf][:ALWAYS],
+            [test for test in self._worst if test.fellows <= FEW_FELLOWS][:ALWAYS],
             _by_turns(slower)[: MOST // 2],
             _by_turns([test for test in self._worst if test.queries_differ])[: MOST // 2],
+            [test for test in self._worst if test.fellows < math.inf][:ALWAYS],
             self._worst[:ALWAYS],
             _by_turns(faster)[:ALWAYS],
             [test for test in by_objects if test.is_sifted and abs(test.objects) > OBJECTS_SHARE][:ALWAYS],

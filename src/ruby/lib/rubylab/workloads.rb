@@ -6,6 +6,7 @@ require_relative "notebook/progress_bar"
 require_relative "support/paths"
 require_relative "toolchain/cache"
 require_relative "toolchain/ruby"
+require_relative "toolchain/sources/git"
 
 module Rubylab
   # The programs in src/workloads, as options for a study.
@@ -42,6 +43,25 @@ module Rubylab
       { run: ["ruby", File.join(FORUM, "server.rb"), processes.to_s, threads.to_s], ready: "/up",
         reset: ["cp", forum_database, "$RUBYLAB_DATA/forum.sqlite3"], clients: processes * threads, pin: processes == 1,
         scenario: File.read(File.join(FORUM, "scenario.rb"), encoding: Encoding::UTF_8) }.merge(options)
+    end
+
+    # Makes the forum a git repository in a new folder, with its bundle and its database, and returns that folder.
+    #: (String) -> String
+    def self.forum_repository(folder)
+      raise Error, "#{folder} exists already" if File.exist?(folder)
+
+      installed = forum_bundle(nil)
+      FileUtils.cp_r(FORUM, folder)
+      FileUtils.mkdir_p(%w[.bundle data].map { |name| File.join(folder, name) })
+      FileUtils.cp(File.join(installed, "Gemfile.lock"), folder)
+      FileUtils.cp(forum_database, File.join(folder, "data"))
+      File.write(File.join(folder, ".bundle", "config"), "---\nBUNDLE_PATH: #{File.join(installed, "gems").dump}\n")
+      File.write(File.join(folder, ".gitignore"), "data/\n.bundle/\n")
+      author = %w[-c user.name=forum -c user.email=forum@example.com -c commit.gpgSign=false]
+      [%w[init --initial-branch=main], %w[add --all], [*author, "commit", "--message=The forum"]].each do |words|
+        Toolchain::Git.run("the forum cannot be made a repository", words, chdir: folder)
+      end
+      folder
     end
 
     #: (String?) -> String

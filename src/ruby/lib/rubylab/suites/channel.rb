@@ -31,6 +31,10 @@ module Rubylab
         @status = nil
       end
 
+      # Before the start: has each test say which of these lines it ran.
+      #: (Hash[String, Array[Integer]]) -> void
+      def watch(lines) = lines.empty? || File.binwrite(File.join(@folder, "lines"), Marshal.dump(lines))
+
       #: (untyped) -> void
       def tell(message) = @requests.write(Marshal.dump(message))
 

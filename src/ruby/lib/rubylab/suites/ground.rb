@@ -67,8 +67,8 @@ module Rubylab
 
       #: (path: String, overwrite: bool, suspects: Array[Integer], screen: json_object, plan: options) -> nil
       def suite_open(path:, overwrite:, suspects:, screen:, plan:)
-        recording = @recording = Recording.new(@study, @launches, suspects.map { |test| pairing(test) })
-        recording.open(path, @survey, @settings, screen:, plan:, overwrite:)
+        recording = @recording = Recording.new(@study, @launches, @survey, suspects.map { |test| pairing(test) })
+        recording.open(path, @settings, screen:, plan:, overwrite:)
         nil
       end
 
@@ -90,7 +90,7 @@ module Rubylab
       #: (tests: Array[[Integer, bool]], seconds: number) -> nil
       def suite_look(tests:, seconds:)
         @progress.say("Looking for the causes")
-        looks = @launches.zip(@launches.reverse).to_h { |own, other| [own, Look.new(own, other || own, @survey.code)] }
+        looks = @launches.each_with_index.to_h { |own, at| [own, Look.new(own, @survey.changed_lines.fetch(at), @survey)] }
         repeated = tests.sort.to_h.transform_keys { |test| pairing(test) }
         found = @rounds.visit(repeated.keys) do |test, sides|
           how = { seconds: seconds.to_f, limit: @rounds.limit(test, 1), repeated: repeated.fetch(test) }

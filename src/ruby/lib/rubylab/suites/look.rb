@@ -1,10 +1,8 @@
 # frozen_string_literal: true
 
-require "set"
 require_relative "../definition/benchmarks/test"
 require_relative "../profiling/places"
 require_relative "../support/clock"
-require_relative "../toolchain/sources/git"
 require_relative "../worker/observing/queries"
 
 module Rubylab
@@ -12,23 +10,22 @@ module Rubylab
     # Finds where one side spends a test's time, and which queries it sends. Nothing that it finds decides a verdict.
     class Look
       # @rbs @launch: Toolchain::Launch
-      # @rbs @other: Toolchain::Launch
       # @rbs @code: TestCode
+      # @rbs @changed_lines: ChangedLines
+      # @rbs @changed_gems: Regexp
       # @rbs @places: Profiling::Places
-      # @rbs @changed_lines: Hash[String, Set[Integer]]
 
-      HUNK = /^@@ \S+ \+(\d+)(?:,(\d+))? @@/ #: Regexp
       INSIDE = /\A(?:(?:block(?: \(\d+ levels\))?|rescue|ensure) in )+/ #: Regexp
       MAX_ROWS = 40
       MAX_BATCH = 64
 
-      #: (Toolchain::Launch, Toolchain::Launch, TestCode) -> void
-      def initialize(launch, other, code)
+      #: (Toolchain::Launch, ChangedLines, Survey) -> void
+      def initialize(launch, changed_lines, survey)
         @launch = launch
-        @other = other
-        @code = code
+        @changed_lines = changed_lines
+        @code = survey.code
+        @changed_gems = Regexp.union(survey.changed_gems.map { |folder| %r{/gems/#{Regexp.escape(folder)}[/-]} })
         @places = Profiling::Places.new(Definition::Benchmarks::Test.new("tests", {}, {}), launch)
-        @changed_lines = {}
       end
 
       # Samples the test at which the side waits for so many `seconds`. One run may take as long as the `limit`. A test
@@ -59,14 +56,13 @@ module Rubylab
         stacks
       end
 
-      # The innermost frame of the project's own code, and the innermost one on a line that the other side lacks. Where
-      # the project has no part in it, the innermost frame of all.
+      # The innermost frame of the project's own code or of a gem that has changed, and the innermost one on a line
+      # that the other side lacks. The time of any other library counts for the line that called it.
       #: (Worker::stack) -> json_object
       def frames_of(stack)
-        own = stack.select { |file, *| name_of(file)&.then { |name| !@code.holds?(name) } }
-        changed = own.find { |file, line, _| changed_lines(name_of(file).to_s).include?(line) }
-        spent = own.first || stack.find { |file, *| !file.start_with?("<internal:") }
-        { spent_in: spent && record(spent), through: changed && record(changed) }
+        own = stack.select { |file, *| file.match?(@changed_gems) || name_of(file)&.then { !@code.holds?(_1) } }
+        changed = own.find { |file, line, _| @changed_lines.of(name_of(file).to_s).include?(line) }
+        { spent_in: own.first&.then { |frame| record(frame) }, through: changed && record(changed) }
       end
 
       # Nil for a file that is not the project's.
@@ -81,20 +77,6 @@ module Rubylab
       def record(frame)
         file, line, label = frame
         @places.record(file, line).merge(method: file.end_with?(".rb") ? label.sub(INSIDE, "") : "")
-      end
-
-      #: (String) -> Set[Integer]
-      def changed_lines(name)
-        @changed_lines[name] ||= @launch.changed_files.include?(name) ? lines_added(name) : Set.new
-      end
-
-      #: (String) -> Set[Integer]
-      def lines_added(name)
-        theirs, ours = [@other, @launch].map { |launch| File.join(launch.checkouts.fetch(0).root, name) } #: [String, String]
-        words = ["diff", "--no-index", "--no-ext-diff", "--no-color", "--unified=0", "--ignore-all-space", "--",
-                 File.file?(theirs) ? theirs : File::NULL, ours]
-        diff = Toolchain::Git.run("git cannot compare #{name}", words, chdir: File.dirname(ours), statuses: [0, 1])
-        diff.b.scan(HUNK).flat_map { |first, count| Array.new(Integer(count || 1)) { Integer(first.to_s) + _1 } }.to_set
       end
     end
   end

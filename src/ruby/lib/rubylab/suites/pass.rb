@@ -13,6 +13,7 @@ module Rubylab
     # One side's whole suite, with each test run once. It is that side's pilot too.
     class Pass
       # @rbs @launch: Toolchain::Launch
+      # @rbs @changed: Hash[String, Array[Integer]]
       # @rbs @timeout: Float?
       # @rbs @progress: Support::Progress
       # @rbs @readings: Hash[key, Worker::suite_reading]
@@ -35,9 +36,11 @@ module Rubylab
       #: (Worker::suite_reading?) -> Float
       def self.limit(reading) = reading ? [LEAST_SECONDS, PATIENCE * reading[:own_ns] / 1e9].max : LONG_SECONDS
 
-      #: (Toolchain::Launch, Float?, Support::Progress) -> void
-      def initialize(launch, timeout, progress)
+      # `changed` are the lines by which the side differs.
+      #: (Toolchain::Launch, Hash[String, Array[Integer]], Float?, Support::Progress) -> void
+      def initialize(launch, changed, timeout, progress)
         @launch = launch
+        @changed = changed
         @timeout = timeout
         @progress = progress
         @readings = {}
@@ -67,7 +70,7 @@ module Rubylab
       #: (SideRun, command?, Pass?) -> void
       def go_through(side, command, earlier)
         start = Support::Clock.now
-        side.start(command)
+        side.start(command, watching: @changed)
         in_tests = 0.0
         while (test = side.advance)
           @progress.test(@launch.name, @readings.size + 1, side.tests.size)

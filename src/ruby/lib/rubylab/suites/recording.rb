@@ -16,6 +16,7 @@ module Rubylab
     class Recording
       # @rbs @study: Definition::Study
       # @rbs @launches: Array[Toolchain::Launch]
+      # @rbs @survey: Survey
       # @rbs @scrubber: Storage::Scrubber
       # @rbs @file: Storage::ResultFile
 
@@ -31,24 +32,27 @@ module Rubylab
         end
       end
 
-      #: (Definition::Study, Array[Toolchain::Launch], Array[Pairing]) -> void
-      def initialize(study, launches, suspects)
+      #: (Definition::Study, Array[Toolchain::Launch], Survey, Array[Pairing]) -> void
+      def initialize(study, launches, survey, suspects)
+        tests = survey.pairings.to_h { |pairing| [pairing, Definition::Benchmarks::Test.new(pairing.name, {}, {})] }
         @study = study.dup
-        @study.benchmarks.replace(suspects.map { |pairing| Definition::Benchmarks::Test.new(pairing.name, {}, {}) })
+        @study.benchmarks.replace(suspects.map { |pairing| tests.fetch(pairing) })
         @launches = launches
-        @scrubber = Storage::Scrubber.new(@study.variants, @study.benchmarks)
+        @survey = survey
+        # It knows of every test, so that names which differ only in a password stay apart.
+        @scrubber = Storage::Scrubber.new(@study.variants, tests.values)
       end
 
       # `screen` says how the suspects were chosen, and `plan` has fields of each one's plan.
-      #: (String, Survey, Definition::Settings, screen: json_object, plan: options, overwrite: bool) -> void
-      def open(path, survey, settings, screen:, plan:, overwrite:)
-        pilots = survey.passes.map(&:pilot)
+      #: (String, Definition::Settings, screen: json_object, plan: options, overwrite: bool) -> void
+      def open(path, settings, screen:, plan:, overwrite:)
+        pilots = @survey.passes.map(&:pilot)
         header = Run::Header.of(@study, settings, @launches, pilots.filter_map(&:reach))
         @file = Storage::ResultFile.create(path, @scrubber.call(header), overwrite:)
         append({ type: "start", at: Time.now.to_f.round(3), machine: Run::Machine.describe })
-        append({ type: "suite", **survey.to_h, screen: })
+        append({ type: "suite", **@survey.to_h, screen: })
         pilots.each { |pilot| append(Run::Records::Check.new(pilot, benchmark: "", seed: 1).to_h.merge(benchmark: nil)) }
-        survey.problems.each { |problem| append(problem) }
+        @survey.problems.each { |problem| append(problem) }
         variants = @launches.map(&:name)
         @study.benchmarks.each { |test| append(Run::Records::Plan.new(benchmark: test.name, variants:, **plan)) }
       end

@@ -46,8 +46,9 @@ module Rubylab
       end
 
       # Does not wait. Without a `command`, that of the side's own files is found.
-      #: (command?) -> void
-      def start(command)
+      #: (command?, ?watching: Hash[String, Array[Integer]]) -> void
+      def start(command, watching: {})
+        @channel.watch(watching)
         top = launch.checkouts.fetch(0).folder
         words = command ? launch.command(command) : Command.new(top).to_s
         @channel.process.start(words, chdir: command ? launch.working_folder : top)

@@ -4,6 +4,7 @@ require_relative "../errors"
 require_relative "../notes/sides"
 require_relative "../processes/variant_failure"
 require_relative "../run/records/problem"
+require_relative "changed_lines"
 require_relative "pairing"
 require_relative "pass"
 require_relative "test_code"
@@ -20,6 +21,7 @@ module Rubylab
       attr_reader :passes #: Array[Pass]
       attr_reader :pairings #: Array[Pairing]
       attr_reader :code #: TestCode
+      attr_reader :changed_lines #: Array[ChangedLines]
       # The files of test code for which the candidate now has the baseline's.
       attr_reader :replaced #: Array[String]
 
@@ -29,6 +31,7 @@ module Rubylab
         @command = command
         @timeout = timeout
         @progress = progress
+        @changed_lines = [launches, launches.reverse].map { |both| ChangedLines.new(both.fetch(0), both.fetch(1)) }
         baseline = pass(0, nil)
         @passes = [baseline, pass(1, baseline)]
         @code = TestCode.new(launches, passes.map(&:tests))
@@ -47,11 +50,21 @@ module Rubylab
         own.map { |note, variant| Run::Records::Problem.new(note, variant:) }
       end
 
+      # The gems that the sides have in different releases, each as its folder is called.
+      #: () -> Array[String]
+      def changed_gems
+        before, after = passes.map { |pass| pass.pilot.proof&.gems.to_h.map { |name, gem| "#{name}-#{gem.version}" } }
+        (before.to_a - after.to_a) + (after.to_a - before.to_a)
+      end
+
+      # A test that ran a changed line has `fellows`: how many tests ran the least run of those lines.
       #: () -> json_object
       def to_h
+        reached = pairings.to_h { |pairing| [pairing, pairing.readings.compact.flat_map { _1[:reached] }] }
+        counts = reached.values.flatten.tally
+        tests = reached.map { |pairing, lines| pairing.to_h.merge(fellows: counts.values_at(*lines).min) }
         { variants: @launches.map(&:name), command: @command, seconds: passes.map(&:seconds),
-          start_seconds: passes.map(&:start_seconds), failed: passes.map(&:failed), replaced:,
-          tests: pairings.map(&:to_h) }
+          start_seconds: passes.map(&:start_seconds), failed: passes.map(&:failed), replaced:, tests: }
       end
 
       private
@@ -59,7 +72,8 @@ module Rubylab
       #: (Integer, Pass?) -> Pass
       def pass(side, earlier)
         @progress.say("Starting the tests of #{@launches.fetch(side).name}")
-        Pass.new(@launches.fetch(side), @timeout, @progress).run(@command, earlier)
+        changed = changed_lines.fetch(side).of_all_but(TestCode::FOLDER)
+        Pass.new(@launches.fetch(side), changed, @timeout, @progress).run(@command, earlier)
       end
 
       #: () -> void

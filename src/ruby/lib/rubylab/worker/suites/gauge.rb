@@ -3,6 +3,7 @@
 require_relative "../counters"
 require_relative "../stopwatch"
 require_relative "statements"
+require_relative "tripwires"
 
 module Rubylab
   module Worker
@@ -37,12 +38,14 @@ module Rubylab
         #: () { () -> Symbol } -> suite_reading
         def read(&test)
           statements.watch
+          Tripwires.take(test: false)
           queries = statements.count
           files = files_loaded
           outcome = timed(&test)
           figures = Stopwatch::FIELDS.zip(@stopwatch.reading).to_h
           { outcome: outcome, own_ns: figures[:wall_ns].to_i - figures[:stolen_ns].to_i, gc_ns: figures[:gc_ns].to_i,
-            allocations: figures[:allocations], queries: statements.count - queries, loads: files_loaded != files }
+            allocations: figures[:allocations], queries: statements.count - queries, loads: files_loaded != files,
+            reached: Tripwires.take(test: true) }
         end
 
         private
