@@ -36,7 +36,7 @@ lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(GEM_TOOL) rubocop
 	$(GEM_TOOL) steep check --jobs 2
 
-bench: setup ## Measure rubylab beside its peers, which takes hours (PARTS=accuracy harness patches memory quick why history nights sizes hunts analysis escaper course server projects)
+bench: setup ## Measure rubylab beside its peers, which takes hours (PARTS=accuracy harness patches memory quick why history nights sizes hunts analysis escaper course server projects suites scripts)
 	@cd src && $(IN_ENV) python -m bench $(PARTS)
 
 export: setup ## Write NOTEBOOK=path.ipynb as HTML without its code

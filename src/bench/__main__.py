@@ -23,6 +23,8 @@ PARTS = (
     "course",
     "server",
     "projects",
+    "suites",
+    "scripts",
 )
 
 for name in sys.argv[1:] or PARTS:

@@ -42,7 +42,7 @@ def _git(folder: Path, *arguments: str) -> None:
     subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
 
 
-def _commit_all(folder: Path) -> None:
+def commit_all(folder: Path) -> None:
     _git(folder, "init", "-b", "main")
     _git(folder, "add", "-A")
     _git(folder, "commit", "-m", "first")
@@ -96,7 +96,7 @@ def _json_checkout(folder: Path) -> Path:
     ruby("-C", folder, "-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--", *unpacking)
     gem = folder / "json-2.7.2"
     (gem / "bench.rb").write_text(JSON_SCRIPT)
-    _commit_all(gem)
+    commit_all(gem)
     _against_main(gem, "--budget=1")
     return gem
 

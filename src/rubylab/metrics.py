@@ -39,7 +39,7 @@ METRICS = {
     "retained_bytes": Metric("B", "lower", 18, "memory"),
     "resident_memory": Metric("B", "lower", 19, "memory", secondary=True),
     "first_time": Metric("s", "lower", 20),
-    "queries": Metric("queries", "lower", 21, secondary=True),
+    "queries": Metric("queries", "lower", 21),
 }
 # These are counted in a run of their own, in place of timing.
 COUNTED = ("instructions", "retained_bytes")

@@ -36,9 +36,8 @@ def hunt(options: dict[str, Any], call: Call) -> dict[str, Any]:
 
 
 def suite(result: str | None, options: dict[str, Any], say: Callable[[str], None]) -> dict[str, Any]:
-    if result is None and not options.get("quiet"):
-        say("Running the tests of both sides")
-    return _for_the_gem(suite_runs.tests(result, **options | {"quiet": True}))
+    showing = {"quiet": True} | ({} if options.get("quiet") else {"say": say})
+    return _for_the_gem(suite_runs.tests(result, **options | showing))
 
 
 def saved_hunt(paths: list[str]) -> dict[str, Any]:

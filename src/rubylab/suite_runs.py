@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -25,21 +25,28 @@ def tests(result: str | os.PathLike[str] | None = None, **options: Any) -> Suite
     judging = Judging.of({name: options.pop(name) for name in _OF_JUDGING if name in options})
     if result is None:
         command, is_quiet = options.pop("command", None), bool(options.pop("quiet", False))
+        # The gem gives its own, which shows the progress in a Ruby cell.
+        say = options.pop("say", None)
         given = flags.options(options, flags.of_a_suite(), "`tests`", ["command", *_OF_JUDGING])
-        result = measure(given | {"quiet": is_quiet}, command, judging)
-    elif unusable := options.keys() - {"quiet"}:
+        result = measure(given | {"quiet": is_quiet}, command, judging, say)
+    elif unusable := options.keys() - {"quiet", "say"}:
         raise InputError(f"a saved result is only read; for {min(unusable)!r}, leave out its name")
     return Suite(readers.load(Path(result).expanduser()), judging)
 
 
-def measure(options: flags.Options, command: str | Sequence[str] | None, judging: Judging) -> Path:
+def measure(
+    options: flags.Options,
+    command: str | Sequence[str] | None,
+    judging: Judging,
+    say: Callable[[str], None] | None = None,
+) -> Path:
     """Returns the path of the new result."""
     path = Path(options.pop("output", None) or f"tests-{datetime.now().astimezone():%Y%m%d-%H%M%S}.json").expanduser()
     _check(options, judging, path)
     words = command if command is None or isinstance(command, str) else list(map(str, command)) or None
     with contextlib.closing(harness.Gem()) as ruby:
         ruby.call("start_suite", command=words, options=options)
-        Course(ruby.call, options, judging).run(path)
+        Course(ruby.call, options, judging, say or (lambda text: ruby.call("suite_say", text=text))).run(path)
     return path
 
 

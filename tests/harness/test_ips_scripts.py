@@ -227,9 +227,3 @@ def test_an_inline_bundle_is_resolved_once_for_each_variant_and_takes_the_varian
     found = by_candidate(lab, text, "--variant=own", "--variant=other:gem=rainbow@2.1.0")
     assert found == {"work": {"own": 301, "other": 211}}
     assert (lab.folder / "resolved").read_text() == ".."
-
-
-@pytest.mark.parametrize("text", ["Benchmark.driver { abort }", "Benchmark.bmbm { abort }"])
-def test_another_tools_script_is_named_without_being_run(lab, text):
-    done = lab.command("run", lab.write("other.rb", f'File.write("ran", ""); {text}'))
-    assert done.returncode == 2 and "rubylab compare" in done.stderr and not (lab.folder / "ran").exists()

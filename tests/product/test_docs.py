@@ -123,7 +123,7 @@ def test_the_manuals_rails_recipe_times_a_page_of_a_newly_generated_application(
 
 
 def test_no_other_page_has_an_example_that_is_not_run():
-    others = [page for page in PAGES if page.stem not in (*WITH_EXAMPLES, "projects")]
+    others = [page for page in PAGES if page.stem not in (*WITH_EXAMPLES, "projects", "tests")]
     assert not [text for page in others for language, text in blocks(page) if language in ("sh", "python")]
 
 

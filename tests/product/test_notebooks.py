@@ -18,7 +18,7 @@ WITH_CODE = [path for path in ALL if path.stem != "00-index"]
 # Long enough to install a Ruby or Rails on a new machine.
 CELL_SECONDS = 600
 MEASURES = re.compile(
-    r"\.(run|profile|history|why|compare(?=\(budget))\(|Rubylab.hunt|\b(bisect|explain|measure|race|hunt(?=\(stage))\(|why\(study"
+    r"\.(run|profile|history|why|compare(?=\(budget))\(|Rubylab.(hunt|tests)|\b(bisect|explain|measure|race|hunt(?=\(stage))\(|why\(study"
 )
 # For cells that are written as a user would write them, and so have no smoke form.
 BRIEFLY = {

@@ -8,8 +8,7 @@ from rubylab import notes
 from rubylab.cli import searching
 from rubylab.cli.compare import give
 from rubylab.errors import InputError
-from rubylab.files import BENCHMARKS
-from rubylab.files import write_whole
+from rubylab.files import BENCHMARKS, write_whole
 from rubylab.notes import Severity
 from rubylab.readers.inputs import paths
 from rubylab.readers.options import Options

@@ -11,7 +11,14 @@ from rubylab import notes, upgrade
 from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
-from rubylab.readers import native_diagnosis, native_facts, native_memory, native_problems, native_processes, native_tests
+from rubylab.readers import (
+    native_diagnosis,
+    native_facts,
+    native_memory,
+    native_problems,
+    native_processes,
+    native_tests,
+)
 from rubylab.readers.document import HUNT_SIGNATURE, SEARCH_SIGNATURE, Document
 from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Format, Reading, Run, Value

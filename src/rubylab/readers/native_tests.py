@@ -34,7 +34,7 @@ def telling(rounds: list[list[dict[str, float]]]) -> list[str]:
         return 2 * sum(all(name in side for side in sides) for sides in rounds) >= max(len(rounds), 1)
 
     def most(name: str) -> float:
-        return max(statistics.median(each[name] for each in side if name in each) for side in zip(*rounds, strict=True))
+        return max(_middle(side, name) for side in zip(*rounds, strict=True))
 
     names = [name for name in ("time", "first_time", "queries", "allocations") if is_usual(name)]
     if names[:2] == ["time", "first_time"] and not any(map(_is_slow_at_first, zip(*rounds, strict=True))):
@@ -45,8 +45,11 @@ def telling(rounds: list[list[dict[str, float]]]) -> list[str]:
 
 
 def _is_slow_at_first(side: tuple[dict[str, float], ...]) -> bool:
-    first, later = (statistics.median(each[name] for each in side if name in each) for name in ("first_time", "time"))
-    return first > max(MIN_FIRST_SECONDS, MIN_FIRST_FACTOR * later)
+    return _middle(side, "first_time") > max(MIN_FIRST_SECONDS, MIN_FIRST_FACTOR * _middle(side, "time"))
+
+
+def _middle(side: tuple[dict[str, float], ...], name: str) -> float:
+    return statistics.median(each[name] for each in side if name in each)
 
 
 def with_metrics(rounds: list[Record]) -> list[Record]:

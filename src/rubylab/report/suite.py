@@ -104,9 +104,11 @@ class Suite(SearchReport):
         for verdict, heading in (("regressed", "Slower"), ("improved", "Faster")):
             groups = [group for group in self._answer.groups if group.verdict == verdict]
             found.append(Section(heading, [block for group in groups for block in self._blocks(group)]))
-        left_out = [Table(self._not_compared()), Prose([], self._remarks(), marks_code=self._marks_code)]
-        found.append(Section("Not compared", [left_out[0]] if left_out[0] else []))
-        found.append(Section("Notes", [left_out[1]] if left_out[1] else []))
+        left_out, remarks = Table(self._not_compared()), Prose([], self._remarks(), marks_code=self._marks_code)
+        found += [
+            Section("Not compared", [left_out] if left_out else []),
+            Section("Notes", [remarks] if remarks else []),
+        ]
         if figures:
             found.append(Section("Method", [Prose([METHOD, measured_with(setting.of_frame(self.frame))])]))
         return [section for section in found if section.blocks]
@@ -145,7 +147,8 @@ class Suite(SearchReport):
             sentences.append(f"{most} {_change(slower[0])}.")
         if faster:
             count = len({row["benchmark"] for row in faster})
-            sentences.append(f"{counted(count, 'test')} improved{', most of all' if count > 1 else ', which is'} {_change(faster[0])}.")
+            most = "most of all" if count > 1 else "which is"
+            sentences.append(f"{counted(count, 'test')} improved, {most} {_change(faster[0])}.")
         statuses = self.tests["status"].value_counts()
         if others := [f"{statuses[status]:,} {status}" for status in NOT_COMPARED if status in statuses]:
             sentences.append(f"Not compared: {listed(others, len(others))}.")
@@ -155,7 +158,9 @@ class Suite(SearchReport):
     def _extent(self) -> list[str]:
         if math.isnan(self.smallest_visible):
             return []
-        least, factor = (f"{each:.{2 if each < 10 else 0}f}x" for each in (self._answer.confirmable, self.smallest_visible))
+        least, factor = (
+            f"{each:.{2 if each < 10 else 0}f}x" for each in (self._answer.confirmable, self.smallest_visible)
+        )
         measured = counted(int(self.tests["measured"].sum()), "test")
         others = f", and one of {factor} in 9 of 10 other tests" if factor != least else ""
         return [f"This run could have seen a slowdown of {least} in the {measured} that it measured in rounds{others}."]
@@ -163,7 +168,9 @@ class Suite(SearchReport):
     def _remarks(self) -> list[str]:
         known = [each for each in self.comparisons.attrs["notes"] if each["code"] not in _TOLD_ELSEWHERE]
         files = self._answer.record["replaced"]
-        replaced = f"The tests' own code differs in {listed(files, MAX_NAMED)}, so both sides ran that of {self._baseline}."
+        replaced = (
+            f"The tests' own code differs in {listed(files, MAX_NAMED)}, so both sides ran that of {self._baseline}."
+        )
         return [replaced] * bool(files) + notes.advice(known)
 
     def _sentence(self, group: Group) -> str:
@@ -198,7 +205,10 @@ class Suite(SearchReport):
         rows, more = [], []
         for status in NOT_COMPARED[:-1]:
             own = self.tests[self.tests["status"] == status].to_dict("records")
-            rows += [[self._status(row), _shortened(row["test"]), wording.place(row["file"], row["line"])] for row in own[:MAX_LISTED]]
+            rows += [
+                [self._status(row), _shortened(row["test"]), wording.place(row["file"], row["line"])]
+                for row in own[:MAX_LISTED]
+            ]
             more += [f"{len(own) - MAX_LISTED:,} more {status}"] * (len(own) > MAX_LISTED)
         rest = f"{listed(more, len(more))} can be found in {_the_rest('tests')}."
         return Grid(["why", "test", "where"], rows, notes=[rest] * bool(more))

@@ -52,7 +52,7 @@ class Answer:
         self.baseline, self.candidate = record["variants"]
         if judging.baseline not in (None, self.baseline):
             raise InputError(f"the baseline of these tests is {self.baseline!r}; to turn it round, use --against A..B")
-        self.every = stats.compare(frame, **judging.of_compare | {"metric": judging.metric or "all"})
+        self.every = stats.compare(frame, **judging._replace(metric=judging.metric or "all").of_compare)
         rows = self.every.to_dict("records")
         self.rows = sorted(rows if judging.metric else _telling(rows), key=_rank)
         self._places = {test["name"]: place for place, test in enumerate(record["tests"])}
@@ -67,7 +67,7 @@ class Answer:
             for side, reading in zip(_SIDES, test["first_pass"], strict=True):
                 row |= {f"{side}_{name}": value for name, value in _figures(reading).items()}
             rows.append(row)
-        screen = pd.DataFrame(self.record["screen"]).set_index("test").rename(columns={"ratio": "rough_ratio"})
+        screen = pd.DataFrame(self.record["screen"]["tests"]).set_index("test").rename(columns={"ratio": "rough_ratio"})
         found = pd.DataFrame(rows).join(screen)
         found[["sifted", "doubtful"]] = found[["sifted", "doubtful"]].eq(True)
         return found.assign(measured=found["test"].isin([row["benchmark"] for row in self.rows]))
@@ -102,7 +102,9 @@ class Answer:
         in_code = {verdict: causes.of_times(self._looks(verdict)) for verdict in MOVED}
         groups: dict[object, Group] = {}
         for (name, verdict), rows in by_test.items():
-            cause = self._query(name, verdict, rows, is_alone=name not in in_code[verdict]) or in_code[verdict].get(name)
+            cause = self._query(name, verdict, rows, is_alone=name not in in_code[verdict]) or in_code[verdict].get(
+                name
+            )
             groups.setdefault((verdict, cause and cause.key), Group(verdict, cause, [])).rows.extend(rows)
         return list(groups.values())
 
@@ -132,19 +134,24 @@ class Answer:
         """The factor by which a suspect had to be slower, for three in four of them to be confirmed."""
         timed = [row for row in self.rows if row["metric"] == "time" and row["se"] >= 0]
         timed = timed or [row for row in self.rows if row["metric"] == "first_time" and row["se"] >= 0]
-        return float(np.quantile([_confirmable(row, len(timed)) for row in timed], 0.75)) if timed else math.nan
+        factors = [_confirmable(row, len(timed), self.record["screen"]["most_rounds"]) for row in timed]
+        return float(np.quantile(factors, 0.75)) if timed else math.nan
 
     @property
     def visible(self) -> float:
         """The factor by which any test had to be slower, to become a suspect and then be confirmed."""
-        return float(np.maximum(np.quantile(self.record["screen"]["needed"], SHARE_OF_TESTS), self.confirmable))
+        return float(
+            np.maximum(np.quantile(self.record["screen"]["tests"]["needed"], SHARE_OF_TESTS), self.confirmable)
+        )
 
 
-def _confirmable(row: Row, family: int) -> float:
-    """It must clear the margin with its interval, and Holm's correction with its p-value."""
-    half_width = math.log(row["high"] / row["low"]) / 2
-    corrected = float(special.stdtrit(row["df"], 1 - ALPHA / (4 * family))) * row["se"]
-    luck = float(special.ndtri(SHARE_OF_TESTS)) * row["se"]
+def _confirmable(row: Row, family: int, most_rounds: int) -> float:
+    """It must clear the margin with its interval, and Holm's correction with its p-value, each for two looks. A test
+    that was so much slower would have got the `most_rounds`."""
+    rounds = max(row["n"], most_rounds)
+    error = row["se"] * math.sqrt(row["n"] / rounds)
+    half_width, corrected = (float(special.stdtrit(rounds - 1, 1 - ALPHA / (4 * each))) * error for each in (1, family))
+    luck = float(special.ndtri(SHARE_OF_TESTS)) * error
     return math.exp(max(math.log1p(row["margin"]) + half_width, corrected) + luck)
 
 
@@ -171,7 +178,9 @@ def _telling(rows: list[Row]) -> list[Row]:
         kept.append(main)
         # Two quick queries in the place of a slow one are no loss.
         is_outweighed = {main["verdict"], queries["verdict"]} == set(MOVED)
-        kept += [queries] if queries["metric"] == "queries" and queries["verdict"] in MOVED and not is_outweighed else []
+        kept += (
+            [queries] if queries["metric"] == "queries" and queries["verdict"] in MOVED and not is_outweighed else []
+        )
     return kept
 
 

@@ -65,7 +65,9 @@ class Look(NamedTuple):
             total = max(side["total"], 1)
             share = sum(row["count"] for row in rows) / total
             gain += sign * share * time / difference
-            variance += (time / difference) ** 2 * max(share * (1 - share), 1 / total) / total
+            # Agresti and Coull's share, whose variance is not too small where there are few samples.
+            safe = (share * total + 2) / (total + 4)
+            variance += (time / difference) ** 2 * safe * (1 - safe) / total
         return gain, variance
 
 

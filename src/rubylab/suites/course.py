@@ -24,17 +24,19 @@ LOOK_SECONDS = (0.1, 0.5)
 
 
 class Course:
-    """`call` reaches the gem's Suites::Ground. The `options` are the command's flags."""
+    """`call` reaches the gem's Suites::Ground. The `options` are the command's flags, and `say` shows progress."""
 
     def __init__(
         self,
         call: Callable[..., Any],
         options: dict[str, Any],
         judging: Judging,
+        say: Callable[[str], object],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._call, self._options, self._judging, self._clock = call, options, judging, clock
-        self._started_at = clock()
+        self._say, self._started_at = say, clock()
+        say("Running the whole suite on both sides")
         self._survey = call("suite_survey")
         rows = self._survey["tests"]
         self._tests = [Test.of(place, row) for place, row in enumerate(rows) if row["status"] == "compared"]
@@ -54,7 +56,11 @@ class Course:
         in_tests = ROUNDS_SHARE * self._seconds / rounds - self._start_seconds
         suspects = Suspects(self._tests, max(in_tests, LEAST_SHARE_OF_START * self._start_seconds, LEAST_TEST_SECONDS))
         plan = {"rounds": rounds, "planned_looks": 1 if "rounds" in self._options else 2}
-        opening = {"suspects": list(suspects.repeats), "screen": suspects.screen(), "plan": plan}
+        a_round = self._start_seconds + sum(suspects.costs.values())
+        # What one suspect would get, if it were the only one to be left open.
+        most = self._most_rounds(max(suspects.costs.values()), self._clock() + rounds * a_round)
+        seen = {"tests": suspects.screen(), "most_rounds": self._options.get("rounds", most)}
+        opening = {"suspects": list(suspects.repeats), "screen": seen, "plan": plan}
         self._call("suite_open", path=str(path), overwrite=self._options.get("overwrite", False), **opening)
         for number in range(rounds):
             self._round(suspects.repeats, number, f"round {number + 1} of {rounds}")
@@ -71,27 +77,28 @@ class Course:
                 test.take_sift(found.get(test.place, []))
 
     def _round(self, repeats: dict[int, int], number: int | None, text: str) -> list[list[dict[str, Any]]]:
-        said = f"{counted(len(repeats), 'test')}: {text}"
-        found: list[list[dict[str, Any]]] = self._call(
-            "suite_round", repeats=[*map(list, repeats.items())], number=number, text=said
-        )
+        self._say(f"{counted(len(repeats), 'test')}: {text}")
+        found: list[list[dict[str, Any]]] = self._call("suite_round", repeats=[*repeats.items()], number=number)
         return found
 
     def _judged(self, path: Path) -> answer.Answer:
-        return answer.Answer(readers.load(path), self._judging)
+        return answer.Answer(readers.load(path), self._judging._replace(metric=None))
 
     def _settle(self, path: Path, suspects: Suspects) -> None:
         """The second and last look at the verdicts. Its number of rounds is fixed before any of them is run."""
         places = self._judged(path).promising()
-        costs = {test.place: test.cost(suspects.repeats[test.place]) for test in suspects.chosen}
-        seconds = self._deadline - self._clock() - LOOK_SHARE * self._seconds
-        affordable = int(seconds / (self._start_seconds + sum(costs[place] for place in places))) if places else 0
-        total = min(ROUNDS + affordable, MOST_ROUNDS)
+        total = self._most_rounds(sum(suspects.costs[place] for place in places), self._clock()) if places else ROUNDS
         for number in range(ROUNDS, total):
             self._round({place: suspects.repeats[place] for place in places}, number, f"round {number + 1} of {total}")
+
+    def _most_rounds(self, test_seconds: float, start: float) -> int:
+        """In all, if those after the first ones begin at that time."""
+        seconds = max(self._deadline - start - LOOK_SHARE * self._seconds, 0)
+        return min(ROUNDS + int(seconds / (self._start_seconds + test_seconds)), MOST_ROUNDS)
 
     def _look(self, path: Path) -> None:
         if changed := self._judged(path).to_look_at():
             least, most = LOOK_SECONDS
             seconds = min(max(LOOK_SHARE * self._seconds / len(changed) / 2, least), most)
-            self._call("suite_look", tests=[*map(list, changed.items())], seconds=seconds)
+            self._say("Looking for the causes")
+            self._call("suite_look", tests=[*changed.items()], seconds=seconds)

@@ -26,8 +26,8 @@ FIRST_OF_A_FILE = 5
 DEVIATIONS, LEAST_FACTOR = 3, 1.07
 # A test that looked slower by this factor, on the sift or in one run, leaves a doubt if it is not measured.
 DOUBTFUL_FACTORS = {True: 1.25, False: 2.0}
-# A change in the count of objects points at a test from this share on. In one run, it weighs so much more than time.
-OBJECTS_SHARE, OBJECTS_WEIGHT = 0.05, 3
+# A change in a count points at a test from this share on. In one run, that of objects weighs so much more than time.
+COUNT_SHARE, OBJECTS_WEIGHT = 0.04, 3
 # A run that loaded a file says nothing, so its test goes on as if it had looked this much slower.
 LOADING_FACTOR = 1.5
 # One that runs a changed line counts as this much slower than it looked. With so few others, it is always measured.
@@ -44,7 +44,7 @@ class Test:
     seconds: float
     time: float
     objects: float
-    queries_differ: bool
+    queries: float
     loads: bool
     # How many tests run the least run of the changed lines that it runs. It is infinite if it runs none.
     fellows: float = math.inf
@@ -57,9 +57,9 @@ class Test:
         before, after = row["first_pass"]
         times = [max(side["ns"] / 1e9, LEAST_SECONDS) for side in (before, after)]
         objects = _log_ratio(before["allocations"], after["allocations"])
-        differ, loads = before["queries"] != after["queries"], before["loads"] or after["loads"]
+        queries, loads = _log_ratio(before["queries"], after["queries"]), before["loads"] or after["loads"]
         time, fellows = math.log(times[1] / times[0]), row["fellows"] or math.inf
-        return cls(place, row["file"], max(times), time, objects, differ, loads, fellows)
+        return cls(place, row["file"], max(times), time, objects, queries, loads, fellows)
 
     def cost(self, repeats: int) -> float:
         return 2 * (1 + repeats) * self.seconds + (1 + min(repeats, 5)) * TURN_SECONDS
@@ -74,7 +74,7 @@ class Test:
 
     @property
     def is_doubtful(self) -> bool:
-        return self.queries_differ or self.time > math.log(DOUBTFUL_FACTORS[self.is_sifted])
+        return self.queries > COUNT_SHARE or self.time > math.log(DOUBTFUL_FACTORS[self.is_sifted])
 
     def take_sift(self, processes: list[dict[str, Any]]) -> None:
         """A test that failed there keeps its first figures."""
@@ -88,7 +88,7 @@ class Test:
         # One first run is far noisier than the middle one of the later runs.
         self.time = max([ratios[0], *(ratio / 2 for ratio in ratios[1:])], key=abs)
         self.objects = _log_ratio(before.get("allocations"), after.get("allocations"))
-        self.queries_differ = self.queries_differ or before["queries"] != after["queries"]
+        self.queries = _log_ratio(before["queries"], after["queries"])
 
 
 def _log_ratio(before: float | None, after: float | None) -> float:
@@ -123,7 +123,7 @@ def for_sift(tests: list[Test], seconds: float) -> dict[int, int]:
 
 
 def _priority(test: Test) -> float:
-    if test.queries_differ:
+    if abs(test.queries) > COUNT_SHARE:
         return math.inf
     loading = math.log(LOADING_FACTOR) * test.loads
     looks = max(test.time, -test.time / 2, OBJECTS_WEIGHT * abs(test.objects) * (not test.loads), loading)
@@ -152,6 +152,7 @@ class Suspects:
         self.repeats = {
             test.place: min(test.least_repeats + int(share / (2 * test.seconds)), MAX_REPEATS) for test in self.chosen
         }
+        self.costs = {test.place: test.cost(self.repeats[test.place]) for test in self.chosen}
 
     def _score(self, test: Test) -> float:
         """At 1 it stands out."""
@@ -161,17 +162,19 @@ class Suspects:
         slower = [test for test in self._worst if self._score(test) > 1]
         faster = [test for test in reversed(self._worst) if self._score(test) < -1]
         by_objects = sorted(self._tests, key=lambda test: -abs(test.objects))
+        by_queries = [test for test in self._tests if abs(test.queries) > COUNT_SHARE]
+        by_queries.sort(key=lambda test: (test.queries < 0, -abs(test.queries)))
         kinds = [
-            [test for test in self._worst if test.queries_differ][:FIRST_OF_A_FILE],
+            by_queries[:FIRST_OF_A_FILE],
             [test for test in slower if test.fellows < math.inf][:ALWAYS],
             [test for test in self._worst if test.fellows <= FEW_FELLOWS][:ALWAYS],
             _by_turns(slower)[: MOST // 2],
-            _by_turns([test for test in self._worst if test.queries_differ])[: MOST // 2],
+            _by_turns(by_queries)[: MOST // 2],
             [test for test in self._worst if test.fellows < math.inf][:ALWAYS],
             self._worst[:ALWAYS],
             _by_turns(faster)[:ALWAYS],
-            [test for test in by_objects if test.is_sifted and abs(test.objects) > OBJECTS_SHARE][:ALWAYS],
-            slower + [test for test in self._worst if test.queries_differ],
+            [test for test in by_objects if test.is_sifted and abs(test.objects) > COUNT_SHARE][:ALWAYS],
+            slower + by_queries,
         ]
         return list({test.place: test for kind in kinds for test in kind}.values())
 

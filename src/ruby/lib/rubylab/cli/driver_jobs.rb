@@ -23,7 +23,9 @@ module Rubylab
       def self.block_of(path, text)
         require "yaml"
         document = YAML.safe_load(text.delete_prefix("\uFEFF"), aliases: true, permitted_classes: [Symbol])
-        { tool: :driver, position: [0], forks: [], block: 0, printed: 0, **new(path, document).fields } # steep:ignore
+        forks = [] #: Array[Integer]
+        block = { tool: :driver, position: [0], forks:, block: 0, printed: 0 } #: untyped
+        block.merge(new(path, document).fields)
       rescue Psych::Exception => e
         raise Error, "#{path} is not valid YAML: #{e.message.delete_prefix("(<unknown>): ")}"
       end

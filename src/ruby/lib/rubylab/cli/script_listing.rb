@@ -58,7 +58,9 @@ module Rubylab
       def find_dependent_reports
         blocks.each do |block|
           traces = block[:traces].to_h
-          block[:dependent] = traces.keys.select { |index| @writes || !alike?(traces.fetch(index), alone(block, index)) }
+          block[:dependent] = traces.keys.select do |index|
+            @writes || !alike?(traces.fetch(index), alone(block, index))
+          end
         end
       end
 
@@ -86,7 +88,7 @@ module Rubylab
       def list(folder)
         locks, use = with_worker { |worker, job| worker.list_reports(job, folder) }
         # A file that one report wrote would still be there when the next is tried alone.
-        @writes = use.reach.writes
+        @writes = use.footprint.written.any? { |file| !file.start_with?(File.realpath(folder), "/dev/") }
         locks
       rescue Processes::VariantFailure => e
         under = @launch.variant.options.empty? ? "" : ", under #{@launch.variant},"
@@ -133,12 +135,15 @@ module Rubylab
       #: (untyped) -> untyped
       def in_users_folder(value)
         case value
-        when String then @launch.checkouts.reduce(value) { |text, copy| text.gsub(copy.root) { copy.original(_1) || _1 } }
+        when String then @launch.checkouts.reduce(value) { |text, copy| text.gsub(copy.root) { users_own(copy) } }
         when Hash then value.transform_values { |item| in_users_folder(item) }
         when Array then value.map { |item| in_users_folder(item) }
         else value
         end
       end
+
+      #: (Toolchain::Checkout) -> String
+      def users_own(copy) = copy.original(copy.root) || copy.root
 
       # A variant's copy has another path in each run. Bundler reads such a gem afresh in any case.
       #: (String) -> String

@@ -18,7 +18,7 @@ module Rubylab
         { block: first[:block], labels: first[:labels], reports: reports.transform_values { |_, index| index },
           places: (places if blocks.size > 1 || first[:forks].any?), after: (after if after.any?), jobs: jobs(reports),
           budget: seconds&.positive? ? seconds * reports.size : nil, ignored: ignored_in(blocks),
-          metric: first[:metric], **OF_A_TOOL.fetch(first[:tool], {}) }
+          metric: first[:metric], **OF_A_TOOL[first[:tool]].to_h }
       end
 
       # Whole loops can be compared only if they are equally long.

@@ -91,7 +91,10 @@ module Rubylab
 
       #: (Toolchain::Launch, Definition::Benchmarks::Script, Support::Progress) -> ScriptListing
       def listing_under(launch, script, progress)
-        return ScriptListing.new(script, launch, @variations.timeout) if script.tools == [:ips] && !script.inline_bundle?
+        if script.tools == [:ips] && !script.inline_bundle?
+          return ScriptListing.new(script, launch,
+                                   @variations.timeout)
+        end
 
         step = script.inline_bundle? ? "Installing the gems of" : "Finding the reports of"
         progress.during("#{step} #{File.basename(@path)}") { ScriptListing.new(script, launch, @variations.timeout) }
@@ -113,7 +116,8 @@ module Rubylab
         groups = [] #: Array[Array[Worker::script_block]]
         @blocks.each do |block|
           group = groups.reverse.find { |blocks| block[:joined_by] && blocks.fetch(0)[:joined_by] == block[:joined_by] }
-          group&.none? { |other| other[:labels].intersect?(block[:labels]) } ? group << block : groups << [block]
+          clashes = group.to_a.any? { |other| other[:labels].intersect?(block[:labels]) }
+          group && !clashes ? group << block : groups << [block]
         end
         groups
       end
@@ -154,12 +158,18 @@ module Rubylab
       def with_given_variants
         @blocks.zip(@names.of_reports) do |block, names|
           plain, pinned = block[:contexts].to_a.partition { |context| context[:options].empty? }
-          block[:ignored] = [*block[:ignored], *pinned.map { |context| "context #{context[:name]}" }]
-          contexts = plain.any? ? plain : [pinned.first] #: Array[driver_context?]
-          names.to_a.each_with_index.to_a.product(contexts) do |(name, index), context|
-            reports = @study.variants.to_h { |variant| [variant.name, [block, index, context]] } #: Hash[String, report]
-            add(context && plain.size > 1 ? "#{name} (#{context[:name]})" : name, reports, {})
-          end
+          block[:ignored] = block[:ignored].to_a + pinned.map { |context| "context #{context[:name]}" }
+          next add_reports(block, names.to_a, plain.first || pinned.first) if plain.size < 2
+
+          plain.each { |context| add_reports(block, names.to_a.map { |name| "#{name} (#{context[:name]})" }, context) }
+        end
+      end
+
+      #: (Worker::script_block, Array[String], driver_context?) -> void
+      def add_reports(block, names, context)
+        names.each_with_index do |name, index|
+          report = [block, index, context] #: report
+          add(name, @study.variants.to_h { |variant| [variant.name, report] }, {})
         end
       end
 

@@ -10,13 +10,13 @@ module Rubylab
       #: (test: String?, log: Array[String]) -> Note
       def self.ended_early(test:, log:)
         message = "ended in the middle of its tests#{", at #{test}" if test}"
-        Note.invalid(:died, message, ProcessWords.with_log(message, log), test:, case: "ended_early")
+        Note.invalid(:died, message, ProcessWords.with_log(message, log))
       end
 
       #: (status: Process::Status?, log: Array[String]) -> Note
       def self.no_tests(status:, log:)
         message = "ran no test of Minitest, test-unit or RSpec, and its command #{ProcessWords.ending(status)}"
-        Note.invalid(:died, message, ProcessWords.with_log(message, log), case: "no_tests")
+        Note.invalid(:died, message, ProcessWords.with_log(message, log))
       end
     end
   end

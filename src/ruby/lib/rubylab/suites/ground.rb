@@ -23,7 +23,7 @@ module Rubylab
       # @rbs @rounds: Rounds
       # @rbs @recording: Recording?
 
-      NAMES = %w[suite_survey suite_open suite_round suite_look suite_end].freeze #: Array[String]
+      NAMES = %w[suite_survey suite_open suite_round suite_look suite_end suite_say].freeze #: Array[String]
 
       # The `study` has the two sides as its variants. Without a `command`, the project's own is found.
       #: (Definition::Study, command?, options, Support::Progress) -> void
@@ -73,14 +73,12 @@ module Rubylab
       end
 
       # `repeats` has a test and its further runs. A round with a `number` is recorded. Returns each test's processes.
-      #: (repeats: Array[[Integer, Integer]], number: Integer?, text: String) -> Array[Array[json_object]]
-      def suite_round(repeats:, number:, text:)
-        @progress.say(text) unless text.empty?
+      #: (repeats: Array[[Integer, Integer]], number: Integer?) -> Array[Array[json_object]]
+      def suite_round(repeats:, number:)
         started_at = Time.now
         found = @rounds.measure(repeats.sort.to_h { |test, count| [pairing(test), count] })
         repeats.map do |test, _|
-          logs = found.fetch(pairing(test), []).reject(&:empty?)
-          processes = logs.zip(@launches).map { |readings, launch| Recording::Runs.new(variant: launch&.name, readings:) }
+          processes = processes_of(found[pairing(test)].to_a)
           @recording&.add_round(pairing(test), number, started_at, processes) if number && processes.any?
           processes.map(&:to_h)
         end
@@ -89,8 +87,9 @@ module Rubylab
       # `tests` says of each whether its later runs are the ones that changed. Each is sampled for so many `seconds`.
       #: (tests: Array[[Integer, bool]], seconds: number) -> nil
       def suite_look(tests:, seconds:)
-        @progress.say("Looking for the causes")
-        looks = @launches.each_with_index.to_h { |own, at| [own, Look.new(own, @survey.changed_lines.fetch(at), @survey)] }
+        looks = @launches.each_with_index.to_h do |own, at|
+          [own, Look.new(own, @survey.changed_lines.fetch(at), @survey)]
+        end
         repeated = tests.sort.to_h.transform_keys { |test| pairing(test) }
         found = @rounds.visit(repeated.keys) do |test, sides|
           how = { seconds: seconds.to_f, limit: @rounds.limit(test, 1), repeated: repeated.fetch(test) }
@@ -100,10 +99,23 @@ module Rubylab
         nil
       end
 
+      #: (text: String) -> nil
+      def suite_say(text:)
+        @progress.say(text)
+        nil
+      end
+
       #: () -> nil
       def suite_end
         @recording&.append({ type: "end" })
         nil
+      end
+
+      #: (Array[Array[Worker::suite_reading]]) -> Array[Recording::Runs]
+      def processes_of(logs)
+        logs.reject(&:empty?).each_with_index.map do |readings, side|
+          Recording::Runs.new(variant: @launches.fetch(side).name, readings:)
+        end
       end
 
       #: (Integer) -> Pairing

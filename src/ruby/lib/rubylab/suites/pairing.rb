@@ -21,7 +21,7 @@ module Rubylab
         pairs += (after - alike.values - renewed.values).map { |test| [nil, test] }
         pairs.zip(names(pairs, code)).map do |tests, name|
           readings = tests.zip(passes).map { |test, pass| test && pass&.reading(test.key) }
-          new(name:, tests:, readings:, same_text: alike.key?(tests.first)) # steep:ignore
+          new(name:, tests:, readings:, same_text: alike.key?(tests.first))
         end
       end
 
@@ -38,7 +38,11 @@ module Rubylab
         taken = Hash.new(0)
         pairs.map do |before, after|
           test = before || after #: Test
-          name = test.name.end_with?(" ") ? test.name + code.text(before ? 0 : 1, test).lines.first.to_s : test.name
+          name = if test.name.end_with?(" ")
+                   test.name + code.text(before ? 0 : 1, test).lines.first.to_s
+                 else
+                   test.name
+                 end
           name = name.split.join(" ")
           name = "#{name} (#{taken[name]})" while (taken[name] += 1) > 1
           name

@@ -6,6 +6,7 @@ require_relative "../run/meters/pilot"
 require_relative "../run/side_check"
 require_relative "../run/treatment_check"
 require_relative "../support/clock"
+require_relative "../text"
 require_relative "side_run"
 
 module Rubylab
@@ -23,6 +24,8 @@ module Rubylab
       LEAST_SECONDS = 30.0
       # A test is stopped once it has taken this many times as long as before.
       PATIENCE = 20
+      SHOWN_FAILURES = 3
+      MAX_MESSAGE = 200
 
       # In the order in which they ran, and then those that did not.
       attr_reader :tests #: Array[Test]
@@ -93,6 +96,16 @@ module Rubylab
         by_key = side.tests.to_h { |test| [test.key, test] }
         @tests = (@readings.keys | by_key.keys).map { |key| by_key.fetch(key) }
         @failed = !side.status&.success?
+        show_failures
+      end
+
+      # A message may hold the user's data, so it is for the screen alone.
+      #: () -> void
+      def show_failures
+        tests.select { |test| reading(test.key)&.fetch(:failure) }.first(SHOWN_FAILURES).each do |test|
+          message = Text.utf8(reading(test.key)&.fetch(:failure)).split.join(" ")
+          @progress.confide("In #{@launch.name}, #{test.name} fails: #{Text.printable(message)[0, MAX_MESSAGE]}")
+        end
       end
     end
   end

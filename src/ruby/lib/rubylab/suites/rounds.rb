@@ -86,8 +86,9 @@ module Rubylab
       #: (Array[Toolchain::Launch], Array[Hash[key?, Integer]]) { (Array[SideRun]) -> void } -> void
       def with_sides(launches, places)
         sides = [] #: Array[SideRun]
-        launches.zip(places) do |launch, own|
-          sides << SideRun.new(launch, wanted: own.to_h.keys.compact.to_set, timeout: @timeout || Pass::LONG_SECONDS)
+        launches.each_with_index do |launch, at|
+          wanted = places.fetch(at).keys.compact #: Array[key]
+          sides << SideRun.new(launch, wanted: wanted.to_set, timeout: @timeout || Pass::LONG_SECONDS)
         end
         sides.shuffle.each { |side| side.start(@command) }
         yield sides.each(&:advance)

@@ -122,7 +122,8 @@ module Rubylab
       def test_of(given)
         name = Text.utf8(launch.side.without_own_folders(given[:name])).gsub(ADDRESS, "0x")
         file = Text.utf8(given[:file]).delete_prefix("#{launch.checkouts.fetch(0).root}/")
-        Test.new(name:, file:, line: given[:line], last_line: given[:last_line], earlier: (@seen[[file, name]] += 1) - 1)
+        Test.new(name:, file:, line: given[:line], last_line: given[:last_line],
+                 earlier: (@seen[[file, name]] += 1) - 1)
       end
 
       #: (String) -> void

@@ -42,7 +42,7 @@ module Rubylab
 
       #: () -> Array[Run::Records::Problem]
       def problems
-        own = passes.flat_map { |pass| pass.pilot.warnings.map { |note| [note, pass.pilot.variant] } }
+        own = passes.flat_map { |pass| pass.pilot.warnings.map { |note| [note, pass.pilot.variant] } } #: Array[[Notes::Note, String]]
         files = @launches.fetch(1).changed_files.reject { |name| code.holds?(name) }
         if files.any? && passes.none? { |pass| pass.pilot.reach&.reached.to_h.keys.intersect?(files) }
           own << [Notes::Sides.change_not_reached(other: @launches.fetch(0).name, files:), @launches.fetch(1).name]
@@ -53,7 +53,8 @@ module Rubylab
       # The gems that the sides have in different releases, each as its folder is called.
       #: () -> Array[String]
       def changed_gems
-        before, after = passes.map { |pass| pass.pilot.proof&.gems.to_h.map { |name, gem| "#{name}-#{gem.version}" } }
+        proofs = passes.filter_map { |pass| pass.pilot.proof }
+        before, after = proofs.map { |proof| proof.gems.map { |name, gem| "#{name}-#{gem.version}" } }
         (before.to_a - after.to_a) + (after.to_a - before.to_a)
       end
 

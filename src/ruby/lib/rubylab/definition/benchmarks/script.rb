@@ -109,7 +109,8 @@ module Rubylab
         def sources(variant)
           job = option_for(:jobs, variant)
           files = { prelude: Worker::Scripts::DriverJob::PRELUDE, code: Worker::Scripts::DriverJob::CODE }
-          [*variant.setup, *(files.map { |part, file| Source.of({ text: job[part], file:, line: 1 }) } if job)]
+          of_job = files.filter_map { |part, file| Source.of({ text: job[part], file:, line: 1 }) if job }
+          [variant.setup].compact + of_job
         end
 
         private

@@ -10,11 +10,12 @@ module Rubylab
       # refinements and its magic comment.
       class DriverJob < Entry
         # @rbs @job: driver_job
-        # @rbs @scope: Binding
 
         PRELUDE = "(prelude)"
         CODE = "(benchmark)"
         FROZEN = /\A(\s*#.*\n)*?\s*#.*frozen[_-]string[_-]literal: *true/i.freeze #: Regexp
+
+        attr_reader :scope #: Binding
 
         # Without a `scope`, it runs the prelude.
         #: (driver_job, ?Binding?) -> void
@@ -22,12 +23,8 @@ module Rubylab
           super("job", job[:code])
           @job = job
           check_ruby(job[:ruby])
-          @scope = scope || TOPLEVEL_BINDING.eval("#{job[:prelude]}\nbinding", PRELUDE, 1)
-        end
-
-        #: () -> Binding
-        def scope
-          @scope
+          @scope = scope || Program.evaluate(TOPLEVEL_BINDING, text: "#{job[:prelude]}\nbinding", file: PRELUDE,
+                                                               line: 1)
         end
 
         # Later passes are meant to see what the earlier ones did, so a call becomes the whole of the `loop_count`.

@@ -39,8 +39,9 @@ module Rubylab
         #: (Block) -> void
         def enter(block)
           index, position = @forks.next_block
+          traces = {} #: Hash[Integer, script_trace]
           @records[block] = { tool: block.tool, position: position, forks: @forks.path, block: index,
-                              printed: $stdout.stat.size, traces: {} }.merge(block.wishes)
+                              printed: $stdout.stat.size, traces: traces }.merge(block.wishes)
         end
 
         # A report is traced if one has been called before it, since it may depend on that.

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "block"
+require_relative "entry"
 
 module Rubylab
   module Worker

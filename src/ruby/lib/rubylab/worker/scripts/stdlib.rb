@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "block"
+require_relative "entry"
 require_relative "script"
 
 module Rubylab

@@ -32,7 +32,11 @@ module Rubylab
         #: () -> void
         def self.install
           Object.singleton_class.__send__(:prepend, Definitions)
-          ObjectSpace.each_object(Class) { |known| adapt(known) } if %i[Minitest RSpec Test].any? { |name| known?(name) }
+          return unless %i[Minitest RSpec Test].any? { |name| known?(name) }
+
+          ObjectSpace.each_object(Class) do |known|
+            adapt(known)
+          end
         end
 
         #: (Class) -> void

@@ -35,24 +35,25 @@ module Rubylab
           watch_compiler if RUBY_ENGINE == "ruby" && RUBY_VERSION >= "2.6"
         end
 
-        #: () { () -> Symbol } -> suite_reading
+        #: () { () -> ending_of_test } -> suite_reading
         def read(&test)
           statements.watch
           Tripwires.take(test: false)
           queries = statements.count
           files = files_loaded
-          outcome = timed(&test)
+          ending = timed(&test)
+          outcome, failure = ending.is_a?(String) ? [:failed, ending] : [ending, nil] #: [Symbol, String?]
           figures = Stopwatch::FIELDS.zip(@stopwatch.reading).to_h
           { outcome: outcome, own_ns: figures[:wall_ns].to_i - figures[:stolen_ns].to_i, gc_ns: figures[:gc_ns].to_i,
             allocations: figures[:allocations], queries: statements.count - queries, loads: files_loaded != files,
-            reached: Tripwires.take(test: true) }
+            reached: Tripwires.take(test: true), failure: failure }
         end
 
         private
 
-        #: () { () -> Symbol } -> Symbol
+        #: () { () -> ending_of_test } -> ending_of_test
         def timed
-          outcome = :failed
+          outcome = :failed #: ending_of_test
           @stopped = false
           @running = true
           @stopwatch.slice(->(_) { (outcome = yield) && -1 }, 0, 1)

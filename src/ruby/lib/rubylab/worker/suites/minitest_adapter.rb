@@ -21,7 +21,9 @@ module Rubylab
         # `run_suite` and `run_test` are what this release calls a class's methods for all of its tests and for one.
         #: (Symbol, Symbol, untyped, untyped) -> void
         def self.run(run_suite, run_test, reporter, options)
-          classes = Object.const_get(:Minitest)::Runnable.runnables.each_with_index.sort_by { |own, at| [own.to_s, at] }
+          classes = Object.const_get(:Minitest)::Runnable.runnables.each_with_index.sort_by do |own, at|
+            [own.name.to_s, at]
+          end
           classes = classes.map(&:first).each { |own| own.singleton_class.__send__(:prepend, Tests) }
           tests = classes.flat_map { |own| own.runnable_methods.map { |name| [[own, name], test_of(own, name)] } }
           Session.open(tests.to_h) do |session|
@@ -34,7 +36,8 @@ module Rubylab
 
         #: (untyped, String) -> suite_test
         def self.test_of(owner, name)
-          Session.test("#{owner}##{name.sub(NUMBER, "")}", owner.method_defined?(name) && owner.instance_method(name))
+          code = owner.instance_method(name) if owner.method_defined?(name)
+          Session.test("#{owner}##{name.sub(NUMBER, "")}", code)
         end
 
         # The reporter hears of no test, so that a failure does not keep Rake from its next task.
@@ -46,7 +49,7 @@ module Rubylab
               result = owner.new(name).run
               next :skipped if result.skipped?
 
-              result.passed? ? :passed : :failed
+              result.passed? ? :passed : result.failure.message.to_s
             end
           end
           layer

@@ -45,12 +45,12 @@ module Rubylab
         end
         private_class_method :one_by_one
 
-        #: (untyped, untyped, untyped) -> Symbol
+        #: (untyped, untyped, untyped) -> ending_of_test
         def self.once(group, example, reporter)
           instance = group.new(example.inspect_output)
           group.set_ivars(instance, group.before_context_ivars)
           example.run(instance, reporter)
-          { passed: :passed, pending: :skipped }.fetch(example.execution_result.status, :failed)
+          { passed: :passed, pending: :skipped }.fetch(example.execution_result.status) { example.exception.to_s }
         end
 
         #: (Array[untyped]) -> Integer

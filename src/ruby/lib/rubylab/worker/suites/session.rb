@@ -30,17 +30,19 @@ module Rubylab
           File.open(File.join(folder, "lock"), "w") do |lock|
             lock.flock(File::LOCK_EX)
             session = new(folder, tests)
-            yield(session).tap { session.close }
+            outcome = yield session
+            session.close
+            outcome
           end
         end
 
         # `code` is the test's method or block, if it has one.
         #: (untyped, untyped) -> suite_test
         def self.test(name, code)
-          file, line = code ? code.source_location : nil
+          file, line = code&.source_location
           compiled = RubyVM::InstructionSequence.of(code) if code && defined?(RubyVM::InstructionSequence)
-          place = compiled && compiled.to_a[4][:code_location]
-          { name: name.to_s, file: file ? File.expand_path(file) : "", line: line.to_i, last_line: place && place[2] }
+          last_line = compiled.to_a.dig(4, :code_location, 2)
+          { name: name.to_s, file: file ? File.expand_path(file.to_s) : "", line: line.to_i, last_line: last_line }
         end
 
         #: (String, Hash[untyped, suite_test]) -> void
@@ -58,8 +60,9 @@ module Rubylab
           @wanted.key?(key)
         end
 
-        # Runs the test as often as the runner says. The block runs it once, and gives :passed, :failed or :skipped.
-        #: (untyped) { () -> Symbol } -> void
+        # Runs the test as often as the runner says. The block runs it once, and gives :passed, :skipped, or
+        # the message of its failure.
+        #: (untyped) { () -> ending_of_test } -> void
         def serve(key, &test)
           return unless wants?(key)
 
@@ -82,7 +85,7 @@ module Rubylab
         end
 
         # Once for each seed, or until it does not pass. Both sides get the same seeds, and so draw the same data.
-        #: (Array[Integer]) { () -> Symbol } -> Array[suite_reading]
+        #: (Array[Integer]) { () -> ending_of_test } -> Array[suite_reading]
         def run(seeds, &test)
           readings = [] #: Array[suite_reading]
           seeds.each do |seed|
@@ -93,12 +96,12 @@ module Rubylab
           readings
         end
 
-        #: (Array[Integer]) { () -> Symbol } -> Array[query]
+        #: (Array[Integer]) { () -> ending_of_test } -> Array[query]
         def queries(seeds, &test)
           @gauge.statements.list { run(seeds, &test) }
         end
 
-        #: (Array[Integer]) { () -> Symbol } -> Hash[stack, Integer]
+        #: (Array[Integer]) { () -> ending_of_test } -> Hash[stack, Integer]
         def stacks(seeds, &test)
           stacks = Stacks.new
           run(seeds) { stacks.during(&test) }

@@ -43,7 +43,7 @@ module Rubylab
         #: (stack) -> stack
         def in_ruby(stack)
           stack.reject.with_index do |(file, line, label), at|
-            stack[at + 1]&.first(2) == [file, line] && !label.start_with?("block ")
+            stack[at + 1].to_a.take(2) == [file, line] && !label.start_with?("block ")
           end
         end
       end

@@ -18,15 +18,9 @@ module Rubylab
         # Every test of Rails is wrapped in these.
         TRANSACTION = /\A\s*(BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE)\b/i.freeze #: Regexp
 
-        # The one of this process.
-        #: () -> Statements?
-        def self.current
-          @current
-        end
-
-        #: (Statements) -> void
-        def self.current=(statements)
-          @current = statements
+        class << self
+          # The one of this process.
+          attr_accessor :current
         end
 
         #: (untyped, Array[untyped]) { () -> untyped } -> untyped

@@ -49,7 +49,7 @@ module Rubylab
         private_class_method :cases_in, :test_of, :keep_wanted, :hand_over
 
         # Each run has a copy of the test and a result of its own, so that a failure does not end the suite.
-        #: (untyped) -> Symbol
+        #: (untyped) -> ending_of_test
         def self.once(unused)
           test = unused.dup
           test.instance_variable_set(:@internal_data, unused.instance_variable_get(:@internal_data).dup)
@@ -57,7 +57,7 @@ module Rubylab
           test.run(result) { nil }
           return :skipped if result.omission_count.positive? || result.pending_count.positive?
 
-          result.passed? ? :passed : :failed
+          result.passed? ? :passed : result.faults.first.message.to_s
         end
 
         #: () -> untyped

@@ -5,8 +5,9 @@ module Rubylab
     module Suites
       # Tells which of the changed lines a test has run. A line costs time only the first time that a test comes to it.
       module Tripwires
-        # A line that so many tests have run points at none of them, and is no longer watched.
-        MAX_TESTS = 100
+        # Setting a wire again takes a walk through its file. After so many, a line that many tests have run is let go.
+        MAX_SETTINGS = 20_000
+        MANY_TESTS = 100
         MAX_LINES = 2000
         # For each wire that has gone off since `take`: how to set it again, and the name of its line.
         TRIPPED = {} #: Hash[TracePoint, [^() -> void, String]] # rubocop:disable Style/MutableConstant
@@ -27,10 +28,14 @@ module Rubylab
         # The names of the lines that have been run since the last time. Unless this ends a `test`, they count for none.
         #: (test: bool) -> Array[String]
         def self.take(test:)
+          return [] if TRIPPED.empty?
+
           tripped = TRIPPED.values
           TRIPPED.clear
+          has_room = TESTS.values.inject(0, :+) < MAX_SETTINGS
           tripped.map do |arm, name|
-            arm.call if (TESTS[name] += test ? 1 : 0) < MAX_TESTS
+            TESTS[name] += 1 if test
+            arm.call if has_room || TESTS[name] < MANY_TESTS
             name
           end
         end
