@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from projects import WORK, Project, gemspec
-from support import BRIEFLY, FAKE_CLOCK_FLAG, MANY_CALLS, RUBY, codes
+from support import BRIEFLY, FAKE_CLOCK_FLAG, RUBY, codes
 
 FAKE = [f"--variant={name}:flags={FAKE_CLOCK_FLAG}" for name in "ab"]
 
@@ -25,34 +25,83 @@ def recorded_options(lab):
 
 
 def test_a_report_runs_after_the_earlier_ones_only_if_it_needs_them(lab):
-    lab.write(
-        "bm.rb",
-        """require "benchmark"; include Benchmark
-        module Store; @size = 1; class << self; attr_accessor :size; end; end
-        bm(7, ">total:") do |x|
-          first = x.report("fill") { Store.size = 500; nil }
-          x.report("apart") { 7.times { [] }; nil }
-          last = x.report("read") { Store.size.times { [] }; nil }
-          [first + last]
-        end""",
-    )
-    assert objects(lab, "bm.rb") == {("bm", "fill"): 0, ("bm", "apart"): 7, ("bm", "read"): 500}
+    script = """require "benchmark"; include Benchmark
+    module Store; @size = 100; class << self; attr_accessor :size; end; end
+    bm(7, ">total:") do |x|
+      first = x.report("fill") { spend_steps(Store.size = 5000) }
+      x.report("apart") { spend_steps(70) }
+      last = x.report("read") { spend_steps(Store.size) }
+      [first + last]
+    end"""
+    found, seen = times(lab, script)
+    assert found == {"fill": 5000, "apart": 70, "read": 5000} and "single_calls" not in seen
     assert recorded_options(lab)[0]["after"] == ["read"]
 
 
-def test_every_call_of_a_report_is_a_first_one_and_sees_the_code_before_it(lab):
-    lab.write(
-        "bm.rb",
-        """require "benchmark"; table = {}
-        Benchmark.bm do |x|
-          size = 3
-          x.report("memo") { 40.times { |i| table[i] ||= [] }; nil }
-          size = 9
-          x.report("sized") { size.times { [] }; nil }
-          size = 1000
-        end""",
-    )
-    assert objects(lab, "bm.rb", MANY_CALLS) == {("bm", "memo"): 40, ("bm", "sized"): 9}
+def times(lab, text, file="bm.rb", *flags):
+    """In microseconds on the fake clock, by variant, with the notes' codes."""
+    lab.write(file, text)
+    rows = lab.measure(f"--env=RUBYOPT={FAKE_CLOCK_FLAG}", *flags, file=file, rounds=1)
+    found = {row[side]: round(row[f"{side}_value"] * 1e6) for row in rows for side in ("baseline", "candidate")}
+    return found, codes(rows[0])
+
+
+@pytest.mark.parametrize(
+    ("setup", "first", "second", "wanted"),
+    [
+        ("id = 0", "spend_steps(100 * (id += 1))", "spend_steps(100 * (id += 1))", [100, 200]),
+        ("module Table; end", "Table.instance_eval { @all ||= spend_steps(9000) || 1 }", "spend_steps(50)", [9000, 50]),
+        ("queue = Queue.new", "queue << spend_steps(30)", "queue.pop(true); spend_steps(40)", [30, 40]),
+        ("", 'spend_steps(10); x.report("b") { spend_steps(20) }', "spend_steps(5)", [30, 20, 5]),
+    ],
+    ids=["a counter", "a memo", "a queue", "a report inside"],
+)
+def test_a_report_gets_the_time_that_its_own_tool_would_give_it(lab, setup, first, second, wanted):
+    reports = f'x.report("a") {{ {first} }}; x.report("c") {{ {second} }}'
+    found, seen = times(lab, f'require "benchmark"; {setup}\nBenchmark.bm {{ |x| {reports} }}')
+    assert [found[name] for name in sorted(found)] == wanted and "single_calls" in seen
+
+
+def test_a_patch_that_one_report_applies_holds_for_the_next(lab):
+    script = """require "benchmark"; def work = spend_steps(100)
+    Benchmark.bm do |x|
+      x.report("before") { work }
+      x.report("patching") { Object.prepend(Module.new { def work = spend_steps(90) }) && spend_steps(1) }
+      x.report("after") { work }
+    end"""
+    found, seen = times(lab, script)
+    assert (found["before"], found["after"]) == (100, 90) and "after_earlier_reports" in seen
+
+
+def test_the_reports_of_bmbm_all_find_what_its_rehearsal_left(lab):
+    script = """require "benchmark"; list = [3, 2, 1]
+    Benchmark.bmbm do |x|
+      x.report("a") { spend_steps(100 * list.first) }
+      x.report("sorting") { list.sort! && spend_steps(50) }
+      x.report("b") { spend_steps(100 * list.first) }
+    end"""
+    assert times(lab, script)[0] == {"a": 100, "sorting": 50, "b": 100}
+
+
+def test_a_cache_that_only_the_branch_has_is_not_timed_warm_nor_profiled(lab):
+    script = 'require "benchmark"; require "my_gem"; Benchmark.bm { |x| x.report("a") { 3.times { work } } }'
+    files = {"my_gem.gemspec": gemspec("my_gem"), "lib/my_gem.rb": "def work = spend_steps(900)", "bm.rb": script}
+    project = Project(lab.folder, files)
+    project.edit({"lib/my_gem.rb": "def work = @work ||= spend_steps(900) || 1"})
+    flags = ["--against=main", FAKE[0], "--rounds=2", BRIEFLY, "--format=json"]
+    answer = json.loads(project.command("why", "bm.rb", *flags, "-o", "result.json").stdout)
+    assert answer["comparisons"][0]["ratio"] == pytest.approx(1 / 3) and "was not profiled" in json.dumps(answer)
+    (profile,) = (record for record in json.loads(project.result.read_text())["records"] if record["type"] == "profile")
+    assert "not_repeatable" in json.dumps(profile)
+    refused = project.command("run", "bm.rb", *flags, "--metric=retained_bytes")
+    assert refused.returncode == 2 and "takes many calls" in refused.stderr
+
+
+def test_what_a_first_call_allocates_is_its_memory(lab):
+    reports = 'x.report("lazy") { $table ||= "x" * 4000; nil }; x.report("none") { nil }'
+    lab.write("memory.rb", f'require "benchmark/memory"; Benchmark.memory {{ |x| {reports} }}')
+    (row,) = lab.measure(file="memory.rb", rounds=1)
+    assert (row["baseline_value"], row["candidate_value"]) == (pytest.approx(4080, abs=50), 0)
 
 
 MIXED = """require "benchmark"; require "benchmark/ips"; require "benchmark/memory"
@@ -100,10 +149,14 @@ def test_a_drivers_job_has_its_preludes_locals_and_magic_comment_and_can_be_repe
     assert row["candidate_value"] == 5 and "`teardown` had no effect" in row["warnings"][-1]
 
 
-def test_a_job_that_changes_its_input_is_timed_for_its_whole_loop(lab):
-    lab.write("jobs.yml", "prelude: list = []\nloop_count: 4\nbenchmark: spend_steps(10 * (list << 1).size)\n")
-    (row,) = lab.measure(*FAKE, MANY_CALLS, file="jobs.yml", rounds=1)
-    assert row["baseline_value"] == pytest.approx((10 + 20 + 30 + 40) * 1e-6) and "whole_loop" in codes(row)
+def test_a_job_whose_passes_differ_runs_its_whole_loop_once(lab):
+    jobs = """prelude: n = 0
+loop_count: 4
+benchmark:
+  - { name: grows, script: spend_steps(10 * (n += 1)) }
+  - { name: defines, loop_count: 1, script: "class Point < Struct.new(:x); end; spend_steps(70)" }
+"""
+    assert times(lab, jobs, "jobs.yml")[0] == {"grows": (10 + 20 + 30 + 40) / 4, "defines": 70}
 
 
 def test_contexts_are_the_variants_unless_sides_are(lab):
@@ -176,7 +229,7 @@ def test_a_benchmark_of_ruby_bench_gets_its_bundle_and_helpers_but_not_its_harne
 
 @pytest.mark.parametrize("name", ["deploy.rb", "config.yml"])
 def test_any_other_file_is_refused_without_being_run(lab, name):
-    lab.write(name, '# Unlike Benchmark.bm, this is no benchmark.\nFile.write("ran", ""); Benchmark.measure { sleep }')
+    lab.write(name, '# Unlike Benchmark.bm, this is no benchmark.\nFile.write("ran", "Try Benchmark.bm"); sleep')
     done = lab.command("run", name)
     assert done.returncode == 2 and "ruby-bench" in done.stderr and not (lab.folder / "ran").exists()
 

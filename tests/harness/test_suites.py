@@ -129,7 +129,7 @@ def test_loading_a_file_is_not_charged_to_a_test_but_other_work_of_its_first_run
       def self.once = (@ran ? raise : @ran = true) && !spend_steps({})
     end""".format
     tests = """def test_a_tax = assert(Shop::Tax && !spend_steps(100))
-      def test_index = assert(Shop.index && !spend_steps(100))
+      def test_index = assert(require("ostruct") | Shop.index && !spend_steps(100))
       def test_once = assert(Shop.once)"""
     files = {"lib/shop.rb": library(9900, 100), "lib/tax.rb": "module Shop::Tax; end"}
     project = shop(lab, files | {"test/shop_test.rb": minitest(tests)})
@@ -139,7 +139,7 @@ def test_loading_a_file_is_not_charged_to_a_test_but_other_work_of_its_first_run
         ("ShopTest#test_once", "first_time"): 4,
     }
     tax = rubylab.tests(project.result).tests.set_index("test").loc["ShopTest#test_a_tax"]
-    assert tax.isna()["candidate_time"]
+    assert tax["candidate_time"] == tax["baseline_time"] == pytest.approx(100e-6)
 
 
 def test_a_change_to_the_tests_own_data_is_neither_blamed_on_the_code_nor_hides_its_slowdown(lab):
@@ -152,6 +152,23 @@ def test_a_change_to_the_tests_own_data_is_neither_blamed_on_the_code_nor_hides_
     answer = compare(project)
     assert moved(answer) == {("ShopTest#test_search", "time"): 2} and "both sides ran that of" in answer["warnings"][0]
     assert moved(compare(project, "--common=!test/fixtures/size")) == {}
+
+
+def test_a_moved_file_blames_nothing_and_a_gate_names_what_it_could_not_measure(lab):
+    spec = 'require "minitest/autorun"\ndescribe "User" do\nlet(:n) {{ {} }}\nit("works") {{ spend(n) }}\nend'.format
+    # The second test passes only after the whole suite's first runs.
+    tests = """def helper = Shop.old
+      def test_a_counts = assert($runs = $runs.to_i + 1)
+      def test_b_reads = assert($runs == 1 && Shop.search(100))
+      def test_own = assert(helper)"""
+    files = {"test/b_test.rb": spec(100_000), "test/c_test.rb": spec(400_000), "test/shop_test.rb": minitest(tests)}
+    project = shop(lab, files | {"lib/shop.rb": SHOP + "def Shop.old = 1"})
+    project.edit({"test/c_test.rb": None, "test/a_test.rb": spec(400_000), "lib/shop.rb": SLOWER + "def Shop.new = 1"})
+    project.edit({"test/shop_test.rb": minitest(tests.replace("Shop.old", "Shop.new"))})
+    answer = compare(project, "--fail-on=regressed", status=3)
+    assert moved(answer) == {} and answer["changed"] == ["ShopTest#test_own"]
+    assert "ShopTest#test_own cannot run with the test code of main" in answer["warnings"][0]
+    assert "ShopTest#test_b_reads looked slower, but failed when run again" in answer["warnings"][1]
 
 
 def test_a_gate_does_not_pass_a_test_that_now_hangs_or_fails_but_passes_a_harmless_change(lab):
@@ -187,6 +204,7 @@ def test_sides_that_need_the_same_lock_are_measured_one_after_the_other(lab, tmp
         ({"test/a_test.rb": minitest("def test_a = flunk('no key')")}, [], "In main, ShopTest#test_a fails: no key"),
         ({"test/a_test.rb": ""}, ["--metric=instructions"], "no metric 'instructions'"),
     ],
+    ids=["no command", "no_tests", "ended_early", "all fail", "the failure is shown", "another metric"],
 )
 def test_a_suite_that_cannot_be_compared_is_refused_with_the_cause(lab, files, words, complaint):
     project = shop(lab, files)

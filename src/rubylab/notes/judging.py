@@ -34,7 +34,7 @@ def baseline_undecided(*, variants: list[str]) -> str:
 
 @note(Severity.REMARK, code="not_compared")
 def single_variant(*, benchmark: str, variant: str, others_exist: bool) -> str:
-    remedy = "give the files of two sides, and name each as NAME=GLOB"
+    remedy = "measure it with --against or --variant, or give the files of two sides and name each as NAME=GLOB"
     if others_exist:
         remedy = "no other variant has a benchmark of that name"
     return f"{benchmark!r} has only the variant {variant!r}, so there is nothing to compare it with; {remedy}."

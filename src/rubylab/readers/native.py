@@ -157,7 +157,8 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
             run.planned_looks = max(each["planned_looks"] for each in records["plan"])
         checks = [check for check in records["check"] if check["variant"] == variant]
         native_facts.describe(own, definitions[variant], checks)
-        if "metric" not in result["settings"] and benchmark["kind"] == "script":
+        # An explanation weighs its evidence by the time.
+        if "metric" not in result["settings"] and benchmark["kind"] == "script" and not records["evidence"]:
             native_memory.keep_to_memory(own, benchmark["options"].get("metric"))
         runs += own
     _fill_unmeasured(runs)

@@ -11,7 +11,7 @@ from rubylab.readers.native_processes import Record, RecordsByType
 from rubylab.readers.reading import Fact, Run
 
 # Where a script lay, and how rubylab took it, do not change what it runs.
-_NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored")
+_NO_PART_OF_THE_WORK = ("budget", "path", "origin", "alone", "held", "ignored", "after")
 
 
 def work_of(benchmark: Record) -> Record:

@@ -12,7 +12,7 @@ LEAST_NS = 1
 
 
 def values_of(process: Record) -> dict[str, float]:
-    """It has no `time` if the test passed only once, and no `first_time` if that run loaded a file."""
+    """It has no `time` if the test passed only once, and no `first_time` if loading a file is part of that run."""
     runs = process["runs"]
     without_collector = [own - gc for own, gc in zip(runs["own_ns"], runs["gc_ns"], strict=True)]
     values = {}

@@ -1,7 +1,7 @@
 """What `rubylab.tests` gives, and `rubylab tests` prints."""
 
 import math
-import os
+from functools import cached_property
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -51,7 +51,7 @@ class Suite(SearchReport):
         self.subject = "tests", self._answer.record["variants"], self._answer.record["command"]
         self.title = title_of(self._baseline, self._candidate)
 
-    @property
+    @cached_property
     def gaps(self) -> list[str]:
         """Why a test may have got much slower without being named."""
         found = []
@@ -63,11 +63,17 @@ class Suite(SearchReport):
             found.append(f"The test command failed in {self._candidate}, so its missing tests may not have loaded.")
         for row in self._answer.open_rows[:MAX_NAMED]:
             found.append(f"It is open whether {row['benchmark']} is slower: it measured {wording.change(row)}.")
-        if len(left := tests[tests["doubtful"] & ~tests["measured"]]["test"]):
+        if len(own := tests[tests["needs_own_code"]]["test"]):
+            flag = terms.said(f"`--common '!{self._answer.record['replaced'][0]}'`")
             found.append(
-                f"{_names(left)} also looked changed, but could not be measured in rounds: there was no time, or "
-                + terms.said("they fail without the tests before them. A larger --max-time takes more.")
+                f"{_names(own)} cannot run with the test code of {self._baseline}. To keep your own, give {flag}."
             )
+        left = tests[tests["doubtful"] & ~tests["measured"]]
+        if len(failed := left[left["suspect"]]["test"]):
+            found.append(f"{_names(failed)} looked slower, but failed when run again without the tests before it.")
+        if len(waiting := left[~left["suspect"]]["test"]):
+            remedy = terms.said("give a larger --max-time, or run a part of the suite")
+            found.append(f"{_names(waiting)} also looked slower, but had no room in the rounds; {remedy}.")
         if self.smallest_visible > MAX_VISIBLE:
             found.append(terms.said("The machine was too noisy for the time that there was. Give a larger --max-time."))
         unfinished = [note for note in self.comparisons.attrs["notes"] if note["code"] == "unfinished_run"]
@@ -118,9 +124,11 @@ class Suite(SearchReport):
         grid = self._grid([row for group in groups for row in group.rows])
         shown, rest = split(grid, list(range(len(grid.rows))))
         told = [f"Cause of {_names(_tests_of(each))}: {self._sentence(each)}" for each in groups if each.cause]
+        # Beside a name with a backtick in it, ours would not be read as marks.
+        told = told if self._marks_code else [text.replace("`", "") for text in told]
         closing = [*told[:MAX_NAMED], *where(setting.of_frame(self.frame))]
         others = Prose([], [*told[MAX_NAMED:], *grid.notes, *self._remarks()])
-        labels = [self._baseline, self._candidate, *self.comparisons["benchmark"], *self._named_failures]
+        labels = [self._baseline, self._candidate, *self.comparisons["benchmark"], *self._named_in_gaps]
         return Comment(self._opening(), shown, closing, [rest, self._not_compared(), others], labels, self._marks_code)
 
     @property
@@ -128,12 +136,12 @@ class Suite(SearchReport):
         return int((self.tests["status"] == "compared").sum())
 
     @property
-    def _named_failures(self) -> list[str]:
-        return list(self.tests[self.tests["status"] == "failing"]["test"][:MAX_NAMED])
+    def _named_in_gaps(self) -> list[str]:
+        return [name for name in self.tests["test"] if any(name in gap for gap in self.gaps)]
 
     @property
     def _marks_code(self) -> bool:
-        return markup.markable(self._answer.rows) and "`" not in "".join(self._named_failures)
+        return markup.markable(self._answer.rows) and "`" not in "".join(self._named_in_gaps)
 
     def _opening(self) -> list[str]:
         slower, faster = self._answer.moved("regressed"), self._answer.moved("improved")
@@ -171,12 +179,18 @@ class Suite(SearchReport):
         replaced = (
             f"The tests' own code differs in {listed(files, MAX_NAMED)}, so both sides ran that of {self._baseline}."
         )
-        return [replaced] * bool(files) + notes.advice(known)
+        failed = self.tests[self.tests["suspect"] & ~self.tests["measured"] & ~self.tests["doubtful"]]["test"]
+        alone = f"{_names(failed)} failed when run again without the tests before it, and so has no verdict."
+        return [replaced] * bool(files) + [alone] * bool(len(failed)) + notes.advice(known)
 
     def _sentence(self, group: Group) -> str:
-        if not group.cause:
-            return "No one method, line or query accounts for this."
-        return causes.sentence(group.cause, slower=group.verdict == "regressed", baseline=self._baseline)
+        text = "No one method, line or query accounts for this."
+        if group.cause:
+            text = causes.sentence(group.cause, slower=group.verdict == "regressed", baseline=self._baseline)
+        files = self._answer.record["changed_files"]
+        if 0 < len(files) <= MAX_NAMED and not (group.cause and (group.cause.is_changed or group.cause.sql)):
+            text += f" The sides differ in {listed(files, MAX_NAMED)}."
+        return text
 
     def _blocks(self, group: Group) -> list[Block]:
         grid = self._grid(group.rows[:MAX_LISTED])
@@ -191,7 +205,7 @@ class Suite(SearchReport):
         grid = tables.grid_of([row | {"benchmark": _shortened(row["benchmark"])} for row in rows])
         places = self.tests.set_index("test").loc[[row["benchmark"] for row in rows]]
         body = [
-            [*cells, wording.place(os.path.basename(file), line)]
+            [*cells, wording.place(file, line)]
             for cells, file, line in zip(grid.rows, places["file"], places["line"], strict=True)
         ]
         return Grid(["test", *grid.header[1:], "where"], body, grid.numeric, notes=grid.notes)
@@ -203,8 +217,11 @@ class Suite(SearchReport):
 
     def _not_compared(self) -> Grid:
         rows, more = [], []
-        for status in NOT_COMPARED[:-1]:
-            own = self.tests[self.tests["status"] == status].to_dict("records")
+        # A test that both sides skip is no news.
+        outcomes = self.tests[["baseline_outcome", "candidate_outcome"]]
+        tests = self.tests[(self.tests["status"] != "skipped") | outcomes.isin(["passed"]).any(axis="columns")]
+        for status in NOT_COMPARED:
+            own = tests[tests["status"] == status].to_dict("records")
             rows += [
                 [self._status(row), _shortened(row["test"]), wording.place(row["file"], row["line"])]
                 for row in own[:MAX_LISTED]

@@ -23,6 +23,7 @@ TIMES = ("time", "first_time")
 # The smallest visible change holds for this share of the tests, and would be confirmed about as often.
 SHARE_OF_TESTS = 0.9
 _OF_THE_FIRST_PASS = ("time", "allocations", "queries", "outcome")
+_OF_THE_SCREEN = ["sifted", "suspect", "doubtful"]
 _SIDES = ("baseline", "candidate")
 
 
@@ -62,14 +63,14 @@ class Answer:
         """A row for each test of either side. `rough_ratio` is what its place among the suspects was decided on."""
         rows = []
         for test in self.record["tests"]:
-            row = {"test": test["name"], **{name: test[name] for name in ("file", "line", "status")}}
+            row = {"test": test["name"], **{name: test[name] for name in ("file", "line", "status", "needs_own_code")}}
             row["runs_the_change"] = test["fellows"] is not None
             for side, reading in zip(_SIDES, test["first_pass"], strict=True):
                 row |= {f"{side}_{name}": value for name, value in _figures(reading).items()}
             rows.append(row)
         screen = pd.DataFrame(self.record["screen"]["tests"]).set_index("test").rename(columns={"ratio": "rough_ratio"})
         found = pd.DataFrame(rows).join(screen)
-        found[["sifted", "doubtful"]] = found[["sifted", "doubtful"]].eq(True)
+        found[_OF_THE_SCREEN] = found[_OF_THE_SCREEN].eq(True)
         return found.assign(measured=found["test"].isin([row["benchmark"] for row in self.rows]))
 
     def moved(self, verdict: str) -> list[Row]:
@@ -156,7 +157,7 @@ def _confirmable(row: Row, family: int, most_rounds: int) -> float:
 
 
 def _figures(reading: Row | None) -> Row:
-    """What a run cost is not known if it loaded a file."""
+    """What a run cost is not known if that includes the loading of a file."""
     figures = dict.fromkeys(_OF_THE_FIRST_PASS)
     if reading:
         figures |= {"outcome": reading["outcome"], "queries": reading["queries"]}

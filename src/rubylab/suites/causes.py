@@ -11,7 +11,7 @@ Side = dict[str, Any]
 # A place must account for this share of the difference.
 MIN_SHARE = 0.5
 # Its gain must be so many standard errors. There are few changed lines to choose from, and many methods.
-MIN_ERRORS = {"through": 2.5, "spent_in": 4}
+MIN_ERRORS = {"through": 2.5, "spent_in": 4.5}
 _RELEASE = re.compile(r"^([\w-]+?)-\d[^/]*/")
 MAX_CODE = 110
 

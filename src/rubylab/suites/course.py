@@ -15,8 +15,8 @@ from rubylab.wording import counted
 
 # After the first pass, the rest may take as long as the suite takes once, and so many seconds more.
 SPARE_SECONDS = 20.0
-# The shares of that time for the sift, for the first rounds, and for the look. Further rounds get what is left.
-SIFT_SHARE, ROUNDS_SHARE, LOOK_SHARE = 0.35, 0.35, 0.1
+# The shares of that time for the sift and for the look, and of what the sift leaves for the first rounds.
+SIFT_SHARE, LOOK_SHARE, ROUNDS_SHARE = 0.35, 0.1, 0.5
 ROUNDS, MOST_ROUNDS = 6, 18
 # Where starting takes most of a round, the tests still get this share of that time, and at least these seconds.
 LEAST_SHARE_OF_START, LEAST_TEST_SECONDS = 0.4, 0.3
@@ -53,7 +53,7 @@ class Course:
         screen.centre(self._tests)
         self._sift()
         rounds = self._options.get("rounds", ROUNDS)
-        in_tests = ROUNDS_SHARE * self._seconds / rounds - self._start_seconds
+        in_tests = ROUNDS_SHARE * (self._deadline - self._clock()) / rounds - self._start_seconds
         suspects = Suspects(self._tests, max(in_tests, LEAST_SHARE_OF_START * self._start_seconds, LEAST_TEST_SECONDS))
         plan = {"rounds": rounds, "planned_looks": 1 if "rounds" in self._options else 2}
         a_round = self._start_seconds + sum(suspects.costs.values())

@@ -25,10 +25,10 @@ FIRST_OF_A_FILE = 5
 # A ratio stands out beyond so many deviations of all ratios, and at least beyond this factor.
 DEVIATIONS, LEAST_FACTOR = 3, 1.07
 # A test that looked slower by this factor, on the sift or in one run, leaves a doubt if it is not measured.
-DOUBTFUL_FACTORS = {True: 1.25, False: 2.0}
+DOUBTFUL_FACTORS = {True: 1.25, False: 1.8}
 # A change in a count points at a test from this share on. In one run, that of objects weighs so much more than time.
 COUNT_SHARE, OBJECTS_WEIGHT = 0.04, 3
-# A run that loaded a file says nothing, so its test goes on as if it had looked this much slower.
+# A run that includes the loading of a file says nothing, so its test goes on as if it had looked this much slower.
 LOADING_FACTOR = 1.5
 # One that runs a changed line counts as this much slower than it looked. With so few others, it is always measured.
 REACHING_FACTOR, FEW_FELLOWS = 1.5, 5
@@ -49,6 +49,8 @@ class Test:
     # How many tests run the least run of the changed lines that it runs. It is infinite if it runs none.
     fellows: float = math.inf
     is_sifted: bool = False
+    # What was taken off its first ratio.
+    shift: float = 0.0
     # How much slower it had to be for a place on the sift.
     short_of_sift: float = 0.0
 
@@ -74,7 +76,7 @@ class Test:
 
     @property
     def is_doubtful(self) -> bool:
-        return self.queries > COUNT_SHARE or self.time > math.log(DOUBTFUL_FACTORS[self.is_sifted])
+        return self.queries > COUNT_SHARE or self.time + self.shift > math.log(DOUBTFUL_FACTORS[self.is_sifted])
 
     def take_sift(self, processes: list[dict[str, Any]]) -> None:
         """A test that failed there keeps its first figures."""
@@ -82,7 +84,7 @@ class Test:
         if not (names := native_tests.telling([sides] if sides else [])):
             return
         before, after = sides
-        self.is_sifted = True
+        self.is_sifted, self.shift = True, 0.0
         self.seconds = max(before[names[0]], after[names[0]], LEAST_SECONDS)
         ratios = [math.log(after[name] / before[name]) for name in ("time", "first_time") if name in names]
         # One first run is far noisier than the middle one of the later runs.
@@ -102,7 +104,7 @@ def centre(tests: list[Test]) -> None:
     """
     middle = float(np.median([test.time for test in tests]))
     for test in tests if len(tests) > ALWAYS else []:
-        test.time -= middle
+        test.time, test.shift = test.time - middle, middle
 
 
 def for_sift(tests: list[Test], seconds: float) -> dict[int, int]:
@@ -135,7 +137,10 @@ def _head_start(test: Test) -> float:
 
 
 class Suspects:
-    """The tests for the rounds, if one round may spend so many `seconds` in them."""
+    """The tests for the rounds, if one round is to spend so many `seconds` in them.
+
+    It may spend twice that, in place of leaving a doubt.
+    """
 
     def __init__(self, tests: list[Test], seconds: float) -> None:
         self._tests = tests
@@ -145,7 +150,7 @@ class Suspects:
         left = seconds
         for test in self._ranked():
             cost = test.cost(test.least_repeats)
-            if len(self.chosen) < MOST and (cost <= left or not self.chosen):
+            if len(self.chosen) < MOST and (cost <= left + seconds * test.is_doubtful or not self.chosen):
                 self.chosen.append(test)
                 left -= cost
         share = max(left, 0) / len(self.chosen)
@@ -174,7 +179,7 @@ class Suspects:
             self._worst[:ALWAYS],
             _by_turns(faster)[:ALWAYS],
             [test for test in by_objects if test.is_sifted and abs(test.objects) > COUNT_SHARE][:ALWAYS],
-            slower + by_queries,
+            slower + by_queries + [test for test in self._worst if test.is_doubtful],
         ]
         return list({test.place: test for kind in kinds for test in kind}.values())
 
@@ -187,6 +192,7 @@ class Suspects:
             "test": [test.place for test in self._tests],
             "ratio": [round(math.exp(test.time), 3) for test in self._tests],
             "sifted": [test.is_sifted for test in self._tests],
+            "suspect": [test.place in self.repeats for test in self._tests],
             "doubtful": [test.is_doubtful for test in self._tests],
             "needed": [round(math.exp(each), 3) for each in needed],
         }

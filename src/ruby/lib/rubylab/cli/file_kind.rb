@@ -51,7 +51,14 @@ module Rubylab
       private
 
       #: (Array[String]) -> Array[Symbol]
-      def tools_in(sources) = TOOLS.select { |_, pattern| sources.any?(pattern) }.keys
+      def tools_in(sources)
+        codes = sources.map { |source| source.gsub(/^.*["'].*/) { |line| without_strings(line) } }
+        TOOLS.select { |_, pattern| codes.any?(pattern) }.keys
+      end
+
+      # A text that the file prints may speak of a tool.
+      #: (String) -> String
+      def without_strings(line) = line.match?(LOADING) ? line : line.gsub(/"[^"#]*"|'[^']*'/, "")
 
       #: (String) -> String
       def without_comments(source) = source.gsub(COMMENT, "")

@@ -9,6 +9,7 @@ require_relative "../support/clock"
 require_relative "../support/paths"
 require_relative "../text"
 require_relative "../toolchain/unusable"
+require_relative "../worker/scripts/trace"
 require_relative "driver_jobs"
 
 module Rubylab
@@ -24,9 +25,6 @@ module Rubylab
       SECONDS = 120.0
       # For a script that installs its gems, or whose tool calls each report once.
       LONG_SECONDS = 900.0
-      # A first call allocates the VM's caches for whatever no earlier report has called.
-      STRAY_OBJECTS = 50
-      STRAY_SHARE = 0.01
       MAX_TITLE_LENGTH = 80
       # What people put round a heading.
       ORNAMENT = /\A[\s=#*~_>─━═-]+|[\s=#*~_<:─━═-]+\z/ #: Regexp
@@ -99,8 +97,9 @@ module Rubylab
       def alone(block, index)
         trace, = with_worker do |worker, job|
           script = job[:script] #: untyped
-          script[:place] = { **block.slice(:forks, :block, :labels), report: index, after: false, job: nil }
-          worker.trace_report(job)
+          script[:place] = { **block.slice(:forks, :block, :labels), report: index, after: false, single: false,
+                                                                     job: nil }
+          worker.trace_report(job, bytes: block[:tool] == :memory)
         end
         trace
       rescue Processes::VariantFailure
@@ -109,9 +108,7 @@ module Rubylab
 
       #: (Worker::script_trace, Worker::script_trace?) -> bool
       def alike?(trace, other)
-        return false unless other && trace.slice(:input, :output) == other.slice(:input, :output)
-
-        (trace[:objects] - other[:objects]).abs <= STRAY_OBJECTS + (STRAY_SHARE * trace[:objects])
+        other ? trace[:output] == other[:output] && Worker::Scripts::Trace.alike?(trace, other) : false
       end
 
       #: [Outcome] () { (Processes::WorkerChannel, Worker::job) -> Outcome } -> [Outcome, Run::FileUse]

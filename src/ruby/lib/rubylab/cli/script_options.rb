@@ -4,8 +4,9 @@ module Rubylab
   module CLI
     # The options of a Definition::Benchmarks::Script that say which reports its variants run, and how.
     module ScriptOptions
-      # Each harness calls its block again and again, and means it to go on from where it was.
-      OF_A_TOOL = { memory: { metric: "allocated_bytes" }, ruby_bench: { stateful: true } }.freeze #: Hash[Symbol, options]
+      # The first two call a report once. ruby-bench calls it again and again, and means it to go on from where it was.
+      OF_A_TOOL = { stdlib: { once: true }, memory: { once: true, metric: "allocated_bytes" },
+                    ruby_bench: { stateful: true } }.freeze #: Hash[Symbol, options]
 
       # `reports` gives each variant its block, its report's place in that, and its context of benchmark-driver.
       #: (Hash[String, report]) -> options
@@ -21,19 +22,15 @@ module Rubylab
           metric: first[:metric], **OF_A_TOOL[first[:tool]].to_h }
       end
 
-      # Whole loops can be compared only if they are equally long.
       #: (Hash[String, report]) -> Hash[String, Worker::driver_job]?
       def self.jobs(reports)
         return unless reports.values.all? { |block, *| block[:jobs] }
 
-        jobs = reports.transform_values do |block, index, context|
+        reports.transform_values do |block, index, context|
           job = block[:jobs].to_a.fetch(index).dup
           job[:prelude] = [context&.fetch(:prelude), job[:prelude]].grep(/\S/).join("\n")
           job
         end
-        counts = jobs.values.map { |job| job[:passes] }.uniq
-        jobs.each_value { |job| job[:passes] = nil } unless counts.one? && counts.first.to_i > 1
-        jobs
       end
 
       # A `save!` that joins blocks of this run has done its work.

@@ -20,11 +20,10 @@ module Rubylab
       def self.ground(command, options)
         here = File.join(Dir.pwd, NAME)
         option, folder = options[:repo] ? Toolchain::Project.at(options[:repo]) : Toolchain::Project.near(here)
-        found = Suites::Command.new(folder)
         # A project without tests is refused before anything is copied.
-        found.to_s unless command
+        Suites::Command.for(folder, File.realpath(Dir.pwd)).to_s unless command
         # A gem's tests need its whole bundle, as an application does.
-        study = Definition::Study.new(NAME, (found.bundled? ? :app : option) => folder)
+        study = Definition::Study.new(NAME, (Suites::Command.new(folder).bundled? ? :app : option) => folder)
         Variations.new(options.except(:repo)).apply(study, here)
         raise Error, "tests are compared between two sides, not #{study.variants.size}" if study.variants.size != 2
 

@@ -25,6 +25,13 @@ module Rubylab
         Note.remark(:evidence_missing, message, variant:, benchmark:, case: "out_of_reach")
       end
 
+      #: (benchmark: String) -> Note
+      def self.not_repeatable(benchmark:)
+        message = "#{benchmark.inspect} was not profiled, since that takes many calls, and its second call does " \
+                  "other work than its first. To look into the later calls, give --stateful."
+        Note.remark(:evidence_missing, message, benchmark:, case: "not_repeatable")
+      end
+
       #: (part: String, variant: String, reason: String) -> Note
       def self.part_failed(part:, variant:, reason:)
         message = "The #{part} of variant #{variant.inspect} could not be had: #{reason}"

@@ -28,11 +28,18 @@ module Rubylab
         Note.remark(:not_honoured, message, case: "not_a_report")
       end
 
-      #: (passes: Integer) -> Note
-      def self.whole_loop(passes:)
-        message = "The figures are for all #{passes} passes of the `loop_count`, since each pass changes what the " \
-                  "next one gets."
-        Note.remark(:fresh_input, message, passes:, case: "whole_loop")
+      #: () -> Note
+      def self.single_calls
+        message = "A second call would do other work than the first, so each process ran the code only as its own " \
+                  "tool does. To time the later calls, give --stateful."
+        Note.remark(:fresh_input, message, case: "single_calls")
+      end
+
+      #: (variants: Array[String]) -> Note
+      def self.after_earlier_reports(variants:)
+        message = "As in the script itself, its earlier reports ran before #{variants.map(&:inspect).join(", ")}, " \
+                  "since they change what that finds or does."
+        Note.remark(:fresh_input, message, variants:, case: "after_earlier_reports")
       end
     end
   end

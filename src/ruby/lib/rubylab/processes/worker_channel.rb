@@ -97,8 +97,15 @@ module Rubylab
       #: (Worker::job, String) -> Array[String]
       def list_reports(job, folder) = ask(:list_reports, job, folder)
 
-      #: (Worker::job) -> Worker::script_trace
-      def trace_report(job) = ask(:trace_report, job)
+      #: (Worker::job, bytes: bool) -> Worker::script_trace
+      def trace_report(job, bytes:) = ask(:trace_report, job, bytes)
+
+      # Whether a second call of the job's report does the same work as the first.
+      #: (Worker::job, bytes: bool) -> bool
+      def report_repeats?(job, bytes:) = ask(:report_repeats?, job, bytes)
+
+      #: (bytes: bool) -> Worker::single_call
+      def single_call(bytes:) = ask(:single_call, bytes)
 
       # Makes so many calls, untimed, and returns the id of the process that made them.
       #: (Integer) -> Integer

@@ -98,7 +98,9 @@ module Rubylab
       def look_into(benchmark, launch, settings)
         @progress.say("#{@explain ? "Looking into" : "Profiling"} #{launch.name} on #{benchmark.name}")
         found = Dossier.new
-        if benchmark.is_a?(Definition::Benchmarks::InWorker) && launch.ruby.cruby?
+        if benchmark.single?
+          found.notes << Notes::Evidence.not_repeatable(benchmark: benchmark.name)
+        elsif benchmark.is_a?(Definition::Benchmarks::InWorker) && launch.ruby.cruby?
           gather(benchmark, launch, settings, found)
         else
           look_from_outside(benchmark, launch, settings, found)

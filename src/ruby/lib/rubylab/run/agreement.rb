@@ -46,7 +46,7 @@ module Rubylab
 
       #: (Meters::Pilot, Meters::Pilot) -> Records::Problem?
       def value_problem(reference, pilot)
-        return if pilot.output == reference.output
+        return if pilot.output == reference.output || !@benchmark.compares_values?
 
         outputs = { reference.variant => reference.output.to_s, pilot.variant => pilot.output.to_s }
         excerpts, offset = Excerpts.of(outputs)

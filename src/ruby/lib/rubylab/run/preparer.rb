@@ -132,7 +132,9 @@ module Rubylab
       def try_pilot(launch, seed, again: true)
         benchmark = @benchmark
         fresh_inputs = benchmark.fresh_inputs if benchmark.is_a?(Definition::Benchmarks::InWorker)
-        pilot, use = @known.checked(launch, [benchmark.name, seed, fresh_inputs]) { @meter.pilot(launch, seed) }
+        pilot, use = @known.checked(launch, [benchmark.name, seed, fresh_inputs, benchmark.single?]) do
+          @meter.pilot(launch, seed)
+        end
         pilot.with_warnings(use.warnings, reach: use.reach)
       rescue Processes::VariantFailure => e
         e.killed? && again ? try_pilot(launch, seed, again: false) : e

@@ -68,6 +68,7 @@ module Rubylab
 
         preparation.checks.each { |check| check_code(check) }
         check_data(preparation)
+        check_meter(fresh, recorded)
         # A round whose worker was killed from outside is measured again.
         lost = records(fresh.benchmark, "left_out").reject { |record| record[:code] == "killed" }
         finished = records(fresh.benchmark, "round") + lost
@@ -101,6 +102,16 @@ module Rubylab
           version = before.dig(:gems, name.to_sym, :version)
           refuse("the version of #{name}") if version && version != loaded.version
         end
+      end
+
+      # A script's report may be timed in slices or in single calls, as its pilots find.
+      #: (Records::Plan, json_object) -> void
+      def check_meter(fresh, recorded)
+        if fresh.rounds.zero? || recorded[:rounds].zero? || fresh.to_h.key?(:schedule) == recorded.key?(:schedule)
+          return
+        end
+
+        refuse("whether a call of #{@scrubber.call(fresh.benchmark).inspect} can be repeated")
       end
 
       # Code that is new counts too, where a file of data may be a cache.

@@ -24,6 +24,7 @@ require_relative "meters/choice"
 require_relative "passes"
 require_relative "preparer"
 require_relative "records/problem"
+require_relative "repeatability"
 require_relative "resumption"
 require_relative "sized_study"
 require_relative "trial"
@@ -169,9 +170,10 @@ module Rubylab
       #: (Definition::Benchmarks::Base, Array[Toolchain::Launch]) -> Trial
       def prepare(benchmark, all_launches)
         @progress.say("Checking #{benchmark.name}")
-        meter = Meters::Choice.for(benchmark, @settings, @meters)
         by_variant = all_launches.to_h { |launch| [launch.variant, launch] }
         launches = by_variant.fetch_values(*benchmark.participants(@study.variants))
+        Repeatability.settle(benchmark, launches, @settings)
+        meter = Meters::Choice.for(benchmark, @settings, @meters)
         preparation = Preparer.new(benchmark, meter, launches, @settings, spare_seconds:, known: @pilots).call
         @reaches.concat(preparation.checks.filter_map(&:reach)).each { |reach| inputs.merge!(reach.inputs) }
         overrun = preparation.problems.find { |problem| problem.note.code == :over_budget }

@@ -1,16 +1,20 @@
 # frozen_string_literal: true
 
+require "ripper"
+require "tmpdir"
+require_relative "../text"
 require_relative "../toolchain/sources/git"
 
 module Rubylab
   module Suites
-    # The lines of one side's files that the other side lacks.
+    # The lines of one side's files that the other side lacks. Spaces and comments do not count.
     class ChangedLines
       # @rbs @launch: Toolchain::Launch
       # @rbs @other: Toolchain::Launch
       # @rbs @found: Hash[String, Array[Integer]]
 
       HUNK = /^@@ \S+ \+(\d+)(?:,(\d+))? @@/ #: Regexp
+      DIFF = %w[diff --no-index --no-ext-diff --no-color --unified=0 --ignore-all-space --ignore-blank-lines].freeze #: Array[String]
       # A change to more files than this is reached by too many tests to point at any.
       MAX_FILES = 100
 
@@ -39,12 +43,23 @@ module Rubylab
 
       #: (String) -> Array[Integer]
       def compare(name)
-        ours = path(@launch, name)
-        theirs = path(@other, name)
-        words = ["diff", "--no-index", "--no-ext-diff", "--no-color", "--unified=0", "--ignore-all-space", "--",
-                 File.file?(theirs) ? theirs : File::NULL, ours]
-        diff = Toolchain::Git.run("git cannot compare #{name}", words, chdir: File.dirname(ours), statuses: [0, 1])
+        diff = Dir.mktmpdir("rubylab") do |folder|
+          { "theirs" => @other, "ours" => @launch }.each do |copy, side|
+            File.write("#{folder}/#{copy}", code(side, name))
+          end
+          Toolchain::Git.run("git cannot compare #{name}", [*DIFF, "theirs", "ours"], chdir: folder, statuses: [0, 1])
+        end
         diff.b.scan(HUNK).flat_map { |first, count| Array.new(Integer(count || 1)) { |at| Integer(first.to_s) + at } }
+      end
+
+      # With each line in its place.
+      #: (Toolchain::Launch, String) -> String
+      def code(launch, name)
+        file = path(launch, name)
+        text = File.file?(file) ? Text.utf8(File.binread(file)) : ""
+        return text unless name.end_with?(".rb")
+
+        Ripper.lex(text).map { |_, kind, token| kind == :on_comment ? token.delete("^\n") : token }.join
       end
     end
   end

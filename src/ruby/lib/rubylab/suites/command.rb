@@ -2,19 +2,27 @@
 
 require "shellwords"
 require_relative "../errors"
+require_relative "../toolchain/sources/tree"
 
 module Rubylab
   # Compares two sides of a project by its own tests. The Python package chooses which of them to measure.
   module Suites
     # The command that runs the tests in a project's folder.
     class Command
-      # @rbs @folder: String
-
       FRAMEWORK = /\b(minitest|test-unit|rspec|rails|activesupport)/ #: Regexp
       BUNDLE_FILES = "{Gemfile,Gemfile.lock,gems.rb,gems.locked,*.gemspec}"
       SPECS = "spec/**/*_spec.rb"
       TESTS = "test/**/{*_test,test_*,spec_*,*_spec}.rb"
       TEST_TASK = /^[^#\n]*(TestTask\.(new|create)|\btask\W+test\b)/ #: Regexp
+
+      attr_reader :folder #: String
+
+      # That of the user's working folder, if it is a part of the project with tests of its own.
+      #: (String, String) -> Command
+      def self.for(project, here)
+        own = new(here)
+        Toolchain::Tree.holds?(File.realpath(project), here) && own.any? ? own : new(project)
+      end
 
       #: (String) -> void
       def initialize(folder)
@@ -25,14 +33,17 @@ module Rubylab
       #: () -> bool
       def bundled? = files("{Gemfile,gems.rb}").any? && text_of(BUNDLE_FILES).match?(FRAMEWORK)
 
+      #: () -> bool
+      def any? = files("{#{TESTS},#{SPECS}}").any?
+
       # A project may have both kinds.
       #: () -> String
       def to_s
         found = [for_tests, for_specs].compact.map(&:shelljoin)
         return found.join("; ") if found.any?
 
-        raise Error, "there are no tests in test/ or spec/ of this project. Give the command that runs them after " \
-                     "--, as in `rubylab tests --against main -- bundle exec rake check`"
+        raise Error, "there are no tests in test/ or spec/ of #{File.basename(File.realpath(@folder))}. Give the " \
+                     "command that runs them after --, as in `-- bundle exec rake check`"
       end
 
       private

@@ -10,12 +10,18 @@ module Rubylab
       attr_reader :tests #: Array[Test?]
       attr_reader :readings #: Array[Worker::suite_reading?]
       attr_reader :same_text #: bool
+      # Whether it passes in the candidate only with the candidate's own helpers and fixtures.
+      attr_reader :needs_own_code #: bool
 
-      # Tests are paired by their name and text, and what is left by its name alone.
+      DEFAULTS = { needs_own_code: false }.freeze #: Hash[Symbol, untyped]
+
+      # Tests are paired by their file, name and text. What is left is paired without the file, and then by name alone.
       #: (Array[Pass], TestCode) -> Array[Pairing]
       def self.of(passes, code)
         before, after = passes.map(&:tests) #: [Array[Test], Array[Test]]
-        alike = partners(before, after) { |side, test| [test.name, code.text(side, test)] }
+        alike = partners(before, after) { |side, test| [test.file, test.name, code.text(side, test)] }
+        moved = partners(before - alike.keys, after - alike.values) { |side, test| [test.name, code.text(side, test)] }
+        alike.merge!(moved)
         renewed = partners(before - alike.keys, after - alike.values) { |_, test| test.name }
         pairs = before.map { |test| [test, alike[test] || renewed[test]] } #: Array[Array[Test?]]
         pairs += (after - alike.values - renewed.values).map { |test| [nil, test] }
@@ -62,7 +68,7 @@ module Rubylab
       def status
         return tests.first ? "removed" : "new" unless tests.all?
         return "failing" if outcomes.intersect?(%i[failed stopped]) || outcomes.one?
-        return "changed" unless same_text
+        return "changed" if !same_text || needs_own_code
 
         outcomes.all?(:passed) ? "compared" : "skipped"
       end
@@ -70,13 +76,17 @@ module Rubylab
       #: () -> bool
       def compared? = status == "compared"
 
+      # The files of a test that was moved.
+      #: () -> Array[String]
+      def moved_between = tests.compact.map(&:file).uniq.then { |files| compared? && files.size > 1 ? files : [] }
+
       # After the candidate has run the baseline's test code. A test that needs its own has changed.
       #: (Pass) -> Pairing
       def under_baselines_code(pass)
         return self unless compared?
 
         reading = tests.first&.then { |test| pass.reading(test.key) }
-        return with(same_text: false) unless reading && reading[:outcome] == :passed
+        return with(needs_own_code: true) unless reading && reading[:outcome] == :passed
 
         with(tests: [tests.first, tests.first], readings: [readings.first, reading])
       end
@@ -89,7 +99,7 @@ module Rubylab
           reading && { outcome: reading[:outcome].to_s, ns: reading[:own_ns] - reading[:gc_ns],
                        **reading.slice(:allocations, :queries, :loads) }
         end
-        { name:, file: test.file, line: test.line, status:, first_pass: }
+        { name:, file: test.file, line: test.line, status:, needs_own_code:, first_pass: }
       end
     end
   end

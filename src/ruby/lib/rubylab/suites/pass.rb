@@ -68,6 +68,16 @@ module Rubylab
       #: (key) -> Worker::suite_reading?
       def reading(key) = @readings[key]
 
+      # A message may hold the user's data, so it is for the screen alone.
+      #: () -> self
+      def show_failures
+        tests.select { |test| reading(test.key)&.fetch(:failure) }.first(SHOWN_FAILURES).each do |test|
+          message = Text.utf8(reading(test.key)&.fetch(:failure)).split.join(" ")
+          @progress.confide("In #{@launch.name}, #{test.name} fails: #{Text.printable(message)[0, MAX_MESSAGE]}")
+        end
+        self
+      end
+
       private
 
       #: (SideRun, command?, Pass?) -> void
@@ -96,16 +106,6 @@ module Rubylab
         by_key = side.tests.to_h { |test| [test.key, test] }
         @tests = (@readings.keys | by_key.keys).map { |key| by_key.fetch(key) }
         @failed = !side.status&.success?
-        show_failures
-      end
-
-      # A message may hold the user's data, so it is for the screen alone.
-      #: () -> void
-      def show_failures
-        tests.select { |test| reading(test.key)&.fetch(:failure) }.first(SHOWN_FAILURES).each do |test|
-          message = Text.utf8(reading(test.key)&.fetch(:failure)).split.join(" ")
-          @progress.confide("In #{@launch.name}, #{test.name} fails: #{Text.printable(message)[0, MAX_MESSAGE]}")
-        end
       end
     end
   end

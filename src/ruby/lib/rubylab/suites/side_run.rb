@@ -49,9 +49,10 @@ module Rubylab
       #: (command?, ?watching: Hash[String, Array[Integer]]) -> void
       def start(command, watching: {})
         @channel.watch(watching)
-        top = launch.checkouts.fetch(0).folder
-        words = command ? launch.command(command) : Command.new(top).to_s
-        @channel.process.start(words, chdir: command ? launch.working_folder : top)
+        return @channel.process.start(launch.command(command), chdir: launch.working_folder) if command
+
+        found = Command.for(launch.checkouts.fetch(0).folder, launch.working_folder)
+        @channel.process.start(found.to_s, chdir: found.folder)
       end
 
       # Goes on to the next test, and returns that. It is nil once the command has ended.

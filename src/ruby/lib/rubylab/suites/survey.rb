@@ -18,6 +18,8 @@ module Rubylab
       # @rbs @timeout: Float?
       # @rbs @progress: Support::Progress
 
+      MAX_FILES = 100
+
       attr_reader :passes #: Array[Pass]
       attr_reader :pairings #: Array[Pairing]
       attr_reader :code #: TestCode
@@ -33,17 +35,17 @@ module Rubylab
         @progress = progress
         @changed_lines = [launches, launches.reverse].map { |both| ChangedLines.new(both.fetch(0), both.fetch(1)) }
         baseline = pass(0, nil)
-        @passes = [baseline, pass(1, baseline)]
+        @passes = [baseline.show_failures, pass(1, baseline).show_failures]
         @code = TestCode.new(launches, passes.map(&:tests))
         @pairings = Pairing.of(passes, code)
-        @replaced = pairings.any?(&:compared?) ? code.differing : []
+        @replaced = pairings.any?(&:compared?) ? code.differing | pairings.flat_map(&:moved_between) : []
         use_baselines_code if replaced.any?
       end
 
       #: () -> Array[Run::Records::Problem]
       def problems
         own = passes.flat_map { |pass| pass.pilot.warnings.map { |note| [note, pass.pilot.variant] } } #: Array[[Notes::Note, String]]
-        files = @launches.fetch(1).changed_files.reject { |name| code.holds?(name) }
+        files = changed_files
         if files.any? && passes.none? { |pass| pass.pilot.reach&.reached.to_h.keys.intersect?(files) }
           own << [Notes::Sides.change_not_reached(other: @launches.fetch(0).name, files:), @launches.fetch(1).name]
         end
@@ -65,10 +67,15 @@ module Rubylab
         counts = reached.values.flatten.tally
         tests = reached.map { |pairing, lines| pairing.to_h.merge(fellows: counts.values_at(*lines).min) }
         { variants: @launches.map(&:name), command: @command, seconds: passes.map(&:seconds),
-          start_seconds: passes.map(&:start_seconds), failed: passes.map(&:failed), replaced:, tests: }
+          start_seconds: passes.map(&:start_seconds), failed: passes.map(&:failed), replaced:, tests:,
+          changed_files: changed_files.first(MAX_FILES) }
       end
 
       private
+
+      # Those of the project itself.
+      #: () -> Array[String]
+      def changed_files = @launches.fetch(1).changed_files.reject { |name| code.holds?(name) }
 
       #: (Integer, Pass?) -> Pass
       def pass(side, earlier)

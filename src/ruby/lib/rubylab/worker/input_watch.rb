@@ -50,7 +50,6 @@ module Rubylab
         goes_on = last.size - later.size >= MIN_SHARE_OF_RATE * gain * last_calls / many_calls
         return :grows if gain >= telling && goes_on
         return :shrinks if -gain >= telling || emptied?(fresh, first, later)
-        return :changes if @program.once? && first.size != fresh.size
         return :changes if first.reordered?(fresh) && !later.reordered?(first)
 
         :changes if !fresh.blank && fresh.digest != first.digest && left_alone?(first, later, after_one_more)

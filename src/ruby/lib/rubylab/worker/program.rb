@@ -88,12 +88,6 @@ module Rubylab
         false
       end
 
-      # Whether only its first call is the work that was meant.
-      #: () -> bool
-      def once?
-        false
-      end
-
       #: () -> Hash[String, untyped]
       def inputs
         require_relative "canonical"

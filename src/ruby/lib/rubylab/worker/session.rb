@@ -3,6 +3,7 @@
 require_relative "bare_session"
 require_relative "counters"
 require_relative "probe"
+require_relative "program"
 require_relative "slice_server"
 require_relative "stopwatch"
 
@@ -41,22 +42,47 @@ module Rubylab
         Scripts::Listing.new(script_of(job), folder).run
       end
 
-      # Of the job's report, where none of the earlier ones has run.
-      #: (job) -> void
-      def trace_report(job)
+      # Of the job's report, as the process finds it.
+      #: (job, bool) -> void
+      def trace_report(job, bytes)
+        at_report(job) { |entry, path| Scripts::Trace.of(entry, path, bytes: bytes) }
+      end
+
+      # A loop of benchmark-driver is long enough for its first pass not to count.
+      #: (job, bool) -> void
+      def report_repeats?(job, bytes)
+        is_loop = job.dig(:script, :place, :job, :passes).to_i > 1
+        at_report(job) do |entry, path|
+          entry.one_call.call if is_loop
+          Scripts::Trace.repeats?(entry, path, bytes: bytes)
+        end
+      end
+
+      # Replies with the block's value.
+      #: (job) { (Scripts::Entry, String) -> Object } -> void
+      def at_report(job)
         require_relative "scripts/script"
         require_relative "scripts/trace"
+        Scripts::Trace.install
         script = script_of(job)
         Scripts::Script.new(script).find do |entry|
-          reply(:ok, Scripts::Trace.of(entry, script[:path]))
+          reply(:ok, yield(entry, script[:path]))
           serve
         end
       end
 
+      # It must be this process's first call.
+      #: (bool) -> single_call
+      def single_call(bytes)
+        require_relative "scripts/single_call"
+        Scripts::SingleCall.measure(bytes: bytes, &@program.one_call)
+      end
+
+      # The script gets the seed, and its variant's setup.
       #: (job) -> script_job
       def script_of(job)
         watch_variables(job[:withheld])
-        srand(job[:seed])
+        Program.new(job, @stopwatch)
         job[:script] || raise("this job has no script")
       end
 

@@ -114,6 +114,13 @@ module Rubylab
         #: () -> bool
         def strict? = true
 
+        #: () -> bool
+        def compares_values? = true
+
+        # Whether each process makes one call of it.
+        #: () -> bool
+        def single? = false
+
         # For a history, in which a return value may change for good.
         #: () -> void
         def allow_other_values

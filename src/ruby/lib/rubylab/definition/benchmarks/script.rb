@@ -14,6 +14,7 @@ module Rubylab
       # The variants in `after:` run the script's earlier reports first. For benchmark-driver, `jobs:` has the code.
       class Script < InWorker
         # @rbs @least_timeout: Float?
+        # @rbs @single: bool?
 
         # The key in `locks:` for a variant that has none of its own.
         ANY_VARIANT = ""
@@ -51,6 +52,24 @@ module Rubylab
 
         attr_writer :least_timeout #: Float?
 
+        # Whether its tool makes a fixed number of calls, so that the work is that of the first ones.
+        #: () -> bool
+        def first_calls_count? = @options.fetch(:once) { @options[:jobs].to_h.values.any? { |job| job[:passes] } }
+
+        # Whether the latest run has found that a call cannot be repeated.
+        #: () -> bool
+        def single? = @single || false
+
+        attr_writer :single #: bool?
+
+        # Those of benchmark-driver's loop, which a single call makes.
+        #: (Variant) -> Integer
+        def passes(variant) = option_for(:jobs, variant)&.fetch(:passes, nil) || 1
+
+        # A loop returns its count or its range, so two reports' values say nothing.
+        #: () -> bool
+        def compares_values? = !(@options[:once] && @options[:alone])
+
         #: () -> bool
         def inline_bundle? = @options[:text].include?("bundler/inline")
 
@@ -69,7 +88,7 @@ module Rubylab
           block = option_for(:places, variant) || @options
           { forks: block[:forks].to_a, block: block[:block], labels: block[:labels],
             report: option_for(:reports, variant), after: @options[:after].to_a.include?(variant.name),
-            job: option_for(:jobs, variant) }
+            single: single?, job: option_for(:jobs, variant) }
         end
 
         #: () -> Float
@@ -86,10 +105,10 @@ module Rubylab
 
         #: () -> Array[Notes::Note]
         def notes
-          passes = @options[:jobs].to_h.values.first&.fetch(:passes, nil)
           [(Notes::Scripts.not_honoured(calls: @options[:ignored]) if @options[:ignored]),
            (Notes::Scripts.not_a_report if @options[:text].match?(LONE_TIMING)),
-           (Notes::Scripts.whole_loop(passes:) if passes && fresh_inputs.any?)].compact
+           (Notes::Scripts.single_calls if single?),
+           (Notes::Scripts.after_earlier_reports(variants: @options[:after]) if @options[:after])].compact
         end
 
         #: (Array[Variant]) -> void
@@ -120,7 +139,7 @@ module Rubylab
           { path: [String], origin: [String], text: [String], arguments: [Array], block: [Integer], labels: [Array],
             reports: [Hash], places: [Hash], locks: [Hash], budget: [Numeric], held: [true], ignored: [Array],
             alone: [true], tools: [Array], after: [Array], jobs: [Hash], metric: [String], bundle: [true],
-            stateful: [true] }
+            stateful: [true], once: [true] }
         end
       end
     end

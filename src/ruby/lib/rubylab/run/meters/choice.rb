@@ -7,13 +7,14 @@ require_relative "instructions"
 require_relative "retention"
 require_relative "server_retention"
 require_relative "servers"
+require_relative "single_calls"
 
 module Rubylab
   module Run
     module Meters
       # Chooses how a benchmark is measured.
       module Choice
-        ALL = [Instructions, Retention, ServerRetention, Calls, Commands, Servers].freeze #: Array[singleton(Meter)]
+        ALL = [SingleCalls, Instructions, Retention, ServerRetention, Calls, Commands, Servers].freeze #: Array[singleton(Meter)]
 
         # The first of the `meters` that can measure it.
         #: (Definition::Benchmarks::Base, Definition::Settings, Array[singleton(Meter)]) -> Meter

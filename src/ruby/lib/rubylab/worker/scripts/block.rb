@@ -52,6 +52,12 @@ module Rubylab
           entries.map { |entry| entry.label.to_s }
         end
 
+        # For a tool that runs all reports once before it times any. That is passed over along with the earlier reports.
+        #: () -> void
+        def rehearse
+          Block.visitor.rehearse { entries.each { |entry| entry.one_call.call } }
+        end
+
         # It never returns if this is the report to measure. A tool that calls each report once gives a block, which
         # gets the code if that is to run now. Returns the block's value, or nil if the report was passed over.
         #: (Entry) ?{ (^() -> untyped) -> untyped } -> untyped

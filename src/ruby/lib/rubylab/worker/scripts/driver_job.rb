@@ -17,25 +17,14 @@ module Rubylab
 
         attr_reader :scope #: Binding
 
-        # Without a `scope`, it runs the prelude.
-        #: (driver_job, ?Binding?) -> void
-        def initialize(job, scope = nil)
-          super("job", job[:code])
+        # It runs the prelude. With `whole`, a call makes all passes of the job's loop.
+        #: (driver_job, whole: bool) -> void
+        def initialize(job, whole:)
+          passes = whole ? job[:passes].to_i : 1
+          super("job", passes > 1 ? "__pass = 0; while (__pass += 1) <= #{passes}; #{job[:code]}\nend" : job[:code])
           @job = job
           check_ruby(job[:ruby])
-          @scope = scope || Program.evaluate(TOPLEVEL_BINDING, text: "#{job[:prelude]}\nbinding", file: PRELUDE,
-                                                               line: 1)
-        end
-
-        # Later passes are meant to see what the earlier ones did, so a call becomes the whole of the `loop_count`.
-        #: () -> Entry
-        def with_fresh_inputs
-          passes = @job[:passes].to_i
-          return self if passes < 2
-
-          whole = @job.dup
-          whole[:code] = "__pass = 0; while (__pass += 1) <= #{passes}; #{action}\nend"
-          DriverJob.new(whole, scope)
+          @scope = Program.evaluate(TOPLEVEL_BINDING, text: "#{job[:prelude]}\nbinding", file: PRELUDE, line: 1)
         end
 
         private

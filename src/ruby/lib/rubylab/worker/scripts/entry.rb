@@ -9,13 +9,12 @@ module Rubylab
       class Entry
         # @rbs @loop: call_loop?
         # @rbs @counted: bool
-        # @rbs @once: bool
 
         attr_reader :label, :action #: untyped
 
         # An action that is `counted` takes the number of calls, and does its own looping.
-        #: (untyped, untyped, ?counted: bool, ?once: bool) -> void
-        def initialize(label, action, counted: false, once: false)
+        #: (untyped, untyped, ?counted: bool) -> void
+        def initialize(label, action, counted: false)
           unless action.is_a?(String) || action.respond_to?(:call)
             raise ArgumentError, "report #{label.inspect} cannot be called"
           end
@@ -23,25 +22,12 @@ module Rubylab
           @label = label
           @action = action
           @counted = counted
-          @once = once
           @loop = nil
         end
 
         #: () -> bool
         def counted?
           @counted
-        end
-
-        # Whether its tool calls it only once, so that the first call is the work that was meant.
-        #: () -> bool
-        def once?
-          @once
-        end
-
-        # What a call is to be once the code is known to change its input.
-        #: () -> Entry
-        def with_fresh_inputs
-          self
         end
 
         # A String has no scope of its own, and neither has a Proc that was made from a Symbol or a method in C.

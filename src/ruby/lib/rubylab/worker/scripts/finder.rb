@@ -13,6 +13,7 @@ module Rubylab
         # @rbs @forks: Forks
         # @rbs @pid: Integer
         # @rbs @block: Block?
+        # @rbs @found: bool
 
         VERSION = /\d[\w.]*/.freeze #: Regexp
 
@@ -22,6 +23,7 @@ module Rubylab
           @on_found = on_found
           @pid = Process.pid
           @block = nil
+          @found = false
           @forks = Forks.new(place[:forks])
           @forks.install unless place[:forks].empty?
         end
@@ -35,8 +37,17 @@ module Rubylab
         #: (Block, Integer) ?{ (^() -> untyped) -> untyped } -> untyped
         def meet(block, index)
           entry = block.entries.fetch(index)
-          @on_found.call(entry) if block.equal?(@block) && index == index_in(block)
-          yield entry.one_call if block_given? && @place[:after]
+          if !@found && block.equal?(@block) && index == index_in(block)
+            @found = true
+            @on_found.call(entry)
+          end
+          # Once it has been found, any report is one inside it.
+          yield entry.one_call if block_given? && (@place[:after] || @found)
+        end
+
+        #: () { () -> void } -> void
+        def rehearse
+          yield if @place[:after] || @found
         end
 
         #: (Block) -> void

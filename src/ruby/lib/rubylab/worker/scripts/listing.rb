@@ -32,6 +32,7 @@ module Rubylab
           $stdout.reopen(File.join(@folder, "printed"), "a")
           $stdout.sync = true
           @forks.install
+          Trace.install
           run_script
           @job[:inline] ? Scripts.const_get(:InlineBundle)::LOCKS : []
         end
@@ -49,11 +50,18 @@ module Rubylab
         def meet(block, index)
           entry = block.entries.fetch(index)
           traces = @records.fetch(block)[:traces]
-          call = @has_called ? -> { traces[index] = Trace.of(entry, @job[:path]) } : entry.one_call
+          traced = -> { traces[index] = Trace.of(entry, @job[:path], bytes: block.tool == :memory) }
+          call = @has_called ? traced : -> { Trace.watching(&entry.one_call) }
           return @has_called && call.call unless block_given?
 
           @has_called = true
           yield call
+        end
+
+        #: () { () -> void } -> void
+        def rehearse(&calls)
+          @has_called = true
+          Trace.watching(&calls)
         end
 
         #: (Block) -> void

@@ -22,7 +22,7 @@ module Rubylab
 
           #: (?untyped) { () -> untyped } -> void
           def report(label = "", &action)
-            tasks << Entry.new(label, action, once: true)
+            tasks << Entry.new(label, action)
           end
 
           #: (?options) -> void
@@ -35,7 +35,8 @@ module Rubylab
 
           #: () -> bot
           def entries
-            raise NotImplementedError, "rubylab does not stand in for the figures that Benchmark.memory returns"
+            raise NotImplementedError,
+                  "under rubylab, Benchmark.memory returns no figures; remove the lines that read them"
           end
           alias comparison entries
         end

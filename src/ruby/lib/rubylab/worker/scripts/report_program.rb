@@ -37,7 +37,6 @@ module Rubylab
         #: (Hash[String, Symbol]) -> void
         def keep_fresh(changes)
           require_relative "../fresh_inputs"
-          @entry = @entry.with_fresh_inputs
           call = one_call
           @fresh_inputs = FreshInputs.new(scope, watched, changes) { call.call } unless counted?
         end
@@ -75,11 +74,6 @@ module Rubylab
         #: () -> bool
         def counted?
           @entry.counted?
-        end
-
-        #: () -> bool
-        def once?
-          @entry.once?
         end
 
         #: () -> Binding

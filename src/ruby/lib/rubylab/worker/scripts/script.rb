@@ -35,7 +35,7 @@ module Rubylab
         def find(&on_found)
           place = @job[:place] || raise("this job names no report")
           source = place[:job]
-          return on_found.call(job_of_driver(source)) if source
+          return on_found.call(job_of_driver(source, place[:single])) if source
 
           run(Finder.new(place, &on_found))
           raise "the script did not reach its block of reports number #{place[:block] + 1} under this variant"
@@ -61,11 +61,11 @@ module Rubylab
         private
 
         # As under benchmark-driver, it runs in a process that knows nothing of the file which lists it.
-        #: (driver_job) -> Entry
-        def job_of_driver(source)
+        #: (driver_job, bool) -> Entry
+        def job_of_driver(source, whole)
           require_relative "driver_job"
           lead_to_own_gems
-          DriverJob.new(source)
+          DriverJob.new(source, whole: whole)
         end
 
         #: () -> void

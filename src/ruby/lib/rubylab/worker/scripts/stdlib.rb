@@ -28,7 +28,7 @@ module Rubylab
           #: (?untyped, *untyped) { () -> untyped } -> untyped
           def report(label = "", *_format, &action)
             @width = [width, label.to_s.size].max
-            list << @on_report.call(Entry.new(label, action, once: true))
+            list << @on_report.call(Entry.new(label, action))
             list.last
           end
           alias item report
@@ -69,13 +69,15 @@ module Rubylab
         end
         alias bm benchmark
 
-        # Its rehearsal is left out, since every process has a warm-up of its own.
         #: (*untyped) { (Reports) -> void } -> Array[untyped]
         def bmbm(*_layout)
           entries = [] #: Array[Entry]
           reports = Reports.new { |entry| (entries << entry) && reports }
           yield reports
-          Block.open(:stdlib, entries) { |block| entries.map { |entry| Stdlib.times_of(block, entry) } }
+          Block.open(:stdlib, entries) do |block|
+            block.rehearse
+            entries.map { |entry| Stdlib.times_of(block, entry) }
+          end
         end
       end
     end

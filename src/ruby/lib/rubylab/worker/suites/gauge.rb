@@ -2,6 +2,7 @@
 
 require_relative "../counters"
 require_relative "../stopwatch"
+require_relative "loading"
 require_relative "statements"
 require_relative "tripwires"
 
@@ -15,6 +16,8 @@ module Rubylab
         # @rbs @compiled: Integer
         # @rbs @running: bool
         # @rbs @stopped: bool
+        # @rbs @first_run: Thread?
+        # @rbs @files_aside: Integer
 
         # No StandardError, so that the code's own `rescue` does not go on with a test that hangs.
         class Stopped < SecurityError; end
@@ -29,19 +32,22 @@ module Rubylab
           @stopwatch = Stopwatch.new(Counters.new)
           @statements = Statements.new
           @pid = Process.pid
-          @compiled = 0
+          @compiled = @files_aside = 0
+          @first_run = nil
+          Loading.install(self)
           @running = @stopped = false
           Signal.trap(STOP) { stop }
           watch_compiler if RUBY_ENGINE == "ruby" && RUBY_VERSION >= "2.6"
         end
 
-        #: () { () -> ending_of_test } -> suite_reading
-        def read(&test)
+        # What a `first` run loads is no part of it. A later run that loads a file does so every time.
+        #: (first: bool) { () -> ending_of_test } -> suite_reading
+        def read(first:, &test)
           statements.watch
           Tripwires.take(test: false)
           queries = statements.count
           files = files_loaded
-          ending = timed(&test)
+          ending = timed(first, &test)
           outcome, failure = ending.is_a?(String) ? [:failed, ending] : [ending, nil] #: [Symbol, String?]
           figures = Stopwatch::FIELDS.zip(@stopwatch.reading).to_h
           { outcome: outcome, own_ns: figures[:wall_ns].to_i - figures[:stolen_ns].to_i, gc_ns: figures[:gc_ns].to_i,
@@ -49,10 +55,28 @@ module Rubylab
             reached: Tripwires.take(test: true), failure: failure }
         end
 
+        # The block loads a file.
+        #: [Outcome] () { () -> Outcome } -> Outcome
+        def aside
+          return yield unless Thread.current.equal?(@first_run)
+
+          @stopwatch.pause
+          files = files_loaded
+          begin
+            @first_run = nil
+            yield
+          ensure
+            @first_run = Thread.current
+            @files_aside += files_loaded - files
+            @stopwatch.resume
+          end
+        end
+
         private
 
-        #: () { () -> ending_of_test } -> ending_of_test
-        def timed
+        #: (bool) { () -> ending_of_test } -> ending_of_test
+        def timed(first)
+          @first_run = first ? Thread.current : nil
           outcome = :failed #: ending_of_test
           @stopped = false
           @running = true
@@ -64,6 +88,7 @@ module Rubylab
           :stopped
         ensure
           @running = false
+          @first_run = nil
         end
 
         #: () -> void
@@ -74,9 +99,10 @@ module Rubylab
           raise Stopped, "rubylab has stopped this test, which took too long"
         end
 
+        # But for those whose time was left out.
         #: () -> Integer
         def files_loaded
-          $LOADED_FEATURES.size + @compiled
+          $LOADED_FEATURES.size + @compiled - @files_aside
         end
 
         # `load` leaves no other trace.

@@ -13,6 +13,7 @@ module Rubylab
         # @rbs @replies: File
         # @rbs @wanted: Hash[untyped, Integer]
         # @rbs @gauge: Gauge
+        # @rbs @runs: Integer
 
         # It holds the folder of the pipes.
         VARIABLE = "RUBYLAB_SUITE"
@@ -66,6 +67,7 @@ module Rubylab
         def serve(key, &test)
           return unless wants?(key)
 
+          @runs = 0
           request, *arguments = ask(:at, @wanted.fetch(key))
           request, *arguments = ask(:answer, __send__(request, *arguments, &test)) until request == :next
         end
@@ -90,7 +92,7 @@ module Rubylab
           readings = [] #: Array[suite_reading]
           seeds.each do |seed|
             srand(seed)
-            readings << @gauge.read(&test)
+            readings << @gauge.read(first: (@runs += 1) == 1, &test)
             break unless readings.last[:outcome] == :passed
           end
           readings
