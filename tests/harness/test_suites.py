@@ -245,7 +245,8 @@ def test_the_manuals_example_finds_an_n_plus_one_query_and_every_view_tells_of_i
     assert done.returncode == 1 and 'FROM "users" WHERE "users"."id" = ? LIMIT ?` is sent 20 times' in done.stdout
     for words in reading:
         assert forum.command(*words.split()).returncode == 0
-    assert "is sent 20 times" in (forum.folder / "tests.html").read_text()
+    page = (forum.folder / "tests.html").read_text()
+    assert "is sent 20 times" in page and re.search(r"could have seen a slowdown of \S+", done.stdout)[0] in page
     assert forum.command("report", "tests.json", "-o", "tests.ipynb").returncode == 0
     assert "Is any test slower" in nbformat.read(forum.folder / "tests.ipynb", 4).cells[0].source
     assert "use `rubylab tests`" in forum.command("run", "tests.json", "--yes").stderr

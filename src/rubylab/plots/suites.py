@@ -28,7 +28,7 @@ def tests(rough: pd.DataFrame, rows: Sequence[Row], *, ax: Axes | None = None) -
         ax.plot(row["baseline_value"], row["ratio"], marker=marker, color=colour, markersize=5, zorder=3)
         entries[row["verdict"]] = {"color": colour, "marker": marker, "linestyle": ""}
     low, high = ax.get_ylim()
-    ax.set_ylim(min(low, 1 / MIN_SPAN), max(high, MIN_SPAN))
+    ax.set_ylim(min(low, 1 / MIN_SPAN), max(1.15 * high, MIN_SPAN))
     for row in timed:
         ax.vlines(row["baseline_value"], row["low"], row["high"], color=style.VERDICT_LOOKS[row["verdict"]][0], lw=1)
     ax.axhline(1, color=style.GREY, linewidth=0.8)

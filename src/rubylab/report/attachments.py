@@ -68,9 +68,8 @@ def of_frame(frame: pd.DataFrame | None, judging: dict[str, Any], files: Files |
     """The findings come first."""
     files = files or Files()
     if frame is not None and record_of(frame):
-        return Suite(frame, Judging.of({name: value for name, value in judging.items() if name != "paired"})).sections(
-            figures=True
-        )
+        given = {name: value for name, value in judging.items() if name in Judging._fields}
+        return Suite(frame, Judging(**given)).sections(figures=True)
     explanations, sampled = list(files.explanations), list(files.profiles)
     if frame is not None and explanation.has_evidence(frame):
         explanations.insert(0, explanation.explain(frame, judging))

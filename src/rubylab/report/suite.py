@@ -6,12 +6,12 @@ from functools import cached_property
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rubylab import notes, schema, terms, wording
+from rubylab import notes, schema, terms, units, wording
 from rubylab.errors import InputError
 from rubylab.judging import Judging
 from rubylab.plots import suites
 from rubylab.readers import setting
-from rubylab.report import markup, tables
+from rubylab.report import footnotes, markup, tables
 from rubylab.report.blocks import Picture, Prose, Table
 from rubylab.report.comment import Comment, split, where
 from rubylab.report.markup import Grid
@@ -41,13 +41,17 @@ class Suite(SearchReport):
     """`comparisons` has the tests that were measured in rounds, `tests` all of them, and `causes` the groups."""
 
     def __init__(self, frame: pd.DataFrame, judging: Judging) -> None:
-        self.frame, self._answer = frame, Answer(frame, judging)
+        try:
+            self.frame, self._answer = frame, Answer(frame, judging)
+            # These read every field of the suite's own records.
+            self.tests, self.smallest_visible = self._answer.tests, self._answer.visible
+            groups = self._answer.groups
+        except (KeyError, IndexError, TypeError) as error:
+            raise InputError(f"this result of `rubylab tests` is damaged or was edited ({error!r})") from None
         self._baseline, self._candidate = self._answer.baseline, self._answer.candidate
         self.comparisons = pd.DataFrame(self._answer.rows, columns=list(schema.COMPARISONS))
         self.comparisons.attrs = self._answer.every.attrs
-        self.tests = self._answer.tests
-        self.causes = pd.DataFrame(map(self._described, self._answer.groups), columns=_OF_A_CAUSE)
-        self.smallest_visible = self._answer.visible
+        self.causes = pd.DataFrame(map(self._described, groups), columns=_OF_A_CAUSE)
         self.subject = "tests", self._answer.record["variants"], self._answer.record["command"]
         self.title = title_of(self._baseline, self._candidate)
 
@@ -121,8 +125,10 @@ class Suite(SearchReport):
 
     def comment(self) -> Comment:
         groups = self._answer.groups
-        grid = self._grid([row for group in groups for row in group.rows])
-        shown, rest = split(grid, list(range(len(grid.rows))))
+        grid = self._grid([rows for group in groups for rows in group.by_test])
+        # Each cause has its largest change among the rows that are shown.
+        ranks = [rank for group in groups for rank in range(len(group.by_test))]
+        shown, rest = split(grid, sorted(range(len(ranks)), key=ranks.__getitem__))
         told = [f"Cause of {_names(_tests_of(each))}: {self._sentence(each)}" for each in groups if each.cause]
         # Beside a name with a backtick in it, ours would not be read as marks.
         told = told if self._marks_code else [text.replace("`", "") for text in told]
@@ -149,14 +155,16 @@ class Suite(SearchReport):
         sentences = [f"Of {of_all}, none was found to be slower {sides}."]
         if slower:
             count = len({row["benchmark"] for row in slower})
-            kind = "slower" if all(row["unit"] == "s" for row in slower[:count]) else "worse"
+            timed = {row["benchmark"] for row in slower if row["unit"] == "s"}
+            counts = dict.fromkeys(row["unit"] for row in slower if row["benchmark"] not in timed)
+            kind = " or ".join(["be slower"] * bool(timed) + [f"have more {unit}" for unit in counts])
             most = "That is" if count == 1 else "The largest change is in"
-            sentences = [f"Of {of_all}, {count} {'was' if count == 1 else 'were'} found to be {kind} {sides}."]
-            sentences.append(f"{most} {_change(slower[0])}.")
+            sentences = [f"Of {of_all}, {count} {'was' if count == 1 else 'were'} found to {kind} {sides}."]
+            sentences.append(f"{most} {_named(slower[0])}.")
         if faster:
             count = len({row["benchmark"] for row in faster})
             most = "most of all" if count > 1 else "which is"
-            sentences.append(f"{counted(count, 'test')} improved, {most} {_change(faster[0])}.")
+            sentences.append(f"{counted(count, 'test')} improved, {most} {_named(faster[0])}.")
         statuses = self.tests["status"].value_counts()
         if others := [f"{statuses[status]:,} {status}" for status in NOT_COMPARED if status in statuses]:
             sentences.append(f"Not compared: {listed(others, len(others))}.")
@@ -193,22 +201,23 @@ class Suite(SearchReport):
         return text
 
     def _blocks(self, group: Group) -> list[Block]:
-        grid = self._grid(group.rows[:MAX_LISTED])
-        if more := len(_tests_of(group)) - len({row["benchmark"] for row in group.rows[:MAX_LISTED]}):
+        grid = self._grid(group.by_test[:MAX_LISTED])
+        if more := len(group.by_test[MAX_LISTED:]):
             grid.caption = f"{counted(more, 'more test')} of this kind can be found in {_the_rest('comparisons')}."
         return [Prose([self._sentence(group)], marks_code=True), Table(grid)]
 
-    def _grid(self, rows: list[Row]) -> Grid:
-        """A long name is cut, so each test also has its place."""
-        if not rows:
-            return Grid(["test"], [])
-        grid = tables.grid_of([row | {"benchmark": _shortened(row["benchmark"])} for row in rows])
-        places = self.tests.set_index("test").loc[[row["benchmark"] for row in rows]]
-        body = [
-            [*cells, wording.place(file, line)]
-            for cells, file, line in zip(grid.rows, places["file"], places["line"], strict=True)
-        ]
-        return Grid(["test", *grid.header[1:], "where"], body, grid.numeric, notes=grid.notes)
+    def _grid(self, tests: list[list[Row]]) -> Grid:
+        """A line for each test, from the rows in which it moved. A long name is cut, so each also has its place."""
+        marks, texts = footnotes.of([rows[0] for rows in tests])
+        places = self.tests.set_index("test")
+        body = []
+        for (row, *others), mark in zip(tests, marks, strict=True):
+            values = [units.quantity(row[f"{side}_value"], row["unit"]) for side in schema.SIDES]
+            also = "".join(map(_count, (each for each in others if each["unit"] != "s")))
+            place = wording.place(*places.loc[row["benchmark"], ["file", "line"]])
+            body.append([_shortened(row["benchmark"]), *values, _change(row) + also + mark, place])
+        sides = [self._baseline, self._candidate]
+        return Grid(["test", *sides, "change", "where"], body, frozenset(sides), notes=texts)
 
     def _described(self, group: Group) -> Row:
         cause = group.cause._asdict() if group.cause else {}
@@ -248,7 +257,7 @@ def title_of(baseline: str, candidate: str) -> str:
 
 
 def _tests_of(group: Group) -> list[str]:
-    return list(dict.fromkeys(row["benchmark"] for row in group.rows))
+    return [rows[0]["benchmark"] for rows in group.by_test]
 
 
 def _names(tests: "list[str] | pd.Series[str]") -> str:
@@ -256,8 +265,15 @@ def _names(tests: "list[str] | pd.Series[str]") -> str:
 
 
 def _change(row: Row) -> str:
-    metric = {"time": "", "first_time": " in its first run"}.get(row["metric"], f" in {wording.spoken(row['metric'])}")
-    return f"{row['benchmark']}: {wording.change(row)}{metric}"
+    return wording.change(row) + " in its first run" * (row["metric"] == "first_time")
+
+
+def _count(row: Row) -> str:
+    return f"; {row['baseline_value']:,.0f} to {units.quantity(row['candidate_value'], row['unit'])}"
+
+
+def _named(row: Row) -> str:
+    return f"{row['benchmark']}: {_change(row)}" + f" in {row['metric']}" * (row["unit"] != "s" and row["ratio"] > 0)
 
 
 def _shortened(name: str) -> str:

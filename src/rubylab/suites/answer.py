@@ -40,7 +40,8 @@ class Group:
 
     verdict: str
     cause: Cause | None
-    rows: list[Row]
+    # For each test, the rows in which it moved.
+    by_test: list[list[Row]]
 
 
 class Answer:
@@ -101,12 +102,19 @@ class Answer:
         for row in (row for row in self.rows if row["verdict"] in MOVED):
             by_test.setdefault((row["benchmark"], row["verdict"]), []).append(row)
         in_code = {verdict: causes.of_times(self._looks(verdict)) for verdict in MOVED}
+        found = {
+            (name, verdict): self._query(name, verdict, rows, is_alone=name not in in_code[verdict])
+            or in_code[verdict].get(name)
+            for (name, verdict), rows in by_test.items()
+        }
+        # A line that takes the time of some tests is also the cause of those in which its query stands out.
+        lines = {(verdict, each.file, each.line): each for (_, verdict), each in found.items() if each and not each.sql}
         groups: dict[object, Group] = {}
-        for (name, verdict), rows in by_test.items():
-            cause = self._query(name, verdict, rows, is_alone=name not in in_code[verdict]) or in_code[verdict].get(
-                name
+        for (name, verdict), own in found.items():
+            cause = lines.get((verdict, own.file, own.line), own) if own and own.sql else own
+            groups.setdefault((verdict, cause and cause.key), Group(verdict, cause, [])).by_test.append(
+                by_test[name, verdict]
             )
-            groups.setdefault((verdict, cause and cause.key), Group(verdict, cause, [])).rows.extend(rows)
         return list(groups.values())
 
     def _sides(self, name: str, verdict: str) -> list[Row]:

@@ -131,7 +131,7 @@ def sentence(cause: Cause, *, slower: bool, baseline: str) -> str:
     if cause.sql:
         now, before = cause.counts[::-1] if slower else cause.counts
         sender = f" It {'comes' if slower else 'came'} from {_where(cause)}." if cause.file else ""
-        return f"The query {_code(cause.sql)} is sent {_times(now)}, against {_times(before)} in {baseline}.{sender}"
+        return f"The query {_code(cause.sql)} is {_sent(now)}, and in {baseline} it was {_sent(before)}.{sender}"
     verb = "goes" if slower else "went"
     subject = "The extra time" if slower else f"In {baseline}, the time that is now saved"
     if not cause.is_changed:
@@ -150,5 +150,5 @@ def _code(text: str) -> str:
     return f"`{shortened(text.replace('`', chr(39)), MAX_CODE)}`"
 
 
-def _times(count: int) -> str:
-    return {1: "once"}.get(count, f"{count:,} times")
+def _sent(count: int) -> str:
+    return {0: "not sent", 1: "sent once"}.get(count, f"sent {count:,} times")

@@ -17,7 +17,7 @@ module Rubylab
                 memory: %r{Benchmark\s*(\.|::)memory\b|benchmark[/-]memory},
                 driver: %r{Benchmark\s*(\.|::)driver\b|benchmark[/_]driver["']},
                 ruby_bench: /\A(?=.*\brun_benchmark\b).*\brequire(_relative)?\b[^\n]*harness/m }.freeze #: Hash[Symbol, Regexp]
-      DRIVERS_YAML = /^["']?benchmark["']?\s*:(?!:)/ #: Regexp
+      DRIVERS_YAML = /(^|\r)["']?benchmark["']?\s*:(?!:)/ #: Regexp
       COMMENT = /^\s*#.*/ #: Regexp
       LOADING = /^.*\b(?:require|require_relative|load)\b.*/ #: Regexp
       MAX_FILES = 200
