@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -45,7 +46,7 @@ class UsersTest < ForumTest
   {count}.times {{ |i| define_method("test_user_#{{i}}") {{ assert User.find(1 + i % 100).posts.limit(20).to_a }} }}
 end
 """
-FORUM_TESTS = 63
+FORUM_TESTS = 62
 TITLES = {
     "2 shared": "2x, on a line that a third of the tests run",
     "1.1 shared": "1.1x, on such a line",
@@ -79,10 +80,10 @@ def _gem(folder: Path) -> Path:
 
 
 def _forum(folder: Path) -> Path:
-    """Of its two tests of the list of topics, one is left."""
+    """Of its three tests of the list of topics, one is left."""
     forum_repository(folder)
     topics = folder / "test/topics_test.rb"
-    topics.write_text(topics.read_text().replace("def test_the_list_is_a_page", "def the_list_is_a_page"))
+    topics.write_text(re.sub("def test_(?=the_list_(is_a_page|ends))", "def ", topics.read_text()))
     (folder / "test/users_test.rb").write_text(FILLING.format(count=TESTS - FORUM_TESTS))
     commit_all(folder)
     controllers = folder / "controllers.rb"
@@ -127,7 +128,7 @@ def _trial(folder: Path, case: str, test: str | None, cause: str | None, *flags:
         "tests": answer["compared"],
         "found": test in blamed,
         "named": any(cause in sentence for sentence in told if cause),
-        "others": len(blamed - {test}),
+        "others": sorted(blamed - {test}),
         "status": done.returncode,
         "visible": answer["smallest_visible"],
     }

@@ -126,16 +126,24 @@ def test_loading_a_file_is_not_charged_to_a_test_but_other_work_of_its_first_run
     library = """module Shop
       autoload :Tax, "tax"
       def self.index = @index ||= spend_steps({}) || true
+      def self.rate = {}
       def self.once = (@ran ? raise : @ran = true) && !spend_steps({})
     end""".format
     tests = """def test_a_tax = assert(Shop::Tax && !spend_steps(100))
       def test_index = assert(require("ostruct") | Shop.index && !spend_steps(100))
+      def test_rate = assert(Shop.rate)
       def test_once = assert(Shop.once)"""
-    files = {"lib/shop.rb": library(9900, 100), "lib/tax.rb": "module Shop::Tax; end"}
+    files = {"lib/shop.rb": library(9900, "!spend_steps(5000)", 100), "lib/tax.rb": "module Shop::Tax; end"}
     project = shop(lab, files | {"test/shop_test.rb": minitest(tests)})
-    project.edit({"lib/shop.rb": library(29900, 400), "lib/tax.rb": "module Shop::Tax; spend_steps(90_000); end"})
+    project.edit(
+        {
+            "lib/shop.rb": library(29900, "@rate ||= !spend_steps(10_000)", 400),
+            "lib/tax.rb": "module Shop::Tax; spend_steps(90_000); end",
+        }
+    )
     assert moved(compare(project)) == {
         ("ShopTest#test_index", "first_time"): 3,
+        ("ShopTest#test_rate", "first_time"): 2,
         ("ShopTest#test_once", "first_time"): 4,
     }
     tax = rubylab.tests(project.result).tests.set_index("test").loc["ShopTest#test_a_tax"]

@@ -265,7 +265,7 @@ def _names(tests: "list[str] | pd.Series[str]") -> str:
 
 
 def _change(row: Row) -> str:
-    return wording.change(row) + " in its first run" * (row["metric"] == "first_time")
+    return wording.change(row) + (" in its first run" if row["metric"] == "first_time" else "")
 
 
 def _count(row: Row) -> str:
@@ -273,7 +273,8 @@ def _count(row: Row) -> str:
 
 
 def _named(row: Row) -> str:
-    return f"{row['benchmark']}: {_change(row)}" + f" in {row['metric']}" * (row["unit"] != "s" and row["ratio"] > 0)
+    metric = f" in {row['metric']}" if row["unit"] != "s" and row["ratio"] > 0 else ""
+    return f"{row['benchmark']}: {_change(row)}{metric}"
 
 
 def _shortened(name: str) -> str:
@@ -283,4 +284,4 @@ def _shortened(name: str) -> str:
 
 
 def _the_rest(attribute: str) -> str:
-    return "`--format json`" if terms.is_shell() else f"`{attribute}`"
+    return "the output of --format json" if terms.is_shell() else f"its {attribute}"

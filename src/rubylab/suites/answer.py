@@ -183,7 +183,9 @@ def _telling(rows: list[Row]) -> list[Row]:
     for own in by_test.values():
         main = own.get("time") or own["first_time"]
         first, queries = own.get("first_time", main), own.get("queries", main)
-        main = first if main["verdict"] not in MOVED and first["verdict"] in MOVED else main
+        # A new cache makes the later runs faster, and may make the first slower, which is the one that a suite has.
+        is_first_worse = first["verdict"] == "regressed" != main["verdict"]
+        main = first if is_first_worse or (main["verdict"] not in MOVED and first["verdict"] in MOVED) else main
         kept.append(main)
         # Two quick queries in the place of a slow one are no loss.
         is_outweighed = {main["verdict"], queries["verdict"]} == set(MOVED)
