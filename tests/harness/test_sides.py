@@ -309,7 +309,7 @@ def test_a_write_to_the_checkout_by_a_path_that_we_cannot_see_is_stopped(tiny):
     tiny.study(f"""s.benchmark "x", code: "[]", setup: <<~'END'\nrequire "tiny"; File.delete({path}) rescue nil\nEND""")
     (row,) = tiny.measure("--against=main", status=3)
     assert "write_refused" in codes(row) and (tiny.folder / "lib/tiny.rb").exists()
-    tiny.write("study.rb", 'File.write("lib/tiny.rb", "")')
+    tiny.write("study.rb", 'require "rubylab"; File.write("lib/tiny.rb", "")')
     assert "stopped from writing to lib/tiny.rb as it loaded" in refusal(tiny, file="study.rb")
     assert (tiny.folder / "lib/tiny.rb").read_text()
 

@@ -241,14 +241,15 @@ def test_queries_are_counted_without_active_record_and_a_database_keeps_its_rows
     assert answer["causes"][0]["sql"] == "INSERT INTO items VALUES (?)"
 
 
-def test_the_manuals_example_finds_an_n_plus_one_query_and_every_view_tells_of_it(lab):
+def test_the_manuals_example_finds_an_n_plus_one_query_and_every_view_tells_of_it(lab, monkeypatch, capsys):
     subprocess.run(
         [RUBY, "-rrubylab", "-e", 'Rubylab::Workloads.forum_repository("forum")'], cwd=lab.folder, check=True
     )
     forum = Lab(lab.folder / "forum")
     controllers = forum.folder / "controllers.rb"
     controllers.write_text(controllers.read_text().replace("Topic.includes(:user)", "Topic"))
-    measuring, *reading = re.findall(r"^rubylab (.*)", (ROOT / "docs/tests.md").read_text(), re.MULTILINE)
+    manual = (ROOT / "docs/tests.md").read_text()
+    measuring, *reading = re.findall(r"^rubylab (.*)", manual, re.MULTILINE)
     done = forum.command(*measuring.split(), "--rounds=2", "--max-time=1")
     assert done.returncode == 1 and 'FROM "users" WHERE "users"."id" = ? LIMIT ?` is sent 20 times' in done.stdout
     for words in reading:
@@ -261,3 +262,8 @@ def test_the_manuals_example_finds_an_n_plus_one_query_and_every_view_tells_of_i
     rows = rubylab.compare(rubylab.load(forum.folder / "tests.json"), metric="queries").to_dict("records")
     assert sorted(row["candidate_value"] for row in rows if row["verdict"] == "regressed") == [21, 22]
     assert "suspect" not in codes(rows[0])
+    python, ruby = re.findall(r"^```(?:python|ruby)\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    monkeypatch.chdir(forum.folder)
+    exec(python, {})
+    assert "test_the_list_is_a_page" in capsys.readouterr().out
+    assert "is sent 20 times" in subprocess.check_output([RUBY, "-e", ruby], text=True)
