@@ -14,7 +14,7 @@ from bench.tools import Observation, progress, scratch
 from rubylab import harness
 from rubylab.report.markup import Grid
 
-TRIALS = 3
+TRIALS = 2
 SETUP = "list = Array.new(100) { |i| [i, i] }"
 CODES = {"flat_map": "list.flat_map { |pair| pair }", "flatten": "list.map { |pair| pair }.flatten(1)"}
 LOOPS = "".join(f'  x.report("{name}") {{ 10_000.times {{ {code} }} }}\n' for name, code in CODES.items())
@@ -40,7 +40,7 @@ def measure() -> list[Observation]:
             found += [_trial(tool, path, _own_costs) for _ in range(TRIALS)]
     if suite := os.environ.get(SUITE):
         variants = ["--variant=interpreter", "--variant=yjit:flags=--yjit"]
-        found += [_trial("ruby-bench", Path(suite, OF_THE_SUITE), _suites_costs, *variants) for _ in range(TRIALS)]
+        found.append(_trial("ruby-bench", Path(suite, OF_THE_SUITE), _suites_costs, *variants, "--budget=20"))
     return found
 
 

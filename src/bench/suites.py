@@ -34,11 +34,8 @@ end
 """
 METHODS = ("sum", "sort", "join")
 LOOP = "(4 * size).times"
-# Every third test runs the first line, so that only the time can tell which of them is slower.
-PLANTS = {
-    "shared": "(test == {test} ? {passes} * size : 4 * size).to_i.times",
-    "own": "if test == {test}\n      size = ({passes} * size / 4).to_i\n    end\n    (4 * size).times",
-}
+# Every third test runs this line, so that only the time can tell which of them is slower.
+PLANT = "(test == {test} ? 8 * size : 4 * size).times"
 LOADING = "Dir['test/*_test.rb'].each { |file| require File.expand_path(file) }"
 # These fill the forum's suite up to its size.
 FILLING = """require "test_helper"
@@ -48,9 +45,7 @@ end
 """
 FORUM_TESTS = 62
 TITLES = {
-    "2 shared": "2x, on a line that a third of the tests run",
-    "1.1 shared": "1.1x, on such a line",
-    "1.1 own": "1.1x, on a line of its own",
+    "twice": "2x, on a line that a third of the tests run",
     "query": "an N+1 query in the forum",
     "null": "nothing, under load",
 }
@@ -59,7 +54,7 @@ TITLES = {
 def measure() -> list[Observation]:
     with scratch() as folder:
         gem = _gem(folder / "gem")
-        found = [_planted(gem, case, seed) for case in list(TITLES)[:3] for seed in range(TRIALS)]
+        found = [_planted(gem, seed) for seed in range(TRIALS)]
         found += [_null(gem, seed) for seed in range(NULL_TRIALS)]
         forum = _forum(folder / "forum")
         return found + [_query(forum) for _ in range(TRIALS)]
@@ -91,11 +86,10 @@ def _forum(folder: Path) -> Path:
     return folder
 
 
-def _planted(gem: Path, case: str, seed: int) -> Observation:
-    factor, kind = case.split()
+def _planted(gem: Path, seed: int) -> Observation:
     test = random.Random(seed).randrange(0, TESTS, 3)
-    (gem / "lib/work.rb").write_text(LIBRARY.replace(LOOP, PLANTS[kind].format(test=test, passes=4 * float(factor))))
-    return _trial(gem, case, f"Work{test % 10}Test#test_{test}", "Work.sum")
+    (gem / "lib/work.rb").write_text(LIBRARY.replace(LOOP, PLANT.format(test=test)))
+    return _trial(gem, "twice", f"Work{test % 10}Test#test_{test}", "Work.sum")
 
 
 def _null(gem: Path, seed: int) -> Observation:

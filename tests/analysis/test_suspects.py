@@ -51,9 +51,9 @@ def process(own_ns, gc_ns):
     return {"runs": {"own_ns": own_ns, "gc_ns": gc_ns, "allocations": counts, "queries": counts}, "first_loads": True}
 
 
-def test_a_collection_counts_only_if_every_run_has_one():
+def test_a_collection_that_falls_on_a_test_is_left_out_even_if_every_run_has_one():
     assert native_tests.values_of(process([9, 900, 900, 100], [0, 800, 800, 0]))["time"] == 100e-9
-    assert native_tests.values_of(process([9, 900, 900, 900], [0, 800, 800, 800]))["time"] == 900e-9
+    assert native_tests.values_of(process([9, 900, 900, 900], [0, 800, 800, 800]))["time"] == 100e-9
 
 
 @pytest.mark.parametrize(("factor", "verdict"), [(1.02, "equivalent"), (1.055, "inconclusive"), (1.1, "regressed")])

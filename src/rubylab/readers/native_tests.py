@@ -17,8 +17,7 @@ def values_of(process: Record) -> dict[str, float]:
     without_collector = [own - gc for own, gc in zip(runs["own_ns"], runs["gc_ns"], strict=True)]
     values = {}
     if later := without_collector[1:]:
-        # A collection falls on whichever run comes next, unless every run has one.
-        values["time"] = max(statistics.median(later) + min(runs["gc_ns"][1:]), LEAST_NS) / 1e9
+        values["time"] = max(statistics.median(later), LEAST_NS) / 1e9
     if not process["first_loads"]:
         values["first_time"] = max(without_collector[0], LEAST_NS) / 1e9
     for name in ("allocations", "queries"):

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../ballast"
 require_relative "gauge"
 require_relative "stacks"
 
@@ -13,10 +14,13 @@ module Rubylab
         # @rbs @replies: File
         # @rbs @wanted: Hash[untyped, Integer]
         # @rbs @gauge: Gauge
+        # @rbs @ballast: Array[Array[String]]
         # @rbs @runs: Integer
 
         # It holds the folder of the pipes.
         VARIABLE = "RUBYLAB_SUITE"
+        # Each process draws its own, or one side would have the same luck with its heap in every round.
+        BALLAST_BYTES = 1 << 20
 
         # Not in a run of tests that is itself part of a test.
         #: () -> bool
@@ -51,6 +55,7 @@ module Rubylab
           @requests = File.new(File.join(folder, "requests"), "rb")
           @replies = File.new(File.join(folder, "replies"), "wb")
           @replies.sync = true
+          @ballast = Ballast.draw(Random.new_seed, BALLAST_BYTES)
           @gauge = Gauge.new
           keys = tests.keys
           @wanted = ask(:tests, Process.pid, tests.values).map { |index| [keys.fetch(index), index] }.to_h
