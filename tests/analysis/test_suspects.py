@@ -8,7 +8,7 @@ import pytest
 import rubylab
 from rubylab.notes import cells, measuring
 from rubylab.readers import native_tests
-from rubylab.suites import causes, screen
+from rubylab.suites import answer, causes, screen
 from support import codes, frame_of
 
 
@@ -93,3 +93,21 @@ def test_tests_that_share_a_changed_line_are_judged_on_it_together():
     assert {name: cause.method for name, cause in found.items()} == dict.fromkeys("012345", "edited") | {
         "other": "render"
     }
+
+
+@pytest.mark.parametrize(
+    ("ratio", "other", "verdict"),
+    [
+        (0.8, ("allocations", 5, "regressed"), "inconclusive"),
+        (1.2, ("allocations", 0.2, "improved"), "inconclusive"),
+        (0.1, ("first_time", 1.2, "equivalent"), "inconclusive"),
+        (3, ("allocations", 0.2, "improved"), "regressed"),
+        (1.2, ("allocations", 5, "regressed"), "regressed"),
+    ],
+)
+def test_a_time_has_no_verdict_where_what_it_leaves_out_went_the_other_way(ratio, other, verdict):
+    rows = [("time", ratio, "regressed" if ratio > 1 else "improved"), other]
+    (row,) = answer._telling(
+        [dict(zip(("metric", "ratio", "verdict"), each, strict=True), benchmark="t") for each in rows]
+    )
+    assert row["verdict"] == verdict
