@@ -27,8 +27,9 @@ run: setup ## Measure releases of json and print the verdicts (PAYLOADS=folder f
 lab: setup ## Open JupyterLab with the Ruby and Python kernels (ARGS=its own flags; root needs --allow-root)
 	@$(IN_ENV) jupyter lab --LabApp.default_url=/lab/tree/$(OPEN) $(ARGS)
 
+# Tests often wait for a server or a kernel, so two cores have work for three of them.
 test: setup ## Run all tests
-	@$(IN_ENV) OPENBLAS_NUM_THREADS=1 pytest --numprocesses 2 --dist worksteal $(ARGS)
+	@$(IN_ENV) OPENBLAS_NUM_THREADS=1 pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check .

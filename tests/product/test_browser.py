@@ -230,7 +230,7 @@ def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(br
     wait_for_kernel(browser)
     run_cell(browser, 'require "rubylab"\nOrder = Struct.new(:cents)\norders = Array.new(500) { Order.new(_1) }; nil')
     blocks = "sum: -> { orders.sum(&:cents) }, sort: -> { orders.sort_by(&:cents).sum(&:cents) }"
-    run_cell(browser, f"puts 'said before'; result = Rubylab.compare({blocks})")
+    run_cell(browser, f"puts 'said before'; result = Rubylab.compare({blocks}, budget: 1)")
     wait_for(browser, lambda: "Baseline: sum." in outputs(browser))
     assert "said before" in outputs(browser) and not browser.find_elements(By.CSS_SELECTOR, ".jp-OutputArea progress")
     assert "regressed" in outputs(browser) and browser.find_elements(By.CSS_SELECTOR, "img[alt='Forest plot']")

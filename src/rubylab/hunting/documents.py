@@ -1,9 +1,11 @@
 """Writes the document of a shape. One shape and seed always give the same text."""
 
+import functools
 import itertools
 import random
 import string
 from collections.abc import Iterator
+from typing import Any
 
 from rubylab.hunting.shapes import KINDS, PLAIN, Shape
 from rubylab.hunting.trees import Container, Tree, text_of
@@ -33,6 +35,13 @@ _ESCAPES = {
 
 
 def text(shape: Shape, seed: int) -> str:
+    return _text(frozenset(shape.items()), seed)
+
+
+# Narrowing a finding asks for the same few documents again and again.
+@functools.lru_cache(maxsize=256)
+def _text(features: frozenset[tuple[str, Any]], seed: int) -> str:
+    shape = dict(features)
     return text_of(_Writer(shape, seed).document(), shape["space"])
 
 

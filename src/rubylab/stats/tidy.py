@@ -1,5 +1,6 @@
 """Accepts any frame that a user has filtered or built, and gives it the columns that the statistics rely on."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,9 +48,15 @@ def _standard_column(frame: pd.DataFrame, column: schema.Column) -> Any:
 
 def _categorical(labels: Sequence[str], codes: Codes) -> pd.Categorical:
     """The labels may repeat, and be in any order."""
-    categories, places = np.unique(np.array(labels, dtype=object), return_inverse=True)
-    kind = pd.CategoricalDtype(pd.Index(categories, dtype=object))
+    kind, places = _categories(tuple(labels))
     return pd.Categorical.from_codes(places[codes], dtype=kind, validate=False)
+
+
+# A search compares small frames with the same labels thousands of times, and pandas is slow to make a type.
+@functools.lru_cache(maxsize=64)
+def _categories(labels: tuple[str, ...]) -> tuple[pd.CategoricalDtype, Codes]:
+    categories, places = np.unique(np.array(labels, dtype=object), return_inverse=True)
+    return pd.CategoricalDtype(pd.Index(categories, dtype=object)), places
 
 
 def _check_labels(labels: set[str], name: str, rows_without: "pd.Index[int]") -> None:

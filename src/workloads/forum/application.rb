@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "boot"
 require "securerandom"
 require "rails"
 require "action_controller/railtie"

@@ -6,11 +6,7 @@ processes, threads = ARGV.map { |count| Integer(count) }
 ENV["RAILS_ENV"] = "production"
 ENV["FORUM_THREADS"] = threads.to_s
 
-if (cache = ENV.fetch("FORUM_BOOTSNAP", nil))
-  require "bootsnap"
-  Bootsnap.setup(cache_dir: cache, development_mode: false)
-end
-
+require_relative "boot"
 require "puma"
 require "puma/configuration"
 require_relative "application"

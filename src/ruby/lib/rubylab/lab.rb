@@ -12,6 +12,7 @@ module Rubylab
   # RUBYLAB_FORM is "full" (the default), "short" (`make run`) or "smoke" (the tests: the short form, barely measured).
   module Lab
     SMOKE = { budget: 0.01, rounds: 2 }.freeze #: options
+    SMOKE_PROFILE_SECONDS = 0.05
     QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap") }.freeze #: env
 
     #: () -> String
@@ -30,6 +31,7 @@ module Rubylab
         settings.merge!(SMOKE, { rounds: 1 })
         # Nearly all of such a run of the forum is booting.
         study.variants.map! { |variant| variant.bundle ? variant.with_env(QUICK_BOOT) : variant }
+        settings.merge!(profile: SMOKE_PROFILE_SECONDS) if settings[:profile]
         settings.merge!(seeds: settings[:seeds].first(2), rounds: 2) if settings[:seeds]
       end
       study.run(**settings).save(new_result(name))

@@ -28,6 +28,8 @@ module Rubylab
     # A value that is no ordinary word is hidden wherever it stands.
     DISTINCTIVE = /\A(.{8,}|(?=.*[[:alpha:]])(?=.*[^[:alpha:]]).{5,})\z/m #: Regexp
     LEARNED = {} #: Hash[String, bool] # rubocop:disable Style/MutableConstant
+    # Each label and message is searched, and the environment seldom changes between two of them.
+    IN_ENVIRONMENT = {} #: Hash[Array[[String, String]], Array[String]] # rubocop:disable Style/MutableConstant
 
     #: (String, String?) -> bool
     def self.variable?(name, value)
@@ -69,7 +71,10 @@ module Rubylab
 
     # Longest first, so that one which holds another is hidden whole.
     #: () -> Array[String]
-    def self.values = (values_in(ENV.to_h) | LEARNED.keys).sort_by { |value| -value.size }
+    def self.values
+      in_environment = IN_ENVIRONMENT[ENV.to_a] ||= values_in(ENV.to_h)
+      (in_environment | LEARNED.keys).sort_by { |value| -value.size }
+    end
 
     #: (env) -> Array[String]
     def self.values_in(env)
