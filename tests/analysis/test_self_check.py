@@ -98,3 +98,12 @@ def test_a_long_slice_counts_as_much_as_a_usual_one_except_for_its_collections()
     slices = {"calls": [1, 10, 10, 80], "long": [0, 0, 0, 8], "own_ns": [999, 100, 100, 2100], "gc_ns": [0, 0, 0, 500]}
     times = SliceTimes({name: np.array(column, dtype=float) for name, column in slices.items()}, "own_ns", warmup=1)
     assert times.per_call() == pytest.approx((10 + 10 + 20) / 3 + 500 / 100)
+
+
+def test_a_collection_costs_the_same_whether_it_falls_into_a_slice_or_its_lead_in():
+    def per_call(**collections):
+        slices = {"calls": [90, 90], "lead_in": [10, 10]} | collections
+        slices["own_ns"] = np.add(900, slices["gc_ns"])
+        return SliceTimes({name: np.array(each, dtype=float) for name, each in slices.items()}, "own_ns", 0).per_call()
+
+    assert per_call(gc_ns=[400, 0], lead_in_gc_ns=[0, 0]) == per_call(gc_ns=[0, 0], lead_in_gc_ns=[0, 400]) == 12

@@ -53,6 +53,23 @@ class SimulatedRunsTest < Minitest::Test
     assert_operator heap, :<, cheap / 2
   end
 
+  def test_rounds_become_short_once_the_witness_has_shown_that_they_may
+    RUNS["a small patch"].each do |run|
+      short, long = run.rounds.partition { |round| round.slot.short }
+
+      assert_operator short.size, :>, 3 * long.size
+      assert_operator short.map(&:seconds).max, :<, long.map(&:seconds).min / 2
+      assert_equal run.rounds.size - short.size, run.plan.short_from
+    end
+  end
+
+  def test_rounds_stay_long_if_one_side_has_a_cost_that_a_short_life_would_miss
+    even = Simulation::Code.new(**Simulation::EVEN)
+    late = Simulation::Code.new(**Simulation::EVEN, slower_from: 8000, slower_by: 0.02)
+
+    assert_nil Simulation::Run.new(even, late, seed: 1).plan.short_from
+  end
+
   def test_only_variants_that_work_the_heap_unequally_get_long_slices
     some = Simulation::Code.new(objects: 20)
     others = [{ objects: 22 }, { objects: 40 }, { objects: 20, call_ns: 50_000 }].map { Simulation::Code.new(**_1) }

@@ -43,6 +43,23 @@ class TimetableTest < Minitest::Test
     assert_equal 16, play(plan(1.0, rounds: 16)) { 2.4 }.first.size
   end
 
+  def test_short_rounds_fill_the_time_that_is_left_with_whole_cycles_of_the_seeds
+    long = plan(1.0, seeds: [1, 2, 3])
+    pending = [*6...long.rounds]
+    timetable = Run::Timetable.new(long, pending, @settings, Random.new(1), seconds: 5.0, clock: Clock.new(0.0))
+    short = timetable.shorten(0.25)
+
+    assert_equal [15, 45, 6], [long.rounds, short.rounds, short.short_from]
+    assert_in_delta 10, short.rounds * short.seconds_per_round
+    assert_nil timetable.shorten(0.1)
+  end
+
+  def test_a_number_of_rounds_that_the_user_gave_is_not_raised
+    fixed = plan(1.0, rounds: 16)
+
+    assert_nil Run::Timetable.new(fixed, [*0...16], @settings, Random.new(1), clock: Clock.new(0.0)).shorten(0.1)
+  end
+
   private
 
   def plan(seconds, lanes: 2, **options)

@@ -13,7 +13,8 @@ class SliceTimes:
 
     A long slice counts only as much as a usual one: a moment in which the machine is slow falls on one variant's long
     slice alone, where short turns would share it out. Which slices are long is drawn by lot, so that drops no cost.
-    Collections can be too rare to spare any of their samples, so their time is taken from all slices alike.
+    Collections can be too rare to spare any of their samples, so their time is taken from all slices alike, and from
+    the lead-ins. One that fell into a lead-in would otherwise be lost by chance.
     """
 
     def __init__(self, slices: dict[str, NDArray[np.float64]], column: str, warmup: int) -> None:
@@ -22,6 +23,8 @@ class SliceTimes:
         self._long = slices.get("long")
         self._weights = np.ones_like(self._calls) if self._long is None else 1 / np.maximum(self._long, 1)
         self._collecting = np.minimum(slices.get("gc_ns", 0), self._total)
+        self._all_collecting = self._collecting + slices.get("lead_in_gc_ns", 0)
+        self._all_calls = self._calls + (slices["lead_in"] if "lead_in_gc_ns" in slices else 0)
         self._warmup = warmup
         self._place = np.arange(len(self._calls))
         self._counted = self._place >= warmup
@@ -29,7 +32,7 @@ class SliceTimes:
     def per_call(self, part: Part | None = None) -> float:
         """By default, of all slices after the warm-up."""
         part = self._counted if part is None else part
-        return self._running(part) + float(self._collecting[part].sum() / self._calls[part].sum())
+        return self._running(part) + float(self._all_collecting[part].sum() / self._all_calls[part].sum())
 
     def _running(self, part: Part) -> float:
         weights = self._weights[part]

@@ -4,6 +4,8 @@ require_relative "run"
 
 module Simulation
   PLAIN = Code.new
+  # Code that takes pages in its first calls, and whose slices hardly differ after that.
+  EVEN = { young_calls: 100, faults: 10, slice_noise: 0.005 }.freeze
   # The arguments of Run, by what is hard about them.
   CASES = {
     "quiet code" => [PLAIN, Code.new(call_ns: 10_500)],
@@ -25,6 +27,7 @@ module Simulation
                                          { budget: 2.5 }],
     "a little garbage" => [PLAIN, Code.new(call_ns: 200, objects: 1)],
     "rare major collections" => [Code.new(objects: 20), Code.new(objects: 20, major_calls: 15_000, major_ns: 3e7)],
+    "a small patch" => [Code.new(**EVEN), Code.new(**EVEN, call_ns: 10_100)],
     "a large working set" => [Code.new(call_ns: 50_000), Code.new(call_ns: 50_000, refill_ns: 150_000)],
     "a heap that is refilled" => [Code.new(objects: 2), Code.new(objects: 20, refill_ns: 150_000, refill_calls: 60)],
     "slow calls" => [Code.new(call_ns: 4e7), Code.new(call_ns: 5e7, cold_calls: 2, cold_factor: 1.5)],

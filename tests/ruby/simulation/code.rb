@@ -13,17 +13,22 @@ module Simulation
   # major_calls:  a major collection of `major_ns` comes once in so many
   # refill_ns:    after another process has had the core, its caches cost this much
   # refill_calls: that cost is spread over so many calls
+  # slower_from:  after so many calls, each takes longer by the share `slower_by`, and no counter shows it
+  # slice_noise:  slices differ by this share, for reasons that no counter shows
   # setup_seconds: from the start of the process to its first call
   Code = Struct.new(:call_ns, :cold_calls, :cold_factor, :jit, :objects, :young_calls, :faults, :major_calls, :major_ns,
                     :refill_ns, :refill_calls, :setup_seconds, :young_from, :young_gc, :free_objects,
-                    keyword_init: true) do
+                    :slower_from, :slower_by, :slice_noise, keyword_init: true) do
     def initialize(call_ns: 10_000, cold_calls: 0, cold_factor: 1, objects: 0, young_calls: 0, faults: 0,
                    major_calls: Float::INFINITY, major_ns: 0, refill_ns: 0, setup_seconds: 0.06, jit: nil,
-                   young_from: 0, young_gc: 1, free_objects: 0, refill_calls: 1)
+                   young_from: 0, young_gc: 1, free_objects: 0, refill_calls: 1, slower_from: 0, slower_by: 0,
+                   slice_noise: 0.03)
       super
     end
 
-    def long_run_ns = call_ns + (objects * NS_PER_COLLECTION / OBJECTS_PER_COLLECTION) + major_ns.fdiv(major_calls)
+    def long_run_ns
+      (call_ns * (1 + slower_by)) + (objects * NS_PER_COLLECTION / OBJECTS_PER_COLLECTION) + major_ns.fdiv(major_calls)
+    end
 
     # What the caches have cost after so many calls of a slice.
     def refilled_ns(calls) = refill_ns * [calls.fdiv(refill_calls), 1].min
@@ -33,7 +38,7 @@ module Simulation
       young = (calls - young_from).clamp(0, young_calls)
       cold = [calls, cold_calls].min
       counts = collections(calls, young, phase).merge(page_faults: (young * faults).round, allocations: calls * objects)
-      code_ns = call_ns * (calls + (cold * (cold_factor - 1)))
+      code_ns = call_ns * (calls + (cold * (cold_factor - 1)) + (slower_by * [calls - slower_from, 0].max))
       counts.merge(ns: code_ns + counts[:gc_ns] + (counts[:page_faults] * NS_PER_FAULT),
                    compiled: jit && (1000.0 * cold / cold_calls).round)
     end

@@ -24,7 +24,8 @@ module Simulation
         measured = (outcome.warmup_turns...log.size)
         weighted = ->(&value) { measured.sum { |at| value.call(at..at).fdiv([log[:long][at], 1].max) } }
         running = weighted.call { log.own_ns(_1) - log.sum(:gc_ns, _1) } / weighted.call { log.sum(:calls, _1) }
-        running + log.sum(:gc_ns, measured).fdiv(log.sum(:calls, measured))
+        collecting = log.sum(:gc_ns, measured) + log.sum(:lead_in_gc_ns, measured)
+        running + collecting.fdiv(log.sum(:calls, measured) + log.sum(:lead_in, measured))
       end
     end
 
@@ -76,6 +77,8 @@ module Simulation
       @machine.in_lanes(plan.lanes) do |lane|
         while (entry = timetable.next_round(lane))
           rounds << round(slice_rounds, entry.last)
+          short = slice_rounds.short_round_seconds(plan.sizing)
+          @plan = timetable.shorten(short) || plan if short
         end
       end
     end

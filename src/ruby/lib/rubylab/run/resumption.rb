@@ -73,7 +73,8 @@ module Rubylab
         lost = records(fresh.benchmark, "left_out").reject { |record| record[:code] == "killed" }
         finished = records(fresh.benchmark, "round") + lost
         plan = fresh.with(rounds: recorded[:rounds], seconds_per_round: recorded[:seconds_per_round].to_f,
-                          look: recorded[:look], planned_looks: recorded[:planned_looks])
+                          short_from: recorded[:short_from], look: recorded[:look],
+                          planned_looks: recorded[:planned_looks])
         Checkpoint.new(plan:, variants: surviving_variants(preparation), lost_rounds: lost.size,
                        finished_rounds: finished.map { |record| record[:round] }, unwritten: [])
       end

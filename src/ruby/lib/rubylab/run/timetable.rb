@@ -68,17 +68,36 @@ module Rubylab
         @busy_until[lane] = deadline
         @started_at[lane] = now unless witness
         random = Random.new(@random.rand(1 << 32))
-        [number, Meters::Slot.new(seed: @settings.seed_of(number), random:, deadline:, limit:, lane:, witness:)]
+        seed = @settings.seed_of(number)
+        [number, Meters::Slot.new(seed:, random:, deadline:, limit:, lane:, witness:, short: @plan.short?(number))]
+      end
+
+      # Fills the time that is left with rounds of so many `seconds`, once. Returns the new plan, if it has more rounds.
+      #: (Float) -> Records::Plan?
+      def shorten(seconds)
+        seeds = @settings.seeds.size
+        fitting = (free_seconds(@clock.now) / seconds).floor
+        more = [fitting - @pending.size, Planner::MAX_ROUNDS - @plan.rounds].min.to_i.div(seeds) * seeds
+        return unless @plan.elastic && more.positive? && !@plan.short_from
+
+        @pending.concat(Array.new(more) { |offset| @plan.rounds + offset })
+        # What the longer rounds took says nothing of those to come.
+        @started_at.clear
+        @durations.clear
+        @plan = @plan.in_rounds(@plan.rounds + more).with(short_from: @pending.first)
       end
 
       private
 
       #: (Float) -> Float
       def share(now)
-        free = @busy_until.sum(0.0) { |time| [@finish - [time, now].max, 0.0].max }
         weights = @pending.map { |number| @plan.weight_of(number) }
-        [free * weights.fetch(0) / weights.sum(0.0), seconds_left].min
+        [free_seconds(now) * weights.fetch(0) / weights.sum(0.0), seconds_left].min
       end
+
+      # Of all lanes together.
+      #: (Float) -> Float
+      def free_seconds(now) = @busy_until.sum(0.0) { |time| [@finish - [time, now].max, 0.0].max }
 
       # What is left once the rounds that cannot be given up have had as much.
       #: () -> Float

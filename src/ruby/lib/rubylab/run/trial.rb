@@ -73,13 +73,14 @@ module Rubylab
         share = share_of_time(pending)
         later_seconds = planned_seconds * (1 - share)
         timetable = Timetable.new(plan, pending, @settings, random, spare_seconds:, seconds: planned_seconds * share)
-        all = @settings.share_of(plan.rounds)
         Processes::Parallel.map([*0...plan.lanes], plan.lanes) do |lane|
           while (entry = @lock.synchronize { timetable.next_round(lane) if measurable? })
             number, slot = entry
             left = timetable.seconds_left + later_seconds
+            all = @settings.share_of(plan.rounds)
             @lock.synchronize { on_start.call(all.index(number).to_i + 1, all.size, left) }
             round(number, slot, &write)
+            exclusively { shorten_rounds(timetable, &write) } if passes == 1
           end
         end
         conclude(timetable.first_given_up, &write) if measurable? && passes == 1
@@ -104,14 +105,16 @@ module Rubylab
 
       #: (Integer?) { (Support::Value) -> void } -> void
       def conclude(given_up)
-        yield give_up_from(given_up) if given_up
+        yield @plan = plan.in_rounds(given_up) if given_up
         curves = @meter.look_for_leaks(@launches)
         yield Records::LeakCheck.new(benchmark:, processes: curves) if curves.any?
       end
 
-      #: (Integer) -> Records::Plan
-      def give_up_from(number)
-        @plan = plan.with(rounds: number, seconds_per_round: plan.seconds_per_round * plan.rounds / number)
+      #: (Timetable) { (Support::Value) -> void } -> void
+      def shorten_rounds(timetable)
+        seconds = @meter.short_round_seconds(plan)
+        shorter = timetable.shorten(seconds) if seconds
+        yield @plan = shorter if shorter
       end
 
       # A round that a variant breaks is begun again without it, so every recorded round is a whole one.

@@ -14,10 +14,11 @@ module Rubylab
       # @rbs @allocations: Integer
       # @rbs @gc_runs: Integer
       # @rbs @gc_ns: Integer
+      # @rbs @lead_in_gc_ns: Integer
 
       # What `reading` holds after a slice. The last two are totals since the process began, and `elapsed_ns` includes
       # the lead-in and every `before_each`. A counter that this Ruby lacks reads nil.
-      FIELDS = %i[start_ns wall_ns cpu_ns stolen_ns allocations gc_runs gc_ns elapsed_ns major_gc_runs
+      FIELDS = %i[start_ns wall_ns cpu_ns stolen_ns allocations gc_runs gc_ns lead_in_gc_ns elapsed_ns major_gc_runs
                   compiled].freeze #: Array[Symbol]
 
       attr_reader :reading #: Array[Integer?]
@@ -27,16 +28,16 @@ module Rubylab
         @counters = counters
         @run_queue = RunQueue.new
         @reading = Array.new(FIELDS.size)
+        @lead_in_gc_ns = 0
         reset
       end
 
       # The untimed lead-in refills the caches that the other variants have just used. Returns the timed nanoseconds.
       #: (call_loop, Integer, Integer) -> Integer
-      def slice(work, lead_in, calls)
+      def slice(work, lead_in_calls, calls)
         @run_queue.prepare
         start = Counters.now
-        work.call(lead_in) if lead_in.positive?
-        reset
+        lead_in(work, lead_in_calls)
         @run_queue.start
         resume
         left = work.call(calls)
@@ -68,6 +69,19 @@ module Rubylab
 
       private
 
+      # A collection that falls into a lead-in is a cost of the code like any other, so its time is kept.
+      #: (call_loop, Integer) -> void
+      def lead_in(work, calls)
+        reset
+        if calls.positive?
+          resume
+          work.call(calls)
+          pause
+        end
+        @lead_in_gc_ns = @gc_ns
+        reset
+      end
+
       #: () -> void
       def reset
         @wall = @cpu = @allocations = @gc_runs = @gc_ns = 0
@@ -84,9 +98,10 @@ module Rubylab
         @reading[4] = counted && @allocations
         @reading[5] = counted && @gc_runs
         @reading[6] = @counters.gc_ns && @gc_ns
-        @reading[7] = Counters.now - start
-        @reading[8] = @counters.major_gc_runs
-        @reading[9] = @counters.compiled
+        @reading[7] = @counters.gc_ns && @lead_in_gc_ns
+        @reading[8] = Counters.now - start
+        @reading[9] = @counters.major_gc_runs
+        @reading[10] = @counters.compiled
       end
     end
   end

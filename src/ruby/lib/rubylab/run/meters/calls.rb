@@ -40,10 +40,11 @@ module Rubylab
         # Slower code gains nothing from unrolling.
         UNROLL_FROM_CALLS = 500
         BALLAST_SEEDS = 1 << 30 #: Integer
-        # Of each size of slot. The first only moves the moments at which the heap grows. The second outweighs what a
-        # small patch keeps, but makes collections rarer than in a plain Ruby, which would move any other ratio.
+        # Of each size of slot. The first only moves the moments at which the heap grows. The second spans more than one
+        # step of its growth, so that what a small patch keeps is as often a gain as a loss. It makes collections rarer
+        # than in a plain Ruby, which would move any other ratio.
         BALLAST_BYTES = 16_384
-        PATCH_BALLAST_BYTES = 131_072
+        PATCH_BALLAST_BYTES = 524_288
 
         #: (Definition::Benchmarks::Base, Definition::Settings) -> Meter?
         def self.for(benchmark, settings)
@@ -116,6 +117,12 @@ module Rubylab
           end
         end
 
+        #: (Records::Plan) -> Float?
+        def short_round_seconds(plan)
+          sizing = plan.sizing #: SliceSizing
+          @rounds.short_round_seconds(sizing)
+        end
+
         #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
         def look_for_leaks(launches)
           # One size is enough, and the smallest has the most calls.
@@ -185,7 +192,8 @@ module Rubylab
         #: (Array[Processes::WorkerChannel], SliceSizing, Slot) -> Array[Records::SlicedProcess]
         def take_turns(workers, sizing, slot)
           workers.each(&:order_start_of_slices)
-          mark = @settings.metric?("peak_memory") ? 0 : sizing.memory_calls
+          # A short round has no time for the calls after which the peak is read.
+          mark = @settings.metric?("peak_memory") || slot.short ? 0 : sizing.memory_calls
           marked = workers.map { |worker| MarkedWorker.new(TimedWorker.new(worker), mark) }
           outcome = @rounds.run(marked, sizing, slot, Support::Clock)
           marked.each { |worker| @suspects.note(worker.variant, worker.peaks) }

@@ -26,6 +26,10 @@ module Rubylab
         #: (Array[Toolchain::Launch], Records::Plan, Slot) -> Array[process]
         def round(_launches, _plan, _slot) = raise(NotImplementedError, "#{self.class} must define #round")
 
+        # After each round: what one needs from now on, if it has turned out that shorter ones will do.
+        #: (Records::Plan) -> Float?
+        def short_round_seconds(_plan) = nil
+
         # After some rounds: the live memory of those variants that seemed to leak in them.
         #: (Array[Toolchain::Launch]) -> Array[Records::MemoryCurve]
         def look_for_leaks(_launches) = []

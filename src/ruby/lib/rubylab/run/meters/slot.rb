@@ -16,6 +16,10 @@ module Rubylab
         attr_reader :lane #: Integer
         # The witness is a round that lasts several times as long as the others, to show what older processes do.
         attr_reader :witness #: bool
+        # Whether it is one of the short rounds that can follow the witness.
+        attr_reader :short #: bool
+
+        DEFAULTS = { short: false }.freeze #: Hash[Symbol, untyped]
 
         # The same, with one of so many equal parts of the time that is left.
         #: (Float, Integer) -> Slot

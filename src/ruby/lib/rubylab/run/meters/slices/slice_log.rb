@@ -13,16 +13,17 @@ module Rubylab
         # The share by which each slice moves the estimate of a call's time.
         SMOOTHING = 0.25
         # What the result file keeps as it is.
-        RECORDED = %i[calls wall_ns cpu_ns stolen_ns allocations gc_runs gc_ns page_faults long].freeze #: Array[Symbol]
+        RECORDED = %i[calls wall_ns cpu_ns stolen_ns allocations gc_runs gc_ns page_faults long lead_in
+                      lead_in_gc_ns].freeze #: Array[Symbol]
 
         # The recent time from one call to the next, with its `before_each`. Zero while the clock has not moved.
         attr_reader :call_ns #: Float
 
-        #: (Float, Float) -> void
-        def initialize(call_ns, block_setup_ns)
+        #: (Float, Float, ?Hash[Symbol, Array[Integer]]) -> void
+        def initialize(call_ns, block_setup_ns, columns = {})
           @call_ns = call_ns
           @block_setup_ns = block_setup_ns
-          @columns = {}
+          @columns = columns
         end
 
         #: (Array[Integer?], calls: Integer, lead_in: Integer, long: Integer, page_faults: Integer?) -> void
@@ -36,6 +37,10 @@ module Rubylab
           @call_ns = @call_ns.zero? || latest < @call_ns / 2 ? latest : @call_ns + (SMOOTHING * (latest - @call_ns))
         end
 
+        # As it was after so many slices.
+        #: (Integer) -> SliceLog
+        def first(count) = SliceLog.new(call_ns, @block_setup_ns, @columns.transform_values { |all| all.first(count) })
+
         #: (Symbol) -> Array[Integer]?
         def [](column) = @columns[column]
 
@@ -44,6 +49,15 @@ module Rubylab
 
         #: (Range[Integer?]) -> Integer
         def own_ns(slices) = sum(:wall_ns, slices) - sum(:stolen_ns, slices)
+
+        # The collector's part is taken over the lead-ins too.
+        #: (Range[Integer?]) -> Float
+        def ns_per_call(slices)
+          calls = sum(:calls, slices)
+          gc_ns = sum(:gc_ns, slices)
+          collecting = (gc_ns + sum(:lead_in_gc_ns, slices)).fdiv(calls + sum(:lead_in, slices))
+          (own_ns(slices) - gc_ns).fdiv(calls) + collecting
+        end
 
         #: () -> Integer
         def size = @columns[:calls].to_a.size

@@ -39,6 +39,8 @@ module Rubylab
         # A round is usually measured for so many times as long as it took to start, and at least as long as that.
         LIFE_PER_SETUP = 2
         MIN_MEASURE_SECONDS = 0.03
+        # Short rounds are tried only where so many of them fit into a usual one.
+        MIN_SHORT_ROUNDS_PER_ROUND = 1.3
         # Within the user's budget, lives are shortened to make room for this many rounds. Fewer leave t very wide.
         WANTED_ROUNDS = 6
         # Without interleaving, only more time averages out the machine's changes of speed.
@@ -77,20 +79,32 @@ module Rubylab
           affordable = @has_long_lives ? wanted : [wanted, @budget * @lanes / WANTED_ROUNDS].min
           usual = [affordable, settled, least].max
           # A budget may cut a long warm-up short, so only the affordable part of a life is sure.
+          sizing = sizing((usual - start) / count, (affordable - start) / count, short_round(usual))
           RoundCost.new(min_seconds: least, usual_seconds: usual, nominal_seconds: NOMINAL_SECONDS_PER_VARIANT * count,
-                        sizing: sizing((usual - start) / count, (affordable - start) / count),
-                        lanes: @lanes, elastic: true)
+                        sizing:, lanes: @lanes, elastic: true)
         end
 
         private
 
         # For processes that will live for so many seconds, and at least for the sure ones.
-        #: (Float, Float) -> SliceSizing
-        def sizing(seconds, sure_seconds)
+        #: (Float, Float, SliceSizing::ShortRound?) -> SliceSizing
+        def sizing(seconds, sure_seconds, short_round)
           variants = @by_variant.transform_values { |figures| variant_sizing(figures) }
           schedule = @settings.whole? ? "whole" : "interleaved"
           SliceSizing.new(variants:, schedule:, alike: alike?, least_slice_ns: least_slice_ns(seconds),
-                          memory_calls: memory_calls(sure_seconds))
+                          memory_calls: memory_calls(sure_seconds), short_round:)
+        end
+
+        # Unlike variants need room for their longer slices, and a peak or a planned warm-up needs its calls.
+        #: (Float) -> SliceSizing::ShortRound?
+        def short_round(usual_seconds)
+          return if !alike? || @settings.whole? || @settings.metric?("peak_memory")
+          return if @figures.any? { |figures| warmup_seconds(figures).positive? }
+
+          life = [LIFE_SECONDS, TURNS_PER_LIFE * turn_seconds, settle_seconds / SteadyState::MAX_WARMUP_SHARE].max.to_f
+          turns = [@figures.size * life, setup_seconds].max.to_f
+          short = SliceSizing::ShortRound.new(seconds: setup_seconds + turns, turn_seconds: turns)
+          short if MIN_SHORT_ROUNDS_PER_ROUND * short.seconds <= usual_seconds
         end
 
         #: (CallFigures) -> SliceSizing::Variant

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../../../support/value"
+require_relative "short_life_check"
 require_relative "slice_schedule"
 require_relative "steady_state"
 require_relative "turns"
@@ -12,6 +13,7 @@ module Rubylab
       class SliceRounds
         # @rbs @fixed_warmup: bool
         # @rbs @late_warmup_seconds: Float
+        # @rbs @short_lives: ShortLifeCheck
 
         # The slices of each variant, where its warm-up ended, and what was still changing in those that never settled.
         class Outcome < Support::Value
@@ -26,6 +28,7 @@ module Rubylab
           @fixed_warmup = fixed_warmup
           # The warm-up that the witness turned out to need, which a shorter round might not see.
           @late_warmup_seconds = 0.0
+          @short_lives = ShortLifeCheck.new
         end
 
         #: (Array[_Worker], SliceSizing, Slot, _Clock) -> Outcome
@@ -36,9 +39,16 @@ module Rubylab
           schedule = SliceSchedule.new(turns, limits(sizes.values, slot.limit - clock.now), clock)
           state = schedule.run(slot.deadline)
           @late_warmup_seconds = schedule.seconds_until(state.counters_settled_turns) if slot.witness && state.reached?
+          short_round = sizing.short_round unless slot.short
+          early = schedule.counted_turns(short_round.turn_seconds) if short_round
+          @short_lives.add(turns.logs, state, early:, witness: slot.witness) if early
           uncompiled = sizes.select { |_, size| size.jit && !schedule.jit_warmed? }.transform_values { :jit }
           Outcome.new(logs: turns.logs, warmup_turns: state.warmup_turns, unsettled: state.unsettled.merge(uncompiled))
         end
+
+        # What a short round takes, if the plan has such a thing and all rounds so far would have agreed with it.
+        #: (SliceSizing) -> Float?
+        def short_round_seconds(sizing) = (sizing.short_round&.seconds if @short_lives.passed?)
 
         private
 

@@ -13,6 +13,7 @@ module Rubylab
         # @rbs @limits: Limits
         # @rbs @clock: _Clock
         # @rbs @start: Float
+        # @rbs @earliest: Integer
         # @rbs @turn_ends: Array[Float]
         # @rbs @jit_warmed: bool
 
@@ -49,12 +50,12 @@ module Rubylab
         #: (Float) -> SteadyState
         def run(deadline)
           @start = @clock.now
-          earliest = warm_up
+          @earliest = warm_up
           warmed_at = age
           run_until([deadline - @start, warmed_at + @limits.min_seconds].max)
-          turn while starved?(earliest)
+          turn while starved?
           loop do
-            state = SteadyState.new(@turns.logs, earliest, fixed: @limits.fixed_warmup)
+            state = SteadyState.new(@turns.logs, @earliest, fixed: @limits.fixed_warmup)
             return state if state.reached? || @limits.fixed_warmup || age >= @limits.max_seconds || full?
 
             run_until([age * EXTENSION, @limits.max_seconds].min)
@@ -69,6 +70,14 @@ module Rubylab
         #: (Integer) -> Float
         def seconds_until(turns) = turns.zero? ? 0.0 : @turn_ends.fetch(turns - 1)
 
+        # The turns that would have counted, had the round ended at that age.
+        #: (Float) -> Range[Integer]
+        def counted_turns(seconds)
+          count = @turn_ends.count { |time| time <= seconds }.clamp(@earliest + 1, @turns.count)
+          logs = @turns.logs.transform_values { |log| log.first(count) }
+          SteadyState.new(logs, @earliest, fixed: false).warmup_turns...count
+        end
+
         #: () -> Float
         def age = @clock.now - @start
 
@@ -78,10 +87,10 @@ module Rubylab
         def full? = @turns.count >= MAX_TURNS
 
         # On a busy machine a very short round can pass in waiting, and leave a few cold calls to stand for the code.
-        #: (Integer) -> bool
-        def starved?(earliest)
-          own_seconds = @turns.logs.values.sum { |log| log.own_ns(earliest..) } / 1e9
-          own_seconds < @limits.min_seconds / 2 && @turns.count < earliest + TURNS_TO_FULL_SLICES
+        #: () -> bool
+        def starved?
+          own_seconds = @turns.logs.values.sum { |log| log.own_ns(@earliest..) } / 1e9
+          own_seconds < @limits.min_seconds / 2 && @turns.count < @earliest + TURNS_TO_FULL_SLICES
         end
 
         # Returns the number of turns that cannot count. Unless the user says otherwise, the first call never does.

@@ -17,6 +17,11 @@ module Rubylab
           attr_reader :pin #: bool
         end
 
+        # What a round would take with short lives: in all, and for the turns of all its processes.
+        class ShortRound < Support::Value
+          attr_reader :seconds, :turn_seconds #: Float
+        end
+
         attr_reader :variants #: Hash[String, Variant]
         # "interleaved" or "whole".
         attr_reader :schedule #: String
@@ -25,6 +30,8 @@ module Rubylab
         attr_reader :least_slice_ns #: Float
         # The calls after which each process's peak memory is read.
         attr_reader :memory_calls #: Integer
+        # Nil where rounds must keep their length, or would gain little.
+        attr_reader :short_round #: ShortRound?
 
         #: (Array[String]) -> Hash[String, Variant]
         def of(names) = variants.slice(*names)
