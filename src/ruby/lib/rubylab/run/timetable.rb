@@ -92,7 +92,8 @@ module Rubylab
       #: (Float) -> Float
       def share(now)
         weights = @pending.map { |number| @plan.weight_of(number) }
-        [free_seconds(now) * weights.fetch(0) / weights.sum(0.0), seconds_left].min
+        all = weights.sum(0.0) #: Float
+        [free_seconds(now) * weights.fetch(0) / all, seconds_left].min
       end
 
       # Of all lanes together.
