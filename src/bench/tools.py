@@ -94,7 +94,7 @@ def with_rubylab(
 
 
 def _timed_seconds(records: list[dict[str, Any]]) -> Observation:
-    processes = [process for record in records for process in record.get("processes", [])]
+    processes = [process for record in records if record["type"] == "round" for process in record["processes"]]
     timed_ns = sum(sum(process["slices"]["wall_ns"][process["warmup_slices"] :]) for process in processes)
     lanes = next(record.get("lanes", 1) for record in records if record["type"] == "plan")
     return {"timed_seconds": round(timed_ns / 1e9, 3), "lanes": lanes}
