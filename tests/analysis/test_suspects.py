@@ -1,5 +1,7 @@
 """Choosing, judging and explaining the tests of a suite, on made-up figures."""
 
+import gzip
+import json
 import math
 
 import numpy as np
@@ -8,8 +10,8 @@ import pytest
 import rubylab
 from rubylab.notes import cells, measuring
 from rubylab.readers import native_tests
-from rubylab.suites import answer, causes, screen
-from support import codes, frame_of
+from rubylab.suites import causes, screen
+from support import RECORDED, codes, frame_of
 
 
 def suite(count=500, noise=0.1, seconds=0.001):
@@ -95,19 +97,44 @@ def test_tests_that_share_a_changed_line_are_judged_on_it_together():
     }
 
 
+def suite_result(lab, main, mine):
+    """The recorded suite, in which each side's first and later runs have these microseconds, objects and queries."""
+    result = json.loads(gzip.decompress((RECORDED / "forum-tests.json.gz").read_bytes()))
+    for record in (record for record in result["records"] if record["type"] == "round"):
+        for process, (first, later) in zip(record["processes"], (main, mine), strict=True):
+            times, objects, queries = map(list, zip(first, later, later, strict=True))
+            own_ns = [1000 * time + record["round"] * (process["variant"] == "main") for time in times]
+            runs = {"own_ns": own_ns, "gc_ns": [0] * 3, "allocations": objects, "queries": queries}
+            process.update(runs=runs, first_loads=False)
+    return rubylab.load(lab.write("suite.json", json.dumps(result)))
+
+
+USUAL = ((120, 50, 4), (100, 50, 4))
+
+
 @pytest.mark.parametrize(
-    ("ratio", "other", "verdict"),
+    ("mine", "metric", "verdict", "reason"),
     [
-        (0.8, ("allocations", 5, "regressed"), "inconclusive"),
-        (1.2, ("allocations", 0.2, "improved"), "inconclusive"),
-        (0.1, ("first_time", 1.2, "equivalent"), "inconclusive"),
-        (3, ("allocations", 0.2, "improved"), "regressed"),
-        (1.2, ("allocations", 5, "regressed"), "regressed"),
+        (((100, 250, 4), (80, 250, 4)), "time", "inconclusive", "more_garbage"),
+        (((140, 10, 4), (120, 10, 4)), "time", "inconclusive", "more_garbage"),
+        (((320, 10, 4), (300, 10, 4)), "time", "regressed", None),
+        (((140, 250, 4), (120, 250, 4)), "time", "regressed", None),
+        (((100, 250, 4), (80, 250, 4)), "allocations", "regressed", None),
+        (((119, 50, 4), (10, 50, 4)), "time", "inconclusive", "gain_only_when_repeated"),
+        (((119, 50, 4), (60, 50, 4)), "time", "inconclusive", "gain_only_when_repeated"),
+        (((80, 50, 4), (60, 50, 1)), "time", "improved", None),
+        (((80, 50, 4), (60, 50, 1)), "queries", "inconclusive", "gain_only_when_repeated"),
+        (((80, 50, 1), (60, 50, 1)), "queries", "improved", None),
+        (((120, 50, 4), (118, 50, 4)), "time", "regressed", None),
     ],
 )
-def test_a_time_has_no_verdict_where_what_it_leaves_out_went_the_other_way(ratio, other, verdict):
-    rows = [("time", ratio, "regressed" if ratio > 1 else "improved"), other]
-    (row,) = answer._telling(
-        [dict(zip(("metric", "ratio", "verdict"), each, strict=True), benchmark="t") for each in rows]
-    )
-    assert row["verdict"] == verdict
+def test_a_test_has_no_verdict_where_what_its_metric_leaves_out_speaks_against_it(lab, mine, metric, verdict, reason):
+    frame = suite_result(lab, USUAL, mine)
+    rows = rubylab.compare(frame[frame["metric"] == metric], metric=metric).to_dict("records")
+    assert {(row["verdict"], *codes(row)) for row in rows} == {(verdict, reason) if reason else (verdict,)}
+
+
+def test_a_suites_answer_says_why_a_cache_is_no_gain(lab):
+    suite_result(lab, USUAL, ((119, 50, 4), (10, 50, 1)))
+    said = lab.command("compare", "suite.json").stdout
+    assert "That may be a cache" in " ".join(said.split()) and "improved" not in said

@@ -92,3 +92,19 @@ def not_timed(*, variant: str) -> str:
 @note(Severity.REMARK)
 def suspect() -> str:
     return "This test was picked from many, so a change counts only where its whole interval lies beyond the margin."
+
+
+@note(Severity.REMARK, code="suspect")
+def gain_only_when_repeated(*, variant: str, metric: str) -> str:
+    return (
+        f"With {variant!r} the repeated runs gain in {metric}, but the first run, which is the one that a suite has, "
+        "gains less than half as much. That may be a cache, so there is no verdict."
+    )
+
+
+@note(Severity.REMARK, code="suspect")
+def more_garbage(*, variant: str) -> str:
+    return (
+        f"With {variant!r} the time is lower, but more objects are allocated. A test's time leaves out the collector, "
+        "so there is no verdict."
+    )

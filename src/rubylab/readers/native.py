@@ -17,6 +17,7 @@ from rubylab.readers import (
     native_memory,
     native_problems,
     native_processes,
+    native_test_doubts,
     native_tests,
 )
 from rubylab.readers.document import HUNT_SIGNATURE, SEARCH_SIGNATURE, Document
@@ -149,7 +150,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
         warnings += native_memory.leak_check(variant, own, records["leak_check"])
         warnings += native_problems.rounds_left_out(records)
         warnings += native_diagnosis.few_rounds(records["plan"][-1])
-        warnings += [says_of_measuring.suspect()] * (benchmark["kind"] == "test")
+        warnings += native_test_doubts.of(variant, records["round"]) if benchmark["kind"] == "test" else []
         native_diagnosis.mark_unsteady(variant, own, processes)
         invalid = native_problems.failure(records, variant)
         for run in own:

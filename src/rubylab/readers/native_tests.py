@@ -11,19 +11,23 @@ MIN_FIRST_SECONDS, MIN_FIRST_FACTOR = 0.002, 3
 LEAST_NS = 1
 
 
+def series_of(process: Record) -> dict[str, list[int]]:
+    """Each run's nanoseconds without the collector, and those of its counts that the process could take."""
+    runs = process["runs"]
+    counts = {name: runs[name] for name in ("allocations", "queries") if None not in runs[name]}
+    return {"time": [own - gc for own, gc in zip(runs["own_ns"], runs["gc_ns"], strict=True)], **counts}
+
+
 def values_of(process: Record) -> dict[str, float]:
     """It has no `time` if the test passed only once, and no `first_time` if loading a file is part of that run."""
-    runs = process["runs"]
-    without_collector = [own - gc for own, gc in zip(runs["own_ns"], runs["gc_ns"], strict=True)]
+    series = series_of(process)
+    first, *later = series.pop("time")
     values = {}
-    if later := without_collector[1:]:
+    if later:
         values["time"] = max(statistics.median(later), LEAST_NS) / 1e9
     if not process["first_loads"]:
-        values["first_time"] = max(without_collector[0], LEAST_NS) / 1e9
-    for name in ("allocations", "queries"):
-        if None not in (counts := runs[name][1:] or runs[name]):
-            values[name] = float(statistics.median(counts))
-    return values
+        values["first_time"] = max(first, LEAST_NS) / 1e9
+    return values | {name: float(statistics.median(counts[1:] or counts)) for name, counts in series.items()}
 
 
 def telling(rounds: list[list[dict[str, float]]]) -> list[str]:
@@ -64,4 +68,4 @@ def with_metrics(rounds: list[Record]) -> list[Record]:
 
 def _process(process: Record, values: dict[str, float], names: list[str]) -> Record:
     metrics = [{"name": name, "unit": METRICS[name].unit, "value": values[name]} for name in names]
-    return {"variant": process["variant"], "metrics": metrics}
+    return process | {"metrics": metrics}

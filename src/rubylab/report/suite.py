@@ -189,7 +189,15 @@ class Suite(SearchReport):
         )
         failed = self.tests[self.tests["suspect"] & ~self.tests["measured"] & ~self.tests["doubtful"]]["test"]
         alone = f"{_names(failed)} failed when run again without the tests before it, and so has no verdict."
-        return [replaced] * bool(files) + [alone] * bool(len(failed)) + notes.advice(known)
+        return [replaced] * bool(files) + [alone] * bool(len(failed)) + self._doubts() + notes.advice(known)
+
+    def _doubts(self) -> list[str]:
+        """Why tests that did move have no verdict."""
+        tests_by_reason: dict[str, list[str]] = {}
+        for row in self._answer.rows:
+            for note in (note for note in row["notes"] if note["code"] == "suspect" and note["fields"]):
+                tests_by_reason.setdefault(note["message"], []).append(row["benchmark"])
+        return [f"{_names(tests)}: {reason}" for reason, tests in tests_by_reason.items()]
 
     def _sentence(self, group: Group) -> str:
         text = "No one method, line or query accounts for this."

@@ -13,17 +13,15 @@ from rubylab import stats
 from rubylab.errors import InputError
 from rubylab.judging import Judging
 from rubylab.stats.intervals import ALPHA
+from rubylab.stats.suspects import TIMES
 from rubylab.suites import causes
 from rubylab.suites.causes import Cause
 from rubylab.thresholds import gate_limit
 
 Row = dict[Any, Any]
 MOVED = ("regressed", "improved")
-TIMES = ("time", "first_time")
 # The smallest visible change holds for this share of the tests, and would be confirmed about as often.
 SHARE_OF_TESTS = 0.9
-# The collector is taken to cost a test at most as much again as its own code.
-MAX_COLLECTOR_FACTOR = 2
 _OF_THE_FIRST_PASS = ("time", "allocations", "queries", "outcome")
 _OF_THE_SCREEN = ["sifted", "suspect", "doubtful"]
 _SIDES = ("baseline", "candidate")
@@ -188,7 +186,6 @@ def _telling(rows: list[Row]) -> list[Row]:
         # A new cache makes the later runs faster, and may make the first slower, which is the one that a suite has.
         is_first_worse = first["verdict"] == "regressed" != main["verdict"]
         main = first if is_first_worse or (main["verdict"] not in MOVED and first["verdict"] in MOVED) else main
-        main = _without_a_guess(main, own)
         kept.append(main)
         # Two quick queries in the place of a slow one are no loss.
         is_outweighed = {main["verdict"], queries["verdict"]} == set(MOVED)
@@ -196,14 +193,6 @@ def _telling(rows: list[Row]) -> list[Row]:
             [queries] if queries["metric"] == "queries" and queries["verdict"] in MOVED and not is_outweighed else []
         )
     return kept
-
-
-def _without_a_guess(row: Row, own: dict[str, Row]) -> Row:
-    """A time has no verdict where what it leaves out went the other way: the collector, or the test's first run."""
-    objects, first = own.get("allocations", row), own.get("first_time", row)
-    is_traded = {row["verdict"], objects["verdict"]} == set(MOVED) and _size(row) < math.log(MAX_COLLECTOR_FACTOR)
-    is_cached = row["verdict"] == "improved" and first["ratio"] >= 1
-    return row | {"verdict": "inconclusive"} if is_traded or is_cached else row
 
 
 def _size(row: Row) -> float:
