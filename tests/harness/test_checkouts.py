@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from projects import WORK, Project, gemspec, script, sizes
-from support import BRIEFLY, FIXTURES, RUBY, codes, notes
+from support import BRIEFLY, FIXTURES, ROOT, RUBY, codes, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
@@ -289,7 +290,8 @@ def test_build_options_reach_a_gem_that_ships_precompiled(lab):
     assert shipped == {} and "-O0" in built["ffi_c"].split()
 
 
-@pytest.mark.parametrize(("ruby", "needs"), [("2.3.3", '"json"'), ("2.7.2", '"rainbow", "3.0.0"')])
+# The newest public_suffix needs Ruby 3.
+@pytest.mark.parametrize(("ruby", "needs"), [("2.3.3", '"json"'), ("2.7.2", '"public_suffix"')])
 def test_a_checkout_with_a_dependency_and_an_extension_works_on_an_old_ruby(tiny, ruby, needs):
     more = f's.extensions = ["ext/native/extconf.rb"]; s.add_dependency {needs}'
     loading = f'require [{needs}].first; require "native"'
@@ -298,6 +300,17 @@ def test_a_checkout_with_a_dependency_and_an_extension_works_on_an_old_ruby(tiny
     tiny.commit(files | {"lib/tiny.rb": loading + "; def work(n); Array.new(n) { [] }; end"})
     tiny.edit({"shared/cost.h": "#define COST 40"})
     assert sizes(tiny, "--against=main", f"--variant=both:ruby={ruby}", **AGAINST) == [20, 40]
+
+
+@pytest.mark.parametrize("ruby", ["2.3.3", "2.7.2"])
+def test_an_old_ruby_installs_a_gem_without_reading_the_list_of_all_gems(lab, ruby):
+    installing = f"""words = %w[install rainbow --version 3.0.0 --ignore-dependencies --no-document --install-dir gems]
+      env = {{ "GEM_SPEC_CACHE" => File.expand_path("specs") }}
+      inherited = Rubylab::Toolchain::Shell.environment
+      Rubylab::Toolchain::Ruby.find("{ruby}").gem("rainbow will not install", words, env:, inherited:)"""
+    subprocess.run([RUBY, "-I", ROOT / "src/ruby/lib", "-rrubylab", "-e", installing], cwd=lab.folder, check=True)
+    assert (lab.folder / "gems/gems/rainbow-3.0.0").is_dir()
+    assert [path.name for path in (lab.folder / "specs").rglob("*.*") if path.is_file()] == ["rainbow-3.0.0.gemspec"]
 
 
 def test_a_release_of_ruby_is_never_its_preview(lab):

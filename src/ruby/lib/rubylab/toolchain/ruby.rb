@@ -17,6 +17,7 @@ module Rubylab
     class Ruby
       NAME = /\A\S+ \S+/ #: Regexp
       TOOLS = File.join(Support::Paths::WORKER, "tools", "main.rb") #: String
+      COMPACT_INDEX = File.join(Support::Paths::WORKER, "tools", "compact_index.rb") #: String
       # Every C extension is built with -g, so that a profile has its lines and a run can share the build. This way
       # reaches only mkmf, keeps the other flags, and changes no instruction.
       BUILD_OPTION = ("--with-arch_flag=-g" if RUBY_PLATFORM.include?("linux")) #: String?
@@ -111,7 +112,7 @@ module Rubylab
       # This Ruby's own `gem` command, whatever is first on PATH.
       #: (String, Array[String], env: env, inherited: env) -> String
       def gem(failure, arguments, env:, inherited:)
-        command = ["-rrubygems/gem_runner", "-e", "Gem::GemRunner.new.run(ARGV)", "--", *arguments]
+        command = ["-rrubygems/gem_runner", "-r", COMPACT_INDEX, "-e", "Gem::GemRunner.new.run(ARGV)", "--", *arguments]
         run(failure, command, env:, inherited:)
       end
 

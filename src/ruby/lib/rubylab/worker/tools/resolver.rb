@@ -48,7 +48,7 @@ module Rubylab
           at_hand = allowed(installed(need.name) + chosen_before, need)
           return at_hand if @reach == :at_hand || (@reach == :missing && at_hand.any?)
 
-          require "rubygems/remote_fetcher"
+          require_relative "compact_index"
           @remote_set ||= Gem::Resolver::BestSet.new
           at_hand + allowed(@remote_set.find_all(need).select { |spec| runs_here?(spec) }, need)
         end
