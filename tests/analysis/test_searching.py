@@ -108,7 +108,7 @@ def test_a_long_broken_stretch_is_not_walked_through():
 @pytest.mark.parametrize("noise", [0, 0.004])
 def test_two_causes_are_both_given_and_neither_is_the_culprit(noise):
     answer = Machine({40: 1.1, 150: 1.12}, noise=noise).bisect()
-    assert (answer["outcome"], answer["culprit"], answer["candidates"]) == ("spread", None, ["c150", "c40"])
+    assert (answer["outcome"], answer["culprit"], answer["candidates"]) == ("spread", None, ["c40", "c150"])
     assert [row["ratio"] for row in answer["steps"]] == pytest.approx([1.1, 1.12], abs=0.015)
 
 
@@ -119,6 +119,11 @@ def test_a_creeping_change_is_said_to_be_spread(commits, noise):
     assert (answer["outcome"], answer["culprit"]) == ("spread", None) and "spread over" in repr(Bisect(answer))
     assert len({f"c{number}" for number in commits} & set(answer["candidates"])) >= len(commits) / 2
     assert len(answer["candidates"]) <= 3 * len(commits)
+
+
+def test_a_long_list_of_candidates_is_named_by_its_oldest_and_its_newest():
+    answer = Machine({40: 1.1, 100: 1.2, 150: 1.1}, noise=0, broken=range(92, 100)).bisect()
+    assert "11 revisions, from c40 to c150" in " ".join(repr(Bisect(answer)).split())
 
 
 def test_a_gain_that_hides_a_part_of_the_loss_does_not_hide_the_culprit():

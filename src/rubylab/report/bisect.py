@@ -120,9 +120,8 @@ class Bisect(SearchReport):
             return [terms.said(_WITHOUT_A_SEARCH[self.outcome])]
         if not self.culprit:
             names = [wording.revision(each) for each in self.candidates]
-            listed = (
-                ", ".join(names) if len(names) <= MAX_CANDIDATES else f"{len(names)}, from {names[0]} to {names[-1]}"
-            )
+            is_short = len(names) <= MAX_CANDIDATES
+            listed = ", ".join(names) if is_short else f"{len(names)} revisions, from {names[0]} to {names[-1]}"
             return [f"{_UNNAMED[self.outcome]}: {listed}."] if names else ["The ends have not been compared yet."]
         step = next(row for row in self._answer["steps"] if row["revision"] == self.culprit)
         measured = step | {"candidate": wording.revision(self.culprit), "baseline": wording.revision(step["parent"])}

@@ -111,7 +111,8 @@ def of_bisection(found: Bisection, journal: Journal, runs: Iterable[Run]) -> Row
     is_finished = found.finished and not any(change.unfinished for change in found.changes)
     warnings += gate.of_rows([*found.ends])
     warnings += [] if is_finished else [says.search_unfinished(sharded=False)]
-    candidates = [] if culprit else [each.id for change in causes for each in change.candidates]
+    from_the_oldest = [change for change in found.changes if change in causes]
+    candidates = [] if culprit else [each.id for change in from_the_oldest for each in change.candidates]
     if found.whole and not causes:
         candidates = [each.id for each in found.line[1:]]
     named = found.whole["benchmark"] if found.whole and (len(found.ends) > 1 or journal.identity["benchmark"]) else None
