@@ -291,7 +291,9 @@ def test_build_options_reach_a_gem_that_ships_precompiled(lab):
 
 
 # The newest public_suffix needs Ruby 3.
-@pytest.mark.parametrize(("ruby", "needs"), [("2.3.3", '"json"'), ("2.7.2", '"public_suffix"')])
+@pytest.mark.parametrize(
+    ("ruby", "needs"), [("2.3.3", '"json"'), ("2.7.2", '"rainbow", "3.0.0"'), ("2.7.2", '"public_suffix"')]
+)
 def test_a_checkout_with_a_dependency_and_an_extension_works_on_an_old_ruby(tiny, ruby, needs):
     more = f's.extensions = ["ext/native/extconf.rb"]; s.add_dependency {needs}'
     loading = f'require [{needs}].first; require "native"'
