@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rubylab.notes import Note
 from rubylab.notes import measuring as says
 from rubylab.readers.native_processes import Record
-from rubylab.readers.native_tests import series_of
+from rubylab.readers.native_tests import series_of, when_repeated
 
 # Of what the later runs gain, the first run must gain this share.
 MIN_SHARE_OF_GAIN = 0.5
@@ -44,13 +44,9 @@ def _gains_only_later(pairs: list[Pair]) -> bool:
     if not pairs:
         return False
     at_first = statistics.median(other[0] - own[0] for own, other in pairs)
-    later = statistics.median(_later(other) - _later(own) for own, other in pairs)
+    later = statistics.median(when_repeated(other) - when_repeated(own) for own, other in pairs)
     return later > 0 and at_first < MIN_SHARE_OF_GAIN * later
 
 
 def _has_more(pairs: list[Pair]) -> bool:
-    return 2 * sum(_later(own) > MORE_OBJECTS * _later(other) for own, other in pairs) > len(pairs)
-
-
-def _later(runs: list[int]) -> float:
-    return statistics.median(runs[1:] or runs)
+    return 2 * sum(when_repeated(own) > MORE_OBJECTS * when_repeated(other) for own, other in pairs) > len(pairs)

@@ -18,16 +18,21 @@ def series_of(process: Record) -> dict[str, list[int]]:
     return {"time": [own - gc for own, gc in zip(runs["own_ns"], runs["gc_ns"], strict=True)], **counts}
 
 
+def when_repeated(runs: list[int]) -> float:
+    """The median of the runs after the first. A test that ran once has only that."""
+    return float(statistics.median(runs[1:] or runs))
+
+
 def values_of(process: Record) -> dict[str, float]:
     """It has no `time` if the test passed only once, and no `first_time` if loading a file is part of that run."""
     series = series_of(process)
-    first, *later = series.pop("time")
+    times = series.pop("time")
     values = {}
-    if later:
-        values["time"] = max(statistics.median(later), LEAST_NS) / 1e9
+    if len(times) > 1:
+        values["time"] = max(when_repeated(times), LEAST_NS) / 1e9
     if not process["first_loads"]:
-        values["first_time"] = max(first, LEAST_NS) / 1e9
-    return values | {name: float(statistics.median(counts[1:] or counts)) for name, counts in series.items()}
+        values["first_time"] = max(times[0], LEAST_NS) / 1e9
+    return values | {name: when_repeated(counts) for name, counts in series.items()}
 
 
 def telling(rounds: list[list[dict[str, float]]]) -> list[str]:

@@ -10,6 +10,7 @@ from rubylab.thresholds import is_default_margin
 MARGIN = 0.05
 # A first run also pays for cold caches and fresh pages.
 OWN_MARGINS = {"first_time": 0.25}
+MOVED = ("regressed", "improved")
 TIMES = ("time", "first_time")
 # The collector is taken to cost a test at most as much again as its own code.
 MAX_COLLECTOR_FACTOR = 2
@@ -23,7 +24,7 @@ def margin_for(contrast: Contrast, margin: float | str) -> float | str:
 def judge(row: Row) -> Row:
     """A reader gives a test every doubt that could matter. Only those that take away its verdict are kept."""
     others = [note for note in row["notes"] if note["code"] != "suspect"]
-    has_moved = row["verdict"] in ("improved", "regressed")
+    has_moved = row["verdict"] in MOVED
     reasons = [note for note in row["notes"] if note["code"] == "suspect" and has_moved and _matters(note, row)]
     return row | {"verdict": "inconclusive" if reasons else row["verdict"], "notes": others + notes.distinct(reasons)}
 

@@ -13,13 +13,12 @@ from rubylab import stats
 from rubylab.errors import InputError
 from rubylab.judging import Judging
 from rubylab.stats.intervals import ALPHA
-from rubylab.stats.suspects import TIMES
+from rubylab.stats.suspects import MOVED, TIMES
 from rubylab.suites import causes
 from rubylab.suites.causes import Cause
 from rubylab.thresholds import gate_limit
 
 Row = dict[Any, Any]
-MOVED = ("regressed", "improved")
 # The smallest visible change holds for this share of the tests, and would be confirmed about as often.
 SHARE_OF_TESTS = 0.9
 _OF_THE_FIRST_PASS = ("time", "allocations", "queries", "outcome")
