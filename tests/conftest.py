@@ -14,6 +14,7 @@ import servers
 from support import NO_GEMS, Lab
 
 mpl.use("agg")
+gc.set_threshold(50_000)
 # A test run in the background of a shell ignores SIGINT, and all that it starts would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.pop("RUBYLAB_PAYLOADS", None)
@@ -35,7 +36,6 @@ def pytest_configure(config):
 def pytest_collection_finish():
     # Each full collection would otherwise walk all that the tests' libraries have made.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from support import RUBY, Lab
 
-GIT = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "protocol.file.allow=always"]
+SETTINGS = ["user.name=t", "user.email=t@example.com", "protocol.file.allow=always", "maintenance.auto=false"]
+GIT = ["git", *(word for setting in SETTINGS for word in ("-c", setting))]
 # It allocates one object more than its argument.
 WORK = "def work(size) = Array.new(size) { [] }\n"
 

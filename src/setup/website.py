@@ -18,6 +18,7 @@ import solutions
 
 ROOT = notebooks.ROOT
 TEMPLATES = Path(__file__).parent / "website"
+PAGES = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
 PAGE_SUFFIXES = {".ipynb", ".md"}
 COURSE = Path("notebooks/learn/00-index.ipynb")
 MENU = {"The course": COURSE, "The tour": Path("notebooks/00-start-here.ipynb"), "The manual": Path("README.md")}
@@ -127,11 +128,10 @@ def relink(body: BeautifulSoup, source: Path, folder: Path) -> None:
 
 
 def write_page(page: Path, folder: Path, **content: object) -> None:
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     top = os.path.relpath(".", page.parent)
     menu = {name: target.with_suffix(".html").as_posix() for name, target in MENU.items()}
     (folder / page).parent.mkdir(parents=True, exist_ok=True)
-    text = environment.get_template("page.html.j2").render(top=top, menu=menu, **content)
+    text = PAGES.get_template("page.html.j2").render(top=top, menu=menu, **content)
     (folder / page).write_text(text, encoding="utf-8")
 
 

@@ -13,6 +13,8 @@ import handover
 from support import RUBY
 
 HERE = Path(__file__).resolve().parent
+# In a namespace of its own, root passes for an ordinary user who owns root's files.
+AS_ORDINARY_USER = ["unshare", "--map-user=1", "--map-group=1"]
 COMMANDS = {
     "command": [sys.executable, HERE / "python_server.py", "command"],
     "kernel": [sys.executable, HERE / "python_server.py", "kernel"],
@@ -40,6 +42,14 @@ def _start(name, folder):
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
         listener.bind(str(folder / name))
         listener.listen()
-        command = [*COMMANDS[name], str(listener.fileno())]
+        command = [*(_without_privileges() if name == "gem" else []), *COMMANDS[name], str(listener.fileno())]
         # Pipes, since Python decides for good whether a stream can seek.
         return subprocess.Popen(command, pass_fds=[listener.fileno()], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def _without_privileges():
+    """For root, Ruby copies itself to start each child, and perf first reads all of the kernel's symbols."""
+    if os.geteuid() != 0:
+        return []
+    probe = f"{shlex.join(AS_ORDINARY_USER)} test -w {shlex.quote(str(HERE))} -a -w ~"
+    return [] if subprocess.run(probe, shell=True, capture_output=True, check=False).returncode else AS_ORDINARY_USER

@@ -33,6 +33,8 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Unlike the menu's command, this does not ask whether to save.
+CLOSE_ALL = "[...(window.jupyterapp?.shell.widgets('main') ?? [])].forEach(widget => widget.dispose())"
 IN_BACKGROUND = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
 
 
@@ -44,7 +46,7 @@ def folder(tmp_path_factory):
 @pytest.fixture
 def browser(chromium):
     yield chromium
-    chromium.get("about:blank")
+    chromium.execute_script(CLOSE_ALL)
     chromium.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "", "features": []})
     # Reading the log empties it.
@@ -64,7 +66,7 @@ def chromium(folder):
 
 
 @pytest.fixture(scope="module")
-def jupyterlab(folder):
+def lab_address(folder):
     """Serves unrun copies, so that every output on the page is one that this test caused.
 
     It starts as a shell's background job does, with SIGINT ignored, and without the environment on PATH.
@@ -92,6 +94,7 @@ def jupyterlab(folder):
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",
     ]
     env = {
         "JUPYTERLAB_WORKSPACES_DIR": str(folder / "spaces"),
@@ -100,11 +103,6 @@ def jupyterlab(folder):
         "PATH": os.defpath,
         "SHELL": "/bin/sh",
     }
-
-    def address(name):
-        """The launcher is in a workspace of its own, so that nothing of an earlier test is open."""
-        path = f"doc/tree/{name}.ipynb" if name else f"lab/workspaces/{secrets.token_hex(4)}"
-        return f"http://127.0.0.1:{port}/{path}?token={token}"
 
     log = folder / "jupyter.log"
     with (
@@ -118,9 +116,21 @@ def jupyterlab(folder):
     ):
         try:
             wait_until(lambda: "is running at" in log.read_text())
-            yield address
+            yield f"http://127.0.0.1:{port}/lab?token={token}"
         finally:
             server.terminate()
+
+
+@pytest.fixture
+def jupyterlab(browser, lab_address):
+    """Shows JupyterLab's launcher. Loading the page takes seconds, so it stays from one test to the next."""
+    if not browser.execute_script("return Boolean(window.jupyterapp)"):
+        browser.get(f"{lab_address}&reset")
+    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-LauncherCard"))
+
+
+def launch(browser, title):
+    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, f".jp-LauncherCard[title*='{title}']"))[0].click()
 
 
 def screenshot(browser, name):
@@ -152,8 +162,8 @@ def wait_for_kernel(browser):
     wait_for(browser, lambda: browser.execute_script(state) == "connected")
 
 
-def run_all(browser, url):
-    browser.get(url)
+def run_all(browser, name):
+    do(browser, "docmanager:open", path=f"{name}.ipynb")
     wait_for_kernel(browser)
     do(browser, "notebook:run-all-cells")
 
@@ -224,9 +234,9 @@ def test_a_pages_flame_graph_zooms_and_searches_and_a_name_stays_text(browser, l
     assert not browser.find_elements(By.CSS_SELECTOR, "img, b") and browser.get_log("browser") == []
 
 
-def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(browser, jupyterlab):
-    browser.get(jupyterlab(""))
-    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-LauncherCard[title='Ruby']"))[0].click()
+@pytest.mark.usefixtures("jupyterlab")
+def test_a_new_ruby_notebook_goes_from_a_block_to_a_figure_and_can_be_stopped(browser):
+    launch(browser, "Ruby")
     wait_for_kernel(browser)
     run_cell(browser, 'require "rubylab"\nOrder = Struct.new(:cents)\norders = Array.new(500) { Order.new(_1) }; nil')
     blocks = "sum: -> { orders.sum(&:cents) }, sort: -> { orders.sort_by(&:cents).sum(&:cents) }"
@@ -280,13 +290,11 @@ def text_behind(browser, link):
     ],
     ids=["ruby", "python"],
 )
-def test_the_link_to_a_report_works_for_any_path_and_the_manual_opens_rendered(
-    browser, jupyterlab, folder, kernel, writing
-):
+@pytest.mark.usefixtures("jupyterlab")
+def test_the_link_to_a_report_works_for_any_path_and_the_manual_opens_rendered(browser, folder, kernel, writing):
     runs = folder / "runs.csv"
     runs.write_text("variant,value,unit\nred,1,s\nblue,2,s\n")
-    browser.get(jupyterlab(""))
-    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, f".jp-LauncherCard[title='{kernel}']"))[0].click()
+    launch(browser, kernel)
     wait_for_kernel(browser)
     run_cell(browser, writing.format(runs=runs, path=folder / "root/a folder/100% inside.html"))
     assert "blue" in text_behind(browser, link_to(browser, "inside.html"))
@@ -300,10 +308,9 @@ def test_the_link_to_a_report_works_for_any_path_and_the_manual_opens_rendered(
     wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".jp-MarkdownViewer h1"))
 
 
-def test_the_command_works_in_the_labs_terminal(browser, jupyterlab, folder):
-    browser.get(jupyterlab(""))
-    cards = ".jp-LauncherCard[title*='terminal']"
-    wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, cards))[0].click()
+@pytest.mark.usefixtures("jupyterlab")
+def test_the_command_works_in_the_labs_terminal(browser, folder):
+    launch(browser, "terminal")
     state = "return jupyterapp.shell.currentWidget?.content?.session?.connectionStatus"
     wait_for(browser, lambda: browser.execute_script(state) == "connected")
     keys = wait_for(browser, lambda: browser.find_elements(By.CSS_SELECTOR, ".xterm-helper-textarea"))[0]
@@ -325,8 +332,9 @@ return pairs.length && Math.min(...pairs.map(pair => Math.max(...pair) / Math.mi
 """
 
 
-def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
-    run_all(browser, jupyterlab("learn/03-bytes-characters-coderange"))
+@pytest.mark.usefixtures("jupyterlab")
+def test_a_ruby_notebook_runs_and_draws(browser):
+    run_all(browser, "learn/03-bytes-characters-coderange")
     wait_for(browser, lambda: outputs(browser).count("Not answered yet") == 3)
     assert (
         outputs(browser).count("Checked") == 6
@@ -345,27 +353,6 @@ def test_a_ruby_notebook_runs_and_draws(browser, jupyterlab):
         screenshot(browser, theme)
 
 
-def test_on_a_phone_the_sites_diagrams_can_be_enlarged_and_a_wide_table_has_a_shadow(browser, tmp_path):
-    source = Path("notebooks/learn/03b-labels-and-bytes.ipynb")
-    for each in (source, source.with_name("03-bytes-characters-coderange.ipynb")):
-        website.write_page(Path(f"{each.stem[:3]}.html"), tmp_path, title="", body=website.render(each))
-    website.write_style(tmp_path)
-    as_phone(browser)
-    browser.get((tmp_path / "03-.html").as_uri())
-    picture = browser.find_element(By.CSS_SELECTOR, ".picture img")
-    assert picture.size["width"] < PHONE
-    picture.click()
-    assert picture.size["width"] == picture.get_property("naturalWidth") > PHONE
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= PHONE
-    screenshot(browser, "site-diagram")
-
-    browser.get((tmp_path / "03b.html").as_uri())
-    table = browser.execute_script("return [...document.querySelectorAll('table')].find(e => e.scrollWidth > 420)")
-    pixels = Image.open(io.BytesIO(table.screenshot_as_png)).convert("L")
-    assert pixels.getpixel((pixels.width - 2, 2)) < 200 < pixels.getpixel((2, 2))
-    screenshot(browser, "site-table")
-
-
 def upload(browser, path):
     # The button's file input is not on the page, and would open a dialog that a headless browser lacks.
     browser.execute_script("HTMLInputElement.prototype.click = function () { document.body.append(this) }")
@@ -373,8 +360,9 @@ def upload(browser, path):
     browser.find_element(By.CSS_SELECTOR, "body > input[type=file]").send_keys(str(path))
 
 
-def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, folder):
-    run_all(browser, jupyterlab("analyze/bring-your-own-results"))
+@pytest.mark.usefixtures("jupyterlab")
+def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, folder):
+    run_all(browser, "analyze/bring-your-own-results")
     wait_for(browser, lambda: "Metric: time. Baseline: JSON.generate." in outputs(browser))
     wait_for(browser, lambda: "Write the report" in outputs(browser))
     Select(control(browser, "Baseline")).select_by_visible_text("Oj")
@@ -415,6 +403,27 @@ def test_the_widgets_answer_and_take_an_upload_to_a_report(browser, jupyterlab, 
     wait_for(browser, lambda: "Wrote report.html" in outputs(browser))
     screenshot(browser, "upload-report")
     assert "new is slower than old" in text_behind(browser, link_to(browser, "report.html"))
+
+
+def test_on_a_phone_the_sites_diagrams_can_be_enlarged_and_a_wide_table_has_a_shadow(browser, tmp_path):
+    source = Path("notebooks/learn/03b-labels-and-bytes.ipynb")
+    for each in (source, source.with_name("03-bytes-characters-coderange.ipynb")):
+        website.write_page(Path(f"{each.stem[:3]}.html"), tmp_path, title="", body=website.render(each))
+    website.write_style(tmp_path)
+    as_phone(browser)
+    browser.get((tmp_path / "03-.html").as_uri())
+    picture = browser.find_element(By.CSS_SELECTOR, ".picture img")
+    assert picture.size["width"] < PHONE
+    picture.click()
+    assert picture.size["width"] == picture.get_property("naturalWidth") > PHONE
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= PHONE
+    screenshot(browser, "site-diagram")
+
+    browser.get((tmp_path / "03b.html").as_uri())
+    table = browser.execute_script("return [...document.querySelectorAll('table')].find(e => e.scrollWidth > 420)")
+    pixels = Image.open(io.BytesIO(table.screenshot_as_png)).convert("L")
+    assert pixels.getpixel((pixels.width - 2, 2)) < 200 < pixels.getpixel((2, 2))
+    screenshot(browser, "site-table")
 
 
 def test_a_report_fits_a_phone_and_follows_dark_mode_but_prints_light(browser, lab):

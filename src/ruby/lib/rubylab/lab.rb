@@ -13,7 +13,10 @@ module Rubylab
   module Lab
     SMOKE = { budget: 0.01, rounds: 2 }.freeze #: options
     SMOKE_PROFILE_SECONDS = 0.05
-    QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap") }.freeze #: env
+    # With compiled files, and with a heap that need not grow to hold them.
+    QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap"),
+                   "RUBY_GC_HEAP_0_INIT_SLOTS" => "600000", "RUBY_GC_HEAP_1_INIT_SLOTS" => "100000",
+                   "RUBY_GC_HEAP_2_INIT_SLOTS" => "100000" }.freeze #: env
 
     #: () -> String
     def self.form
