@@ -17,10 +17,12 @@ class Column(NamedTuple):
 
 # The time per call in each quarter of a run's slices, against the whole. They show the noise inside its process.
 QUARTERS = ("quarter1_factor", "quarter2_factor", "quarter3_factor", "quarter4_factor")
+# The same, without collections, in the turns in which the machine was quick and in those in which it was slow.
+MOMENTS = ("quick_factor", "slow_factor")
 # How the time per call differs within a run: its later half and its long slices against the whole, and a witness's
 # later half against the age at which other processes end. `stats.self_check` compares them between variants.
 # The last is for peak memory: that at the end of the run against that after the calls which all variants made.
-FACTORS = ("late_factor", "long_factor", "old_factor", *QUARTERS, "last_peak_factor")
+FACTORS = ("late_factor", "long_factor", "old_factor", *MOMENTS, *QUARTERS, "last_peak_factor")
 
 # What `load` gives: one row for each run and metric. A benchmark's parameters stand between the two parts.
 BEFORE_PARAMETERS = (

@@ -122,6 +122,17 @@ def test_a_note_of_measuring(lab, code):
     check(rubylab.compare(rubylab.load(result_with(lab, **process)), metric="all"), code, fields, words)
 
 
+@pytest.mark.parametrize(("rounds", "is_blamed"), [(3, False), (4, True)])
+def test_code_is_not_blamed_for_a_drift_that_the_machine_could_give_so_few_rounds(lab, rounds, is_blamed):
+    path = result_with(lab, **sliced([10**6] * 4 + [1.6 * 10**6] * 5))
+    result = json.loads(path.read_text())
+    first = next(record for record in result["records"] if record["type"] == "round")
+    *before, end = (record for record in result["records"] if record["type"] != "round")
+    result["records"] = [*before, *(first | {"round": number} for number in range(rounds)), end]
+    path.write_text(json.dumps(result))
+    assert ("slows_down" in codes(rubylab.compare(rubylab.load(path)).iloc[0])) == is_blamed
+
+
 @pytest.mark.parametrize("process", [sliced(STEADY, prefault=False), served()], ids=["code", "server"])
 def test_a_sound_process_earns_none_of_them(lab, process):
     table = rubylab.compare(rubylab.load(result_with(lab, **process)), metric="all")

@@ -1,15 +1,17 @@
 """A run's check of itself, on frames in which the answer is known."""
 
+import json
+
 import numpy as np
 import pytest
 
 import rubylab
 from rubylab import schema
 from rubylab.readers.slice_times import SliceTimes
-from support import case_of, codes, frame_of, result_with
+from support import FIXTURES, case_of, codes, frame_of, result_with
 
 ROUNDS = 12
-DOUBTS = {"changes_with_age", "depends_on_slice_length", "witness_disagrees"}
+DOUBTS = {"changes_with_age", "depends_on_slice_length", "witness_disagrees", "depends_on_machine"}
 
 
 def run(random, *, late=1.0, long=1.0, witness=1.0, ageing=1.0):
@@ -107,3 +109,53 @@ def test_a_collection_costs_the_same_whether_it_falls_into_a_slice_or_its_lead_i
         return SliceTimes({name: np.array(each, dtype=float) for name, each in slices.items()}, "own_ns", 0).per_call()
 
     assert per_call(gc_ns=[400, 0], lead_in_gc_ns=[0, 0]) == per_call(gc_ns=[0, 0], lead_in_gc_ns=[0, 400]) == 12
+
+
+def on_a_changing_machine(lab, slowdowns, *, luck=(0, 0), rare_call=0, work_of_seeds=(1,)):
+    """Twelve rounds with a true ratio of 2. For half of each, the machine slows the two variants by these factors.
+
+    `luck` is the spread between each variant's processes. One slice in ten of the second takes `rare_call` longer.
+    """
+    random = np.random.default_rng(3)
+    result = json.loads((FIXTURES / "v1/script.json").read_text())
+    others = [record for record in result["records"] if record["type"] != "round"]
+    first = next(record for record in result["records"] if record["type"] == "round")
+    variants = ["inject", "each"]
+    pair = [process for name in variants for process in first["processes"] if process["variant"] == name]
+    rounds = []
+    for number in range(ROUNDS):
+        seed = number % len(work_of_seeds)
+        is_slow = np.roll(np.arange(60) < 30, random.integers(60))
+        processes = []
+        for side, process in enumerate(pair):
+            times = (side + 1) * work_of_seeds[seed] * np.where(is_slow, slowdowns[side], 1)
+            times = times * np.exp(random.normal(0, 0.03, 60) + random.normal(0, luck[side]))
+            times += side * rare_call * (random.random(60) < 0.1)
+            wall_ns = (1e6 * times).round().tolist()
+            slices = {"calls": [1] * 60, "at_us": [0] * 60, "wall_ns": wall_ns, "cpu_ns": wall_ns}
+            processes.append(process | {"slices": slices, "warmup_slices": 0})
+        rounds.append(first | {"round": number, "seed": seed, "processes": processes})
+    result["records"] = [*others[:-1], *rounds, others[-1]]
+    frame = rubylab.load(lab.write("changing.json", json.dumps(result)))
+    return rubylab.compare(frame[frame["variant"].isin(variants)]).iloc[0]
+
+
+def test_a_ratio_that_moves_with_the_machines_speed_is_covered_at_both_speeds(lab):
+    row = on_a_changing_machine(lab, (1.4, 1.75))
+    (fields,) = (note["fields"] for note in row["notes"] if note["code"] == "depends_on_machine")
+    assert (fields["quick_ratio"], fields["slow_ratio"]) == pytest.approx((2, 2.5), rel=0.02)
+    assert 1.9 < row["low"] < 2.02 and 2.48 < row["high"] < 2.6
+
+
+@pytest.mark.parametrize(
+    ("slowdowns", "more"),
+    [
+        ((1.6, 1.6), {}),
+        ((1.6, 1.6), {"rare_call": 10}),
+        ((1, 1), {"luck": (0, 0.3)}),
+        ((1, 1), {"work_of_seeds": (1, 3)}),
+    ],
+    ids=["both slowed alike", "a rare slow call", "one variant's luck", "seeds with unequal work"],
+)
+def test_nothing_else_is_taken_for_that(lab, slowdowns, more):
+    assert "depends_on_machine" not in codes(on_a_changing_machine(lab, slowdowns, **more))

@@ -94,8 +94,8 @@ def test_a_result_of_the_last_release_that_wrote_format_1_has_the_same_figures()
 
 @pytest.mark.parametrize("path", RECORDED_IN_FORMAT_1, ids=lambda path: path.name)
 def test_a_recorded_study_has_the_same_ratios_and_verdicts(path):
-    """Its intervals did not yet allow for the noise inside the processes, so that is left out here."""
-    frame = rubylab.load(path).drop(columns=list(schema.QUARTERS))
+    """Its intervals did not yet allow for the noise inside the processes or the machine's speed, so those stay out."""
+    frame = rubylab.load(path).drop(columns=[*schema.QUARTERS, *schema.MOMENTS])
     for metric, released in RECORDED_ANSWERS[hashlib.sha256(path.read_bytes()).hexdigest()[:16]].items():
         table = rubylab.compare(frame, metric=None if metric == "main" else metric)
         new, old = (

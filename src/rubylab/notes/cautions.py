@@ -7,7 +7,7 @@ from rubylab.wording import Row, some_of
 
 _MAX_NAMED = 6
 # The interval has been widened for these, so the verdict can be quoted without them.
-_ALLOWED_FOR = ("changes_with_age", "depends_on_slice_length")
+_ALLOWED_FOR = ("changes_with_age", "depends_on_slice_length", "depends_on_machine")
 
 
 def is_ambiguous(notes: Iterable[Note]) -> bool:

@@ -9,6 +9,7 @@ from rubylab.notes import Severity, note
 _HOPELESS_RATIO = 100
 COVERS_OLDER = "The interval covers both; a longer --warmup measures the later state alone."
 COVERS_LONGER_TURNS = "The interval covers both; `--schedule whole` runs them one after the other."
+COVERS_BUSY_MACHINE = "The interval covers both; a quieter machine gives a narrower one."
 
 
 @note(Severity.REMARK, code="not_interleaved")
@@ -155,6 +156,14 @@ def depends_on_slice_length(*, ratio: float, long_ratio: float) -> str:
     return (
         f"The variants take turns on one core, and longer turns gave a ratio of {long_ratio:.3f}, against {ratio:.3f} "
         f"in all. {COVERS_LONGER_TURNS}"
+    )
+
+
+@note(Severity.CAUTION, "the ratio moved with the machine's speed, and the interval covers that")
+def depends_on_machine(*, quick_ratio: float, slow_ratio: float) -> str:
+    return (
+        f"The ratio was {quick_ratio:.3f} while the machine was quick, and {slow_ratio:.3f} while it slowed the "
+        f"variants. {COVERS_BUSY_MACHINE}"
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from rubylab import terms
 from rubylab.notes import Note, Severity, advice
-from rubylab.notes.judging import COVERS_LONGER_TURNS, COVERS_OLDER, replicates_to_add
+from rubylab.notes.judging import COVERS_BUSY_MACHINE, COVERS_LONGER_TURNS, COVERS_OLDER, replicates_to_add
 from rubylab.wording import listed
 
 Fields = list[dict[str, Any]]
@@ -64,6 +64,7 @@ _JOINT: dict[str, Callable[[Fields], str]] = {
     "depends_on_slice_length": lambda _: (
         f"The variants take turns on one core, and longer turns gave another ratio. {COVERS_LONGER_TURNS}"
     ),
+    "depends_on_machine": lambda _: f"The ratio moved with the machine's speed. {COVERS_BUSY_MACHINE}",
     "as_stated": lambda _: "The file has no runs, so each ratio and its interval are as its table states them.",
     "depends_on_seed": lambda _: "The ratio depends on the seed; see the figure of seeds in a report.",
     "no_steady_state": lambda fields: (

@@ -12,6 +12,7 @@ from rubylab.notes import Note
 from rubylab.notes import measuring as says_of_measuring
 from rubylab.notes import reading as says
 from rubylab.readers import (
+    machine_moments,
     native_diagnosis,
     native_facts,
     native_memory,
@@ -21,7 +22,8 @@ from rubylab.readers import (
     native_tests,
 )
 from rubylab.readers.document import HUNT_SIGNATURE, SEARCH_SIGNATURE, Document
-from rubylab.readers.native_processes import Record, RecordsByType
+from rubylab.readers.machine_moments import Moments
+from rubylab.readers.native_processes import Record, RecordsByType, Round
 from rubylab.readers.reading import Format, Reading, Run, Value
 
 SIGNATURE = "rubylab-result"
@@ -130,6 +132,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     any_failed = any(problem["invalid"] for problem in records["problem"])
     stateful = benchmark["options"].get("stateful", result["settings"].get("stateful", False))
     native_diagnosis.keep_stolen_time_of_threads(records["round"])
+    moments = machine_moments.find(records["round"]) if plan.get("schedule") == "interleaved" else {}
     runs = []
     for variant in plan["variants"]:
         rounds = [
@@ -139,7 +142,7 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
             if process["variant"] == variant
         ]
         processes = [process for _, process in rounds]
-        own = [_measured_run(result, plan, record, process) for record, process in rounds]
+        own = [_measured_run(result, plan, record, process, moments) for record, process in rounds]
         native_memory.fill(variant, own, processes)
         if damaged := [run for run in own if not run.values[0].value >= 0]:
             raise document.error(None, f"round {damaged[0].round} of {variant!r} has a negative or missing value")
@@ -166,12 +169,13 @@ def _runs(document: Document, result: Record, benchmark: Record, records: Record
     return runs
 
 
-def _measured_run(result: Record, plan: Record, record: Record, process: Record) -> Run:
+def _measured_run(result: Record, plan: Record, record: Record, process: Record, moments: Moments) -> Run:
     run = Run(record["benchmark"], process["variant"], [], record["round"], record["seed"], host=record["host"])
     run.pair = f"{result['id']}-{record['round']}"
     run.at = datetime.fromtimestamp(record["at"], UTC)
     witness_weight = plan["witness_weight"] if record["witness"] else None
-    native_processes.fill(run, process, record["at"] - result["records"][0]["at"], witness_weight)
+    start = record["at"] - result["records"][0]["at"]
+    native_processes.fill(run, process, Round(start, witness_weight, moments.get(record["round"], {})))
     return run
 
 

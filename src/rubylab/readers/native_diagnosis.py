@@ -14,6 +14,8 @@ from rubylab.readers.reading import Run
 
 # A process drifts if the last third of its slices differs from the first by this factor.
 DRIFT_FACTOR = 1.3
+# Rounds run side by side, so fewer than these can all meet one change in the machine's speed, of up to this factor.
+MIN_ROUNDS_FOR_SLIGHT_DRIFT, MACHINE_FACTOR = 4, 1.9
 MIN_SLICES_IN_A_THIRD = 3
 # Code on one thread spends about all of its time on the CPU. Under a millisecond, the CPU clock is too coarse to tell.
 MIN_CPU_SHARE, MAX_CPU_SHARE = 0.6, 1.25
@@ -61,9 +63,10 @@ def _drift(variant: str, processes: list[Record]) -> Note | None:
         return None
     # Nearly every process must agree, or it was the machine that drifted.
     low, typical, high = np.percentile([_late_over_early(process) for process in processes], [20, 50, 80])
-    if low > DRIFT_FACTOR:
+    factor = DRIFT_FACTOR if len(processes) >= MIN_ROUNDS_FOR_SLIGHT_DRIFT else MACHINE_FACTOR
+    if low > factor:
         return says.slows_down(variant=variant, factor=float(typical))
-    if high < 1 / DRIFT_FACTOR:
+    if high < 1 / factor:
         return says.speeds_up(variant=variant, factor=float(1 / typical))
     return None
 

@@ -1,7 +1,7 @@
 """Reduces one process of our own results to its metrics."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rubylab.notes import memory as says
 from rubylab.readers import requests
 from rubylab.readers.reading import Run, Series, Value
-from rubylab.readers.slice_times import SliceTimes
+from rubylab.readers.slice_times import Part, SliceTimes
 
 Record = dict[str, Any]
 RecordsByType = defaultdict[str, list[Record]]
@@ -19,20 +19,30 @@ NANOSECONDS_BY_METRIC = {"time": "own_ns", "wall_time": "wall_ns", "cpu_time": "
 STRAY_OBJECTS, STRAY_SHARE = 0.002, 1e-4
 
 
-def fill(run: Run, process: Record, round_start: float, witness_weight: float | None) -> None:
-    """`witness_weight` says how many times as long as the others this process lived, if it was a witness."""
+class Round(NamedTuple):
+    """What the processes of a round have in common."""
+
+    # In seconds since the run began.
+    start: float
+    # How many times as long as the others it lasted, if it was the witness.
+    witness_weight: float | None
+    # As `machine_moments.find` gives them.
+    moments: dict[str, Part]
+
+
+def fill(run: Run, process: Record, of_round: Round) -> None:
     if "slices" in process:
-        _fill_from_slices(run, process, round_start, witness_weight)
+        _fill_from_slices(run, process, of_round)
     if "requests" in process:
-        requests.fill_from_server(run, process, round_start)
+        requests.fill_from_server(run, process, of_round.start)
     for metric in process.get("metrics", []):
         run.values.append(Value(metric["name"], metric["unit"], metric["value"], metric.get("better", "lower")))
     for series in process.get("series", []):
-        at = round_start + np.asarray(series["at_us"]) / 1e6 if "at_us" in series else None
+        at = of_round.start + np.asarray(series["at_us"]) / 1e6 if "at_us" in series else None
         run.series.append(Series(series["name"], series["values"], series["unit"], at=at))
 
 
-def _fill_from_slices(run: Run, process: Record, round_start: float, witness_weight: float | None) -> None:
+def _fill_from_slices(run: Run, process: Record, of_round: Round) -> None:
     # Kept as arrays in the record, since `native_diagnosis` reads them again.
     slices = process["slices"] = {name: np.asarray(column, dtype=float) for name, column in process["slices"].items()}
     slices["own_ns"] = slices["wall_ns"] - slices.get("stolen_ns", 0)
@@ -42,7 +52,9 @@ def _fill_from_slices(run: Run, process: Record, round_start: float, witness_wei
     for metric, column in NANOSECONDS_BY_METRIC.items():
         if column in slices:
             times = SliceTimes(slices, column, warmup)
-            factors = times.quarter_factors() | (times.check_factors(witness_weight) if metric == "time" else {})
+            factors = times.quarter_factors()
+            if metric == "time":
+                factors |= times.check_factors(of_round.witness_weight) | times.moment_factors(of_round.moments)
             run.values.append(Value.of(metric, times.per_call() / 1e9)._replace(factors=factors))
     if "allocations" in per_call:
         run.values.append(Value.of("allocations", _whole_if_steady(per_call["allocations"])))
@@ -55,7 +67,7 @@ def _fill_from_slices(run: Run, process: Record, round_start: float, witness_wei
     if process.get("allocated_bytes") is not None:
         run.values.append(Value.of("allocated_bytes", process["allocated_bytes"]))
     for phase, part in [("warmup", slice(warmup)), ("measure", slice(warmup, None))]:
-        run.series.append(_series(slices, part, phase, round_start))
+        run.series.append(_series(slices, part, phase, of_round.start))
 
 
 def _series(slices: dict[str, NDArray[np.float64]], part: slice, phase: str, round_start: float) -> Series:

@@ -62,3 +62,11 @@ class SliceTimes:
             parts["old_factor"] = (late, (place >= usual_life / 2) & (place < usual_life))
         timed = {name: both for name, both in parts.items() if all(self._total[part].sum() > 0 for part in both)}
         return {name: self.per_call(part) / self.per_call(whole) for name, (part, whole) in timed.items()}
+
+    def moment_factors(self, moments: dict[str, Part]) -> dict[str, float]:
+        """As `schema.MOMENTS` describes. Each of the `moments` picks among the slices after the warm-up.
+
+        Collections are left out, since one more or less would decide the time of a few slices.
+        """
+        times = {name: self._running(np.pad(picked, (self._warmup, 0))) for name, picked in moments.items()}
+        return {name: time / self._running(self._counted) for name, time in times.items() if time > 0}

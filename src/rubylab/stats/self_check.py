@@ -1,4 +1,4 @@
-"""A run's check of itself: would older processes, or longer slices, have given another ratio?
+"""A run's check of itself: would older processes, longer slices or a quieter machine have given another ratio?
 
 Each run's time comes with factors for parts of that run. The machine moves both sides' factors alike, so only the
 difference between the sides says something about the ratio.
@@ -8,15 +8,17 @@ import math
 
 import numpy as np
 
-from rubylab import notes
+from rubylab import notes, schema
 from rubylab.notes import judging as says
 from rubylab.stats import intervals
 from rubylab.stats.contrasts import Contrast
 from rubylab.stats.estimate import Estimate
 from rubylab.stats.groups import Floats
 
-# Three checks run on every comparison, so each must be surer than a verdict.
+# Four checks run on every comparison, so each must be surer than a verdict.
 ALPHA = 0.005
+# Few rounds have both quick and slow moments, and with the level above most real shifts would be missed.
+MACHINE_ALPHA = 0.02
 # A smaller shift of the log ratio is not worth a headline, however sure it is.
 MIN_SHIFT = 0.02
 # The later half and the long slices lie only part of the way toward a process that runs alone for ever.
@@ -44,6 +46,10 @@ def allow_for_doubts(contrast: Contrast, found: Estimate) -> None:
     if old_ratio := _dissenting_witness(contrast, threshold):
         found.warnings.append(says.witness_disagrees(ratio=found.ratio, old_ratio=old_ratio))
         shifts.append(math.log(old_ratio / found.ratio))
+    if by_moment := _shifts_with_machine(contrast, found.ratio, threshold):
+        quick_ratio, slow_ratio = (found.ratio * math.exp(shift) for shift in by_moment)
+        found.warnings.append(says.depends_on_machine(quick_ratio=quick_ratio, slow_ratio=slow_ratio))
+        shifts += by_moment
     if any(shifts):
         widen(found, min(shifts), max(shifts))
 
@@ -84,6 +90,17 @@ def _dissenting_witness(contrast: Contrast, threshold: float) -> float | None:
         return None
     noise = float(others.std(ddof=1)) * math.sqrt(1 / is_witness.sum() + 1 / len(others))
     return math.exp(old) if intervals.student(gap, noise, len(others) - 1).p < ALPHA else None
+
+
+def _shifts_with_machine(contrast: Contrast, ratio: float, threshold: float) -> list[float]:
+    """How far the log ratio lay from the whole run's while the machine was quick and slow, if that really moved it."""
+    quick, slow = (contrast.log_ratios + _log_factors(contrast, name) - math.log(ratio) for name in schema.MOMENTS)
+    # A round may have had only one kind of moment, so the two are not paired.
+    quick, slow = quick[np.isfinite(quick)], slow[np.isfinite(slow)]
+    if min(len(quick), len(slow)) < MIN_ROUNDS:
+        return []
+    shifts = [float(quick.mean()), float(slow.mean())]
+    return shifts if max(map(abs, shifts)) > threshold and intervals.welch(quick, slow).p < MACHINE_ALPHA else []
 
 
 def widen(found: Estimate, down: float, up: float) -> None:

@@ -13,7 +13,7 @@ module Rubylab
         RESERVED = %w[benchmark variant round seed metric unit value family better pair host source floor warning
                       invalid at notes_json variant_order metric_order planned_looks late_factor long_factor old_factor
                       quarter1_factor quarter2_factor quarter3_factor quarter4_factor last_peak_factor
-                      phase calls client result].freeze #: Array[String]
+                      quick_factor slow_factor phase calls client result].freeze #: Array[String]
         VALUE_CLASSES = [Integer, Float, String, TrueClass, FalseClass].freeze #: Array[Class]
 
         # Every combination of the values in `grid`. Without parameters there is one, and it is empty.
