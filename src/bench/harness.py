@@ -74,7 +74,7 @@ def _identical(setup: str, code: str) -> list[Observation]:
 
 def tables(observations: list[Observation]) -> list[Grid]:
     tests = {str(name): rows for name, rows in pd.DataFrame(observations).groupby("test")}
-    return [_errors(tests), _widths(tests["identical"]), _costs(tests)]
+    return [_errors(tests), _widths(tests["identical"]), _gaps(tests), _costs(tests)]
 
 
 def _errors(tests: dict[str, pd.DataFrame]) -> Grid:
@@ -119,6 +119,17 @@ def _widths(same: pd.DataFrame) -> Grid:
         shares = [f"{ours['timed'].mean():.0%}", f"{ours['timed_of_core'].mean():.0%}"]
         table.append([str(workload), f"{ours['n'].median():.0f}", f"{width:.2%}", *shares])
     header = ["workload", "rounds", "half-width", "timed", "timed, of each core"]
+    return Grid(header, table, frozenset(header[1:]))
+
+
+def _gaps(tests: dict[str, pd.DataFrame]) -> Grid:
+    """How far the machine moves a time from one comparison to another."""
+    ours = pd.concat([tests["identical"].query("tool == 'rubylab'"), tests["short"]])
+    table = []
+    for workload, times in ours.groupby("workload", sort=False)["baseline_value"]:
+        gaps = [max(pair) / min(pair) for pair in itertools.combinations(times, 2)]
+        table.append([str(workload), f"{np.median(gaps):.2f}x", f"{max(gaps):.2f}x"])
+    header = ["workload", "median gap", "widest gap"]
     return Grid(header, table, frozenset(header[1:]))
 
 

@@ -87,7 +87,7 @@ def with_rubylab(
         frame = rubylab.load(result)
         timed = _timed_seconds(json.loads(result.read_text())["records"])
     row = rubylab.compare(frame).iloc[0]
-    figures = {name: float(row[name]) for name in ("ratio", "low", "high", "n")}
+    figures = {name: float(row[name]) for name in ("ratio", "low", "high", "n", "baseline_value")}
     doubts = [note["code"] for note in row["notes"] if note["headline"]]
     best = frame.loc[frame["metric"] == "time", "value"].min()
     return figures | cost | timed | {"verdict": row["verdict"], "best": best, "cautions": doubts}

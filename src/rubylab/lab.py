@@ -27,6 +27,7 @@ __all__ = [
     "published",
     "recorded",
     "result",
+    "results",
     "runs_folder",
     "say",
     "sentences",
@@ -51,13 +52,26 @@ def new_result(name: str) -> Path:
 
 def result(name: str) -> Path:
     """The user's newest run of a study, or else the recorded one. Says which."""
-    own = sorted(runs_folder().glob(f"{name}-[0-9]*-[0-9]*.json"))
+    return _or_recorded(name, _own_runs(name)[-1:])[0]
+
+
+def results(name: str) -> list[Path]:
+    """As `result`, with all of the user's runs."""
+    return _or_recorded(name, _own_runs(name))
+
+
+def _own_runs(name: str) -> list[Path]:
+    return sorted(runs_folder().glob(f"{name}-[0-9]*-[0-9]*.json"))
+
+
+def _or_recorded(name: str, own: list[Path]) -> list[Path]:
+    for path in own:
+        display(Prose([f"Using your own run, {path.name}. Move it out of data/runs to see the recorded one."]))  # type: ignore[no-untyped-call]
     if own:
-        display(Prose([f"Using your own run, {own[-1].name}. Move it out of data/runs to see the recorded one."]))  # type: ignore[no-untyped-call]
-        return _relative(own[-1])
+        return [_relative(path) for path in own]
     path = recorded(name)
     display(Prose([f"Using the recorded result, data/recorded/{path.name}. Run the measure notebook to use your own."]))  # type: ignore[no-untyped-call]
-    return path
+    return [path]
 
 
 def recorded(name: str) -> Path:

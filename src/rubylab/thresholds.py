@@ -14,6 +14,8 @@ class _Unchosen(float):
 DEFAULT_MARGIN: float = _Unchosen(0.02)
 # A count does not suffer from the machine's noise, and is asked for in order to see small changes.
 OWN_MARGINS = {"instructions": 0.002}
+# How far a shared machine's speed can move from one measurement to the next. docs/method.md has the evidence.
+MACHINE_FACTOR = 1.9
 # A gate passes only where it has ruled out a slowdown of this share, or of this many margins if that is more.
 GATE_SHARE, GATE_MARGINS = 0.10, 5
 

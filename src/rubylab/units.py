@@ -25,6 +25,11 @@ _SCALES = {
 }
 
 
+def follows_speed(unit: str) -> bool:
+    """Whether a slower machine could give another value."""
+    return unit not in (*COUNTS, "B", "instructions", "runs")
+
+
 def standard(value: float, unit: str) -> tuple[float, str]:
     """Times become seconds and sizes bytes. A rate of calls becomes the time of one call."""
     key = unit.strip().lower()

@@ -29,7 +29,7 @@ def noise(request):
 
 def contrast(baseline, candidate, paired, labels=None):
     labels = np.array([""] * len(baseline) if labels is None else labels, dtype=object)
-    sides = [Side("", np.exp(logs), labels, labels, labels, np.nan, [], []) for logs in (baseline, candidate)]
+    sides = [Side("", np.exp(logs), labels, labels, labels, labels, np.nan, [], []) for logs in (baseline, candidate)]
     return Contrast("b", "time", "s", "lower", *sides, paired)
 
 

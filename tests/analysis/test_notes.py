@@ -61,7 +61,7 @@ READING = {
     ),
     "unfinished_run": ({"1.json": SCRIPT.rpartition(',{"type":"end"')[0] + "]}"}, {"file": "1.json"}, "--resume"),
     "truncated_result": ({"1.json": SCRIPT.rpartition('"type":"end"')[0]}, {"file": "1.json"}, "truncated here"),
-    "commands_in_sequence": ({"1.json": hyperfine()}, {}, "interleaves them"),
+    "commands_in_sequence": ({"1.json": hyperfine()}, {"tool": "hyperfine"}, "would interleave"),
     "run_failed": ({"1.json": hyperfine(exit_codes=[0, None])}, {"run": 2, "exit_status": None}, "by a signal"),
     "time_not_positive": ({"1.json": hyperfine(times=[0, 1])}, {"command": "z", "seconds": 0}, "with -N"),
     "job_failed": (
@@ -172,7 +172,7 @@ JUDGING = {
     "single_variant": (TWO_BENCHMARKS, {}, {"variant": "b", "others_exist": True}, "no other variant"),
     "rows_share_rounds": (pd.concat([frame_of(a=A, b=B)] * 2), {}, {"rows": 16, "rounds": 8}, "not independent"),
     "runs_without_partner": (frame_of(a=A, b=B[:5]), {"paired": True}, {"runs": 3}, "no partner"),
-    "not_interleaved": (frame_of(a=A, b=B).assign(pair=range(16)), {}, {}, "other days"),
+    "not_interleaved": (frame_of(a=A, b=B).assign(pair=range(16)), {}, {}, "different times"),
     "one_round": (frame_of(a=[1], b=[2]), {"paired": True}, {}, "more rounds"),
     "one_process": (frame_of(a=[1], b=[2]), {}, {}, "rubylab run"),
     "coarse_clock": (frame_of(a=[1, 1], b=[2, 2]), {}, {}, "too coarse"),
@@ -203,11 +203,11 @@ def test_the_notes_of_means_summaries_and_percentiles():
 
 
 def test_json_output_has_each_warning_as_a_note(lab):
-    document = json.loads(lab.command("compare", lab.write("1.json", hyperfine(times=[4])), "--format=json").stdout)
-    whole, row = (
-        (document, "not_interleaved", "commands_in_sequence"),
-        (document["comparisons"][0], "too_few_runs", "one_process"),
-    )
-    for holder, code, case in (whole, row):
-        note = {"code": code, "severity": "remark", "fields": {"case": case}, "headline": ""}
-        assert holder["notes"] == [note | {"message": holder["warnings"][0]}]
+    runs = lab.write("1.csv", "variant,unit,value\na,s,1\nb,ms,5\n")
+    document = json.loads(lab.command("compare", runs, "--format=json").stdout)
+    (row,) = document["comparisons"]
+    note = {"code": "too_few_runs", "severity": "remark", "fields": {"case": "one_process"}, "headline": ""}
+    assert row["notes"] == [note | {"message": row["warnings"][0]}]
+    assert [(case_of(note), note["message"]) for note in document["notes"]] == [
+        ("units_converted", *document["warnings"])
+    ]

@@ -70,6 +70,13 @@ def test_a_quadratic_with_a_large_cost_for_each_item_is_one_too():
     assert row["low"] < 2 < row["high"] < row["low"] + 0.15
 
 
+def test_look_ups_that_outgrow_the_caches_are_not_taken_for_a_quadratic():
+    """As measured on Ruby 2.3, in nanoseconds for each key."""
+    per_key = {10: 35.6, 100: 37.9, 1000: 49.0, 10_000: 64.4, 100_000: 249.0}
+    (row,) = stats.growth(runs(list(per_key), a=lambda n: n * per_key[n])).to_dict("records")
+    assert row["exponent"] == pytest.approx(1 + math.log10(249.0 / 64.4), abs=0.03) and row["high"] < 1.9
+
+
 def test_a_cache_that_overflows_is_not_taken_for_a_power_and_two_sizes_name_no_law():
     frame = runs(a=lambda n: 30 + 18 * (n / 10_000) ** 0.8, b=lambda _: 30)
     assert stats.growth(frame)["exponent"].iloc[0] < 0.2 and "b stays about level" in opening(frame)

@@ -17,7 +17,7 @@ LOOKS, MARGIN = 4, 0.02
 def look(log_ratios, planned_looks):
     blank = np.array([""] * len(log_ratios), dtype=object)
     sides = [
-        Side("", values, blank, blank, blank, np.nan, [], [], planned_looks=planned_looks)
+        Side("", values, blank, blank, blank, blank, np.nan, [], [], planned_looks=planned_looks)
         for values in (np.ones(len(log_ratios)), np.exp(log_ratios))
     ]
     contrast = Contrast("b", "time", "s", "lower", *sides, True)

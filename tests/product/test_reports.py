@@ -115,7 +115,7 @@ def test_a_report_of_releases_leads_with_the_last_one_and_one_figure():
     assert report.title == "Did json get faster? 2.7.2 to 3.1.0" and figure.function is rubylab.plots.trend
     assert sentences.startswith("3.1.0 is faster than 2.7.2 on all 7 benchmarks, by 2.03x to 33.5x, and 4.94x overall.")
     assert "2.12.1 regressed (up to 2.73x slower on 2 of 7 benchmarks)" in sentences
-    assert len(report.block(table).grid.notes) == 3
+    assert len(report.block(table).grid.notes) == 4
 
 
 def test_a_history_leads_with_its_largest_steps_and_its_figure(lab):

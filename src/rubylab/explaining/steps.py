@@ -13,17 +13,20 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from rubylab import stats
+from rubylab import stats, units
 from rubylab.errors import InputError
 from rubylab.explaining.evidence import Row
 from rubylab.notes import judging as says
 from rubylab.readers.native_facts import work_of
 from rubylab.stats import intervals, verdict_table
 from rubylab.stats.estimate import Estimate, Test
+from rubylab.thresholds import MACHINE_FACTOR
 
 # A ratio of times moves from run to run by more than its interval, as a busy host slows unlike code unequally. Where
 # ratios are chained, each gets this share of its logarithm as a further standard deviation. docs/why.md has the reason.
 DRIFT_OF_A_RATIO = 0.05
+# Of one result's time, so that the 95% interval of two results' ratio covers the machine's factor.
+_MACHINE_VARIANCE = (math.log(MACHINE_FACTOR) / 1.96) ** 2 / 2
 # These say where a variant's code came from, and its checkouts' digests say what it was.
 _ORIGINS = ("name", "path", "git", "ref", "app")
 
@@ -190,6 +193,8 @@ def _unpaired_term(number: int, runs: pd.DataFrame) -> _Term:
     logs = np.log(values.to_numpy(dtype=float))
     mean = float(logs.mean()) if len(logs) else math.nan
     variance = float(logs.var(ddof=1)) / len(logs) if len(logs) > 1 else math.nan
+    if units.follows_speed(runs["unit"].iloc[0]):
+        variance += _MACHINE_VARIANCE
     return _Term(number, False, mean, variance, max(len(logs) - 1, 1), len(logs))
 
 

@@ -16,7 +16,7 @@ COVERS_BUSY_MACHINE = "The interval covers both; a quieter machine gives a narro
 def steps_not_paired() -> str:
     return (
         "Some steps share no baseline with an earlier one, so their gains compare runs that were made at different "
-        "times, and a change in the machine's load counts as a gain or a loss. Measure each `--against` one commit."
+        "times, and their intervals allow for a change in the machine's speed. Measure each `--against` one commit."
     )
 
 
@@ -83,9 +83,14 @@ def runs_without_partner(*, runs: int) -> str:
 
 @note(Severity.REMARK)
 def not_interleaved() -> str:
+    return "The sides were measured at different times. As variants of one study, they would be interleaved."
+
+
+@note(Severity.REMARK, code="not_interleaved")
+def too_few_results(*, factor: float, needed: int) -> str:
     return (
-        "These runs were not interleaved, so whatever else changed between them (load, temperature) counts as a "
-        "difference; repeat both sides on other days to rule that out."
+        f"A shared machine can change its speed by {factor:g}x from one measurement to the next, so the interval "
+        f"allows for that. With {needed} results or more for each side, taken in turn, their own spread is used."
     )
 
 
@@ -206,7 +211,13 @@ def still_open(
 
 
 def replicates_to_add(of: str) -> str:
-    return {"runs": "runs a side", "blocks": "such blocks a side", "rounds": "such rounds"}.get(of, of)
+    words = {
+        "runs": "runs a side",
+        "blocks": "such blocks a side",
+        "results": "results a side",
+        "rounds": "such rounds",
+    }
+    return words.get(of, of)
 
 
 def _two_digits(count: int) -> str:

@@ -161,11 +161,8 @@ def truncated_result(*, file: str, line: int) -> str:
 
 
 @note(Severity.REMARK, code="not_interleaved")
-def commands_in_sequence() -> str:
-    return (
-        "hyperfine runs one command after the other, so drift of the machine looks like a difference; "
-        "`s.command` in a study interleaves them."
-    )
+def commands_in_sequence(*, tool: str) -> str:
+    return f"{tool} makes all the runs of one side before those of the next. A study would interleave them."
 
 
 @note(Severity.INVALID, code="died")

@@ -4,6 +4,7 @@ from typing import Any
 
 import yaml
 
+from rubylab.notes import reading as says
 from rubylab.readers import driver_cells
 from rubylab.readers.document import Document
 from rubylab.readers.driver_cells import Cell
@@ -21,6 +22,9 @@ def read(document: Document) -> Reading | None:
     if not cells:
         return None
     runs = driver_cells.runs(document, cells, {})
+    if len({(run.benchmark, run.variant) for run in runs}) < len(runs):
+        for run in runs:
+            run.warnings = [*run.warnings, says.commands_in_sequence(tool="benchmark-driver")]
     executables = list(dict.fromkeys(cell.executable for cell in cells))
     environments = {run.variant: {Fact("ruby"): executables[0]} for run in runs if len(executables) == 1}
     return Reading(FORMAT, runs, {"executables": executables}, environments)

@@ -19,8 +19,7 @@ def read(document: Document) -> Reading | None:
     doubt = says.memory_of_all_children(file=document.name) if _memory_only_grows(results) else None
     runs = [run for label, result in zip(labels, results, strict=True) for run in _runs(document, label, result, doubt)]
     summaries = [{key: value for key, value in r.items() if not isinstance(value, list)} for r in results]
-    warnings = [says.commands_in_sequence()] if len(results) > 1 else []
-    return Reading(FORMAT, runs, {"results": summaries}, warnings=warnings)
+    return Reading(FORMAT, runs, {"results": summaries})
 
 
 def _labels(document: Document, results: list[dict[str, Any]]) -> list[str]:
@@ -57,7 +56,8 @@ def _runs(document: Document, label: str, result: dict[str, Any], doubt: Note | 
         values = [Value.of("time", float(seconds if seconds is not None else "nan"))]
         if len(memory) == len(times) and memory[index]:
             values.append(Value.of("peak_memory", memory[index])._replace(warning=doubt))
-        runs.append(Run(None, label, values, parameters=parameters, invalid=invalid))
+        warnings = [says.commands_in_sequence(tool="hyperfine")]
+        runs.append(Run(None, label, values, parameters=parameters, warnings=warnings, invalid=invalid))
     return runs
 
 

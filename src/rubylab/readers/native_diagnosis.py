@@ -11,11 +11,12 @@ from rubylab.notes import measuring as says
 from rubylab.readers import requests
 from rubylab.readers.native_processes import Record, measured
 from rubylab.readers.reading import Run
+from rubylab.thresholds import MACHINE_FACTOR
 
 # A process drifts if the last third of its slices differs from the first by this factor.
 DRIFT_FACTOR = 1.3
-# Rounds run side by side, so fewer than these can all meet one change in the machine's speed, of up to this factor.
-MIN_ROUNDS_FOR_SLIGHT_DRIFT, MACHINE_FACTOR = 4, 1.9
+# Rounds run side by side, so fewer than these can all meet one change in the machine's speed.
+MIN_ROUNDS_FOR_SLIGHT_DRIFT = 4
 MIN_SLICES_IN_A_THIRD = 3
 # Code on one thread spends about all of its time on the CPU. Under a millisecond, the CPU clock is too coarse to tell.
 MIN_CPU_SHARE, MAX_CPU_SHARE = 0.6, 1.25

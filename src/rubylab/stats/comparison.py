@@ -8,7 +8,7 @@ from rubylab.notes import Severity
 from rubylab.notes import judging as says
 from rubylab.notes import memory as says_of_memory
 from rubylab.notes.reading import is_stated
-from rubylab.stats import biases, intervals, retention, seeds, self_check, sizes, stated, suspects, verdict_table
+from rubylab.stats import apart, biases, intervals, retention, seeds, self_check, sizes, stated, suspects, verdict_table
 from rubylab.stats.contrasts import Contrast, contrasts
 from rubylab.stats.estimate import estimate
 from rubylab.stats.groups import Side
@@ -65,11 +65,13 @@ def _of_a_size(contrast: Contrast, place: sizes.Place | None) -> verdict_table.R
 
 
 def _row(contrast: Contrast, method: str, margin: float) -> verdict_table.Row:
+    contrast = apart.as_replicates(contrast)
     baseline, candidate = contrast.baseline, contrast.candidate
     values = baseline.typical, candidate.typical
     found = estimate(contrast, method)
     self_check.allow_for_doubts(contrast, found)
     biases.allow_for_setup(contrast, found)
+    apart.allow_for_machine(contrast, found)
     row = verdict_table.row(contrast.labels, values, found, margin)
     if biases.may_turn(contrast, row["verdict"], found):
         row["verdict"] = "inconclusive"

@@ -29,7 +29,7 @@ class Test(NamedTuple):
     # For people, such as "Welch's t".
     title: str
     # What `n` counts.
-    replicates: Literal["seeds", "rounds", "runs", "blocks"] = "runs"
+    replicates: Literal["seeds", "rounds", "runs", "blocks", "results"] = "runs"
 
 
 @dataclass
@@ -73,8 +73,8 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
     return found
 
 
-def _counted(contrast: Contrast) -> Literal["rounds", "runs", "blocks"]:
-    return "rounds" if contrast.paired else "blocks" if contrast.baseline.in_blocks else "runs"
+def _counted(contrast: Contrast) -> Literal["rounds", "runs", "blocks", "results"]:
+    return "rounds" if contrast.paired else contrast.baseline.merged or "runs"
 
 
 def _plain_ratio(contrast: Contrast) -> float:

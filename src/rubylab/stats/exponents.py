@@ -21,6 +21,8 @@ MIN_FIXED_COSTS = 2.0
 MAX_RISE_OF_A_CONSTANT = 1.25
 # Over this exponent, a cost for each item is allowed for too, given so many sizes and a leading term of this share.
 MIN_STEEP, MIN_SIZES_FOR_ITEMS, MIN_LEADING_SHARE = 1.5, 5, 0.75
+# That fit must also lie this close to the sizes' values. Caches that overflow bend a curve in another way.
+MAX_MISFIT = 0.08
 _POWERS = np.arange(0.05, 6, 0.01)
 # The fixed cost is held under this share of the smallest value from which it is taken.
 _MAX_FIXED_SHARE = 0.9
@@ -109,7 +111,9 @@ def _with_items(sizes: Floats, logs: Floats) -> float | Floats:
     factors = np.linalg.pinv(terms).sum(axis=2)
     misfit = ((np.einsum("kij,kj->ki", terms, factors) - 1) ** 2).sum(axis=1)
     fixed, per_item, leading = factors[np.argmin(misfit)]
-    if per_item <= 0 or leading < MIN_LEADING_SHARE:
+    # The fit has four parameters.
+    fits = math.sqrt(misfit.min() / (len(sizes) - 4)) <= MAX_MISFIT
+    if per_item <= 0 or leading < MIN_LEADING_SHARE or not fits:
         return fixed_cost(sizes, logs)
     lesser: Floats = math.exp(logs[-1]) * (max(fixed, 0) + per_item * np.exp(sizes - sizes[-1]))
     return lesser

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ class Side:
     seeds: NDArray[np.object_]
     hosts: NDArray[np.object_]
     pairs: NDArray[np.object_]
+    sources: NDArray[np.object_]
     floor: float
     warnings: list[Note]
     invalid: list[Note]
@@ -39,11 +40,11 @@ class Side:
     planned_looks: int = 1
     # Each of `schema.FACTORS`, for each run.
     factors: dict[str, Floats] = field(default_factory=dict)
-    # Each of its values is then the mean of many rows.
-    in_blocks: bool = False
+    # What each value is, where it is the mean of many rows.
+    merged: Literal["blocks", "results"] | None = None
 
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Side":
-        taken = {name: getattr(self, name)[rows] for name in ("values", "seeds", "hosts", "pairs")}
+        taken = {name: getattr(self, name)[rows] for name in ("values", "seeds", "hosts", "pairs", "sources")}
         return replace(self, **taken, factors={name: factors[rows] for name, factors in self.factors.items()})
 
     @property
@@ -143,6 +144,7 @@ def _sides(rows: SortedRows, *, for_tests: bool) -> list[list[Side]]:
             seeds=rows.read("seed", at),
             hosts=rows.read("host", at),
             pairs=rows.read("pair", at),
+            sources=rows.read("source", at),
             floor=float(np.fmin.reduce(rows.read("floor", own))),
             warnings=warnings,
             invalid=invalid,
@@ -173,6 +175,8 @@ class _Sequence(NamedTuple):
 
 def _sequence(side: Side, rows: SortedRows, own: Codes) -> _Sequence | None:
     """None for rows that something ties together already, or that have no order."""
+    if notes.has(side.warnings, "not_interleaved"):
+        return None
     times = rows.read("at", own)
     timed = bool(np.isfinite(times).all() and np.ptp(times))
     is_plain = len(side.values) == len(own) and not side.invalid and not side.pairs.any()
@@ -192,5 +196,5 @@ def _in_blocks_if_needed(sides: list[tuple[Side, _Sequence | None]]) -> list[Sid
     for (side, _), (order, _) in zip(sides, sequences, strict=True):
         means = blocks.means(side.values[order])
         warnings = [*side.warnings, says.rows_in_blocks()]
-        found.append(replace(side.take(order[: len(means)]), values=means, in_blocks=True, warnings=warnings))
+        found.append(replace(side.take(order[: len(means)]), values=means, merged="blocks", warnings=warnings))
     return found

@@ -58,7 +58,8 @@ def _common_to_all_candidates(family: pd.DataFrame) -> pd.DataFrame:
 def _mean_row(own: pd.DataFrame, label: str) -> verdict_table.Row:
     center = float(np.log(own["ratio"]).mean())
     shift = intervals.Shift(center)
-    if own["se"].notna().all() and (own["replicates"] == "blocks").any():
+    is_apart = own["notes"].map(lambda each: notes.has(each, "not_interleaved"))
+    if own["se"].notna().all() and (is_apart | (own["replicates"] == "blocks")).any():
         # One load moves all of these at once, so their errors do not cancel.
         shift = intervals.student(center, float(own["se"].mean()), float(own["df"].min()))
     elif own["se"].notna().all():
