@@ -92,6 +92,10 @@ def test_a_note_of_reading(lab, monkeypatch, code):
     check(rubylab.compare(rubylab.load(".")), code, fields, words)
 
 
+def test_an_exit_code_of_zero_that_was_saved_as_text_is_no_failure(lab):
+    assert rubylab.load(lab.write("1.json", hyperfine(exit_codes=["0", "0"])))["invalid"].isna().all()
+
+
 def sliced(wall_ns, cpu_share=1, **others):
     """A process whose slices are one call each."""
     slices = {"calls": [1] * len(wall_ns), "at_us": [0] * len(wall_ns), "wall_ns": wall_ns}

@@ -64,7 +64,7 @@ def _runs(document: Document, label: str, result: dict[str, Any], doubt: Note | 
 def _fault(document: Document, result: dict[str, Any]) -> Note | None:
     file, command = document.name, result["command"]
     for run, status in enumerate(result.get("exit_codes") or [], 1):
-        if status != 0:
+        if status not in (0, "0"):
             line = document.line_of(command, "exit_codes")
             return says.run_failed(file=file, line=line, command=command, run=run, exit_status=status)
     for run, seconds in enumerate(result["times"], 1):
