@@ -92,8 +92,9 @@ def test_a_note_of_reading(lab, monkeypatch, code):
     check(rubylab.compare(rubylab.load(".")), code, fields, words)
 
 
-def test_an_exit_code_of_zero_that_was_saved_as_text_is_no_failure(lab):
-    assert rubylab.load(lab.write("1.json", hyperfine(exit_codes=["0", "0"])))["invalid"].isna().all()
+def test_hyperfines_numbers_that_were_saved_as_text_are_no_failure(lab):
+    frame = rubylab.load(lab.write("1.json", hyperfine(exit_codes=["0", "0"], times=["4", "5"])))
+    assert frame["invalid"].isna().all() and list(frame["value"])[-2:] == [4, 5]
 
 
 def sliced(wall_ns, cpu_share=1, **others):

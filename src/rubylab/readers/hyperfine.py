@@ -68,7 +68,7 @@ def _fault(document: Document, result: dict[str, Any]) -> Note | None:
             line = document.line_of(command, "exit_codes")
             return says.run_failed(file=file, line=line, command=command, run=run, exit_status=status)
     for run, seconds in enumerate(result["times"], 1):
-        if not is_positive(seconds):
+        if seconds is None or not is_positive(float(seconds)):
             line = document.line_of(command, "times")
             return says.time_not_positive(file=file, line=line, command=command, run=run, seconds=seconds)
     return None
