@@ -208,11 +208,13 @@ def test_the_notes_of_means_summaries_and_percentiles():
 
 
 def test_json_output_has_each_warning_as_a_note(lab):
-    runs = lab.write("1.csv", "variant,unit,value\na,s,1\nb,ms,5\n")
-    document = json.loads(lab.command("compare", runs, "--format=json").stdout)
-    (row,) = document["comparisons"]
-    note = {"code": "too_few_runs", "severity": "remark", "fields": {"case": "one_process"}, "headline": ""}
-    assert row["notes"] == [note | {"message": row["warnings"][0]}]
-    assert [(case_of(note), note["message"]) for note in document["notes"]] == [
-        ("units_converted", *document["warnings"])
-    ]
+    lab.write("1.csv", "variant,unit,value\na,s,1\nb,ms,5\n")
+    document = json.loads(lab.command("compare", "1.csv", "--format=json").stdout)
+    converted = {"case": "units_converted", "file": "1.csv", "line": 3, "unit": "ms", "earlier": "s"}
+    whole, row = (
+        (document, "read_this_way", converted),
+        (document["comparisons"][0], "too_few_runs", {"case": "one_process"}),
+    )
+    for holder, code, fields in (whole, row):
+        note = {"code": code, "severity": "remark", "fields": fields, "headline": ""}
+        assert holder["notes"] == [note | {"message": holder["warnings"][0]}]

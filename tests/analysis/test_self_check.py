@@ -147,6 +147,11 @@ def test_a_ratio_that_moves_with_the_machines_speed_is_covered_at_both_speeds(la
     assert 1.9 < row["low"] < 2.02 and 2.48 < row["high"] < 2.6
 
 
+def test_there_is_no_verdict_where_the_machines_speed_decides_the_winner(lab):
+    row = on_a_changing_machine(lab, (3.2, 1.4))
+    assert "depends_on_machine" in codes(row) and row["ratio"] > 1.1 and row["verdict"] == "inconclusive"
+
+
 @pytest.mark.parametrize(
     ("slowdowns", "more"),
     [

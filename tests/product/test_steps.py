@@ -104,6 +104,8 @@ def test_steps_without_a_baseline_carry_a_warning_and_repeats_are_no_steps(proje
         run(project, name, 1, "--variant=own:path=.")
     found, over_last = ratios(project, "start", "halve")
     assert found == [[0.5], [0.5]] and "steps_not_paired" in codes(over_last.iloc[0])
+    # The fake clock has no noise, so all of the interval is for the machine.
+    assert over_last["low"].item() <= 0.5 / 1.9 and over_last["high"].item() >= 0.5 * 1.9
     for flags, is_series in [([], False), (["--steps"], True)]:
         assert (
             project.command("report", "start.json", "repeat.json", "-o", "r.md", "--overwrite", *flags).returncode == 0

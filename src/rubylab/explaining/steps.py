@@ -26,7 +26,7 @@ from rubylab.thresholds import MACHINE_FACTOR
 # ratios are chained, each gets this share of its logarithm as a further standard deviation. docs/why.md has the reason.
 DRIFT_OF_A_RATIO = 0.05
 # Of one result's time, so that the 95% interval of two results' ratio covers the machine's factor.
-_MACHINE_VARIANCE = (math.log(MACHINE_FACTOR) / 1.96) ** 2 / 2
+_MACHINE_VARIANCE = (math.log(MACHINE_FACTOR) / intervals.Z) ** 2 / 2
 # These say where a variant's code came from, and its checkouts' digests say what it was.
 _ORIGINS = ("name", "path", "git", "ref", "app")
 

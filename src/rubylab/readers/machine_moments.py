@@ -1,14 +1,14 @@
 """Finds the turns in which the machine was quick, and those in which it slowed every variant."""
 
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rubylab import schema
+from rubylab.readers.native_processes import Record
 from rubylab.readers.slice_times import Part
 
-Record = dict[str, Any]
 # For each round's number, the turns behind each of `schema.MOMENTS` that it has enough of.
 Moments = dict[int, dict[str, Part]]
 
@@ -49,11 +49,9 @@ def _among(rounds: list[Record]) -> Moments:
         slowness = np.sort([pace / best[variant] for variant, pace in own.items()], axis=0)
         # More than half of the variants must agree, and so both of two.
         majority = len(own) // 2 + 1
-        parts = {
-            "quick_factor": slowness[majority - 1] < QUICK_FACTOR,
-            "slow_factor": slowness[-majority] > SLOW_FACTOR,
-        }
-        found[record["round"]] = {name: part for name, part in parts.items() if part.sum() >= MIN_TURNS}
+        quick, slow = slowness[majority - 1] < QUICK_FACTOR, slowness[-majority] > SLOW_FACTOR
+        parts = zip(schema.MOMENTS, (quick, slow), strict=True)
+        found[record["round"]] = {name: part for name, part in parts if part.sum() >= MIN_TURNS}
     return found
 
 

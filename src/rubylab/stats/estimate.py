@@ -20,6 +20,8 @@ MIN_COMFORTABLE_SEEDS = 4
 # Two runs that differ wildly can give an interval beyond any float, so its logarithm is held to this.
 _MAX_LOG = 700
 
+Replicates = Literal["seeds", "rounds", "runs", "blocks", "results"]
+
 
 class Test(NamedTuple):
     """How an estimate was made."""
@@ -29,7 +31,7 @@ class Test(NamedTuple):
     # For people, such as "Welch's t".
     title: str
     # What `n` counts.
-    replicates: Literal["seeds", "rounds", "runs", "blocks", "results"] = "runs"
+    replicates: Replicates = "runs"
 
 
 @dataclass
@@ -73,7 +75,7 @@ def estimate(contrast: Contrast, method: str = "t") -> Estimate:
     return found
 
 
-def _counted(contrast: Contrast) -> Literal["rounds", "runs", "blocks", "results"]:
+def _counted(contrast: Contrast) -> Replicates:
     return "rounds" if contrast.paired else contrast.baseline.merged or "runs"
 
 

@@ -16,6 +16,8 @@ from scipy import special
 from rubylab.stats.groups import Floats
 
 ALPHA = 0.05
+# An interval at that level reaches so many standard errors, where the spread is known.
+Z = 1.96
 TRIM = 0.2
 RESAMPLES = 9999
 # Fixed, and apart from the seeds of the data and the schedule, so that one file always gives one answer.

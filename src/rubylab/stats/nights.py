@@ -13,7 +13,7 @@ from rubylab import notes, schema
 from rubylab.notes import Note
 from rubylab.notes import history as says
 from rubylab.stats import change_points, night_gate, night_series, retention
-from rubylab.stats.intervals import Shift
+from rubylab.stats.intervals import Shift, Z
 from rubylab.stats.levels import least_value
 from rubylab.stats.night_series import Series
 from rubylab.thresholds import DEFAULT_MARGIN, margin_for
@@ -23,7 +23,6 @@ Row = dict[str, Any]
 NEW_NIGHTS = 7
 # A ratio to an anchor cannot be put down to a bad night of the machine, and so is believed sooner.
 LEAST_NIGHTS, LEAST_ANCHORED_NIGHTS = 3, 2
-_Z = 1.96
 
 
 class Course(NamedTuple):
@@ -80,7 +79,7 @@ class _Analysis:
     def points(self) -> pd.DataFrame:
         series, levels = self._series, self._levels
         origin = 0.0 if series.anchor else levels.level[0]
-        logs = {"ratio": self._logs, "low": self._logs - _Z * levels.noise, "high": self._logs + _Z * levels.noise}
+        logs = {"ratio": self._logs, "low": self._logs - Z * levels.noise, "high": self._logs + Z * levels.noise}
         ratios = {name: np.exp(values - origin) for name, values in (logs | {"level": levels.level}).items()}
         labels = {"benchmark": series.name, "metric": series.metric, "against": series.anchor or "the first level"}
         return series.nights.assign(**ratios, **labels)

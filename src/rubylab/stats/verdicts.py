@@ -7,13 +7,13 @@ from scipy import special
 from rubylab.notes import Note
 from rubylab.notes import judging as says
 from rubylab.stats.estimate import Estimate
+from rubylab.stats.intervals import Z
 
 # The spread of a few runs is itself a guess, so advice rests on a spread that the real one exceeds only so often.
 _CHANCE_OF_MORE_SPREAD = 0.2
 MIN_ADVISED_RUNS = 6
 # Student's t needs about this many more runs than the normal approximation says.
 _RUNS_FOR_T = 2
-_Z = 1.96
 # A change that may be large is mentioned apart if it would show in this share of the runs.
 _MUCH_FEWER = 0.25
 
@@ -48,5 +48,5 @@ def _replicates_to_resolve(estimate: Estimate, log_change: float) -> int | None:
     if estimate.widened or not (estimate.se > 0 and estimate.df > 0 and log_change > 0):
         return None
     high_variance = estimate.se**2 * estimate.df / special.chdtri(estimate.df, 1 - _CHANCE_OF_MORE_SPREAD)
-    needed = math.ceil(estimate.n * high_variance * (2 * _Z / log_change) ** 2) + _RUNS_FOR_T
+    needed = math.ceil(estimate.n * high_variance * (2 * Z / log_change) ** 2) + _RUNS_FOR_T
     return max(needed, estimate.n + 1, MIN_ADVISED_RUNS)
