@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 
 import rubylab
 from rubylab import plots
+from rubylab.plots import hunts
 from rubylab.plots.narrow import narrow
 from support import FIXTURES, RECORDED, frame_of, samples_of
 
@@ -110,3 +111,10 @@ def test_the_labels_of_a_history_that_is_laid_out_for_a_phone_stay_apart_and_ins
     assert len(boxes) >= 2 and not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
     assert all(ax.figure.bbox.x0 <= box.x0 and box.x1 <= ax.figure.bbox.x1 for box in boxes)
     assert ax.get_position().width > 0.7
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_hunt_of_one_document_is_drawn_beside_the_ratio_of_one():
+    tries = pd.DataFrame({"origin": ["random"], "values": ["integers"], "ratio": [0.25233442195537764]})
+    low, high = hunts.over_feature(tries, "values", ["integers", "floats"]).get_ylim()
+    assert low < 0.25 and high > 1

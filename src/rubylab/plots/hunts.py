@@ -45,6 +45,8 @@ def over_feature(tries: pd.DataFrame, feature: str, values: Sequence[Any], *, ax
     timed = _timed(tries).dropna(subset=feature).head(MAX_DOTS)
     ax = style.axes(ax, 3.6)
     ax.set_yscale("log")
+    # First, or a lone dot and its median would leave the axis no height in which to place this line.
+    ax.axhline(1, color=style.GREY, linewidth=0.8)
     if values:
         places = timed[feature].map({value: at for at, value in enumerate(values)}) + style.jitter(len(timed), 0.6)
         ax.set_xticks(range(len(values)), list(map(str, values)))
@@ -55,7 +57,6 @@ def over_feature(tries: pd.DataFrame, feature: str, values: Sequence[Any], *, ax
         ax.set_xscale("log")
     dots = np.where(timed["ratio"] > 1, style.RED, style.BLUE)
     ax.scatter(places, timed["ratio"], s=7, alpha=0.35, linewidths=0, color=list(dots))
-    ax.axhline(1, color=style.GREY, linewidth=0.8)
     ax.set(xlabel=feature.replace("_", " "), ylabel="ratio of times (above 1 is slower)")
     style.plain_log(ax, "y", "x")
     if not values:
