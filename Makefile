@@ -27,9 +27,14 @@ run: setup ## Measure releases of json and print the verdicts (PAYLOADS=folder f
 lab: setup ## Open JupyterLab with the Ruby and Python kernels (ARGS=its own flags; root needs --allow-root)
 	@$(IN_ENV) jupyter lab --LabApp.default_url=/lab/tree/$(OPEN) $(ARGS)
 
+# For root, Ruby copies itself to start each child, and perf first reads all of the kernel's symbols. In a namespace
+# of its own, root passes for an ordinary user who owns root's files.
+UNSHARE := unshare --map-user=1 --map-group=1
+AS_ORDINARY_USER = $(shell test "$$(id -u)" = 0 && $(UNSHARE) test -w . -a -w ~ 2>/dev/null && echo $(UNSHARE))
+
 # Tests often wait for a server or a kernel, so two cores have work for three of them.
 test: setup ## Run all tests
-	@$(IN_ENV) OPENBLAS_NUM_THREADS=1 pytest --numprocesses 3 --dist worksteal $(ARGS)
+	@$(IN_ENV) OPENBLAS_NUM_THREADS=1 $(AS_ORDINARY_USER) pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: setup ## Run ruff, mypy, RuboCop and Steep
 	$(IN_ENV) ruff check . && $(IN_ENV) ruff format --check .

@@ -1,6 +1,7 @@
 """Small git repositories in the shapes of real projects. Their code allocates a known number of objects."""
 
 import functools
+import json
 import os
 import re
 import subprocess
@@ -50,6 +51,17 @@ class Project(Lab):
 def forum_gemfile():
     command = [RUBY, "-rrubylab", "-e", "print Rubylab::Workloads.forum_variant[:bundle]"]
     return Path(subprocess.check_output(command, text=True))
+
+
+@functools.cache
+def quick_boot():
+    """Variables that halve the time in which Rails boots."""
+    command = [RUBY, "-rrubylab", "-rjson", "-e", "print Rubylab::Lab::QUICK_BOOT.to_json"]
+    return json.loads(subprocess.check_output(command))
+
+
+def passing_on(variables):
+    return [f"--env={name}={value}" for name, value in variables.items()]
 
 
 def forum_gems():

@@ -25,6 +25,7 @@ BRIEFLY = f"--budget={MOMENT}"
 MANY_CALLS = "--budget=0.2"
 # Loading RubyGems is most of a worker's start, so a test that has nothing to do with gems goes without.
 NO_GEMS = 'flags: ["--disable-gems"]'
+BOTH_WITHOUT_GEMS = "--variant=both:flags=--disable-gems"
 # Workers with this flag see time pass only when their code calls `spend`.
 FAKE_CLOCK_FLAG = f"-r{FIXTURES / 'fake_clock.rb'}"
 FAKE_CLOCK = f'flags: ["{FAKE_CLOCK_FLAG}", "--disable-gems"]'

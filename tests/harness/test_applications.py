@@ -117,14 +117,14 @@ def test_every_process_gets_the_database_as_the_user_left_it(shop):
 def test_a_commit_with_another_schema_has_no_verdict_on_the_working_copys_database(lab, shop):
     with_rails(shop)
     shop.commit({"db/schema.rb": "# no index"})
-    connecting = (
-        f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
-    )
-    shop.edit({"db/schema.rb": "# an index", "bench.rb": script(f'require "active_record"; {connecting}', "[]")})
+    connecting = f'require "sqlite3"; SQLite3::Database.new("{lab.folder}/all.sqlite3").execute("select 1")'
+    shop.edit({"db/schema.rb": "# an index", "bench.rb": script(connecting, "[]")})
     flags, options = ["--against=main", "--share=sqlite"], {"file": "bench.rb", "rounds": 1}
     assert "schema_differs" in codes(shop.measure(*flags, status=3, **options)[0])
+    record = f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
+    shop.edit({"bench.rb": script(f'require "active_record"; {record}', "[]")})
     assert "shared_database" in codes(shop.measure(*flags, "--common=db/schema.rb", **options)[0])
-    shop.edit({"bench.rb": script(f'require "active_record"; {connecting}; load "db/schema.rb"', "[]")})
+    shop.edit({"bench.rb": script(f'{connecting}; load "db/schema.rb"', "[]")})
     assert shop.measure(*flags, **options)[0]["verdict"] != "invalid"
 
 
@@ -145,7 +145,7 @@ def test_under_force_ssl_a_rails_application_is_invalid_until_the_scenario_says_
     application = forum.folder / "application.rb"
     application.write_text(application.read_text().replace("config.yjit = false", "config.force_ssl = true"))
     with_rails(forum)
-    forum.study("""s.variant "only", app: "."
+    forum.study("""s.variant "only", app: ".", env: Rubylab::Lab::QUICK_BOOT
       forum = Rubylab::Workloads.forum(run: %w[ruby server.rb 1 1], warmup_actions: 1)
       s.server "plain", **forum, scenario: 'action("x") { get "/up" }'
       s.server "https", **forum, scenario: 'headers "X-Forwarded-Proto" => "https"; action("x") { get "/up" }' """)

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from projects import Project, gemspec
-from support import BRIEFLY, FAKE_CLOCK_FLAG, RUBY
+from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, RUBY
 
-FAKE = f"--variant=both:flags={FAKE_CLOCK_FLAG}"
+FAKE = f"--variant=both:flags={FAKE_CLOCK_FLAG} --disable-gems"
 FEW_FEATURES = [f"--only={each}" for each in ("space=none", "container=arrays", "depth=1", "width=8", "size=64")]
 
 
@@ -68,7 +68,7 @@ def test_blocks_take_their_values_along_and_a_setup_runs_for_each_document(lab):
     script = f"""require "rubylab"
       cost = 40
       hunt = Rubylab.hunt(a: ->(text) {{ spend_steps(20) }}, b: ->(text) {{ spend_steps(odd ? cost : 20) }},
-                          setup: "odd = text.include?('true')", flags: ["{FAKE_CLOCK_FLAG}"], tries: 30, budget: 0.01,
+                          setup: "odd = text.include?('true')", {FAKE_CLOCK}, tries: 30, budget: 0.01,
                           rounds: 2, only: {{ space: "none", container: "arrays", depth: 1, width: 8, size: 64 }})
       print hunt.findings.map {{ [_1[:shape], _1[:ratio].round(2), _1[:study]] }}, hunt.to_html.include?("<img")"""
     printed = subprocess.check_output([RUBY, lab.write("hunt.rb", script)], cwd=lab.folder, text=True)

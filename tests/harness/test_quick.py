@@ -12,7 +12,7 @@ import rubylab
 from support import BRIEFLY, FAKE_CLOCK, FIXTURES, MOMENT, RUBY, codes
 
 pytestmark = pytest.mark.without_rubygems
-ON_FAKE_CLOCK = f"--env=RUBYOPT=-r{FIXTURES / 'fake_clock.rb'}"
+ON_FAKE_CLOCK = f"--env=RUBYOPT=-r{FIXTURES / 'fake_clock.rb'} --disable-gems"
 
 
 def ruby(lab, source, program=(RUBY, "script.rb"), stdin=""):

@@ -1,22 +1,35 @@
 """Real Puma under seeded load: a small Rack application for the faults, and the forum for Rails."""
 
+import functools
 import json
+import subprocess
 
 import pytest
 
 import rubylab
-from support import BRIEFLY, FIXTURES, codes, is_running, notes
+from projects import forum_gemfile
+from support import BRIEFLY, FIXTURES, RUBY, codes, is_running, notes
 
 SCENARIO = (
     'action("read", weight: 3) { get "/read/#{rand(100)}" }; action("write") { post "/write", form: { n: rand(9) } }'
 )
 
 
+@functools.cache
+def puma():
+    """The words that start the forum's Puma without Bundler, which would be most of its boot and of its heap."""
+    asking = 'spec = Gem.loaded_specs["puma"]; puts [spec, Gem.loaded_specs["nio4r"]].flat_map(&:full_require_paths)'
+    command = [RUBY, "-rbundler/setup", "-e", f'{asking}, spec.bin_file("puma")']
+    env = {"BUNDLE_GEMFILE": str(forum_gemfile())}
+    *folders, program = subprocess.check_output(command, env=env, text=True).splitlines()
+    return ["ruby", *(f"-I{folder}" for folder in folders), program]
+
+
 def rack_study(lab, env="", options="", scenario=SCENARIO):
     lab.study(f"""
-      s.variant "a", **Rubylab::Workloads.forum_variant(env: {{ "WHO" => "a" }})
-      s.variant "b", **Rubylab::Workloads.forum_variant(env: {{ "WHO" => "b", {env} }})
-      s.server "x", %w[bundle exec puma -b tcp://127.0.0.1:$PORT {FIXTURES / "config.ru"}],
+      s.variant "a", env: {{ "WHO" => "a" }}
+      s.variant "b", env: {{ "WHO" => "b", {env} }}
+      s.server "x", {puma()} + %w[-b tcp://127.0.0.1:$PORT {FIXTURES / "config.ru"}],
                clients: 1, warmup_actions: 2,
                reset: 'printf .. > "$RUBYLAB_DATA/count"', {options} scenario: '{scenario}'""")
 
@@ -55,10 +68,9 @@ def test_a_failed_request_leaves_its_round_out_for_all(lab, fault, code, words):
 def test_a_leak_is_counted_for_each_request_over_all_forked_workers_and_given_its_line(lab):
     leak = 'KEPT << Array.new(10) { "x" * 5000 } if ENV["LEAK"] && env["PATH_INFO"] != "/"'
     lab.write("leaky.ru", f'KEPT = []\nrun ->(env) {{ {leak}; [200, {{}}, ["ok"]] }}')
-    lab.study("""s.variant "a", **Rubylab::Workloads.forum_variant
-      s.variant "b", **Rubylab::Workloads.forum_variant(env: { "LEAK" => "1" })
-      s.server "x", "bundle exec puma -w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru", clients: 2, warmup_actions: 20,
-               scenario: 'action("x") { get "/page" }'""")
+    lab.study(f"""s.variant "a"; s.variant "b", env: {{ "LEAK" => "1" }}
+      s.server "x", {puma()} + %w[-w 2 -t 1:1 -b tcp://127.0.0.1:$PORT leaky.ru], clients: 2, warmup_actions: 20,
+               scenario: 'action("x") {{ get "/page" }}'""")
     options = ["-o", "result.json", "--rounds=1", BRIEFLY, "--seconds=0.02", "--format=json"]
     answer = json.loads(lab.command("why", "study.rb", "--metric=retained_bytes", *options).stdout)
     (finding,) = answer["findings"]

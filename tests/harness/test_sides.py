@@ -1,14 +1,13 @@
 """What is each side's own, what is common to both, and what a result says of that."""
 
 import json
-import os
 import shutil
 import subprocess
 
 import pytest
 
 from projects import WORK, Project, gemspec, script, sizes
-from support import BRIEFLY, RUBY, codes, needs, notes
+from support import BOTH_WITHOUT_GEMS, BRIEFLY, RUBY, codes, needs, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
@@ -340,7 +339,7 @@ def test_resuming_refuses_once_a_loaded_file_has_changed(lab):
 def test_a_history_notices_a_changed_helper_but_not_a_working_copy_that_has_moved_on(lab, tiny):
     loading = 'require "tiny"; require_relative "bench_helper"'
     tiny.commit({"bench.rb": script(loading, "work(SIZE + MORE)"), "bench_helper.rb": "MORE = 1"})
-    command = ["history", "bench.rb", "HEAD^..HEAD", "--metric=allocations", "--rounds=2", BRIEFLY]
+    command = ["history", "bench.rb", "HEAD^..HEAD", "--metric=allocations", "--rounds=2", BRIEFLY, BOTH_WITHOUT_GEMS]
     env = {"RUBYLAB_CACHE": str(lab.folder / "cache")}
     assert tiny.command(*command, "-o", "../kept.json").returncode == tiny.command(*command, env=env).returncode == 0
     tiny.edit({"lib/tiny.rb": "uncommitted ("})
@@ -355,7 +354,7 @@ def test_a_history_notices_a_changed_helper_but_not_a_working_copy_that_has_move
 def test_a_history_watches_a_payload_without_naming_its_folder(lab, tiny):
     tiny.commit({"bench.rb": script('require "tiny"; Rubylab::Payloads.text("a.json")', "work(SIZE)")})
     env = {"RUBYLAB_PAYLOADS": str(lab.write("private/a.json", "[1]").parent)}
-    command = ["history", "bench.rb", "HEAD^..HEAD", "--rounds=2", BRIEFLY, "-o", "../kept.json"]
+    command = ["history", "bench.rb", "HEAD^..HEAD", "--rounds=2", BRIEFLY, BOTH_WITHOUT_GEMS, "-o", "../kept.json"]
     assert tiny.command(*command, env=env).returncode == 0
     assert "private" not in (lab.folder / "kept.json").read_text()
     assert "Going on from" in tiny.command(*command, env=env).stderr
@@ -363,9 +362,8 @@ def test_a_history_watches_a_payload_without_naming_its_folder(lab, tiny):
     assert "a.json has changed" in tiny.command(*command, env=env).stderr
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
 @pytest.mark.parametrize("command", [("run", "bench.rb", "--against=main"), ("bisect", "bench.rb", "HEAD^..HEAD")])
 def test_a_repository_of_another_user_is_named_as_that(tiny, command):
-    shutil.chown(tiny.folder, "nobody")
-    done = tiny.command(*command)
+    # Only root could give the folder away, so git has this variable for its own tests.
+    done = tiny.command(*command, env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
     assert done.returncode == 2 and "another user owns it" in done.stderr and "safe.directory" in done.stderr

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 import rubylab
-from projects import Project, forum_gemfile, gemspec
+from projects import Project, forum_gemfile, gemspec, passing_on, quick_boot
 from support import FAKE_CLOCK_FLAG, ROOT, RUBY, Lab, codes
 
 FAKE = f"--variant=both:flags={FAKE_CLOCK_FLAG}"
@@ -250,7 +250,7 @@ def test_the_manuals_example_finds_an_n_plus_one_query_and_every_view_tells_of_i
     controllers.write_text(controllers.read_text().replace("Topic.includes(:user)", "Topic"))
     manual = (ROOT / "docs/tests.md").read_text()
     measuring, *reading = re.findall(r"^rubylab (.*)", manual, re.MULTILINE)
-    done = forum.command(*measuring.split(), "--rounds=2", "--max-time=1")
+    done = forum.command(*measuring.split(), "--rounds=2", "--max-time=1", *passing_on(quick_boot()))
     assert done.returncode == 1 and 'FROM "users" WHERE "users"."id" = ? LIMIT ?` is sent 20 times' in done.stdout
     for words in reading:
         assert forum.command(*words.split()).returncode == 0

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import rubylab
+from projects import passing_on, quick_boot
 from support import BRIEFLY, FAKE_CLOCK, MANY_CALLS, ROOT, RUBY, Lab, case_of, codes
 
 pytestmark = pytest.mark.without_rubygems
@@ -60,7 +61,9 @@ def test_bytes_and_lines_are_memory_profilers_and_the_result_can_be_read_again(l
 
 
 def test_an_n_plus_one_is_counted_by_its_line_without_its_values(lab, bench):
-    answer = json.loads(planted(lab, bench, "an N+1 query"))
+    study = bench.planted.write(bench.planted.CAUSES["an N+1 query"], lab.folder)
+    study.write_text(study.read_text().replace('setup: "', f"setup: \"require '{ROOT}/src/workloads/forum/boot'; "))
+    answer = json.loads(why(lab, *passing_on(quick_boot())))
     assert [total(answer, "queries", "queries", variant) for variant in "ab"] == [2, 26]
     assert "runs 25 times, as in an N+1, at impl.rb:9" in finding(answer, "queries")
     assert any("IN (?, ...)" in row["sql"] for row in answer["queries"])

@@ -1,12 +1,13 @@
 """Work that is not what it seems is measured rightly or gets no verdict, and honest work runs as it is."""
 
 import json
+import subprocess
 
 import pytest
 
 import rubylab
 from rubylab.lab import sentences
-from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, MANY_CALLS, codes, notes, result_with
+from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, FIXTURES, MANY_CALLS, RUBY, codes, notes, result_with
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
@@ -109,7 +110,8 @@ def test_one_benchmark_can_be_stateful(lab):
 
 def test_code_whose_work_stays_the_same_runs_as_it_is(lab):
     # Logger is a gem.
-    lab.options = ""
+    logger = subprocess.check_output([RUBY, "-e", "print Gem::Specification.find_by_name('logger').lib_dirs_glob"])
+    lab.options += f', env: {{ "RUBYLIB" => "{logger.decode()}" }}'
     lab.study(benchmarks(HONEST))
     rows = lab.measure(MANY_CALLS, rounds=1)
     assert {row["benchmark"]: codes(row) & CHANGES for row in rows} == {name: set() for name in HONEST}

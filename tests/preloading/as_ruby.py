@@ -5,6 +5,8 @@ import sys
 
 from handover import hand_over
 
-if sys.argv[2].endswith("rubylab-measure"):
-    hand_over("gem", sys.argv[2:])
+SERVERS = {"rubylab-measure": "gem", "kernel.rb": "iruby"}
+
+if server := SERVERS.get(sys.argv[2].rpartition("/")[2]):
+    hand_over(server, sys.argv[2:])
 os.execv(sys.argv[1], sys.argv[1:])

@@ -1,6 +1,6 @@
 """Has a server that has loaded our libraries run this process's command, in a fork of itself.
 
-The tests start the command, the gem and Python kernels again and again, and each would spend most of its life on
+The tests start the command, the gem and kernels again and again, and each would spend most of its life on
 loading. This process stays as the fork's stand-in: it passes on signals, and ends with its status.
 Every Python of the tests loads this file, so it imports little.
 """

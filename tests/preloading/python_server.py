@@ -40,6 +40,9 @@ def load(name):
         importlib.import_module(module)
     if name == "command":
         rehearse()
+    else:
+        # Its hook draws each figure for a window that is not there, before the notebook draws it for itself.
+        sys.modules["matplotlib.pyplot"].install_repl_displayhook = lambda: None
     gc.freeze()
     gc.set_threshold(50_000)
 

@@ -1,6 +1,7 @@
 """Starts the servers that handover.py tells of, for the length of a test run."""
 
 import contextlib
+import json
 import os
 import shlex
 import socket
@@ -13,12 +14,13 @@ import handover
 from support import RUBY
 
 HERE = Path(__file__).resolve().parent
-# In a namespace of its own, root passes for an ordinary user who owns root's files.
-AS_ORDINARY_USER = ["unshare", "--map-user=1", "--map-group=1"]
+# A fork's first collections would copy most of the server's pages.
+WITH_ROOMY_HEAP = ["env", *(f"RUBY_GC_HEAP_{size}_INIT_SLOTS={200_000 >> size}" for size in range(5))]
 COMMANDS = {
     "command": [sys.executable, HERE / "python_server.py", "command"],
     "kernel": [sys.executable, HERE / "python_server.py", "kernel"],
-    "gem": [RUBY, HERE / "gem_server.rb"],
+    "gem": [*WITH_ROOMY_HEAP, RUBY, HERE / "ruby_server.rb", "gem"],
+    "iruby": [*WITH_ROOMY_HEAP, "LC_ALL=C.UTF-8", RUBY, HERE / "ruby_server.rb", "iruby"],
 }
 
 
@@ -37,19 +39,22 @@ def running():
         yield
 
 
+def with_served_ruby_kernel(folder):
+    """Returns a value for JUPYTER_PATH, under which the lab's Ruby kernel is forked from its server."""
+    (installed,) = Path(sys.prefix).glob("share/jupyter/kernels/*ruby*/kernel.json")
+    spec = json.loads(installed.read_text())
+    spec["argv"][0] = os.environ.get("RUBYLAB_RUBY", RUBY)
+    own = folder / "kernels" / installed.parent.name
+    own.mkdir(parents=True)
+    (own / installed.name).write_text(json.dumps(spec))
+    return str(folder)
+
+
 def _start(name, folder):
     (folder / f"{name}.surroundings").write_text(handover.surroundings(name))
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
         listener.bind(str(folder / name))
         listener.listen()
-        command = [*(_without_privileges() if name == "gem" else []), *COMMANDS[name], str(listener.fileno())]
+        command = [*COMMANDS[name], str(listener.fileno())]
         # Pipes, since Python decides for good whether a stream can seek.
         return subprocess.Popen(command, pass_fds=[listener.fileno()], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-
-
-def _without_privileges():
-    """For root, Ruby copies itself to start each child, and perf first reads all of the kernel's symbols."""
-    if os.geteuid() != 0:
-        return []
-    probe = f"{shlex.join(AS_ORDINARY_USER)} test -w {shlex.quote(str(HERE))} -a -w ~"
-    return [] if subprocess.run(probe, shell=True, capture_output=True, check=False).returncode else AS_ORDINARY_USER

@@ -57,9 +57,8 @@ def browser(chromium):
 def chromium(folder):
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or shutil.which("chromium-browser") or ""
-    for flag in [*QUIET, "--window-size=1300,1500", f"--user-data-dir={folder / 'chromium'}"] + ["--no-sandbox"] * (
-        os.geteuid() == 0
-    ):
+    # The sandbox is not to be had in a container, and the pages are our own.
+    for flag in [*QUIET, "--no-sandbox", "--window-size=1300,1500", f"--user-data-dir={folder / 'chromium'}"]:
         options.add_argument(flag)
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
         yield driver

@@ -5,6 +5,7 @@ import inspect
 import json
 import os
 import re
+import shlex
 import sqlite3
 import subprocess
 from pathlib import Path
@@ -13,7 +14,7 @@ import pytest
 import yaml
 
 import rubylab
-from projects import Project, forum_gemfile, gemspec, script, with_rails
+from projects import Project, forum_gemfile, gemspec, passing_on, quick_boot, script, with_rails
 from rubylab.report.markup import as_markdown
 from support import FIXTURES, MOMENT, RECORDED, ROOT, RUBY, RUBYLAB, Lab, codes, notes
 
@@ -40,12 +41,17 @@ def shell(lab, script, **env):
     return subprocess.run(command, cwd=lab.folder, env=os.environ | env, capture_output=True, text=True, check=False)
 
 
+def for_a_moment(code):
+    """A run that Ruby starts gets no flags from BRIEF."""
+    return re.sub(r"((max_time|tries): 1)\)", rf"\1, budget: {MOMENT}, rounds: 2)", code)
+
+
 def write_files(lab, page):
     for language, text in blocks(page):
         named = re.match(r"# (\S+)\n", text)
         assert named or language != "ruby", f"{page.name} has a Ruby example that nothing runs"
         if named:
-            lab.write(named[1], text)
+            lab.write(named[1], for_a_moment(text))
 
 
 WITH_EXAMPLES = (
@@ -84,7 +90,8 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
     page = ROOT / "docs/projects.md"
     write_files(forum, page)
     (command,) = (text for language, text in blocks(page) if language == "sh")
-    done = shell(forum, f"{command.strip()} --metric allocations --format json", ROUNDS="1")
+    flags = shlex.join(["--metric=allocations", "--format=json", *passing_on(quick_boot())])
+    done = shell(forum, f"{command.strip()} {flags}", ROUNDS="1")
     (row,) = json.loads(done.stdout)["comparisons"]
     assert (row["baseline"], row["candidate"]) == ("main", "working copy") and row["ratio"] < 0.7
 
@@ -92,6 +99,7 @@ def test_the_manuals_example_finds_an_n_plus_one_query_in_the_forum(lab, monkeyp
 def test_the_manuals_rails_recipe_times_a_page_of_a_newly_generated_application(lab):
     generating = "require 'rails/command'; Rails::Command.invoke(:application, ARGV)"
     options = ["--minimal", "--skip-bundle", "--skip-git", "--skip-test", "--skip-asset-pipeline", "--quiet"]
+    options.append("--no-skip-bootsnap")
     env = os.environ | {"BUNDLE_GEMFILE": str(forum_gemfile())}
     command = [RUBY, "-rbundler/setup", "-e", generating, "new", lab.folder / "blog", *options]
     subprocess.run(command, env=env, check=True)
@@ -111,14 +119,15 @@ def test_the_manuals_rails_recipe_times_a_page_of_a_newly_generated_application(
     blog.edit({"app/controllers/posts_controller.rb": listing(100)})
     write_files(blog, ROOT / "docs/projects.md")
     before = blog.state()
-    (row,) = blog.measure("--against=main", "--metric=allocations", file="benchmark/page.rb", rounds=1)
+    flags = ["--against=main", *passing_on(quick_boot() | {"BOOTSNAP_CACHE_DIR": quick_boot()["FORUM_BOOTSNAP"]})]
+    (row,) = blog.measure(*flags, "--metric=allocations", file="benchmark/page.rb", rounds=1)
     assert row["ratio"] > 2 and blog.state() == before
     assert blog.records("check")[0]["reached"] == {"app/controllers/posts_controller.rb": "loaded"}
 
     # In development, Rails answers a request without a host with its "Blocked hosts" page.
     requesting = 'require "./config/environment"; client = Rack::MockRequest.new(Rails.application)'
     blog.write("plain.rb", script(requesting, 'client.get("/posts").body'))
-    (row,) = blog.measure("--against=main", file="plain.rb", status=3)
+    (row,) = blog.measure(*flags, file="plain.rb", status=3)
     assert "request_not_served" in codes(row) and "status 403" in notes(row)
 
 

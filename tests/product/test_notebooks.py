@@ -6,6 +6,7 @@ import re
 import pytest
 
 import notebooks
+import servers
 from support import MOMENT, ROOT
 
 ALL = sorted(path for path in notebooks.NOTEBOOKS.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
@@ -25,8 +26,17 @@ BRIEFLY = {
     "run(budget: 8)": f"run(budget: {MOMENT}, rounds: 2)",
     "Rubylab.compare(": f"Rubylab.compare(budget: {MOMENT}, max_time: 0.5, ",
     "quick.why": "quick.why(seconds: 0.05)",
+    "repo: forum,": 'repo: forum, env: Lab::QUICK_BOOT.map { _1.join("=") },',
+    # A pilot takes twenty actions of each client.
+    "Workloads.forum(": "Workloads.forum(clients: 1, ",
+    "clients: 6, ": "",
     "profile(seconds: 1)": "profile(seconds: 0.2)",
 }
+
+
+@pytest.fixture(autouse=True)
+def served_ruby_kernel(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("JUPYTER_PATH", servers.with_served_ruby_kernel(tmp_path_factory.mktemp("jupyter")))
 
 
 def name(path):

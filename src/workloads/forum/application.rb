@@ -15,7 +15,7 @@ module Forum
     config.load_defaults 8.1
     config.root = __dir__
     config.paths["app/views"] = "views"
-    config.eager_load = true
+    config.eager_load = !ENV.key?("FORUM_LAZY")
     config.enable_reloading = false
     config.cache_store = :null_store
     config.secret_key_base = SecureRandom.hex(32)

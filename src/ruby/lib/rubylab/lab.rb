@@ -13,10 +13,12 @@ module Rubylab
   module Lab
     SMOKE = { budget: 0.01, rounds: 2 }.freeze #: options
     SMOKE_PROFILE_SECONDS = 0.05
-    # With compiled files, and with a heap that need not grow to hold them.
-    QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap"),
-                   "RUBY_GC_HEAP_0_INIT_SLOTS" => "600000", "RUBY_GC_HEAP_1_INIT_SLOTS" => "100000",
-                   "RUBY_GC_HEAP_2_INIT_SLOTS" => "100000" }.freeze #: env
+    # With compiled files, with only those that it uses, and with room for them all before the first collection.
+    QUICK_BOOT = { "FORUM_BOOTSNAP" => File.join(Support::Paths.cache, "bootsnap"), "FORUM_LAZY" => "1",
+                   "RUBY_GC_HEAP_0_INIT_SLOTS" => "600000", "RUBY_GC_HEAP_1_INIT_SLOTS" => "150000",
+                   "RUBY_GC_HEAP_2_INIT_SLOTS" => "100000", "RUBY_GC_HEAP_3_INIT_SLOTS" => "20000",
+                   "RUBY_GC_HEAP_4_INIT_SLOTS" => "20000", "RUBY_GC_MALLOC_LIMIT" => "200000000",
+                   "RUBY_GC_OLDMALLOC_LIMIT" => "200000000" }.freeze #: env
 
     #: () -> String
     def self.form

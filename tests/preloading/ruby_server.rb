@@ -1,17 +1,18 @@
 # frozen_string_literal: true
 
-# The server for the gem's executable, as python_server.py is for the command. Its argument is its listening socket.
+# The server for the gem's executable or for Ruby kernels. Its arguments are its name and its listening socket.
 
 require "fcntl"
 require "socket"
 
 Encoding.default_external = Encoding::UTF_8
 $LOAD_PATH.unshift(File.expand_path("../../src/ruby/lib", __dir__))
-require "rubylab/cli/executable"
-require "rubylab/cli/services"
+LIBRARIES = { "gem" => %w[rubylab/cli/executable rubylab/cli/services],
+              "iruby" => %w[iruby iruby/application ffi-rzmq bundler rubylab] }.freeze
+LIBRARIES.fetch(ARGV.shift).each { |library| require library }
 
 # Each fork takes the place of the process that connected.
-module GemServer
+module RubyServer
   F_SETOWN = 8
   F_SETSIG = 10
   O_ASYNC = 0o20000
@@ -41,11 +42,12 @@ module GemServer
     Dir.chdir(folder)
     ARGV.replace(words.shift(count.to_i))
     ENV.replace(words.to_h { |word| word.b.split("=", 2) })
-    *streams, link = rights.unix_rights
+    streams = rights.unix_rights
+    link = streams[3]
     [$stdin, $stdout, $stderr].zip(streams) { |ours, theirs| ours.reopen(theirs) && theirs.close }
     $stderr.sync = true
-    link.autoclose = false
-    ENV["RUBYLAB_LINK"] = link.fileno.to_s
+    link&.autoclose = false
+    ENV["RUBYLAB_LINK"] = link&.fileno&.to_s
     die_with(connection)
     connection.write(Process.pid)
   end
@@ -59,4 +61,4 @@ end
 
 # Objects that have survived three collections are old, and the forks' minor collections leave their pages alone.
 4.times { GC.start }
-GemServer.serve(Socket.for_fd(Integer(ARGV.shift)))
+RubyServer.serve(Socket.for_fd(Integer(ARGV.shift)))
