@@ -7,7 +7,7 @@ import random
 import pytest
 
 from projects import WORK, Project, gemspec, script
-from support import BRIEFLY
+from support import BOTH_WITHOUT_GEMS, BRIEFLY
 
 # Set more to search further.
 CASES = int(os.environ.get("RUBYLAB_ROUTE_CASES", "24"))
@@ -80,6 +80,7 @@ def test_a_slowdown_is_found_or_refused_and_the_checkout_keeps_its_bytes(tmp_pat
 
     before = project.state()
     flags = ["--against=main", "--metric=allocations", "--fail-on=regressed", "--rounds=2", BRIEFLY]
+    flags += choose([[], [BOTH_WITHOUT_GEMS], [BOTH_WITHOUT_GEMS]])
     done = project.command("run", file, *flags, "--format=json", "-o", tmp_path / "result.json")
     assert project.state() == before and (tmp_path / "kept/orders").read_text() == "3 orders"
     if path in DEVIOUS:

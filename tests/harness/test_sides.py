@@ -14,7 +14,7 @@ TINY = {
     "lib/tiny.rb": f"{WORK}SIZE = 1",
     "bench.rb": script('require "tiny"', "work(SIZE)"),
 }
-BRIEF = ("--against=main", "--rounds=1", BRIEFLY, "-o", "result.json", "--overwrite")
+BRIEF = ("--against=main", BOTH_WITHOUT_GEMS, "--rounds=1", BRIEFLY, "-o", "result.json", "--overwrite")
 READ_SIZE = f'{WORK}SIZE = File.read("#{{__dir__}}/../size.bin").to_i'
 
 
@@ -24,7 +24,7 @@ def tiny(lab):
 
 
 def against(project, *flags, file="bench.rb"):
-    return sizes(project, "--against=main", *flags, file=file)
+    return sizes(project, "--against=main", BOTH_WITHOUT_GEMS, *flags, file=file)
 
 
 def refusal(project, *flags, file="bench.rb"):

@@ -27,7 +27,9 @@ def test_every_cruby_works_as_a_worker_and_gets_the_same_payload(lab):
 @needs("jruby")
 def test_jruby_works_and_lacks_the_counters_it_cannot_give(lab):
     lab.study('s.variant "c"; s.variant "j", ruby: "jruby", env: { "JRUBY_OPTS" => "--dev" }\n' + JSON, NO_GEMS)
-    assert lab.measure("--warmup=0.2", "--timeout=120", rounds=1)[0]["ratio"] > 0
+    # With these, Java starts in half the time.
+    env = {"JAVA_OPTS": "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xshare:auto"}
+    assert lab.measure("--warmup=0.2", "--timeout=120", "--env=JAVA_OPTS", rounds=1, env=env)[0]["ratio"] > 0
     metrics = set(rubylab.load(lab.result).query("variant == 'j'")["metric"])
     assert "time" in metrics and not metrics & {"allocations", "cpu_time"}
 

@@ -30,6 +30,11 @@ BRIEFLY = {
     # A pilot takes twenty actions of each client.
     "Workloads.forum(": "Workloads.forum(clients: 1, ",
     "clients: 6, ": "",
+    'step["benchmark"], quiet=True': 'step["benchmark"], seconds=0.05, quiet=True',
+    # A pilot reads all of its input and of its result.
+    "data('tweets')\"": "data('tweets')['statuses'].first(5)\"",
+    'data("tweets")': 'data("tweets")["statuses"].first(5)',
+    'data("tweets", seed: seed)': 'data("tweets", seed: seed)["statuses"].first(5)',
     "profile(seconds: 1)": "profile(seconds: 0.2)",
 }
 
