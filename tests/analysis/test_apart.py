@@ -67,3 +67,13 @@ def test_benchmark_drivers_repeats_follow_each_other_too(lab):
     command = [Path(RUBY).with_name("benchmark-driver"), jobs, "--repeat-count=2", "--output=record"]
     subprocess.run(command, cwd=lab.folder, check=True, capture_output=True)
     assert "commands_in_sequence" in codes(judge(rubylab.load(lab.folder / "benchmark_driver.record.yml")))
+
+
+@pytest.mark.parametrize(("count", "runs"), [(1, 10), (3, 3)])
+def test_the_machines_change_is_not_taken_for_that_of_one_seed(count, runs):
+    frame = results(np.random.default_rng(1), count)
+    frame["seed"] = (frame["round"] % 2).astype(str)
+    frame.loc[frame["variant"] == "new", "value"] *= np.where(frame.query("variant == 'new'")["seed"] == "0", 0.9, 1.1)
+    ratios = stats.seed_ratios(frame)
+    assert (ratios["low"] < 1).all() and (ratios["high"] > 1).all() and list(ratios["n"]) == [runs, runs]
+    assert not stats.seed_effect(frame)["winner_changes"].item()

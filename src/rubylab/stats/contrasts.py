@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -57,7 +57,7 @@ class Contrast:
 
     def of_seed(self, seed: str) -> "Contrast":
         sides = [side.take(side.seeds == seed) for side in (self.baseline, self.candidate)]
-        return Contrast(self.benchmark, self.metric, self.unit, self.better, sides[0], sides[1], self.paired)
+        return replace(self, baseline=sides[0], candidate=sides[1])
 
 
 def contrasts(

@@ -9,8 +9,9 @@ from scipy import special
 from rubylab.errors import InputError
 from rubylab.notes import Note
 from rubylab.notes import judging as says
+from rubylab.stats import apart
 from rubylab.stats.contrasts import Contrast, contrasts
-from rubylab.stats.estimate import estimate
+from rubylab.stats.estimate import Estimate, estimate
 from rubylab.stats.intervals import ALPHA
 from rubylab.stats.ordering import MetricChoice
 
@@ -20,7 +21,7 @@ def seed_ratios(frame: pd.DataFrame, baseline: str | None = None, metric: Metric
     rows = []
     for contrast in _seeded(frame, baseline, metric):
         for seed in contrast.crossed_seeds:
-            found = estimate(contrast.of_seed(seed))
+            found = _under_seed(contrast, seed)
             rows.append(
                 contrast.labels
                 | {"seed": seed, "ratio": found.ratio, "low": found.low, "high": found.high, "n": found.n}
@@ -36,7 +37,7 @@ def seed_effect(frame: pd.DataFrame, baseline: str | None = None, metric: Metric
     """
     rows = []
     for contrast in _seeded(frame, baseline, metric):
-        each = [estimate(contrast.of_seed(seed)) for seed in contrast.crossed_seeds]
+        each = [_under_seed(contrast, seed) for seed in contrast.crossed_seeds]
         ratios, (p, spread) = [found.ratio for found in each], _test(contrast)
         rows.append(
             contrast.labels
@@ -58,6 +59,13 @@ def warnings(contrast: Contrast) -> list[Note]:
         return []
     ratios = [np.exp(contrast.of_seed(seed).log_ratios.mean()) for seed in contrast.crossed_seeds]
     return [says.depends_on_seed(lowest=float(min(ratios)), highest=float(max(ratios)), p=p)]
+
+
+def _under_seed(contrast: Contrast, seed: str) -> Estimate:
+    part = apart.as_replicates(contrast.of_seed(seed))
+    found = estimate(part)
+    apart.allow_for_machine(part, found)
+    return found
 
 
 def _seeded(frame: pd.DataFrame, baseline: str | None, metric: MetricChoice) -> list[Contrast]:
