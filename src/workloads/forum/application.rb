@@ -15,6 +15,7 @@ module Forum
     config.load_defaults 8.1
     config.root = __dir__
     config.paths["app/views"] = "views"
+    # For runs that only check that a study works, and so should boot soon.
     config.eager_load = !ENV.key?("FORUM_LAZY")
     config.enable_reloading = false
     config.cache_store = :null_store
