@@ -2,6 +2,7 @@
 
 import pytest
 
+import rubylab
 from projects import WORK, Project, gemspec, sizes
 from support import RUBY, codes
 
@@ -37,7 +38,9 @@ def test_a_forked_side_has_the_surroundings_and_the_size_of_a_started_one(lab):
     (own_seed, started), (seed, forked), (twins_seed, _) = (lines[-1].split(",", 1) for lines in found.values())
     assert own_seed != seed == twins_seed
     assert forked == started
-    peaks = {process["variant"]: process["peak_memory"] for process in lab.records("round")[0]["processes"]}
+    # Where a process's files are mapped moves its size by a percent or two.
+    lab.measure(rounds=3)
+    peaks = rubylab.load(lab.result).query("metric == 'peak_memory'").groupby("variant")["value"].median()
     assert peaks["forked"] == pytest.approx(peaks["started"], rel=0.05)
 
 
