@@ -62,6 +62,17 @@ def test_a_report_gets_the_time_that_its_own_tool_would_give_it(lab, setup, firs
     assert [found[name] for name in sorted(found)] == wanted and "single_calls" in seen
 
 
+@pytest.mark.parametrize(("asking", "is_single"), [("", False), ("GC.start", True)])
+def test_a_collection_that_falls_on_the_second_call_is_no_other_work_unless_the_code_asks(lab, asking, is_single):
+    heap = f"""calls = collecting = 0
+    GC.define_singleton_method(:total_time) {{ collecting }}
+    Object.define_method(:use_heap) {{ ({asking}; spend(collecting = 9_000_000)) if (calls += 1) == 2 }}"""
+    lab.write("heap.rb", heap)
+    reports = 'x.report("a") { use_heap; spend_steps(100) }; x.report("b") { spend_steps(100) }'
+    _, seen = times(lab, f'require "benchmark"; require "./heap"\nBenchmark.bm {{ |x| {reports} }}')
+    assert ("single_calls" in seen) == is_single
+
+
 def test_a_patch_that_one_report_applies_holds_for_the_next(lab):
     script = """require "benchmark"; def work = spend_steps(100)
     Benchmark.bm do |x|

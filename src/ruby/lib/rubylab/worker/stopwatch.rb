@@ -23,6 +23,14 @@ module Rubylab
 
       attr_reader :reading #: Array[Integer?]
 
+      # Whether a collection falls on a single call depends on the heap, unless the code starts it. The `figures` are
+      # those of the latest slice, by their fields.
+      #: (Hash[Symbol, Integer?]) -> Integer
+      def self.chance_gc_ns(figures)
+        is_own = figures[:gc_runs].to_i.positive? && GC.latest_gc_info[:gc_by] == :method
+        is_own ? 0 : figures[:gc_ns].to_i
+      end
+
       #: (Counters) -> void
       def initialize(counters)
         @counters = counters

@@ -6,6 +6,7 @@ require_relative "../guard"
 require_relative "../named_values"
 require_relative "../probe"
 require_relative "../sketch"
+require_relative "../stopwatch"
 require_relative "single_call"
 
 module Rubylab
@@ -44,8 +45,9 @@ module Rubylab
           call = entry.one_call
           cost = SingleCall.measure(bytes: bytes) { value = watching { call.call } }
           objects, cpu_ns, wall_ns = cost[:reading].values_at(:allocations, :cpu_ns, :wall_ns)
+          work_ns = [(cpu_ns || wall_ns).to_i - Stopwatch.chance_gc_ns(cost[:reading]), 0].max
           { input: input, output: Canonical.new(value, MAX_NODES).text, state: state, bytes: cost[:bytes].to_i,
-            objects: objects.to_i, cpu_ns: (cpu_ns || wall_ns).to_i }
+            objects: objects.to_i, cpu_ns: work_ns }
         end
 
         # Whether the two calls found the same and cost about the same.

@@ -50,8 +50,9 @@ module Rubylab
           ending = timed(first, &test)
           outcome, failure = ending.is_a?(String) ? [:failed, ending] : [ending, nil] #: [Symbol, String?]
           figures = Stopwatch::FIELDS.zip(@stopwatch.reading).to_h
-          { outcome: outcome, own_ns: figures[:wall_ns].to_i - figures[:stolen_ns].to_i, gc_ns: chance_gc_ns(figures),
-            allocations: figures[:allocations], queries: statements.count - queries, loads: files_loaded != files,
+          { outcome: outcome, own_ns: figures[:wall_ns].to_i - figures[:stolen_ns].to_i,
+            gc_ns: Stopwatch.chance_gc_ns(figures), allocations: figures[:allocations],
+            queries: statements.count - queries, loads: files_loaded != files,
             reached: Tripwires.take(test: true), failure: failure }
         end
 
@@ -89,13 +90,6 @@ module Rubylab
         ensure
           @running = false
           @first_run = nil
-        end
-
-        # Whether a collection falls on this run depends on the heap, unless the test starts it.
-        #: (Hash[Symbol, Integer?]) -> Integer
-        def chance_gc_ns(figures)
-          is_own = figures[:gc_runs].to_i.positive? && GC.latest_gc_info[:gc_by] == :method
-          is_own ? 0 : figures[:gc_ns].to_i
         end
 
         #: () -> void
