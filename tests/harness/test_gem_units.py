@@ -14,9 +14,7 @@ SUMMARY = re.compile(r"(?P<runs>\d+) runs, \d+ assertions, 0 failures, 0 errors,
 
 @pytest.mark.parametrize("file", sorted(FOLDER.glob("*_test.rb")), ids=lambda file: file.stem)
 def test_the_gems_unit_tests_pass(file):
-    # The simulator is all plain Ruby, and takes under half the time with a JIT.
-    flags = ["--yjit"] if file.stem == "simulated_runs_test" else []
-    command = [RUBY, *flags, f"-r{FOLDER / 'helper.rb'}", file, "--seed=1", "--show-skips"]
+    command = [RUBY, f"-r{FOLDER / 'helper.rb'}", file, "--seed=1", "--show-skips"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     summary = SUMMARY.search(done.stdout)

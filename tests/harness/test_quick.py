@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import rubylab
-from support import BRIEFLY, FAKE_CLOCK, FIXTURES, MOMENT, RUBY, codes
+from support import BRIEFLY, FAKE_CLOCK, FAKE_CLOCK_FLAG, MOMENT, RUBY, codes
 
 pytestmark = pytest.mark.without_rubygems
-ON_FAKE_CLOCK = f"--env=RUBYOPT=-r{FIXTURES / 'fake_clock.rb'} --disable-gems"
+ON_FAKE_CLOCK = f"--env=RUBYOPT={FAKE_CLOCK_FLAG} --disable-gems"
 
 
 def ruby(lab, source, program=(RUBY, "script.rb"), stdin=""):

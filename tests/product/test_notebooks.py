@@ -39,9 +39,11 @@ BRIEFLY = {
 }
 
 
-@pytest.fixture(autouse=True)
-def served_ruby_kernel(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("JUPYTER_PATH", servers.with_served_ruby_kernel(tmp_path_factory.mktemp("jupyter")))
+@pytest.fixture(autouse=True, scope="module")
+def served_ruby_kernel(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JUPYTER_PATH", servers.with_served_ruby_kernel(tmp_path_factory.mktemp("jupyter")))
+        yield
 
 
 def name(path):
