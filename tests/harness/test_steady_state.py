@@ -63,13 +63,13 @@ def test_one_pilot_process_for_each_variant_needs_little_more_memory_than_a_work
     # A call that sleeps is never suspected of being memoised, which would take one more process.
     lab.study(
         TWO
-        + """s.benchmark "x", code: "sleep 0.001; rows.size", setup: <<~'RUBY'
+        + """s.benchmark "x", code: "sleep 0.001; note_peak.call; rows.size", setup: <<~'RUBY'
       rows = Array.new(1_000_000) { |n| "row #{n}".ljust(100) }
-      peak = -> { File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1] }
-      Thread.new { loop { File.write("peak-#{$$}", peak.call); sleep 0.01 } }
+      note_peak = -> { File.write("peak-#{$$}", File.read("/proc/self/status")[/VmHWM:\\s*(\\d+)/, 1]) }
     RUBY"""
     )
-    lab.measure(MANY_CALLS, rounds=1)
-    peaks = [int(text) * 1024 for path in lab.folder.glob("peak-*") if (text := path.read_text())]
-    assert len(list(lab.folder.glob("peak-*"))) <= 2 * (1 + 1)
-    assert peaks and max(peaks) < 1.4 * processes(lab)[0]["peak_memory"]
+    # In large steps, the heap would grow by up to two thirds for garbage alone.
+    lab.measure("--env=RUBY_GC_HEAP_GROWTH_MAX_SLOTS=100000", rounds=1)
+    peaks = [int(path.read_text()) * 1024 for path in lab.folder.glob("peak-*")]
+    assert len(peaks) == 2 * (1 + 1)
+    assert max(peaks) < 1.4 * processes(lab)[0]["peak_memory"]

@@ -20,7 +20,7 @@ COMMANDS = {
     "command": [sys.executable, HERE / "python_server.py", "command"],
     "kernel": [sys.executable, HERE / "python_server.py", "kernel"],
     "gem": [*WITH_ROOMY_HEAP, RUBY, HERE / "ruby_server.rb", "gem"],
-    "iruby": [*WITH_ROOMY_HEAP, "LC_ALL=C.UTF-8", RUBY, HERE / "ruby_server.rb", "iruby"],
+    "iruby": ["env", "LC_ALL=C.UTF-8", RUBY, HERE / "ruby_server.rb", "iruby"],
 }
 
 
