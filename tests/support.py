@@ -1,16 +1,20 @@
 """What the tests share: a folder in which to run the real command, and small frames."""
 
+import contextlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+
+import handover
 
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -62,8 +66,25 @@ class Lab:
 
     def command(self, *arguments, env=None, stdin=""):
         command = [RUBYLAB, *map(str, arguments)]
+        if not env and not stdin and handover.can_stand_in("command"):
+            return self._in_a_fork(command)
         options = {"cwd": self.folder, "env": os.environ | (env or {}), "input": stdin, "timeout": COMMAND_SECONDS}
         return subprocess.run(command, text=True, capture_output=True, check=False, **options)
+
+    def _in_a_fork(self, command):
+        """The test's own process is the fork's stand-in, which spares the start of a shell and of a Python."""
+        with contextlib.ExitStack() as stack:
+            files = [stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3)]
+            descriptors = [file.fileno() for file in files]
+            _, connection = handover.start_fork("command", ["rubylab", *command[1:]], str(self.folder), descriptors)
+            stack.callback(connection.close)
+            connection.settimeout(COMMAND_SECONDS)
+            status = connection.recv(16)
+            for file in files:
+                file.seek(0)
+            _, stdout, stderr = (file.read() for file in files)
+        assert status, stderr
+        return subprocess.CompletedProcess(command, int(status), stdout, stderr)
 
     def start(self, *arguments, **options):
         return subprocess.Popen(

@@ -3,11 +3,13 @@
 import json
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from projects import WORK, Project, gemspec, script, sizes
-from support import BOTH_WITHOUT_GEMS, BRIEFLY, RUBY, codes, needs, notes
+from support import BOTH_WITHOUT_GEMS, BRIEFLY, RUBY, Lab, codes, needs, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
@@ -319,13 +321,24 @@ def test_a_rack_refusal_gets_no_verdict_unless_it_is_expected(lab):
     assert lab.measure("--expect-status=404")[0]["verdict"] != "invalid"
 
 
-def test_code_that_writes_a_file_gets_one_round_at_a_time(lab):
+@pytest.fixture
+def lab_in_memory(lab):
+    """People keep a benchmark's files there to leave the disk out of it."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Lab(Path(folder), lab.options)
+
+
+@pytest.mark.parametrize("place", ["lab", "lab_in_memory"])
+def test_code_that_writes_a_file_gets_one_round_at_a_time(place, request):
+    lab = request.getfixturevalue(place)
     lab.study("""s.benchmark "writes", setup: "File.write('out', '')", code: { a: "[1].sum", b: "[1].first" }""")
     assert lab.command("run", "study.rb", "-o", "result.json", "--budget=1").returncode == 0
     assert lab.records("plan")[0]["lanes"] == 1
 
 
-def test_resuming_refuses_once_a_loaded_file_has_changed(lab):
+@pytest.mark.parametrize("place", ["lab", "lab_in_memory"])
+def test_resuming_refuses_once_a_loaded_file_has_changed(place, request):
+    lab = request.getfixturevalue(place)
     lab.write("impl.rb", "def work = 1")
     lab.study("""s.benchmark "x", setup: "load 'impl.rb'", code: { a: "work", b: "work.itself" }""")
     lab.measure()

@@ -26,29 +26,35 @@ def surroundings(server):
         os.environ.get("LC_ALL") == "C",
         "PYTHONIOENCODING" in os.environ,
     )
-    return repr([variables, python, resource.getrlimit(resource.RLIMIT_FSIZE), os.sched_getaffinity(0), os.getuid()])
+    file_limit = server == "gem" and resource.getrlimit(resource.RLIMIT_FSIZE)
+    return repr([variables, python, file_limit, os.sched_getaffinity(0), os.getuid()])
 
 
 def can_stand_in(server):
-    has_plain_streams = all(stream and not stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
-    if FOLDER not in os.environ or not has_plain_streams:
+    if FOLDER not in os.environ:
         return False
     with open(f"{os.environ[FOLDER]}/{server}.surroundings") as file:
         return file.read() == surroundings(server)
 
 
-def hand_over(server, arguments):
-    """Returns only if the command must start for itself."""
-    if not can_stand_in(server):
-        return
+def start_fork(server, arguments, folder, descriptors):
+    """Returns its process id, and the connection on which it will send its status."""
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     connection.connect(f"{os.environ[FOLDER]}/{server}")
-    descriptors = [0, 1, 2, *([int(os.environ[LINK])] if LINK in os.environ else [])]
     rights = b"".join(number.to_bytes(4, sys.byteorder) for number in descriptors)
     variables = [f"{name}={value}" for name, value in os.environ.items()]
-    words = [os.getcwd(), str(len(arguments)), *arguments, *variables]
+    words = [folder, str(len(arguments)), *arguments, *variables]
     connection.sendmsg([os.fsencode("\0".join(words))], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
-    pid = int(connection.recv(16))
+    return int(connection.recv(16)), connection
+
+
+def hand_over(server, arguments):
+    """Returns only if the command must start for itself."""
+    has_plain_streams = all(stream and not stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    if not has_plain_streams or not can_stand_in(server):
+        return
+    descriptors = [0, 1, 2, *([int(os.environ[LINK])] if LINK in os.environ else [])]
+    pid, connection = start_fork(server, arguments, os.getcwd(), descriptors)
     for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         _signal.signal(number, lambda number, _: os.kill(pid, number))
     for number in descriptors:

@@ -7,6 +7,7 @@ import gc
 import importlib
 import io
 import os
+import resource
 import runpy
 import select
 import signal
@@ -76,6 +77,8 @@ def take_over(connection):
     os.environ.update(word.split("=", 1) for word in words[int(count) :])
     sys.argv = words[: int(count)]
     tempfile.tempdir = None
+    stand_in = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
+    resource.setrlimit(resource.RLIMIT_FSIZE, resource.prlimit(stand_in, resource.RLIMIT_FSIZE))
     for number, descriptor in enumerate(descriptors[:3]):
         os.dup2(descriptor, number)
         os.close(descriptor)

@@ -28,6 +28,7 @@ COMMANDS = {
 def running():
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rubylab-servers-")))
+        os.environ["PYTHONPATH"] = str(HERE)
         for name in COMMANDS:
             stack.callback(_start(name, folder).kill)
         ruby = folder / "ruby"
@@ -35,7 +36,7 @@ def running():
             f'#!/bin/sh\nexec {shlex.join(map(str, [sys.executable, "-S", HERE / "as_ruby.py", RUBY]))} "$@"'
         )
         ruby.chmod(0o755)
-        os.environ.update({handover.FOLDER: str(folder), "PYTHONPATH": str(HERE), "RUBYLAB_RUBY": str(ruby)})
+        os.environ.update({handover.FOLDER: str(folder), "RUBYLAB_RUBY": str(ruby)})
         yield
 
 

@@ -43,6 +43,7 @@ def shell(lab, script, **env):
 
 def for_a_moment(code):
     """A run that Ruby starts gets no flags from BRIEF."""
+    code = code.replace("Workloads.forum_variant\n", "Workloads.forum_variant(env: Rubylab::Lab::QUICK_BOOT)\n")
     return re.sub(r"((max_time|tries): 1)\)", rf"\1, budget: {MOMENT}, rounds: 2)", code)
 
 

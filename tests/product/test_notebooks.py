@@ -30,6 +30,9 @@ BRIEFLY = {
     # A pilot takes twenty actions of each client.
     "Workloads.forum(": "Workloads.forum(clients: 1, ",
     "clients: 6, ": "",
+    "%w[2.7.2 2.7.3 2.8.0 2.10.2 2.12.1 2.12.2 3.1.0]": "%w[2.7.2 2.12.1 2.12.2 3.1.0]",
+    # YJIT would compile much of Rails' boot. The study of JITs has the forum under it.
+    'flags: ["--yjit"], env:': "env:",
     'step["benchmark"], quiet=True': 'step["benchmark"], seconds=0.05, quiet=True',
     # A pilot reads all of its input and of its result.
     "data('tweets')\"": "data('tweets')['statuses'].first(5)\"",

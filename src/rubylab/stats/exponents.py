@@ -108,7 +108,10 @@ def _with_items(sizes: Floats, logs: Floats) -> float | Floats:
     powers = _POWERS[_POWERS > MIN_STEEP]
     exponents = np.stack([np.zeros_like(powers), np.ones_like(powers), powers], axis=1)
     terms = np.exp(exponents[:, None, :] * (sizes - sizes[-1])[None, :, None]) * relative[None, :, None]
-    factors = np.linalg.pinv(terms).sum(axis=2)
+    # The normal equations, for all k at once. Columns of one length keep them well conditioned.
+    lengths = np.linalg.norm(terms, axis=1)
+    unit = terms / lengths[:, None, :]
+    factors = np.linalg.solve(unit.mT @ unit, unit.sum(axis=1)[:, :, None])[:, :, 0] / lengths
     misfit = ((np.einsum("kij,kj->ki", terms, factors) - 1) ** 2).sum(axis=1)
     fixed, per_item, leading = factors[np.argmin(misfit)]
     # The fit has four parameters.

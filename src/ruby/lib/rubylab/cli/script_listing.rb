@@ -86,7 +86,7 @@ module Rubylab
       def list(folder)
         locks, use = with_worker { |worker, job| worker.list_reports(job, folder) }
         # A file that one report wrote would still be there when the next is tried alone.
-        @writes = use.footprint.written.any? { |file| !file.start_with?(File.realpath(folder), "/dev/") }
+        @writes = use.footprint.written.any? { |file| !file.start_with?(File.realpath(folder)) }
         locks
       rescue Processes::VariantFailure => e
         under = @launch.variant.options.empty? ? "" : ", under #{@launch.variant},"

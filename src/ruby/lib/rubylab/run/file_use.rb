@@ -93,9 +93,8 @@ module Rubylab
       #: () -> bool
       def writes?
         cache = Toolchain::Tree.resolve(Toolchain::Cache.root)
-        written = footprint.written.reject { |file| file.start_with?("/dev/", "/proc/") }
-        written.reject! { |file| Toolchain::Tree.holds?(cache, file) && !file.start_with?("#{cache}/copies/") }
-        written.any? || @side.databases?
+        shared = footprint.written.select { Toolchain::Tree.holds?(cache, _1) && !_1.start_with?("#{cache}/copies/") }
+        (footprint.written - shared).any? || @side.databases?
       end
     end
   end

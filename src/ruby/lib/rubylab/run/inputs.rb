@@ -12,7 +12,7 @@ module Rubylab
     # them unchanged. Installed gems and Rubies count by their versions instead.
     module Inputs
       INSTALLED = %r{/gems/[^/]+-\h[^/]*/|/extensions/[^/]+/\d|/specifications/|/lib/ruby/(\d|gems/|stdlib/|\w+_ruby/)|
-                     \A/(proc|sys|dev|run|etc|usr/(lib|lib64|share))/}x #: Regexp
+                     \A/(run(?!/(media|user|shm)/)|etc|usr/(lib|lib64|share))/}x #: Regexp
       DIGEST_LENGTH = 16
 
       # `files` are those that the launch's processes read, and did not write.

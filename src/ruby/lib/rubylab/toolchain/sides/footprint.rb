@@ -7,6 +7,9 @@ module Rubylab
     # What some processes did with files and databases, from the record of Worker::Guard and from the access times.
     # Every path has its links resolved.
     class Footprint
+      # Devices and the kernel's tables, which hold nobody's data. /dev/shm is a folder like any other.
+      NO_FILE = %r{\A/(proc|sys|dev(?!/shm/))/}n #: Regexp
+
       # The files that Ruby compiled, all that were read in any way, and those that were written or removed.
       attr_reader :code, :read, :written #: Array[String]
       # What the guard did not let happen: "file" with a path, or "store" or "write" with a store's name.
@@ -14,7 +17,7 @@ module Rubylab
 
       #: (String, ?AccessTimes?) -> void
       def initialize(record, times = nil)
-        events = events_in(record).uniq.group_by(&:first)
+        events = events_in(record).uniq.reject { |_, path| path.b.match?(NO_FILE) }.group_by(&:first)
         paths = ->(kind) { events[kind].to_a.map { |_, path| path.dup.force_encoding(Encoding::UTF_8) } } #: ^(Symbol) -> Array[String]
         read_by_any, written_by_any = times&.usage
         @code = paths.call(:code).select { |path| File.file?(path) }
