@@ -16,7 +16,8 @@ SUMMARY = re.compile(r"(?P<runs>\d+) runs, \d+ assertions, 0 failures, 0 errors,
 @pytest.mark.parametrize("file", sorted(FOLDER.glob("*_test.rb")), ids=lambda file: file.stem)
 def test_the_gems_unit_tests_pass(file):
     command = [RUBY, f"-r{FOLDER / 'helper.rb'}", file, "--seed=1", "--show-skips"]
-    done = subprocess.run(command, env=os.environ | {"JRUBY_OPTS": "--dev"}, capture_output=True, text=True, check=False)
+    env = os.environ | {"JRUBY_OPTS": "--dev"}
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     summary = SUMMARY.search(done.stdout)
     without_jruby = 0 if shutil.which("jruby") else done.stdout.count("needs jruby")

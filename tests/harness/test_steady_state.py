@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import FAKE_CLOCK, MANY_CALLS, codes
+from support import FAKE_CLOCK, codes
 
 pytestmark = pytest.mark.without_rubygems
 TWO = 's.variant "a"; s.variant "b", env: { "B" => "1" }\n'
