@@ -11,8 +11,9 @@ module Rubylab
     # Samples a running worker's native frames. The cpu-clock event needs no hardware counters, so it works in a VM.
     module Perf
       # Unwinding is by DWARF, since Ruby and its gems are built without frame pointers. The clock is the worker's.
+      # Some kernels refuse an ordinary user who asks for the kernel's frames too, even with an event of user code.
       RECORD = %w[record --no-buildid --no-buildid-cache --no-bpf-event -e cpu-clock:u -F 999 -k CLOCK_MONOTONIC
-                  --call-graph dwarf,16384].freeze #: Array[String]
+                  --call-graph dwarf,16384 --user-callchains].freeze #: Array[String]
       # perf would ask addr2line about each frame of each sample. NativeFrames asks once for each address.
       SCRIPT = %w[script --no-inline --ns -F time,ip,sym,dso].freeze #: Array[String]
 

@@ -55,7 +55,9 @@ module Rubylab
       # The lines of a log that say what went wrong, or else its last ones.
       #: (String) -> String
       def self.excerpt(log)
-        lines = Secrets.hide(log).lines.map(&:strip).reject(&:empty?)
+        # A line such as perf's bare "Error:" leaves the cause to the next one.
+        joined = Secrets.hide(log).gsub(/^[ \t]*(error:)\s*\n\s*/i, '\1 ')
+        lines = joined.lines.map(&:strip).reject(&:empty?)
         errors = lines.grep(ERROR_LINE).grep_v(/ -W(no-)?error/).uniq
         chosen = errors.any? ? errors.first(EXCERPT_LINES) : lines.last(EXCERPT_LINES)
         chosen.map { |line| "  #{line[0, MAX_LINE_LENGTH]}" }.join("\n")
