@@ -91,6 +91,23 @@ def test_code_that_changes_its_input_gets_it_fresh_in_every_call(lab):
     assert found == dict.fromkeys(CHANGING, (1000, {"fresh_input"}))
 
 
+def test_a_local_of_the_code_ends_with_its_call_and_one_of_the_setup_does_not(lab):
+    memo = "memo ||= (spend_steps(999); 1); spend_steps(1)"
+    study = f"""s.benchmark "text", code: "{memo}"
+      s.benchmark "block", code: proc {{ {memo} }}
+      s.benchmark "after before_each", before_each: "other = 1", code: "{memo}"
+      s.benchmark "of the setup", setup: "memo = nil", code: "{memo}", stateful: true"""
+    lab.study(TWO + study, FAKE_CLOCK)
+    assert [round(row["baseline_value"] / STEP_SECONDS) for row in lab.measure()] == [1000, 1000, 1000, 1]
+
+
+def test_so_does_a_local_of_a_scripts_text(lab):
+    reports = 'x.report("a", "memo ||= Array.new(9)"); x.report("b", "Array.new(9)")'
+    script(lab, f"Benchmark.ips {{ |x| {reports} }}")
+    frame = rubylab.load(lab.folder / "result.json")
+    assert set(frame.query("metric == 'allocations'")["value"]) == {1}
+
+
 def test_code_whose_later_calls_do_nothing_has_no_verdict_unless_that_is_meant(lab):
     lab.study(benchmarks(HOLLOW))
     found = {row["benchmark"]: (row["verdict"], *codes(row) & CHANGES) for row in lab.measure(MANY_CALLS, status=3)}

@@ -6,9 +6,26 @@ require "rubylab/worker/program"
 class ProgramTest < Minitest::Test
   def test_a_call_does_not_run_beside_the_value_of_the_one_before
     held = []
-    source = Rubylab::Worker::Program.loop_source("held << __value; [:large]", false)
+    source = Rubylab::Worker::Program.loop_source("held << __value; [:large]", false, [])
 
     assert_equal(-1, Rubylab::Worker::Program.evaluate(binding, { text: source, file: "(loop)", line: 1 }).call(3))
     assert_equal [nil, nil, nil], held
+  end
+
+  def test_a_call_does_not_run_beside_the_locals_of_the_one_before
+    seen = []
+    scope = binding
+    code = "own ||= nil; seen << own; own = :large"
+    own_locals = Rubylab::Worker::Program.own_locals(code) { |text| scope.eval(text) }
+    [true, false].each { |unroll| scope.eval(Rubylab::Worker::Program.loop_source(code, unroll, own_locals)).call(10) }
+
+    assert_equal [nil] * 20, seen
+  end
+
+  def test_the_codes_own_locals_are_found_without_running_it
+    scope = binding
+    code = "scope = raise; a, (b, *c) = 1; /(?<größe>.)/ =~ ''; [1].each { |inner| inner }; for d in [] do end # end"
+
+    assert_equal %i[a b c größe d], Rubylab::Worker::Program.own_locals(code) { |text| scope.eval(text) }
   end
 end

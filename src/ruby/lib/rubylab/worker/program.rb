@@ -119,12 +119,21 @@ module Rubylab
 
       # The loop returns -1 only if it made every call. The value is assigned because Ruby compiles an unused
       # literal away. Unless the code is quick, the value is then let go, or each collection would have to mark it.
+      # The code's `own_locals` end with each call, as they would in a method. A `while` would hand them to the next.
       # The code starts on the first line, so errors name the user's own.
-      #: (String, bool) -> String
-      def self.loop_source(code, unroll)
-        copies = "__value = (#{code.strip}); " * UNROLLED_CALLS
+      #: (String, bool, Array[Symbol]) -> String
+      def self.loop_source(code, unroll, own_locals)
+        forget = own_locals.map { |name| "#{name} = nil; " }.join
+        copies = "__value = (#{code.strip}); #{forget}" * UNROLLED_CALLS
         bulk = unroll ? "while __left >= #{UNROLLED_CALLS}; #{copies}__left -= #{UNROLLED_CALLS}; end; " : ""
-        "->(__left) { #{bulk}while (__left -= 1) >= 0; __value = (#{code}\n); __value = nil; end; __left }"
+        "->(__left) { #{bulk}while (__left -= 1) >= 0; __value = (#{code}\n); #{forget}__value = nil; end; __left }"
+      end
+
+      # The locals that the code makes for itself. It does not run. The block evaluates text where the code will run.
+      #: (String) { (String) -> untyped } -> Array[Symbol]
+      def self.own_locals(code)
+        outside, inside = yield("[->() {}, ->() { [->() {}, false && (#{code}\n)][0] }.call]")
+        inside.binding.local_variables - outside.binding.local_variables
       end
 
       private
@@ -154,14 +163,20 @@ module Rubylab
       #: ((^() -> void)?, _Instrument) { (String) -> String } -> call_loop
       def build_loop(untimed, instrument)
         block = evaluate(code[:code]) { |text| "->() do #{yield text}\nend" } if code[:called]
-        return evaluate(code[:code]) { |text| Program.loop_source(yield(text), code[:unroll]) } unless block || untimed
+        return evaluate(code[:code]) { |text| loop_over(yield(text), code[:unroll]) } unless block || untimed
 
         build = evaluate(code[:code]) do |text|
           call = block ? "__block.call" : yield(text)
           call = "__watch.pause; __untimed.call; __watch.resume; (#{call}\n)" if untimed
-          "->(__watch, __untimed, __block) { #{Program.loop_source(call, false)} }"
+          "->(__watch, __untimed, __block) { #{loop_over(call, false)} }"
         end
         build.call(instrument, untimed, block)
+      end
+
+      #: (String, bool) -> String
+      def loop_over(call, unroll)
+        own_locals = Program.own_locals(call) { |text| evaluate(code[:code]) { text } }
+        Program.loop_source(call, unroll, own_locals)
       end
 
       #: () -> code_job

@@ -78,7 +78,8 @@ module Rubylab
 
         #: (untyped) -> call_loop
         def loop_of(work)
-          source = Program.loop_source(work.is_a?(String) ? work : "__action.call", false)
+          call = work.is_a?(String) ? work : "__action.call"
+          source = Program.loop_source(call, false, Program.own_locals(call) { |text| evaluate(text) })
           evaluate("->(__action) { #{source} }").call(work)
         end
 
