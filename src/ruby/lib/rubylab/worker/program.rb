@@ -119,14 +119,16 @@ module Rubylab
 
       # The loop returns -1 only if it made every call. The value is assigned because Ruby compiles an unused
       # literal away. Unless the code is quick, the value is then let go, or each collection would have to mark it.
-      # The code's `own_locals` end with each call, as they would in a method. A `while` would hand them to the next.
+      # A `while` would hand the code's `own_locals` to the next call, so they are cleared as that begins. The clearing
+      # stands after the code, where it cannot turn a method's name into a local.
       # The code starts on the first line, so errors name the user's own.
       #: (String, bool, Array[Symbol]) -> String
       def self.loop_source(code, unroll, own_locals)
         forget = own_locals.map { |name| "#{name} = nil; " }.join
-        copies = "__value = (#{code.strip}); #{forget}" * UNROLLED_CALLS
-        bulk = unroll ? "while __left >= #{UNROLLED_CALLS}; #{copies}__left -= #{UNROLLED_CALLS}; end; " : ""
-        "->(__left) { #{bulk}while (__left -= 1) >= 0; __value = (#{code}\n); #{forget}__value = nil; end; __left }"
+        copies = Array.new(UNROLLED_CALLS, "__value = (#{code.strip}); ").join(forget)
+        bulk = "(#{copies}__left -= #{UNROLLED_CALLS}) while __left >= #{UNROLLED_CALLS} && (#{forget}true); "
+        rest = "(__value = (#{code}\n); __value = nil) while (__left -= 1) >= 0 && (#{forget}true); "
+        "->(__left) { #{bulk if unroll}#{rest}__left }"
       end
 
       # The locals that the code makes for itself. It does not run. The block evaluates text where the code will run.
