@@ -1,4 +1,4 @@
-"""Whether rubylab's ratio is the one that plain Ruby processes give, over unlike pairs. Takes about 15 minutes."""
+"""Whether rubylab's ratio is the one that plain Ruby processes give, over unlike pairs. Takes about half an hour."""
 
 import math
 
@@ -12,7 +12,7 @@ from rubylab.stats.intervals import paired_t
 
 # The reference goes on until its interval is this narrow on either side, within these numbers of long runs.
 PRECISION = 0.01
-MIN_LONG_RUNS, MAX_LONG_RUNS = 12, 20
+MIN_LONG_RUNS, MAX_LONG_RUNS = 12, 80
 VERY_CLOSE, CLOSE, FAR = 0.01, 0.03, 0.10
 
 
