@@ -61,6 +61,7 @@ def test_one_snippet_is_enough_for_an_exponent(lab):
         ('s.benchmark "b", scale: { size: 1..9 }, code: "1"', [], "no code reads"),
         ('s.benchmark "b", scale: { size: 1..9 }, params: { size: [1] }, code: "size"', [], "keep one"),
         ('s.benchmark "b", code: "1"', ["--scale=size=1..9"], "no code reads"),
+        ('s.benchmark "b", code: { other: "size" }', ["--scale=size=1..9"], 'names [:other], but not the variant "a"'),
         ('s.server "b", "true"', ["--scale=size=1..9"], "no code reads"),
         ('s.benchmark "b", code: "size"', ["--scale=1..9"], "such as size=10..100000"),
     ],

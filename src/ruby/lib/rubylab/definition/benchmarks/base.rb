@@ -204,7 +204,11 @@ module Rubylab
         #: (Symbol, Variant, ?options) -> untyped
         def option_for(key, variant, options = @options)
           value = options[key]
-          value.is_a?(Hash) ? value.transform_keys(&:to_s).fetch(variant.name) : value
+          return value unless value.is_a?(Hash)
+
+          value.transform_keys(&:to_s).fetch(variant.name) do
+            raise Error, "#{self}: `#{key}:` names #{value.keys.inspect}, but not the variant #{variant.name.inspect}"
+          end
         end
 
         # A Regexp has no JSON form of its own.
