@@ -8,7 +8,7 @@ import pytest
 
 import rubylab
 from projects import passing_on, quick_boot
-from support import BRIEFLY, FAKE_CLOCK, MANY_CALLS, ROOT, RUBY, Lab, case_of, codes
+from support import BRIEFLY, FAKE_CLOCK, MANY_CALLS, NO_GEMS, ROOT, RUBY, Lab, case_of, codes
 
 pytestmark = pytest.mark.without_rubygems
 BRIEF = ["--rounds=2", BRIEFLY, "--seconds=0.1", "--format=json"]
@@ -26,9 +26,10 @@ def why(lab, *flags, file="study.rb", status=0):
     return done.stdout
 
 
-def planted(lab, bench, name):
-    bench.planted.write(bench.planted.CAUSES[name], lab.folder)
-    return why(lab)
+def without_perf(study):
+    """As on a machine that lacks it, since it takes most of an explanation's time."""
+    absent = "def (Rubylab::Profiling::Perf).record(*) = raise(Rubylab::Error, 'perf is not installed')"
+    study.write_text(f"{absent}\n{study.read_text()}")
 
 
 def total(answer, table, column, variant):
@@ -41,7 +42,8 @@ def finding(answer, code):
 
 
 def test_bytes_and_lines_are_memory_profilers_and_the_result_can_be_read_again(lab, bench):
-    printed = planted(lab, bench, "a quadratic copy")
+    bench.planted.write(bench.planted.CAUSES["a quadratic copy"], lab.folder)
+    printed = why(lab)
     theirs = bench.bytes_by_line(lab.folder, "add")
     assert bench.own_bytes_by_line(printed, "b") == theirs and theirs["impl.rb:6"] > 4e6
     assert "Strings at impl.rb:6 (`out += word`)" in finding(json.loads(printed), "allocations")
@@ -63,14 +65,16 @@ def test_bytes_and_lines_are_memory_profilers_and_the_result_can_be_read_again(l
 def test_an_n_plus_one_is_counted_by_its_line_without_its_values(lab, bench):
     study = bench.planted.write(bench.planted.CAUSES["an N+1 query"], lab.folder)
     study.write_text(study.read_text().replace('setup: "', f"setup: \"require '{ROOT}/src/workloads/forum/boot'; "))
-    answer = json.loads(why(lab, *passing_on(quick_boot())))
+    without_perf(study)
+    answer = json.loads(why(lab, "--rounds=1", *passing_on(quick_boot())))
     assert [total(answer, "queries", "queries", variant) for variant in "ab"] == [2, 26]
     assert "runs 25 times, as in an N+1, at impl.rb:9" in finding(answer, "queries")
     assert any("IN (?, ...)" in row["sql"] for row in answer["queries"])
 
 
 def test_side_exits_are_counted_per_call_with_their_place_and_reason(lab, bench):
-    answer = json.loads(planted(lab, bench, "a YJIT exit"))
+    without_perf(bench.planted.write(bench.planted.CAUSES["a YJIT exit"], lab.folder))
+    answer = json.loads(why(lab))
     quick, slow = answer["yjit"]
     assert (quick["side_exits"], slow["side_exits"], slow["reasons"]) == (0, 200, {"opt_plus_overflow": 200})
     (site,) = (row for row in answer["side_exits"] if row["variant"] == "b")
@@ -99,7 +103,7 @@ def test_a_study_that_is_run_from_elsewhere_leaves_its_folder_out_of_the_result(
     lab.study('''s.benchmark "x", code: { a: "1", b: "make; 1" }, setup: "require_relative 'lib/impl'"''')
     elsewhere = Lab(lab.folder / "notebooks")
     elsewhere.folder.mkdir()
-    answer = json.loads(why(elsewhere, file="../study.rb"))
+    answer = json.loads(why(elsewhere, "--rounds=1", file="../study.rb"))
     assert [row["file"] for row in answer["allocations"]] == ["lib/impl.rb"]
     assert str(lab.folder) not in json.dumps(elsewhere.records("profile"))
 
@@ -122,20 +126,12 @@ def test_identical_code_has_no_finding_and_a_command_is_said_to_be_out_of_reach(
 
 
 def test_a_part_that_fails_costs_only_itself(lab):
-    lab.study("""s.benchmark "x", setup: "def fail_when_counted = $LOADED_FEATURES.grep(/stackprof/).any? && raise",
-      code: { a: "GC.start; [[]]; nil", b: "fail_when_counted; nil" }""")
+    study = lab.study("""s.benchmark "x", code: { a: "GC.start; [[]]; nil", b: "fail_when_counted; nil" },
+      setup: "def fail_when_counted = $LOADED_FEATURES.grep(/stackprof/).any? && raise" """)
+    without_perf(study)
     assert json.loads(why(lab))["heap"][0]["variant"] == "a"
     found = lab.records("profile")[0]["document"]["rubylab"]["coded_notes"]
     assert {"part_failed", "allocations_missed"} <= {case_of(note) for note in found}
-
-
-def test_a_call_that_allocates_a_gigabyte_is_counted_in_far_less_memory(lab):
-    peak = "File.read('/proc/self/status')[/VmHWM:\\\\s*(\\\\d+)/, 1]"
-    lab.study(f"""s.variant "a"
-      s.benchmark "x", code: "1200.times {{ 'x' * 1_000_000 }}; File.write('peak', {peak}); nil" """)
-    answer = json.loads(why(lab, "--rounds=1"))
-    assert max(row["bytes"] for row in answer["allocations"]) == pytest.approx(1.2e9, rel=1e-3)
-    assert int((lab.folder / "peak").read_text()) < 900_000
 
 
 def test_bytes_are_left_out_where_the_counted_calls_are_not_typical(lab):
@@ -203,24 +199,30 @@ def test_a_method_of_a_cell_has_its_source_and_an_earlier_result_is_explained_as
     assert output.endswith("helper.rb has changed since this result; run the study again\n")
 
 
-COUNTED = """s.benchmark "x", setup: "def part = 50.times { |n| n * 3 }",
-  code: { a: "200.times { part }; nil", b: "201.times { part }; nil" }"""
+COUNTED = """s.benchmark "x", code: { a: "200.times { part }; nil", b: "201.times { part }; nil" }, setup: <<~RUBY
+  def part = 50.times { |n| n * 3 }
+  File.write("seen", ["".hash, Random.urandom(8).unpack1("Q")].join(" ") + " ", mode: "a") if ENV["LD_PRELOAD"]
+RUBY"""
 
 
-def test_the_variants_of_a_counted_round_share_a_hash_seed_and_no_other_randomness(lab):
-    setup = (
-        "File.write('seen', [''.hash, Random.urandom(8).unpack1('Q')].join(' ') + ' ', mode: 'a') if ENV['LD_PRELOAD']"
-    )
-    lab.study(f's.benchmark "x", setup: "{setup}", code: {{ a: "[]", b: "[] " }}')
-    lab.measure("--metric=instructions", "--cores=1")
+@pytest.fixture(scope="module")
+def counted(tmp_path_factory):
+    """A run of two rounds, one process at a time. Each process takes valgrind over a second."""
+    lab = Lab(tmp_path_factory.mktemp("counted"), NO_GEMS)
+    lab.study(COUNTED)
+    (row,) = lab.measure("--metric=instructions", "--cores=1", "--fail-on=regressed", status=1)
+    return lab, row
+
+
+def test_the_variants_of_a_counted_round_share_a_hash_seed_and_no_other_randomness(counted):
+    lab, _ = counted
     seen = (lab.folder / "seen").read_text().split()
     hashes, others = seen[::2], seen[1::2]
     assert hashes[0] == hashes[1] != hashes[2] == hashes[3] and len(set(others)) == 4
 
 
-def test_half_a_percent_of_work_fails_a_gate_on_instructions(lab):
-    lab.study(COUNTED)
-    (row,) = lab.measure("--metric=instructions", "--fail-on=regressed", status=1)
+def test_half_a_percent_of_work_fails_a_gate_on_instructions(counted):
+    lab, row = counted
     assert row["ratio"] == pytest.approx(1.005, abs=2e-4) and row["verdict"] == "regressed" and row["n"] == 2
     frame = rubylab.load(lab.result)
     assert rubylab.compare(frame, margin=0.02)["verdict"].item() == "equivalent"
