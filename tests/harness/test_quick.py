@@ -68,7 +68,7 @@ def test_a_study_takes_blocks_and_its_result_holds_their_source_but_not_their_da
 def test_a_blocks_locals_are_new_in_each_call(lab):
     code = "a: -> { seen ||= []; seen << 1; spend(1_000 * seen.size); 1 }, b: -> { spend(1_000); 1 }"
     lab.study(f's.benchmark "x", code: {{ {code} }}', FAKE_CLOCK)
-    assert lab.measure()[0]["ratio"] == pytest.approx(1, abs=0.01)
+    assert lab.measure(rounds=1)[0]["ratio"] == pytest.approx(1, abs=0.01)
 
 
 def test_a_librarys_setting_that_would_stay_behind_is_refused(lab):
@@ -98,10 +98,12 @@ def time(lab, *words, status=0):
     return json.loads(done.stdout)["comparisons"]
 
 
-def test_time_stops_at_its_first_look_if_that_settles_it_and_leaves_no_file(lab):
-    (row,) = time(lab, "-s", "cost = 10_000", "spend(cost); 1", "-s", "more = 12_000", "spend(more); 1")
-    assert (row["verdict"], row["candidate"]) == ("regressed", "spend(more); 1") and row["n"] <= 8
-    assert row["ratio"] == pytest.approx(1.2, abs=0.01) and not list(lab.folder.iterdir())
+def test_time_stops_at_its_first_look_if_that_settles_it(lab):
+    flags = [BRIEFLY, "--max-time=60", "-o", "result.json"]
+    (row,) = time(lab, *flags, "-s", "cost = 10_000", "spend(cost); 1", "-s", "more = 12_000", "spend(more); 1")
+    assert (row["verdict"], row["candidate"]) == ("regressed", "spend(more); 1")
+    assert row["ratio"] == pytest.approx(1.2, abs=0.01)
+    assert {plan["look"] for plan in lab.records("plan")} == {1}
 
 
 def test_time_goes_on_while_the_answer_is_open_and_counts_every_look(lab):
@@ -114,16 +116,16 @@ def test_time_goes_on_while_the_answer_is_open_and_counts_every_look(lab):
     assert max(plan["look"] for plan in lab.records("plan")) > 1
 
 
-def test_time_takes_like_snippets_a_dash_and_variants(lab):
-    assert time(lab, "--rounds=2", "--", "-1.abs", "-1.abs")[0]["candidate"] == "-1.abs (2)"
-    (row,) = time(lab, "--rounds=2", "--variant=a", "--variant=b:flags=--yjit", "spend(1_000)")
-    assert (row["benchmark"], row["candidate"]) == ("spend(1_000)", "b")
+def test_time_takes_like_snippets_a_dash_and_variants_and_leaves_no_file(lab):
+    assert time(lab, "--rounds=2", BRIEFLY, "--", "-1.abs", "-1.abs")[0]["candidate"] == "-1.abs (2)"
+    (row,) = time(lab, "--rounds=2", BRIEFLY, "--variant=a", "--variant=b:flags=--yjit", "spend(1_000)")
+    assert (row["benchmark"], row["candidate"]) == ("spend(1_000)", "b") and not list(lab.folder.iterdir())
     for words, message in [
         (["1"], "two snippets"),
         (["1", "(2"], "SyntaxError"),
         (["1", "2", "--resume"], "unrecognized arguments: --resume"),
     ]:
-        done = lab.command("time", *words)
+        done = lab.command("time", *words, BRIEFLY)
         assert done.returncode in (2, 3) and message in done.stderr + done.stdout
 
 

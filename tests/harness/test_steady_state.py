@@ -51,7 +51,7 @@ def test_the_warm_up_passes_yjits_threshold_also_in_a_large_program(lab, methods
 
 def test_a_run_has_one_witness_and_long_slices_among_its_short_ones(lab):
     lab.study(f'{TWO}s.benchmark "x", code: "spend 10_000"', FAKE_CLOCK)
-    done = lab.command("run", "study.rb", "-o", lab.result, "--budget=2", "--cores=1")
+    done = lab.command("run", "study.rb", "-o", lab.result, "--budget=2", "--rounds=5", "--cores=1")
     assert done.returncode == 0, done.stderr
     assert [record["round"] for record in lab.records("round") if record["witness"]] == [0]
     assert {long for each in processes(lab) for long in each["slices"]["long"]} == {0, 8}
