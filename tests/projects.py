@@ -85,6 +85,11 @@ def script(loading, work):
     return f'require "benchmark/ips"\n{loading}\nBenchmark.ips {{ |x| x.report("work") {{ {work} }} }}\n'
 
 
+def as_study(loading, work):
+    """For a test that is not about scripts, whose reports must first be listed in one more copy of the project."""
+    return f'Rubylab.study("t") {{ |s| s.benchmark "work", setup: %q[{loading}], code: %q[{work}], check: false }}\n'
+
+
 def sizes(lab, *flags, **options):
     """The size that `work` was given under the baseline, and under each other variant."""
     rows = lab.measure("--metric=allocations", *flags, rounds=1, **options)

@@ -161,12 +161,14 @@ def frame_of(benchmark="b", **variants):
 
 def samples_of(runs, metric="latency"):
     """From {(variant, round): values}."""
-    parts = [
-        pd.DataFrame(
-            {"benchmark": "b", "variant": variant, "round": number, "value": values, "at": np.arange(len(values))}
-        )
-        for (variant, number), values in runs.items()
-    ]
-    return pd.concat(parts, ignore_index=True).assign(
-        metric=metric, unit="s", phase="measure", calls=1, client=0, pair=None
-    )
+    sizes = [len(values) for values in runs.values()]
+    variants, rounds = zip(*runs, strict=True)
+    columns = {
+        "benchmark": "b",
+        "variant": np.repeat(variants, sizes),
+        "round": np.repeat(rounds, sizes),
+        "value": np.concatenate(list(runs.values())),
+        "at": np.concatenate([np.arange(size) for size in sizes]),
+    }
+    shared = {"metric": metric, "unit": "s", "phase": "measure", "calls": 1, "client": 0, "pair": None}
+    return pd.DataFrame(columns | shared)

@@ -84,10 +84,9 @@ def nightly(seed, count):
     mood = np.convolve(random.normal(0, 0.004, count + 7), np.ones(8), mode="valid")
     machine = np.exp(mood) * np.where(random.random(count) < 0.05, 1.4, 1)
     values = machine * np.exp(0.02 * random.standard_t(4, (BENCHMARKS, count)))
-    parts = [
-        pd.DataFrame({"date": map(day, range(count)), "benchmark": at, "value": own}) for at, own in enumerate(values)
-    ]
-    course = nights.course(pd.concat(parts), None, None, 0.02)
+    dates = [day(number) for number in range(count)]
+    runs = {"date": dates * BENCHMARKS, "benchmark": np.repeat(range(BENCHMARKS), count), "value": values.ravel()}
+    course = nights.course(pd.DataFrame(runs), None, None, 0.02)
     has_step = (course.steps["new"] & (course.steps["verdict"] == "regressed")).any()
     return not has_step and not any(note["severity"] == "no_evidence" for note in course.notes)
 

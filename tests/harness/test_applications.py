@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 import rubylab
-from projects import WORK, Project, gemspec, script, sizes, with_rails
+from projects import WORK, Project, as_study, gemspec, script, sizes, with_rails
 from support import FIXTURES, ROOT, codes, notes
 
 SHOP = {
@@ -68,7 +68,7 @@ def test_each_variant_has_its_own_lock_and_a_missing_gem_is_installed_elsewhere(
     shop.edit({"Gemfile": gemfile.format("2.1.0"), ".bundle/config": "---\nBUNDLE_PATH: vendor/bundle\n"})
     shop.bundle("install")
     shop.edit({".bundle/config": '---\nBUNDLE_PATH: "vendor/bundle"\nBUNDLE_FROZEN: "true"\n'})
-    shop.write("bench.rb", script('require "./config/environment"', "work(SIZE)"))
+    shop.write("bench.rb", as_study('require "./config/environment"', "work(SIZE)"))
     before = shop.state()
     assert sizes(shop, "--against=main", file="bench.rb") == [300, 210]
     assert shop.state() == before
@@ -118,13 +118,13 @@ def test_a_commit_with_another_schema_has_no_verdict_on_the_working_copys_databa
     with_rails(shop)
     shop.commit({"db/schema.rb": "# no index"})
     connecting = f'require "sqlite3"; SQLite3::Database.new("{lab.folder}/all.sqlite3").execute("select 1")'
-    shop.edit({"db/schema.rb": "# an index", "bench.rb": script(connecting, "[]")})
+    shop.edit({"db/schema.rb": "# an index", "bench.rb": as_study(connecting, "[]")})
     flags, options = ["--against=main", "--share=sqlite"], {"file": "bench.rb", "rounds": 1}
     assert "schema_differs" in codes(shop.measure(*flags, status=3, **options)[0])
     record = f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
     shop.edit({"bench.rb": script(f'require "active_record"; {record}', "[]")})
     assert "shared_database" in codes(shop.measure(*flags, "--common=db/schema.rb", **options)[0])
-    shop.edit({"bench.rb": script(f'{connecting}; load "db/schema.rb"', "[]")})
+    shop.edit({"bench.rb": as_study(f'{connecting}; load "db/schema.rb"', "[]")})
     assert shop.measure(*flags, **options)[0]["verdict"] != "invalid"
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from projects import WORK, Project, gemspec, script, sizes
+from projects import WORK, Project, as_study, gemspec, script, sizes
 from support import BRIEFLY, FIXTURES, ROOT, RUBY, codes, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
     "lib/tiny.rb": f"{WORK}SIZE = 1",
-    "bench.rb": script('require "tiny"', "work(SIZE)"),
+    "bench.rb": as_study('require "tiny"', "work(SIZE)"),
 }
 AGAINST = {"file": "bench.rb"}
 C_SOURCE = """#include <ruby.h>

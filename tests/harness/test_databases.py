@@ -178,7 +178,9 @@ def test_every_process_gets_its_own_copy_of_an_sqlite_file_elsewhere(lab, shop):
     for opening in (f"'{path}'", f"'file:{path}?mode=rw'"):
         loading = f"require 'sqlite3'; db = SQLite3::Database.new({opening}, flags: 66)"
         shop.write("bench.rb", script(f"{loading}; db.execute('{PURGE}'); db.changes == 3 or raise", "[]"))
-        shop.measure("--against=main", f"--variant=both:gem=sqlite3@{forum_gems()['sqlite3']}", file="bench.rb")
+        shop.measure(
+            "--against=main", f"--variant=both:gem=sqlite3@{forum_gems()['sqlite3']}", file="bench.rb", rounds=1
+        )
     attaching = f"require 'sqlite3'; SQLite3::Database.new('').execute_batch(%q(attach '{path}' as a; {PURGE}))"
     shop.study(f's.benchmark "x", setup: "{attaching}", code: "[]"', gems("sqlite3"))
     assert "store_unprotected" in codes(shop.measure("--against=main", status=3)[0])

@@ -36,7 +36,7 @@ end
 
 def test_alone_the_reports_are_the_variants(lab):
     lab.write("script.rb", SCRIPT.replace("x.save!", "x.hold! 'held.json'; x.save!"))
-    rows = lab.measure("--metric=allocations", file="script.rb")
+    rows = lab.measure("--metric=allocations", file="script.rb", rounds=1)
     found = {(row["benchmark"], row["candidate"]): row["candidate_value"] for row in rows}
     assert found == {
         ("script, block 1", "counted"): 3,
@@ -77,7 +77,7 @@ def test_a_broken_script_or_flag_is_named(lab):
 def test_reports_are_matched_by_label_where_a_variant_has_more(lab):
     script = """Benchmark.ips { |x| x.report("extra") { [[], []] } if ENV["MORE"]; x.report("common") { [] } }"""
     lab.write("script.rb", script)
-    (row,) = lab.measure("--variant=a", "--variant=b:env=MORE=1", "--metric=allocations", file="script.rb")
+    (row,) = lab.measure("--variant=a", "--variant=b:env=MORE=1", "--metric=allocations", file="script.rb", rounds=1)
     assert (row["benchmark"], row["ratio"]) == ("common", 1)
 
 
@@ -159,7 +159,7 @@ def test_code_that_would_read_a_withheld_variable_has_no_verdict(lab):
     lab.write("script.rb", 'ENV.fetch("SIZE", 1); Benchmark.ips { |x| x.report("a") { ENV["MODE"] }.report("b") {} }')
     (row,) = lab.measure(file="script.rb", env={"SIZE": "5", "MODE": "x", "OTHER": "1"}, status=3)
     assert "variable_withheld" in codes(row) and "--env SIZE --env MODE" in notes(row) and "OTHER" not in notes(row)
-    assert "variable_withheld" not in codes(lab.measure("--env=SIZE", file="script.rb", env={"SIZE": "5"})[0])
+    assert "variable_withheld" not in codes(lab.measure("--env=SIZE", file="script.rb", env={"SIZE": "5"}, rounds=1)[0])
     lab.write("script.rb", 'Integer(ENV["SIZE"]); Benchmark.ips {}')
     assert "--env SIZE" in lab.command("run", "script.rb", env={"SIZE": "5"}).stderr
 
@@ -185,7 +185,7 @@ def test_a_variable_that_ruby_reads_must_be_passed_on_unless_a_variant_chooses_i
     lab.write("script.rb", 'Benchmark.ips { |x| x.report("a") { 1 } }')
     options = {"file": "script.rb", "env": {"RUBY_YJIT_ENABLE": "1", "CI": "true"}}
     assert "variable_withheld" in codes(lab.measure("--variant=a", "--variant=b:flags=-W0", status=3, **options)[0])
-    lab.measure("--variant=a", "--variant=b:flags=--yjit", **options)
+    lab.measure("--variant=a", "--variant=b:flags=--yjit", rounds=1, **options)
     assert [check["jit"] for check in lab.records("check")] == [None, "yjit"]
 
 

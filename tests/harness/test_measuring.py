@@ -151,18 +151,18 @@ def test_peak_memory_is_the_workers_own(lab):
       $ballast = "x" * 400_000_000
       s.variant "a"; s.variant "b", setup: "kept = 'x' * 100_000_000"
       s.benchmark "x", code: "1" """)
-    row = lab.measure("--metric=peak_memory")[0]
+    row = lab.measure("--metric=peak_memory", rounds=1)[0]
     assert row["baseline_value"] < 60e6 and 100e6 < row["candidate_value"] < 200e6
 
 
 def test_twins_are_warned_of(lab):
     lab.study(TWO + 's.benchmark "x", code: "1"')
-    assert "identical_variants" in codes(lab.measure()[0])
+    assert "identical_variants" in codes(lab.measure(rounds=1)[0])
 
 
 def test_sleep_counts_as_the_codes_own_time(lab):
     lab.study(TWO + 's.benchmark "x", code: "sleep 0.002; nil"')
-    assert lab.measure()[0]["baseline_value"] >= 0.0019  # a sleep is never shorter than it was asked to be
+    assert lab.measure(rounds=1)[0]["baseline_value"] >= 0.0019  # a sleep is never shorter than it was asked to be
 
 
 def test_labels_stay_the_same_text(lab):
@@ -174,7 +174,7 @@ def test_labels_stay_the_same_text(lab):
 
 def test_parameters_become_locals_and_columns(lab):
     lab.study(TWO + 's.benchmark "x", params: { size: [10, 1000] }, code: "spend size * 100"', FAKE_CLOCK)
-    lab.measure()
+    lab.measure(rounds=1)
     frame = rubylab.load(lab.result).query("metric == 'time'")
     assert frame.groupby("size")["value"].mean().to_dict() == {10: pytest.approx(1e-6), 1000: pytest.approx(1e-4)}
 

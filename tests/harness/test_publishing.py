@@ -42,7 +42,7 @@ def test_the_users_data_is_on_their_screen_and_nowhere_else(lab):
 
 def test_a_machine_has_an_id_that_lasts_and_is_not_its_name(lab):
     lab.study(TWO + 's.benchmark "x", code: "1"')
-    hosts = [lab.measure() and lab.records("start")[0]["machine"]["host"] for _ in range(2)]
+    hosts = [lab.measure(rounds=1) and lab.records("start")[0]["machine"]["host"] for _ in range(2)]
     assert hosts[0] == hosts[1] != socket.gethostname() and hosts[0].startswith("machine-")
 
 
@@ -127,11 +127,11 @@ def test_a_report_replaces_only_its_own_earlier_self(lab, name):
         return done.returncode == 2 and done.stderr
 
     page = lab.write(name, "my notes")
-    assert "rubylab did not write it" in report("script") and page.read_text() == "my notes"
-    assert not report("script", "--overwrite") and not report("script")
+    assert "rubylab did not write it" in report("command") and page.read_text() == "my notes"
+    assert not report("command", "--overwrite") and not report("command")
     assert "another comparison" in report("server")
     page.write_text(f"My own remark.\n{page.read_text()}")
-    assert "has been edited" in report("script")
+    assert "has been edited" in report("command")
 
 
 def test_nor_does_any_other_output_replace_a_file_of_the_users(lab):

@@ -87,10 +87,10 @@ def test_a_cache_that_cannot_be_written_names_its_variable(lab):
 
 @pytest.mark.parametrize("name", ["report.html", "report.md"])
 def test_a_report_that_cannot_be_written_leaves_the_one_before(lab, name):
-    assert lab.command("report", FIXTURES / "v1/script.json", "-o", name).returncode == 0
+    assert lab.command("report", FIXTURES / "v1/command.json", "-o", name).returncode == 0
     before = {path: path.read_bytes() for path in lab.folder.iterdir()}
     # The margin makes it another report than the one that is there.
-    command = [RUBYLAB, "report", FIXTURES / "v1/script.json", "--margin=9%", "-o", name, "--overwrite"]
+    command = [RUBYLAB, "report", FIXTURES / "v1/command.json", "--margin=9%", "-o", name, "--overwrite"]
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))

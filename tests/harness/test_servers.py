@@ -174,7 +174,8 @@ def test_a_checkout_of_optcarrot_is_run_by_its_own_command_line(lab):
 
 def plain_study(lab, scenario, bad="", options=""):
     lab.study(f"""s.variant "good"; s.variant "bad", env: {{ "REPLY" => "{bad}" }}
-      s.server "x", %w[ruby {FIXTURES / "plain_server.rb"}], warmup_actions: 3, {options} scenario: '{scenario}'""")
+      s.server "x", %w[ruby --disable-gems {FIXTURES / "plain_server.rb"}], warmup_actions: 3,
+               {options} scenario: '{scenario}'""")
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from projects import WORK, Project, gemspec, script, sizes
+from projects import WORK, Project, as_study, gemspec, script, sizes
 from support import BOTH_WITHOUT_GEMS, BRIEFLY, RUBY, Lab, codes, needs, notes
 
 TINY = {
     "tiny.gemspec": gemspec("tiny"),
     "lib/tiny.rb": f"{WORK}SIZE = 1",
-    "bench.rb": script('require "tiny"', "work(SIZE)"),
+    "bench.rb": as_study('require "tiny"', "work(SIZE)"),
 }
 BRIEF = ("--against=main", BOTH_WITHOUT_GEMS, "--rounds=1", BRIEFLY, "-o", "result.json", "--overwrite")
 READ_SIZE = f'{WORK}SIZE = File.read("#{{__dir__}}/../size.bin").to_i'
@@ -318,7 +318,7 @@ def test_a_write_to_the_checkout_by_a_path_that_we_cannot_see_is_stopped(tiny):
 def test_a_rack_refusal_gets_no_verdict_unless_it_is_expected(lab):
     lab.study("""s.benchmark "x", setup: "app = ->(env) { [404, {}, []] }", code: { a: "app.({})", b: "app[{}]" }""")
     assert "request_not_served" in codes(lab.measure(status=3)[0])
-    assert lab.measure("--expect-status=404")[0]["verdict"] != "invalid"
+    assert lab.measure("--expect-status=404", rounds=1)[0]["verdict"] != "invalid"
 
 
 @pytest.fixture
@@ -341,7 +341,7 @@ def test_resuming_refuses_once_a_loaded_file_has_changed(place, request):
     lab = request.getfixturevalue(place)
     lab.write("impl.rb", "def work = 1")
     lab.study("""s.benchmark "x", setup: "load 'impl.rb'", code: { a: "work", b: "work.itself" }""")
-    lab.measure()
+    lab.measure(rounds=1)
     assert "impl" not in json.dumps(lab.records("check"))
     assert lab.command("run", "study.rb", "-o", "result.json", "--resume").returncode == 0
     lab.write("impl.rb", "def work = 2 - 1")

@@ -77,7 +77,9 @@ def shop(lab, files):
 
 
 def compare(project, *words, status=0, clock=(FAKE,)):
-    flags = ["--against=main", *clock, "--rounds=2", "--format=json", "-o", "result.json", "--overwrite"]
+    # The look for causes takes a share of this time, by the real clock.
+    brief = ["--rounds=2", "--max-time=10"]
+    flags = ["--against=main", *clock, *brief, "--format=json", "-o", "result.json", "--overwrite"]
     done = project.command("tests", *flags, *words)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout) if done.stdout else done.stderr

@@ -133,7 +133,7 @@ def c_gem(lab):
 
 def test_a_working_copy_is_built_by_content_and_never_touched(lab):
     source, env = c_gem(lab), {"RUBYLAB_CACHE": str(lab.folder / "cache")}
-    assert "is the same as" in notes(lab.measure(env=env)[0])
+    assert "is the same as" in notes(lab.measure(env=env, rounds=1)[0])
     path = lab.folder / "tiny/ext/tiny.c"
     before = path.stat()
     path.write_text(source.replace("INT2FIX(1)", "INT2FIX(5)"))
@@ -141,7 +141,7 @@ def test_a_working_copy_is_built_by_content_and_never_touched(lab):
     lab.write("tiny/ext/tiny.o", "left over from an old build")
     tree = {file: file.stat().st_mtime_ns for file in (lab.folder / "tiny").rglob("*")}
 
-    row = lab.measure("--metric=allocations", env=env)[0]
+    row = lab.measure("--metric=allocations", env=env, rounds=1)[0]
     assert (row["baseline_value"], row["candidate_value"]) == (2, 6)
     assert tree == {file: file.stat().st_mtime_ns for file in (lab.folder / "tiny").rglob("*")}
     path.write_text("this is not C")
@@ -166,7 +166,7 @@ def test_a_gems_own_script_gets_each_variants_build(lab, loading):
     lab.write("tiny/lib/tiny.so", "left over from another Ruby")
     inside = Lab(lab.folder / "tiny")
     variants = ["--variant=main:git=.,ref=main", "--variant=mine:path=."]
-    (row,) = inside.measure(*variants, "--metric=allocations", file="bench/ips.rb")
+    (row,) = inside.measure(*variants, "--metric=allocations", file="bench/ips.rb", rounds=1)
     assert (row["baseline_value"], row["candidate_value"]) == (2, 4)
 
     # The result now lies in the checkout, and is no change to it.
@@ -209,5 +209,5 @@ def test_a_study_runs_in_the_users_bundle(lab):
         """s.variant "a"; s.variant "b", flags: ["--yjit"]; s.benchmark "x", setup: "require 'own'", code: "OWN" """,
         'bundle: "app"',
     )
-    lab.measure()
+    lab.measure(rounds=1)
     assert proven(lab, "gems")["b"]["own"]["version"] == "3.2.1"

@@ -85,9 +85,8 @@ def script(lab, body, *flags, **options):
 
 def test_code_that_changes_its_input_gets_it_fresh_in_every_call(lab):
     lab.study(benchmarks(CHANGING), FAKE_CLOCK)
-    found = {
-        row["benchmark"]: (round(row["candidate_value"] / STEP_SECONDS), codes(row) & CHANGES) for row in lab.measure()
-    }
+    rows = lab.measure(rounds=1)
+    found = {row["benchmark"]: (round(row["candidate_value"] / STEP_SECONDS), codes(row) & CHANGES) for row in rows}
     assert found == dict.fromkeys(CHANGING, (1000, {"fresh_input"}))
 
 
@@ -98,7 +97,7 @@ def test_a_local_of_the_code_ends_with_its_call_and_one_of_the_setup_does_not(la
       s.benchmark "after before_each", before_each: "other = 1", code: "{memo}"
       s.benchmark "of the setup", setup: "memo = nil", code: "{memo}", stateful: true"""
     lab.study(TWO + study, FAKE_CLOCK)
-    assert [round(row["baseline_value"] / STEP_SECONDS) for row in lab.measure()] == [1000, 1000, 1000, 1]
+    assert [round(row["baseline_value"] / STEP_SECONDS) for row in lab.measure(rounds=1)] == [1000, 1000, 1000, 1]
 
 
 def test_so_does_a_local_of_a_scripts_text(lab):
@@ -122,7 +121,7 @@ def test_one_benchmark_can_be_stateful(lab):
     lab.study(
         f"{TWO}[true, false].each {{ s.benchmark _1, setup: %q({setup}), code: %q({code}), stateful: _1 }}", FAKE_CLOCK
     )
-    assert [round(row["baseline_value"] / STEP_SECONDS) for row in lab.measure()] == [1, 1000]
+    assert [round(row["baseline_value"] / STEP_SECONDS) for row in lab.measure(rounds=1)] == [1, 1000]
 
 
 def test_code_whose_work_stays_the_same_runs_as_it_is(lab):
@@ -164,7 +163,7 @@ def test_so_is_one_that_a_ruby_command_does_not(lab):
     done = lab.command("run", "study.rb", "--rounds=1")
     assert done.returncode == 2 and "runs no code that reads RUBYLAB_SIZE" in done.stderr
     lab.write("job.rb", 'Array.new(ENV["RUBYLAB_SIZE"].to_i)')
-    assert not any("parameter_unread" in codes(row) for row in lab.measure())
+    assert not any("parameter_unread" in codes(row) for row in lab.measure(rounds=1))
 
 
 def test_variants_whose_setup_makes_more_data_for_one_have_no_verdict(lab):
@@ -175,7 +174,7 @@ def test_variants_whose_setup_makes_more_data_for_one_have_no_verdict(lab):
 
 def test_a_caution_stands_before_the_verdict_in_every_form(lab):
     lab.study(TWO + 's.benchmark "lazy", code: "(1..).lazy"')
-    lab.measure()
+    lab.measure(rounds=1)
     headline = "Take care: on lazy, the return values could not be compared."
     assert headline in json.loads(lab.command("compare", lab.result, "--format=json").stdout)["cautions"]
     assert sentences(rubylab.compare(rubylab.load(lab.result))).paragraphs[0] == headline
@@ -249,7 +248,7 @@ def test_values_are_compared_whole_or_the_verdict_says_that_they_were_not(lab):
       s.benchmark "lazy", code: { a: "(1..).lazy", b: "(2..).lazy" }
       s.benchmark "huge", setup: "part = 'x' * 5_000_000", code: "[part] * 20" """
     )
-    late, deep, lazy, huge = lab.measure(status=3)
+    late, deep, lazy, huge = lab.measure(rounds=1, status=3)
     assert "different_value" in codes(late) & codes(deep)
     assert "value_not_comparable" in codes(lazy) and "Enumerator::Lazy" in notes(lazy)
     assert "value_too_large" in codes(huge) and huge["verdict"] != "invalid"

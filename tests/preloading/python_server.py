@@ -23,10 +23,11 @@ MODULES = {
     "command": [
         *(f"rubylab.cli.{name}" for name in ("run", "time", "compare", "report", "history", "bisect", "profile")),
         *("rubylab.cli.why", "rubylab.cli.why_output", "rubylab.cli.serve", "rubylab.report.for_ruby", "scipy.stats"),
-        *("rubylab.cli.doctor", "ruptures", "nbclient"),
+        *("rubylab.cli.doctor", "rubylab.cli.hunt", "rubylab.search_services", "ruptures", "nbclient"),
     ],
     "kernel": [
-        *("ipykernel.kernelapp", "ipywidgets", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "scipy.stats"),
+        *("ipykernel.kernelapp", "ipykernel.debugger", "psutil", "pdb"),
+        *("ipywidgets", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "scipy.stats"),
         *("rubylab.lab", "rubylab.plots", "rubylab.report.writing", "rubylab.running", "rubylab.tracing"),
         *("rubylab.workbench", "ruptures", "statsmodels.stats.power"),
     ],
@@ -37,6 +38,8 @@ def load(name):
     if name == "kernel":
         # The kernel sets this too, but only after matplotlib has read it here.
         os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+        # A kernel of its own is started with a flag that spares it this warning.
+        os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"
     for module in MODULES[name]:
         importlib.import_module(module)
     if name == "command":

@@ -138,7 +138,7 @@ def screenshot(browser, name):
 
 
 def wait_for(browser, condition):
-    wait = WebDriverWait(browser, 120, poll_frequency=0.2, ignored_exceptions=[StaleElementReferenceException])
+    wait = WebDriverWait(browser, 120, poll_frequency=0.4, ignored_exceptions=[StaleElementReferenceException])
     try:
         return wait.until(lambda _: condition())
     except TimeoutException:

@@ -44,7 +44,14 @@ def shell(lab, script, **env):
 def for_a_moment(code):
     """A run that Ruby starts gets no flags from BRIEF."""
     code = code.replace("Workloads.forum_variant\n", "Workloads.forum_variant(env: Rubylab::Lab::QUICK_BOOT)\n")
-    return re.sub(r"((max_time|tries): 1)\)", rf"\1, budget: {MOMENT}, rounds: 2)", code)
+    code = code.replace("Rubylab.compare(sum:", f"Rubylab.compare(budget: {MOMENT}, rounds: 2, sum:")
+    code = code.replace("max_time: 1)", "max_time: 0.1)")
+    return re.sub(r"(max_time: 0.1|tries: 1)\)", rf"\1, budget: {MOMENT}, rounds: 2)", code)
+
+
+def with_less_input(script):
+    """Each size takes processes of its own, and a hunt goes on for as long as it may."""
+    return script.replace("size=1..1000", "size=1..10").replace("--max-time 1", "--max-time 0.1")
 
 
 def write_files(lab, page):
@@ -81,7 +88,7 @@ def test_a_pages_examples_run(lab, name, monkeypatch, capsys):
             assert capsys.readouterr().out, text
         else:
             # Shards and searches need a second round.
-            done = shell(lab, text, ROUNDS="2" if name in ("command", "history") else "1")
+            done = shell(lab, with_less_input(text), ROUNDS="2" if name in ("command", "history") else "1")
             assert done.returncode == 0 and done.stdout, text + done.stdout + done.stderr
 
 

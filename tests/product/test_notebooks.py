@@ -3,6 +3,7 @@
 import copy
 import re
 
+import nbformat
 import pytest
 
 import notebooks
@@ -21,6 +22,8 @@ CELL_SECONDS = 600
 MEASURES = re.compile(
     r"\.(run|profile|history|why|compare(?=\(budget))\(|Rubylab.(hunt|tests)|\b(bisect|explain|measure|race|hunt(?=\(stage))\(|why\(study"
 )
+# A cell that runs again still makes its figures. They have been turned into pictures once already.
+NO_MORE_PICTURES = "%config InlineBackend.figure_formats = set()"
 # For cells that are written as a user would write them, and so have no smoke form.
 BRIEFLY = {
     "run(budget: 8)": f"run(budget: {MOMENT}, rounds: 2)",
@@ -33,6 +36,11 @@ BRIEFLY = {
     "%w[2.7.2 2.7.3 2.8.0 2.10.2 2.12.1 2.12.2 3.1.0]": "%w[2.7.2 2.12.1 2.12.2 3.1.0]",
     # YJIT would compile much of Rails' boot. The study of JITs has the forum under it.
     'flags: ["--yjit"], env:': "env:",
+    'forum_variant(flags: ["--yjit"])': 'forum_variant(flags: ["--yjit", "--yjit-call-threshold=5000"])',
+    '"YJIT" => ["--yjit"]': '"YJIT" => ["--yjit", "--yjit-call-threshold=5000"]',
+    # Each size takes processes of its own.
+    "[1, 4, 16, 64, 300]": "[1, 16, 300]",
+    "[100, 10_000, 100_000, 1_000_000]": "[100, 10_000, 100_000]",
     'step["benchmark"], quiet=True': 'step["benchmark"], seconds=0.05, quiet=True',
     # A pilot reads all of its input and of its result.
     "data('tweets')\"": "data('tweets')['statuses'].first(5)\"",
@@ -67,6 +75,8 @@ def run(path, runs, *, twice=False, then=()):
         for written, brief in BRIEFLY.items():
             cell.source = cell.source.replace(written, brief)
     again = [cell for cell in notebook.cells if twice and cell.cell_type == "code" and not MEASURES.search(cell.source)]
+    if again and notebook.metadata.kernelspec.language == "python":
+        again.append(nbformat.v4.new_code_cell(NO_MORE_PICTURES))
     notebook.cells = [*notebook.cells, *copy.deepcopy(again[::-1]), *then]
     env = {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}
     return shown(notebooks.execute_in(path.parent, notebook, env, CELL_SECONDS))

@@ -2,6 +2,9 @@
 
 require_relative "simulation/cases"
 
+# The simulation is plain arithmetic, which takes a third less time when it is compiled.
+RubyVM::YJIT.enable
+
 # Whole runs with the default settings, on processes whose true costs are known.
 class SimulatedRunsTest < Minitest::Test
   RUNS = Hash.new { |known, name| known[name] = Simulation.runs(name, 1..2) }
