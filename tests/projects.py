@@ -90,6 +90,13 @@ def as_study(loading, work):
     return f'Rubylab.study("t") {{ |s| s.benchmark "work", setup: %q[{loading}], code: %q[{work}], check: false }}\n'
 
 
+TINY = {
+    "tiny.gemspec": gemspec("tiny"),
+    "lib/tiny.rb": f"{WORK}SIZE = 1",
+    "bench.rb": as_study('require "tiny"', "work(SIZE)"),
+}
+
+
 def sizes(lab, *flags, **options):
     """The size that `work` was given under the baseline, and under each other variant."""
     rows = lab.measure("--metric=allocations", *flags, rounds=1, **options)

@@ -122,6 +122,7 @@ def test_a_commit_with_another_schema_has_no_verdict_on_the_working_copys_databa
     flags, options = ["--against=main", "--share=sqlite"], {"file": "bench.rb", "rounds": 1}
     assert "schema_differs" in codes(shop.measure(*flags, status=3, **options)[0])
     record = f"ActiveRecord::Base.establish_connection('sqlite3:{lab.folder}/all.sqlite3').with_connection(&:tables)"
+    # A script first runs on one side alone. A study's two pilots would race to set up the new database.
     shop.edit({"bench.rb": script(f'require "active_record"; {record}', "[]")})
     assert "shared_database" in codes(shop.measure(*flags, "--common=db/schema.rb", **options)[0])
     shop.edit({"bench.rb": as_study(f'{connecting}; load "db/schema.rb"', "[]")})

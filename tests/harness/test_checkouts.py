@@ -8,14 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from projects import WORK, Project, as_study, gemspec, script, sizes
+from projects import TINY, WORK, Project, gemspec, script, sizes
 from support import BRIEFLY, FIXTURES, ROOT, RUBY, codes, notes
 
-TINY = {
-    "tiny.gemspec": gemspec("tiny"),
-    "lib/tiny.rb": f"{WORK}SIZE = 1",
-    "bench.rb": as_study('require "tiny"', "work(SIZE)"),
-}
 AGAINST = {"file": "bench.rb"}
 C_SOURCE = """#include <ruby.h>
   #include "../../shared/cost.h"

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 import rubylab
-from projects import WORK, Project, gemspec, sizes
+from projects import WORK, Project, as_study, gemspec, sizes
 from support import BRIEFLY, FIXTURES, RUBY, RUBYLAB, Lab, codes, frame_of
 
 pytestmark = pytest.mark.without_rubygems
@@ -63,7 +63,7 @@ def test_a_report_of_a_format_1_result_has_neither_its_host_nor_its_excerpts(lab
 
 def test_a_result_holds_only_the_changes_that_were_measured_and_can_be_repeated_from_those(tmp_path):
     files = {"lib/tiny.rb": f"{WORK}SIZE = 2", "lib/unused.rb": "", "lib/gone.rb": "'in a deleted file'"}
-    study = 'Rubylab.study("t") { |s| s.benchmark "x", setup: "require %q(tiny)", code: "work(SIZE)", check: false }'
+    study = as_study('require "tiny"', "work(SIZE)")
     tiny = Project(tmp_path / "tiny", files | {"tiny.gemspec": gemspec("tiny"), "study.rb": study})
     tiny.edit({"lib/tiny.rb": f"{WORK}require 'size'", "lib/size.rb": "SIZE = 7", "lib/gone.rb": None})
     tiny.edit({"lib/unused.rb": "'in a tracked file'", "scratch.rb": "'in a new file'"})
@@ -76,7 +76,7 @@ def test_a_result_holds_only_the_changes_that_were_measured_and_can_be_repeated_
 
 
 def test_changed_data_is_not_published_and_so_cannot_be_repeated(tmp_path):
-    study = 'Rubylab.study("t") { |s| s.benchmark "x", setup: "require %q(tiny)", code: "work(SIZE)", check: false }'
+    study = as_study('require "tiny"', "work(SIZE)")
     library = f"{WORK}SIZE = File.read('people.txt').size"
     files = {"lib/tiny.rb": library, "people.txt": "bo", "tiny.gemspec": gemspec("tiny"), "study.rb": study}
     tiny = Project(tmp_path / "tiny", files)

@@ -8,14 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from projects import WORK, Project, as_study, gemspec, script, sizes
+from projects import TINY, WORK, Project, gemspec, script, sizes
 from support import BOTH_WITHOUT_GEMS, BRIEFLY, RUBY, Lab, codes, needs, notes
 
-TINY = {
-    "tiny.gemspec": gemspec("tiny"),
-    "lib/tiny.rb": f"{WORK}SIZE = 1",
-    "bench.rb": as_study('require "tiny"', "work(SIZE)"),
-}
 BRIEF = ("--against=main", BOTH_WITHOUT_GEMS, "--rounds=1", BRIEFLY, "-o", "result.json", "--overwrite")
 READ_SIZE = f'{WORK}SIZE = File.read("#{{__dir__}}/../size.bin").to_i'
 

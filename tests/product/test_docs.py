@@ -44,9 +44,10 @@ def shell(lab, script, **env):
 def for_a_moment(code):
     """A run that Ruby starts gets no flags from BRIEF."""
     code = code.replace("Workloads.forum_variant\n", "Workloads.forum_variant(env: Rubylab::Lab::QUICK_BOOT)\n")
-    code = code.replace("Rubylab.compare(sum:", f"Rubylab.compare(budget: {MOMENT}, rounds: 2, sum:")
-    code = code.replace("max_time: 1)", "max_time: 0.1)")
-    return re.sub(r"(max_time: 0.1|tries: 1)\)", rf"\1, budget: {MOMENT}, rounds: 2)", code)
+    briefly = f"budget: {MOMENT}, rounds: 2"
+    code = code.replace("Rubylab.compare(sum:", f"Rubylab.compare({briefly}, sum:")
+    code = code.replace("max_time: 1)", f"max_time: 0.1, {briefly})")
+    return code.replace("tries: 1)", f"tries: 1, {briefly})")
 
 
 def with_less_input(script):

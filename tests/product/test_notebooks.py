@@ -34,7 +34,7 @@ BRIEFLY = {
     "Workloads.forum(": "Workloads.forum(clients: 1, ",
     "clients: 6, ": "",
     "%w[2.7.2 2.7.3 2.8.0 2.10.2 2.12.1 2.12.2 3.1.0]": "%w[2.7.2 2.12.1 2.12.2 3.1.0]",
-    # YJIT would compile much of Rails' boot. The study of JITs has the forum under it.
+    # YJIT would compile much of Rails' boot. The forum runs under it in two studies, with a high threshold.
     'flags: ["--yjit"], env:': "env:",
     'forum_variant(flags: ["--yjit"])': 'forum_variant(flags: ["--yjit", "--yjit-call-threshold=5000"])',
     '"YJIT" => ["--yjit"]': '"YJIT" => ["--yjit", "--yjit-call-threshold=5000"]',
@@ -76,6 +76,7 @@ def run(path, runs, *, twice=False, then=()):
             cell.source = cell.source.replace(written, brief)
     again = [cell for cell in notebook.cells if twice and cell.cell_type == "code" and not MEASURES.search(cell.source)]
     if again and notebook.metadata.kernelspec.language == "python":
+        # The list is reversed, so this runs first.
         again.append(nbformat.v4.new_code_cell(NO_MORE_PICTURES))
     notebook.cells = [*notebook.cells, *copy.deepcopy(again[::-1]), *then]
     env = {"RUBYLAB_FORM": "smoke", "RUBYLAB_RUNS": str(runs)}
